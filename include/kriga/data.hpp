@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kriga/matrix.hpp"
+
+namespace kriga {
+
+enum class ColumnKind {
+  number,
+  time,       ///< Days since 1970-01-01 00:00 UTC.
+  label,      ///< Positions in `Column::labels`.
+  latitude,   ///< Degrees. With a longitude it is a place, at chordal distances in km.
+  longitude,  ///< Degrees.
+};
+
+struct Column {
+  std::string name;
+  ColumnKind kind = ColumnKind::number;
+  std::vector<std::string> labels = {};
+};
+
+/// Points, one a row. Any Eigen matrix converts to it; a vector is one input column.
+///
+/// Where both the training inputs and the new ones have named columns, they are matched by name
+/// (others are ignored) and labels by their text. Otherwise they are matched by position.
+struct Inputs {
+  Matrix values;
+  std::vector<Column> columns;  ///< Empty for plain numbers, which are then x0, x1, …
+  std::vector<Index> lines;     ///< Each row's line in its file, for messages; may be empty.
+
+  Inputs() = default;
+  template <typename Derived>
+  Inputs(const Eigen::DenseBase<Derived>& points, std::vector<Column> named = {})
+      : values(points), columns(std::move(named)) {}
+
+  Index rows() const { return values.rows(); }
+};
+
+/// Observed values, one column a target. Any Eigen vector or matrix converts to it.
+/// With several targets NaN means "not observed"; with one it is an error.
+struct Targets {
+  Matrix values;
+  std::vector<std::string> names;  ///< Empty means y, or y0, y1, …
+
+  Targets() = default;
+  template <typename Derived>
+  Targets(const Eigen::DenseBase<Derived>& observed, std::vector<std::string> named = {})
+      : values(observed), names(std::move(named)) {}
+};
+
+}  // namespace kriga

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace kriga {
+
+struct Progress {
+  std::string_view stage;          ///< Such as "choosing the kernel".
+  std::optional<double> fraction;  ///< Of this stage, where it can be told.
+};
+
+/// How work is run. None of this changes a result: every thread count gives the same bits.
+struct Execution {
+  /// 0 means `OMP_NUM_THREADS` where that is set, and otherwise every core that is allowed.
+  int threads = 0;
+  /// Told of each step of long work, on the calling thread.
+  std::function<void(const Progress&)> progress = {};
+  /// Polled on the calling thread some ten times a second; true makes the work throw `Interrupted`.
+  std::function<bool()> interrupted = {};
+};
+
+/// Applies an `Execution` to the kriga calls that this thread makes while the scope lives.
+class ExecutionScope {
+ public:
+  explicit ExecutionScope(Execution execution);
+  ~ExecutionScope();
+  ExecutionScope(const ExecutionScope&) = delete;
+  ExecutionScope& operator=(const ExecutionScope&) = delete;
+
+ private:
+  Execution execution_;
+  const Execution* outer_;
+};
+
+struct BuildInfo {
+  std::string version;
+  std::string blas;  ///< The library and the processor kernel that it chose.
+  std::string simd;  ///< The instruction set that the kernels run on.
+};
+
+BuildInfo build_info();
+
+}  // namespace kriga

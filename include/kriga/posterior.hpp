@@ -1,0 +1,95 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kriga/data.hpp"
+#include "kriga/kernel.hpp"
+#include "kriga/mean.hpp"
+#include "kriga/options.hpp"
+#include "kriga/prediction.hpp"
+#include "kriga/report.hpp"
+
+namespace kriga {
+
+class Model;
+
+/// Whole random functions. Called with m points it returns their values, one row a function;
+/// the same point always gives the same values.
+using SampledFunctions = std::function<Matrix(const Inputs& x)>;
+
+/// A Gaussian process conditioned on data. It is immutable, cheap to copy, and safe to use from
+/// several threads at once.
+///
+/// It holds one model a target. Methods that speak of one target throw `UsageError` where there
+/// are several: pick one with `target`.
+class Posterior {
+ public:
+  explicit Posterior(std::vector<std::shared_ptr<const Model>> models);
+
+  std::vector<std::string> target_names() const;
+  Posterior target(Index position) const;
+  Posterior target(std::string_view name) const;
+  /// The input columns, in the order in which unnamed points give them.
+  const std::vector<Column>& columns() const;
+  const std::string& y_error_name() const;
+
+  Prediction predict(const Inputs& x, const PredictOptions& options = {}) const;
+  /// The function's joint covariance, m × m, on the modelled scale at the learned hyperparameters.
+  Matrix covariance(const Inputs& x) const;
+  std::vector<Component> components(const Inputs& x) const;
+  /// Throws `UnsupportedError` for a kernel that is not differentiable.
+  Gradient gradient(const Inputs& x) const;
+  /// The weight that the mean at each point gives to each observation, m × n.
+  Matrix influence(const Inputs& x) const;
+
+  /// Draws in the units of y, one a row: jointly, or for many points through `sample_functions`.
+  Matrix sample(const Inputs& x, const SampleOptions& options = {}) const;
+  SampledFunctions sample_functions(Index n, std::uint64_t seed = 0) const;
+
+  /// Each training row predicted from all the others.
+  Prediction loo(double level = 0.95) const;
+  CrossValidation cv(const CvOptions& options = {}) const;
+
+  /// The posterior with more rows and the same hyperparameters. `y` has one column a target.
+  Posterior update(const Inputs& x, const Targets& y, const Vector& y_error = {}) const;
+
+  /// α, one entry a training row: mean(x) = m(x) + Σ αᵢ k(xᵢ, x).
+  Vector alpha() const;
+  /// The estimated coefficients of the mean's basis.
+  Vector mean_coefficients() const;
+  /// Throws `UnsupportedError` unless the kernel has finitely many features.
+  Weights weights() const;
+  double log_marginal_likelihood() const;
+  const Kernel& kernel() const;
+  const Mean& mean() const;
+  double noise() const;
+  Transform transform() const;
+  /// Its held-out scores are computed on the first call.
+  const Report& report() const;
+
+  const Inputs& training_inputs() const;
+  const Vector& training_targets() const;
+  const Vector& training_errors() const;
+
+  /// Writes the model, with its training data, atomically. A model that holds a user's function
+  /// throws `UnsupportedError`.
+  void save(const std::filesystem::path& path) const;
+  /// The bytes that `save` writes.
+  std::string serialize() const;
+
+  const std::vector<std::shared_ptr<const Model>>& models() const { return models_; }
+
+ private:
+  const Model& only(std::string_view operation) const;
+
+  std::vector<std::shared_ptr<const Model>> models_;
+};
+
+Posterior load(const std::filesystem::path& path);
+Posterior deserialize(std::string_view bytes);
+
+}  // namespace kriga

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kriga/matrix.hpp"
+
+namespace kriga {
+
+/// Means over the rows scored, in the units of y.
+struct Scores {
+  Index rows = 0;
+  double rmse = 0;
+  double mae = 0;
+  double nll = 0;       ///< Negative log predictive density.
+  double crps = 0;      ///< Continuous ranked probability score.
+  double coverage = 0;  ///< The share of rows inside [lower, upper].
+};
+
+/// One entry a point, in the units of y.
+struct Prediction {
+  Vector mean;
+  Vector median;
+  Vector sd_f;   ///< Of the function.
+  Vector sd_y;   ///< Of a new observation.
+  Vector lower;  ///< The central interval for a new observation.
+  Vector upper;
+  Eigen::VectorXi outside;  ///< 1 beyond the training range of any input, or at an unseen label.
+
+  /// A new observation is N(location, scale²) on the modelled scale: y, or log y if `logarithmic`.
+  Vector location;
+  Vector scale;
+  bool logarithmic = false;
+
+  /// The probability that a new observation exceeds `value`.
+  Vector above(double value) const;
+  Scores score(const Vector& observed) const;
+};
+
+struct CrossValidation {
+  std::vector<Index> rows;  ///< The training rows that were predicted, ascending.
+  std::vector<Index> fold;  ///< The fold of each.
+  Vector observed;
+  Prediction prediction;
+  Scores scores;
+};
+
+/// One additive part of the function, on the modelled scale. The first, "mean", is the mean
+/// function plus each term's average over the training rows; the kernel's terms follow, each
+/// centred over those rows. The means add up to `Prediction::location`.
+struct Component {
+  std::string name;
+  Vector mean;
+  Vector sd;
+};
+
+/// ∂f/∂x in the units of y over those of x: one row a point, one column an input that is no label.
+/// Under a log transform it is the slope of the median.
+struct Gradient {
+  std::vector<std::string> inputs;
+  Matrix mean;
+  Matrix sd;
+};
+
+/// The weight view of a kernel with D features: f(x) = ψ(x)ᵀw with w ~ N(0, Σp).
+struct Weights {
+  std::vector<std::string> names;
+  Vector mean;        ///< The posterior mean, which is also the MAP estimate.
+  Matrix covariance;  ///< The posterior covariance, D × D.
+  Vector ml;          ///< The maximum-likelihood estimate (of least norm where it is not unique).
+
+  const Vector& map() const { return mean; }
+  /// Draws from the posterior, one a row.
+  Matrix sample(Index n, std::uint64_t seed = 0) const;
+};
+
+}  // namespace kriga

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kriga/prediction.hpp"
+
+namespace kriga {
+
+struct SolverReport {
+  std::string name;
+  std::string reason;  ///< Why this one ran.
+  bool exact = true;
+  double jitter = 0;  ///< Added to each diagonal entry of the covariance, relative to that entry.
+  int neighbors = 0;  ///< Of an approximation that has them.
+  std::string accuracy = {};  ///< Of an approximation: what was measured of its error.
+};
+
+struct OptimizerReport {
+  std::string objective;
+  int starts = 0;
+  int evaluations = 0;  ///< Of the last run, on all rows.
+  bool converged = false;
+  std::string stop;  ///< Why it stopped.
+};
+
+/// A hyperparameter in the user's units. One that was learned has a 95% interval.
+struct Estimate {
+  std::string name;
+  double value = 0;
+  bool learned = false;
+  double lower = 0;
+  double upper = 0;
+  std::string unit = {};  ///< "days", "km" or empty.
+};
+
+/// How far the mean moves, RMS over the training rows, when one input is shuffled.
+struct Relevance {
+  std::string input;
+  double share = 0;  ///< Of the sum of squares of these, over all inputs.
+};
+
+struct Cycle {
+  std::string input;
+  double period = 0;
+  std::string unit;
+  std::string kind;  ///< "steady", "drifting" or "growing".
+};
+
+struct Misfit {
+  std::string row;  ///< "line 12" or "row 10".
+  double observed = 0;
+  double predicted = 0;  ///< With the row left out.
+  double z = 0;
+};
+
+struct Validation {
+  std::string method;  ///< Such as "leave-one-out" or "forward in time".
+  Scores scores;
+  double baseline_rmse = 0;  ///< Of the plain mean, held out in the same way.
+  bool beats_baseline = false;
+};
+
+/// What was done for one target, and what came of it.
+struct Report {
+  std::string target;
+  Index rows = 0;
+  std::vector<std::string> inputs;
+  std::string kernel;  ///< The formula, with four digits.
+  std::string mean;
+  std::string transform;
+  double noise = 0;
+  double log_marginal_likelihood = 0;
+  SolverReport solver;
+  std::optional<OptimizerReport> optimizer;
+  std::vector<Estimate> parameters;
+  std::vector<Cycle> cycles;
+  std::vector<Relevance> relevance;  ///< Most important first.
+  std::optional<Validation> validation;
+  std::vector<Misfit> worst_rows;
+  std::vector<std::string> notes;
+
+  /// The summary in plain words.
+  std::string text() const;
+  std::string json() const;
+};
+
+}  // namespace kriga

@@ -1,0 +1,33 @@
+add_library(kriga SHARED)
+add_library(kriga::kriga ALIAS kriga)
+
+# One unity group a folder: Eigen's headers cost more to compile and lint than any one source.
+function(kriga_add_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    target_sources(${target} PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+    # Highway compiles these once an instruction set, by having each include itself.
+    list(FILTER sources INCLUDE REGEX "_simd\\.cpp$")
+    set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endforeach()
+endfunction()
+
+kriga_add_folders(kriga numeric data kernel solver solver/dense solver/weight_space learn model)
+
+# What code that reaches past the public headers needs.
+add_library(kriga_internal INTERFACE)
+target_include_directories(kriga_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(kriga_internal INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_options(kriga_internal INTERFACE -Wall -Wextra -Wpedantic -Wshadow)
+
+target_include_directories(kriga PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(kriga PUBLIC cxx_std_20)
+# Matrices cross the library's boundary, so both sides must allocate alike whatever their -march.
+target_compile_definitions(kriga PUBLIC EIGEN_MAX_ALIGN_BYTES=64
+                                 PRIVATE KRIGA_VERSION="${PROJECT_VERSION}")
+target_compile_options(kriga PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
+target_link_libraries(kriga PUBLIC Eigen3::Eigen
+                            PRIVATE kriga_internal kriga_blas hwy::hwy TBB::tbb ZLIB::ZLIB)
