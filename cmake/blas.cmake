@@ -1,7 +1,39 @@
-find_package(Python REQUIRED COMPONENTS Interpreter)
-execute_process(
-  COMMAND ${Python_EXECUTABLE} -c "import scipy_openblas32 as b; print(b.get_lib_dir(), end='')"
-  OUTPUT_VARIABLE openblas_directory COMMAND_ERROR_IS_FATAL ANY)
+# The target kriga_blas: BLAS and LAPACK by their Fortran names, behind KRIGA_BLAS_PREFIX.
+#
+# Distributions' OpenBLAS falls back to its slowest code on processors newer than itself, so the
+# current build in the scipy-openblas32 wheel is preferred, and is bundled with the library.
+set(KRIGA_BLAS auto CACHE STRING "bundled, system (see BLA_VENDOR), or auto for the first found")
+set_property(CACHE KRIGA_BLAS PROPERTY STRINGS auto bundled system)
 add_library(kriga_blas INTERFACE)
-target_link_libraries(kriga_blas INTERFACE ${openblas_directory}/libscipy_openblas.so)
-target_compile_definitions(kriga_blas INTERFACE KRIGA_BLAS_PREFIX=scipy_ KRIGA_OPENBLAS)
+
+set(bundle_status 1)
+if(Python_FOUND AND NOT KRIGA_BLAS STREQUAL "system")
+  execute_process(
+    COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/bundle_openblas.py ${PROJECT_BINARY_DIR}/blas
+    RESULT_VARIABLE bundle_status ERROR_VARIABLE bundle_error)
+endif()
+
+if(bundle_status EQUAL 0)
+  set(KRIGA_BUNDLED_BLAS ${PROJECT_BINARY_DIR}/blas)
+  target_link_libraries(kriga_blas INTERFACE ${KRIGA_BUNDLED_BLAS}/libkriga_openblas.so)
+  target_compile_definitions(kriga_blas INTERFACE KRIGA_BLAS_PREFIX=scipy_ KRIGA_OPENBLAS)
+  return()
+elseif(KRIGA_BLAS STREQUAL "bundled")
+  message(FATAL_ERROR "KRIGA_BLAS=bundled needs Python with scipy-openblas32. ${bundle_error}")
+elseif(KRIGA_BLAS STREQUAL "auto")
+  message(WARNING "Python has no scipy-openblas32, so the system's BLAS is used, which may be "
+                  "several times slower. Set KRIGA_BLAS=system if that is what you want.")
+endif()
+
+find_package(LAPACK REQUIRED)
+target_link_libraries(kriga_blas INTERFACE LAPACK::LAPACK)
+target_compile_definitions(kriga_blas INTERFACE KRIGA_BLAS_PREFIX=)
+
+include(CheckFunctionExists)
+block()
+  set(CMAKE_REQUIRED_LIBRARIES LAPACK::LAPACK)
+  check_function_exists(openblas_set_num_threads KRIGA_SYSTEM_OPENBLAS)
+endblock()
+if(KRIGA_SYSTEM_OPENBLAS)
+  target_compile_definitions(kriga_blas INTERFACE KRIGA_OPENBLAS)
+endif()

@@ -1,6 +1,60 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(hwy REQUIRED)
-find_package(TBB REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
+# Each library is an installed copy where there is one, and otherwise a pinned release.
+include(FetchContent)
+
+# kriga_require(NAME REPOSITORY TAG [arguments of find_package...])
+macro(kriga_require name repository tag)
+  FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW ON SYSTEM
+                       FIND_PACKAGE_ARGS ${ARGN} GLOBAL)
+  FetchContent_MakeAvailable(${name})
+endmacro()
+
+# Highway's own name for its target lacks the prefix that its installed package has.
+function(kriga_alias alias target)
+  if(NOT TARGET ${alias})
+    add_library(${alias} ALIAS ${target})
+  endif()
+endfunction()
+
+# What fetched libraries build: themselves alone. These are plain variables, so that they reach
+# no project that includes this one.
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+set(CMAKE_POLICY_DEFAULT_CMP0126 NEW)
+set(CMAKE_POLICY_VERSION_MINIMUM 3.10)
+foreach(switch BUILD_TESTING EIGEN_BUILD_DOC HWY_ENABLE_CONTRIB HWY_ENABLE_EXAMPLES HWY_ENABLE_TESTS
+        HWY_ENABLE_INSTALL TBB_TEST TBB_STRICT TBBMALLOC_BUILD NANOFLANN_BUILD_EXAMPLES
+        NANOFLANN_BUILD_TESTS INSTALL_GTEST)
+  set(${switch} OFF)
+endforeach()
+set(EIGEN_BUILD_CMAKE_PACKAGE ON)
+
+kriga_require(Eigen3 https://gitlab.com/libeigen/eigen.git 3.4.1 3.4 NO_MODULE)
+kriga_require(hwy https://github.com/google/highway.git 1.0.7 1.0.3)
+kriga_alias(hwy::hwy hwy)
+kriga_require(TBB https://github.com/uxlfoundation/oneTBB.git v2021.12.0 2021.6)
+kriga_require(fmt https://github.com/fmtlib/fmt.git 9.1.0 9)
+kriga_require(nlohmann_json https://github.com/nlohmann/json.git v3.11.3 3.11)
+kriga_require(nanoflann https://github.com/jlblancoc/nanoflann.git v1.4.3)
+kriga_require(CLI11 https://github.com/CLIUtils/CLI11.git v2.1.2 2.1)
+kriga_require(date https://github.com/HowardHinnant/date.git v3.0.1)
 find_package(ZLIB REQUIRED)
+
+# stb has neither releases nor a CMake package.
+find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)
+add_library(stb::stb INTERFACE IMPORTED GLOBAL)
+if(STB_INCLUDE_DIR)
+  target_include_directories(stb::stb INTERFACE ${STB_INCLUDE_DIR})
+else()
+  FetchContent_Declare(stb GIT_REPOSITORY https://github.com/nothings/stb.git
+                       GIT_TAG 8b5f1f37b5b75829fc72d38e7b5d4bcbf8a26d55)
+  FetchContent_MakeAvailable(stb)
+  target_include_directories(stb::stb INTERFACE ${stb_SOURCE_DIR})
+endif()
+
+if(KRIGA_TESTS)
+  kriga_require(GTest https://github.com/google/googletest.git v1.14.0 CONFIG)
+  # RapidCheck has no releases either, and a shallow clone cannot reach a commit.
+  FetchContent_Declare(rapidcheck GIT_REPOSITORY https://github.com/emil-e/rapidcheck.git
+                       GIT_TAG ff6af6fc683159deb51c543b065eba14dfcf329b SYSTEM
+                       FIND_PACKAGE_ARGS GLOBAL)
+  FetchContent_MakeAvailable(rapidcheck)
+endif()

@@ -3,7 +3,7 @@ add_library(kriga::kriga ALIAS kriga)
 
 # One unity group a folder: Eigen's headers cost more to compile and lint than any one source.
 function(kriga_add_folders target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${KRIGA_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     string(MAKE_C_IDENTIFIER ${folder} group)
@@ -29,5 +29,7 @@ target_compile_features(kriga PUBLIC cxx_std_20)
 target_compile_definitions(kriga PUBLIC EIGEN_MAX_ALIGN_BYTES=64
                                  PRIVATE KRIGA_VERSION="${PROJECT_VERSION}")
 target_compile_options(kriga PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
+# Keeps the library on its own copies of Eigen's templates, where a program has others for its -march.
+target_link_options(kriga PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
 target_link_libraries(kriga PUBLIC Eigen3::Eigen
                             PRIVATE kriga_internal kriga_blas hwy::hwy TBB::tbb ZLIB::ZLIB)

@@ -1,6 +1,3 @@
-find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
-
 add_executable(kriga_tests)
 kriga_add_folders(kriga_tests numeric data kernel solver learn model)
 target_include_directories(kriga_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
