@@ -1,0 +1,48 @@
+#include <vector>
+
+#include "record.hpp"
+
+namespace kriga::python {
+namespace {
+
+/// This thread's open `with kriga.Execution(...)` blocks, innermost last.
+thread_local std::vector<Execution> open_blocks;
+
+bool signal_raised() {
+  const nb::gil_scoped_acquire held;
+  return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
+}
+
+Execution current_execution() {
+  return open_blocks.empty() ? Execution{.interrupted = signal_raised} : open_blocks.back();
+}
+
+void enter_block(int threads,
+                 std::optional<std::function<void(std::string_view, std::optional<double>)>> tell,
+                 std::optional<std::function<bool()>> interrupted) {
+  Execution execution{.threads = threads, .interrupted = signal_raised};
+  if (tell) execution.progress = [tell](const Progress& at) { (*tell)(at.stage, at.fraction); };
+  if (interrupted) {
+    execution.interrupted = [interrupted] { return signal_raised() || (*interrupted)(); };
+  }
+  open_blocks.push_back(std::move(execution));
+}
+
+}  // namespace
+
+Work::Work() : scope_(current_execution()) {}
+
+void bind_execution(nb::module_& module) {
+  module.def("enter_execution", &enter_block, "threads"_a, "progress"_a, "interrupted"_a);
+  module.def("exit_execution", [] {
+    if (!open_blocks.empty()) open_blocks.pop_back();
+  });
+
+  record(module, "BuildInfo", "The version, and the BLAS kernel and instruction set in use.",
+         Field("version", &BuildInfo::version), Field("blas", &BuildInfo::blas),
+         Field("simd", &BuildInfo::simd));
+  module.def("build_info", &build_info, "What this build is and what it runs on here.");
+  module.attr("version") = KRIGA_VERSION;
+}
+
+}  // namespace kriga::python

@@ -1,0 +1,142 @@
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+
+#include "bindings.hpp"
+#include "kriga/gp.hpp"
+
+namespace kriga::python {
+namespace {
+
+/// A class of its own, where a bare `std::function` would be called with the GIL held.
+struct Functions {
+  SampledFunctions values_at;
+};
+
+void bind_options(nb::module_& module) {
+  nb::class_<ConditionOptions>(module, "ConditionOptions")
+      .def(
+          "__init__",
+          [](ConditionOptions* self, const Vector& y_error, const std::string& y_error_name,
+             const std::string& solver, std::optional<int> neighbors, std::string_view transform) {
+            new (self) ConditionOptions{y_error, y_error_name, solver, neighbors,
+                                        parse_transform(transform)};
+          },
+          "y_error"_a, "y_error_name"_a, "solver"_a, "neighbors"_a, "transform"_a);
+
+  nb::class_<FitOptions>(module, "FitOptions")
+      .def(
+          "__init__",
+          [](FitOptions* self, const ConditionOptions& common, std::string_view objective,
+             std::optional<int> starts, int folds, const decltype(FitOptions::bounds)& bounds,
+             bool plug_in) {
+            new (self) FitOptions{.y_error = common.y_error,
+                                  .y_error_name = common.y_error_name,
+                                  .solver = common.solver,
+                                  .neighbors = common.neighbors,
+                                  .transform = common.transform,
+                                  .objective = parse_objective(objective),
+                                  .starts = starts,
+                                  .folds = folds,
+                                  .bounds = bounds,
+                                  .plug_in = plug_in};
+          },
+          "common"_a, "objective"_a, "starts"_a, "folds"_a, "bounds"_a, "plug_in"_a);
+
+  nb::class_<SampleOptions>(module, "SampleOptions").def(nb::init<Index, std::uint64_t, bool>());
+  nb::class_<CvOptions>(module, "CvOptions")
+      .def(nb::init<std::optional<int>, std::vector<Index>, bool, std::uint64_t, double>(),
+           "folds"_a, "groups"_a, "forward"_a, "seed"_a, "level"_a);
+}
+
+void bind_posterior(nb::module_& module) {
+  // Copies: a view would let NumPy write into a posterior that other threads share.
+  constexpr auto copy = nb::rv_policy::copy;
+  nb::class_<Posterior>(module, "Posterior")
+      .def("target_names", &Posterior::target_names)
+      .def("target", nb::overload_cast<Index>(&Posterior::target, nb::const_))
+      .def("target", nb::overload_cast<std::string_view>(&Posterior::target, nb::const_))
+      .def("columns", &Posterior::columns, copy)
+      .def("y_error_name", &Posterior::y_error_name)
+      .def(
+          "predict",
+          [](const Posterior& self, const Inputs& x, const std::optional<Vector>& y_error,
+             double level) {
+            return self.predict(x, {.y_error = y_error.value_or(Vector()), .level = level});
+          },
+          "x"_a, "y_error"_a, "level"_a, works)
+      .def("covariance", &Posterior::covariance, works)
+      .def("components", &Posterior::components, works)
+      .def("gradient", &Posterior::gradient, works)
+      .def("influence", &Posterior::influence, works)
+      .def("sample", &Posterior::sample, works)
+      .def(
+          "sample_functions",
+          [](const Posterior& self, Index n, std::uint64_t seed) {
+            return Functions{self.sample_functions(n, seed)};
+          },
+          works)
+      .def("loo", &Posterior::loo, works)
+      .def("cv", &Posterior::cv, works)
+      .def("update", &Posterior::update, works)
+      .def("alpha", &Posterior::alpha, works)
+      .def("mean_coefficients", &Posterior::mean_coefficients)
+      .def("weights", &Posterior::weights, works)
+      .def("log_marginal_likelihood", &Posterior::log_marginal_likelihood, works)
+      .def("kernel", &Posterior::kernel, copy)
+      .def("mean", &Posterior::mean, copy)
+      .def("noise", &Posterior::noise)
+      .def("transform", [](const Posterior& self) { return name_of(self.transform()); })
+      .def("report", &Posterior::report, copy, works)
+      .def("training_inputs", &Posterior::training_inputs, copy)
+      .def("training_targets", &Posterior::training_targets, copy)
+      .def("training_errors", &Posterior::training_errors, copy)
+      .def("save", &Posterior::save, works)
+      .def("serialize", [](const Posterior& self) {
+        const std::string bytes = self.serialize();
+        return nb::bytes(bytes.data(), bytes.size());
+      });
+
+  module.def("load", &load, works);
+  module.def("deserialize", [](const nb::bytes& bytes) {
+    const std::string_view view(bytes.c_str(), bytes.size());
+    const Work work;
+    return deserialize(view);
+  });
+}
+
+void bind_prior(nb::module_& module) {
+  nb::class_<GP>(module, "GP")
+      .def(nb::init<std::optional<Kernel>, Mean, std::optional<double>>(), "kernel"_a, "mean"_a,
+           "noise"_a)
+      .def("condition", &GP::condition, works)
+      .def("fit", &GP::fit, works)
+      .def("log_marginal_likelihood", &GP::log_marginal_likelihood, works)
+      .def(
+          "log_marginal_likelihood_gradient",
+          [](const GP& self, const Inputs& x, const Vector& y, const ConditionOptions& options) {
+            auto result = self.log_marginal_likelihood_gradient(x, y, options);
+            return std::pair(result.value, std::move(result.gradient));
+          },
+          works)
+      .def("sample", &GP::sample, works)
+      .def(
+          "sample_functions",
+          [](const GP& self, Index n, std::uint64_t seed) {
+            return Functions{self.sample_functions(n, seed)};
+          },
+          works);
+}
+
+}  // namespace
+
+void bind_model(nb::module_& module) {
+  nb::class_<Functions>(module, "Functions")
+      .def(
+          "values_at", [](const Functions& self, const Inputs& x) { return self.values_at(x); },
+          works);
+  bind_options(module);
+  bind_posterior(module);
+  bind_prior(module);
+}
+
+}  // namespace kriga::python

@@ -1,0 +1,63 @@
+#include "kriga/report.hpp"
+
+#include "record.hpp"
+
+namespace kriga::python {
+namespace {
+
+nb::str report_html(const Report& report) {
+  return nb::str("<pre style=\"white-space: pre-wrap\">{}</pre>")
+      .format(nb::module_::import_("html").attr("escape")(report.text()));
+}
+
+}  // namespace
+
+void bind_report(nb::module_& module) {
+  record(module, "SolverReport", "Which solver ran, why, and how exact it is.",
+         Field("name", &SolverReport::name), Field("reason", &SolverReport::reason),
+         Field("exact", &SolverReport::exact), Field("jitter", &SolverReport::jitter),
+         Field("neighbors", &SolverReport::neighbors), Field("accuracy", &SolverReport::accuracy));
+
+  record(module, "OptimizerReport", "How the hyperparameters were learned, and why it stopped.",
+         Field("objective", &OptimizerReport::objective), Field("starts", &OptimizerReport::starts),
+         Field("evaluations", &OptimizerReport::evaluations),
+         Field("converged", &OptimizerReport::converged), Field("stop", &OptimizerReport::stop));
+
+  record(module, "Estimate", "A hyperparameter in the user's units; if learned, its 95% interval.",
+         Field("name", &Estimate::name), Field("value", &Estimate::value),
+         Field("learned", &Estimate::learned), Field("lower", &Estimate::lower),
+         Field("upper", &Estimate::upper), Field("unit", &Estimate::unit));
+
+  record(module, "Relevance", "An input's share of how far the mean moves when each is shuffled.",
+         Field("input", &Relevance::input), Field("share", &Relevance::share));
+
+  record(module, "Cycle", "A periodic term: steady, drifting or growing.",
+         Field("input", &Cycle::input), Field("period", &Cycle::period),
+         Field("unit", &Cycle::unit), Field("kind", &Cycle::kind));
+
+  record(module, "Misfit", "A training row that the others predict badly.",
+         Field("row", &Misfit::row), Field("observed", &Misfit::observed),
+         Field("predicted", &Misfit::predicted), Field("z", &Misfit::z));
+
+  record(module, "Validation", "Held-out scores, beside the error of the plain mean.",
+         Field("method", &Validation::method), Field("scores", &Validation::scores),
+         Field("baseline_rmse", &Validation::baseline_rmse),
+         Field("beats_baseline", &Validation::beats_baseline));
+
+  record(module, "Report", "What was done for one target, and what came of it.",
+         Field("target", &Report::target), Field("rows", &Report::rows),
+         Field("inputs", &Report::inputs), Field("kernel", &Report::kernel),
+         Field("mean", &Report::mean), Field("transform", &Report::transform),
+         Field("noise", &Report::noise),
+         Field("log_marginal_likelihood", &Report::log_marginal_likelihood),
+         Field("solver", &Report::solver), Field("optimizer", &Report::optimizer),
+         Field("parameters", &Report::parameters), Field("cycles", &Report::cycles),
+         Field("relevance", &Report::relevance), Field("validation", &Report::validation),
+         Field("worst_rows", &Report::worst_rows), Field("notes", &Report::notes))
+      .def("text", &Report::text, "The summary in plain words.")
+      .def("json", &Report::json, "All of the report, as JSON text.")
+      .def("__str__", &Report::text)
+      .def("_repr_html_", &report_html);
+}
+
+}  // namespace kriga::python

@@ -1,0 +1,81 @@
+"""Gaussian-process regression that is right with no tuning.
+
+    post = kriga.fit(X, y)
+    p = post.predict(X_new)     # p.mean, p.sd_f, p.sd_y, p.lower, p.upper
+
+`GP` is a prior, `Posterior` is one conditioned on data, and `Prediction` is what it says of new
+points. `kriga.sklearn` has a regressor that stands in for scikit-learn's.
+"""
+
+from . import _loader  # noqa: F401  # isort: skip  # It must be the first to import _core.
+from . import kernels
+from ._core import (
+    BuildInfo,
+    Column,
+    ColumnKind,
+    Component,
+    Gradient,
+    GramCheck,
+    Inputs,
+    Report,
+    Scores,
+    Weights,
+    build_info,
+)
+from ._core import version as __version__
+from ._execution import Execution
+from ._gp import GP, fit
+from ._kernel import Kernel, check_gram, features, mapped, modulation
+from ._mean import Mean
+from ._posterior import Posterior, deserialize, load
+from ._prediction import CrossValidation, Prediction
+from .errors import (
+    DataError,
+    Error,
+    FileError,
+    FitError,
+    FormulaError,
+    Interrupted,
+    LimitError,
+    UnsupportedError,
+    UsageError,
+)
+
+__all__ = [
+    "GP",
+    "BuildInfo",
+    "Column",
+    "ColumnKind",
+    "Component",
+    "CrossValidation",
+    "DataError",
+    "Error",
+    "Execution",
+    "FileError",
+    "FitError",
+    "FormulaError",
+    "Gradient",
+    "GramCheck",
+    "Inputs",
+    "Interrupted",
+    "Kernel",
+    "LimitError",
+    "Mean",
+    "Posterior",
+    "Prediction",
+    "Report",
+    "Scores",
+    "UnsupportedError",
+    "UsageError",
+    "Weights",
+    "__version__",
+    "build_info",
+    "check_gram",
+    "deserialize",
+    "features",
+    "fit",
+    "kernels",
+    "load",
+    "mapped",
+    "modulation",
+]

@@ -1,0 +1,78 @@
+"""Numbers in any container, as the float64 arrays that the engine takes."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import DataError, UsageError
+
+Array: TypeAlias = NDArray[np.float64]
+BatchFunction: TypeAlias = Callable[[Array], ArrayLike]
+
+
+def missing(cell: object) -> bool:
+    """Whether a cell is None or pandas' NA, or differs from itself as NaN and NaT do."""
+    return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
+
+
+def numbers(values: Any, what: str) -> Array:
+    """`values` in their own shape. Missing and masked cells become NaN."""
+    if type(values) is np.ndarray and values.dtype == np.float64:
+        return values
+    if hasattr(values, "toarray"):
+        raise DataError(f"{what} is a sparse matrix; pass its .toarray()")
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"its type is {array.dtype}")
+        if array.dtype.kind == "O":
+            cells = [np.nan if missing(cell) else float(cell) for cell in array.flat]
+            array = np.reshape(cells, array.shape)
+        array = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"{what} must be real numbers: {error}") from None
+    return np.where(values.mask, np.nan, array) if hasattr(values, "recordmask") else array
+
+
+def matrix(values: Any, what: str) -> Array:
+    """One row a point: a vector is one column, and a single number is one point."""
+    array = numbers(values, what)
+    if array.ndim > 2:
+        raise DataError(f"{what} must have one or two dimensions, but its shape is {array.shape}")
+    return np.asfortranarray(array if array.ndim == 2 else array.reshape(-1, 1))
+
+
+def vector(values: Any, what: str) -> Array:
+    array = matrix(values, what)
+    if array.shape[1] != 1:
+        raise DataError(f"{what} must be one column, but its shape is {array.shape}")
+    return array[:, 0]
+
+
+def error_bars(y_error: Any, rows: int) -> Array:
+    """One sd a row, from one a row or one for all; empty for None."""
+    if y_error is None:
+        return np.empty(0)
+    array = numbers(y_error, "y_error")
+    errors = np.full(rows, array) if array.ndim == 0 else vector(array, "y_error")
+    if len(errors) != rows:
+        raise DataError(f"y_error has {len(errors)} values, but X has {rows} rows")
+    return errors
+
+
+def batched(function: BatchFunction, what: str) -> Callable[[Array], Array]:
+    """A user's function, made to return a matrix whatever array-like it gives."""
+    if not callable(function):
+        raise TypeError(f"{what} must be callable, not {type(function).__name__}")
+    return lambda points: matrix(function(points), f"the result of {what}")
+
+
+def checked_seed(seed: int) -> int:
+    if not 0 <= operator.index(seed) < 2**64:
+        raise UsageError(f"seed must be a whole number from 0 to 2**64 - 1, not {seed}")
+    return operator.index(seed)

@@ -1,0 +1,127 @@
+"""Arrays, lists and frames, as the engine's `Inputs` and `Targets`.
+
+Frames are told by what they offer, so that neither pandas nor Polars is ever imported.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ._arrays import Array, matrix, vector
+from ._columns import read_column
+from ._core import Column, ColumnKind, Inputs, Targets
+from .errors import DataError, UsageError
+
+Table: TypeAlias = Any
+"""A list, an array, a pandas or Polars frame or series, or a dict of columns."""
+
+LatLon: TypeAlias = tuple[str, str] | tuple[int, int]
+
+
+def as_inputs(x: Table, like: Sequence[Column] = (), lat_lon: LatLon | None = None) -> Inputs:
+    """The points of `x`. `like` holds the training columns, where there are some."""
+    if type(x) is np.ndarray and x.dtype == np.float64 and lat_lon is None:
+        return Inputs(matrix(x, "X"), []) if not _has_labels(like) else _by_position(x, like)
+    if isinstance(x, Inputs):
+        inputs = x
+    elif (columns := _named_columns(x)) is None:
+        inputs = _by_position(x, like)
+    elif like and all(column.name in columns for column in like):
+        inputs = _stack([read_column(c.name, columns[c.name], c.kind) for c in like])
+    else:
+        inputs = _stack([read_column(name, cells) for name, cells in columns.items()])
+    return inputs if lat_lon is None else _with_place(inputs, lat_lon)
+
+
+def as_targets(y: Table) -> Targets:
+    columns = _named_columns(y)
+    if not columns:
+        return Targets(matrix(y, "y"), [])
+    values = [vector(cells, f"target '{name}'") for name, cells in columns.items()]
+    return Targets(_side_by_side(values, list(columns)), list(columns))
+
+
+def series_name(values: object) -> str:
+    name = getattr(values, "name", None)
+    return name if isinstance(name, str) else ""
+
+
+def _has_labels(columns: Sequence[Column]) -> bool:
+    return any(column.kind is ColumnKind.label for column in columns)
+
+
+def _named_columns(table: Table) -> dict[str, Any] | None:
+    if isinstance(table, Mapping):
+        keys = list(table)
+    elif isinstance(table, np.ndarray):
+        if table.dtype.names is None:
+            return None
+        keys = list(table.dtype.names)
+    elif hasattr(table, "dtype"):
+        return {name: table} if (name := series_name(table)) else None
+    elif hasattr(table, "columns"):
+        keys = list(getattr(table, "column_names", table.columns))
+    else:
+        return None
+    names = [str(key) for key in keys]
+    if len(set(names)) < len(names):
+        raise DataError(f"two columns are named '{max(names, key=names.count)}'")
+    return {name: table[key] for name, key in zip(names, keys, strict=True)}
+
+
+def _by_position(x: Table, like: Sequence[Column]) -> Inputs:
+    """Points with no column names. Dates and labels still need a `Column` to say what they are."""
+    try:
+        array = np.asanyarray(x)
+    except ValueError:
+        raise DataError("the rows of X differ in length") from None
+    plain = array.dtype.kind in "biufc" and not _has_labels(like)
+    declared = str(getattr(x, "dtype", "")).lower().startswith("categor")
+    if (plain and not declared) or array.ndim > 2 or hasattr(x, "toarray"):
+        return Inputs(matrix(x, "X"), [])
+    if not hasattr(x, "dtype"):
+        array = np.array(x, dtype=object)  # NumPy would make text of the numbers beside a label.
+    cells = list(array.T) if array.ndim == 2 else [x]
+    if len(cells) == len(like):
+        pairs = zip(like, cells, strict=True)
+        return _stack([read_column(c.name, values, c.kind) for c, values in pairs])
+    read = [read_column(f"x{j}", values) for j, values in enumerate(cells)]
+    inputs = _stack(read)
+    if like or all(column.kind is ColumnKind.number for _, column in read):
+        return Inputs(inputs.values, [])
+    return inputs
+
+
+def _stack(read: list[tuple[Array, Column]]) -> Inputs:
+    if not read:
+        raise DataError("X has no columns")
+    columns = [column for _, column in read]
+    return Inputs(_side_by_side([v for v, _ in read], [c.name for c in columns]), columns)
+
+
+def _side_by_side(values: list[Array], names: list[str]) -> Array:
+    for column, name in zip(values, names, strict=True):
+        if len(column) != len(values[0]):
+            raise DataError(
+                f"column '{name}' has {len(column)} rows, but '{names[0]}' has {len(values[0])}"
+            )
+    return np.array(values).T
+
+
+def _with_place(inputs: Inputs, lat_lon: LatLon) -> Inputs:
+    width = inputs.values.shape[1]
+    columns = inputs.columns or [Column(f"x{j}", ColumnKind.number, []) for j in range(width)]
+    names = [column.name for column in columns]
+    if isinstance(lat_lon, str) or len(lat_lon) != 2:
+        raise UsageError(f"lat_lon must be two columns, such as ('lat', 'lon'), not {lat_lon!r}")
+    for key, kind in zip(lat_lon, (ColumnKind.latitude, ColumnKind.longitude), strict=True):
+        if key not in names and key not in range(width):
+            raise DataError(f"lat_lon names {key!r}, but the columns are {', '.join(names)}")
+        position = names.index(key) if isinstance(key, str) else key
+        if columns[position].kind is not ColumnKind.number:
+            raise DataError(f"lat_lon needs two columns of degrees, and {key!r} is not one")
+        columns[position] = Column(names[position], kind, [])
+    return Inputs(inputs.values, columns)

@@ -1,0 +1,77 @@
+"""The terms of the formula language as functions, for kernels that are built in code.
+
+    k = rbf("t", length=90) * periodic("t", period=fixed(1)) + linear("t")
+
+Positional arguments are columns, by name or 0-based number; none means all inputs. Keywords are
+those of the formula: a number, one number a column, or either inside `fixed`.
+Every term but `white` is sd² times its docstring's formula, with r² = Σ ((xⱼ - x'ⱼ) / lengthⱼ)².
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from ._kernel import Kernel
+
+
+@dataclass(frozen=True)
+class fixed:
+    """A parameter's value that a fit leaves alone."""
+
+    value: float | Iterable[float]
+
+
+class _Term(Protocol):
+    def __call__(
+        self, *columns: str | int, **parameters: float | fixed | Iterable[float | fixed] | str
+    ) -> Kernel: ...
+
+
+def _value_text(value: Any) -> str:
+    if isinstance(value, fixed):
+        return f"fixed({_value_text(value.value)})"
+    if isinstance(value, str):
+        return value
+    if np.ndim(value) > 0:
+        return f"[{', '.join(map(_value_text, value))}]"
+    return repr(float(value))
+
+
+def _column_text(column: str | int) -> str:
+    if isinstance(column, str):
+        return '"{}"'.format(column.replace('"', '""'))
+    return str(operator.index(column))
+
+
+def _term(name: str, formula: str) -> _Term:
+    def term(*columns: str | int, **parameters: object) -> Kernel:
+        keywords = [f"{key}={_value_text(value)}" for key, value in parameters.items()]
+        return Kernel(f"{name}({', '.join([*map(_column_text, columns), *keywords])})")
+
+    term.__name__ = term.__qualname__ = name
+    term.__doc__ = formula
+    return term
+
+
+rbf = _term("rbf", "exp(-r²/2). Keywords: sd, length.")
+matern12 = _term("matern12", "exp(-r). Keywords: sd, length.")
+matern32 = _term("matern32", "(1 + √3 r) exp(-√3 r). Keywords: sd, length.")
+matern52 = _term("matern52", "(1 + √5 r + 5r²/3) exp(-√5 r). Keywords: sd, length.")
+rq = _term("rq", "(1 + r² / (2 alpha))^-alpha. Keywords: sd, length, alpha.")
+periodic = _term(
+    "periodic", "exp(-2 Σ sin²(π (xⱼ - x'ⱼ) / periodⱼ) / lengthⱼ²). Keywords: sd, length, period."
+)
+linear = _term("linear", "Σ (xⱼ - cⱼ)(x'ⱼ - cⱼ) / lengthⱼ². Keywords: sd, length, center.")
+polynomial = _term(
+    "polynomial",
+    "(offset² + Σ (xⱼ - cⱼ)(x'ⱼ - cⱼ) / lengthⱼ²)^degree. "
+    "Keywords: sd, length, center, offset, degree.",
+)
+bias = _term("bias", "1. Keyword: sd.")
+white = _term("white", "sd² where the two are the same observation, else 0. Keyword: sd.")
+category = _term("category", "1 for equal labels, else a correlation. Keywords: sd, correlation.")
