@@ -1,0 +1,82 @@
+# Each target does all of its own set-up: system packages through apt, a virtual environment in
+# .venv, and the build in build/release. docs/install.md says what other systems need.
+SHELL := bash
+PYTHON ?= python3
+VENV ?= .venv
+BUILD := build/release
+
+export PATH := $(abspath $(BUILD))/bin:$(abspath $(VENV))/bin:$(PATH)
+WITH_PACKAGE := PYTHONPATH=$(abspath $(BUILD))/python
+PYTHON_OPTION := -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
+# With ccache, the wheel reuses the objects that were compiled for the tests.
+export CCACHE_BASEDIR := $(CURDIR)
+WITH_CCACHE := CMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache)
+# Each compiler can take 2 GB, so Ninja's habit of two more jobs than cores is not for us.
+export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
+
+BUILD_PACKAGES := g++ git ccache python3-dev python3-venv zlib1g-dev libeigen3-dev libhwy-dev \
+  libtbb-dev libfmt-dev nlohmann-json3-dev libnanoflann-dev libcli11-dev \
+  libhowardhinnant-date-dev libstb-dev libgtest-dev libgmock-dev librapidcheck-dev
+
+.PHONY: help demo test sanitize bench lint format wheel clean configure library packages
+.NOTPARALLEL:
+.PRECIOUS: $(VENV)/%.group
+
+help:  ## List the targets
+	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' Makefile | expand -t 16
+
+demo: library  ## Fit and forecast the Mauna Loa CO2 record
+	@bash examples/demo.sh
+
+test: packages $(VENV)/test.group configure  ## Run the C++, Python, command and manual's tests
+	@scripts/apt-install chromium
+	cmake --build --preset release
+	ctest --preset release
+	$(WITH_PACKAGE) python -m pytest
+
+sanitize: packages $(VENV)/build.group  ## Run the C++ tests under ASan and UBSan
+	$(WITH_CCACHE) cmake --preset sanitizers $(PYTHON_OPTION)
+	cmake --build --preset sanitizers
+	ctest --preset sanitizers
+
+bench: library $(VENV)/bench.group  ## Time kriga beside its peers; ONLY=name,name picks suites
+	cmake --build --preset release --target kriga_python
+	@$(WITH_PACKAGE) python bench/run.py $(if $(ONLY),--only $(ONLY)) $(if $(QUICK),--quick)
+
+lint: configure $(VENV)/lint.group  ## Check formats, types and clang-tidy's rules
+	@scripts/apt-install clang-tidy
+	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+	ruff format --check
+	ruff check
+	cmake --build --preset release --target kriga_python
+	mypy $(BUILD)/python/kriga
+	python scripts/tidy.py $(BUILD)
+
+format: packages $(VENV)/lint.group  ## Rewrite the sources in the project's formats
+	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format -i
+	ruff format
+
+wheel: packages $(VENV)/build.group  ## Build an sdist and a self-contained wheel in dist/
+	rm -f dist/kriga-*
+	$(WITH_CCACHE) python -m build --no-isolation --sdist --wheel -Cbuild-dir=build/wheel
+
+clean:  ## Remove what was built
+	rm -rf build dist
+
+library: configure
+	cmake --build --preset release --target kriga_cli
+
+configure: packages $(VENV)/build.group
+	$(WITH_CCACHE) cmake --preset release $(PYTHON_OPTION) --log-level=NOTICE
+
+packages:
+	@scripts/apt-install $(BUILD_PACKAGES)
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
+
+# A stamp for each dependency group of pyproject.toml.
+$(VENV)/%.group: pyproject.toml | $(VENV)/pyvenv.cfg
+	python -m pip install --quiet 'pip>=25.1'
+	python -m pip install --quiet --no-compile --group $*
+	@touch $@

@@ -1,0 +1,40 @@
+"""Runs clang-tidy on what a build folder compiles of ours: tidy.py BUILD [PART OF A PATH].
+
+With the release preset those are the unity files, so each folder parses Eigen once. Tests are
+left out: GoogleTest's macros would double the time and find nothing.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+OUR_OBJECTS = re.compile(r"CMakeFiles/(_core|kriga(?!_tests)\w*)\.dir/")
+
+
+def check(build: str, source: str) -> bool:
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", "-p", build]
+    # The flags are GCC's, and one instruction set says all that there is to say of SIMD code.
+    flags = ["-Wno-unknown-warning-option", "-Qunused-arguments", "-DHWY_COMPILE_ONLY_STATIC"]
+    command += [f"--extra-arg={flag}" for flag in flags]
+    done = subprocess.run([*command, source], capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        print(done.stdout, done.stderr, flush=True)
+    return done.returncode == 0
+
+
+def main(build: str, part: str = "") -> int:
+    entries = json.loads((Path(build) / "compile_commands.json").read_text())
+    sources = {e["file"] for e in entries if OUR_OBJECTS.search(e["command"]) and part in e["file"]}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        clean = list(pool.map(lambda source: check(build, source), sorted(sources)))
+    print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")
+    return 0 if clean and all(clean) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
