@@ -1,4 +1,5 @@
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -31,3 +32,34 @@ def build_folder():
     if not (folder / "CMakeCache.txt").exists():
         pytest.skip("needs the package of a build folder, as `make test` arranges")
     return folder
+
+
+def cmake(*arguments):
+    done = subprocess.run(["cmake", *arguments], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="session")
+def prefix(build_folder, tmp_path_factory):
+    """A folder in which the library and the command are installed."""
+    folder = tmp_path_factory.mktemp("prefix")
+    cmake("--install", build_folder, "--prefix", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def compile_program(prefix, repository, tmp_path_factory):
+    """compile_program(source, flags) builds one C++ file as a user's project would."""
+    folder = tmp_path_factory.mktemp("user")
+
+    def build(source, flags=""):
+        options = [
+            f"-DCMAKE_PREFIX_PATH={prefix}",
+            f"-DSOURCE={source}",
+            f"-DCMAKE_CXX_FLAGS={flags}",
+        ]
+        cmake("-S", repository / "tests/package", "-B", folder, "-G", "Ninja", *options)
+        cmake("--build", folder)
+        return folder / "program"
+
+    return build

@@ -1,0 +1,66 @@
+"""Runs every python, sh and cpp snippet of the manual, page by page and in order.
+
+A page runs in a scratch folder that holds a copy of examples/. Its Python snippets share one
+namespace. A C++ snippet with a `main` is a program; the others of a page are joined into one, which
+runs in the place of the last. Output is fenced as `text`, and commands not to be run as `console`.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
+FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+
+
+def snippets(page):
+    """(language, line, code) of each, with C++ fragments joined."""
+    text = page.read_text()
+    found = [
+        (match[2], text.count("\n", 0, match.start(3)), textwrap.dedent(match[3]))
+        for match in FENCE.finditer(text)
+        if match[2] in ("python", "sh", "cpp")
+    ]
+    fragments = [each for each in found if each[0] == "cpp" and "int main(" not in each[2]]
+    if fragments:
+        lines = "".join(code for _, _, code in fragments).splitlines()
+        includes = [line for line in lines if line.startswith("#include")]
+        body = [line for line in lines if line not in includes]
+        program = ["#include <kriga/kriga.hpp>", *includes, "int main() {", *body, "}"]
+        found[found.index(fragments[-1])] = ("cpp", fragments[-1][1], "\n".join(program))
+    return [each for each in found if each not in fragments]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if snippets(page)], ids=lambda p: p.name)
+def test_snippets_run(page, build_folder, tmp_path, monkeypatch, request):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    monkeypatch.setenv("PYTHONPATH", str(build_folder / "python"))
+    monkeypatch.setenv("PATH", f"{build_folder / 'bin'}:{Path(sys.executable).parent}", os.pathsep)
+    namespace = {"__name__": "__main__"}
+    for language, line, code in snippets(page):
+        if language == "python":
+            exec(compile("\n" * line + code, str(page), "exec"), namespace)
+            continue
+        if language == "sh":
+            command = ["bash", "-eu", "-c", code]
+        else:
+            source = tmp_path / f"line_{line}.cpp"
+            source.write_text(code)
+            command = [request.getfixturevalue("compile_program")(source)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=300)
+        assert done.returncode == 0, f"{page.name}:{line}\n{done.stderr}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#:\s]+)(?:#[^)]*)?\)", FENCE.sub("", page.read_text()))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
