@@ -1,0 +1,196 @@
+#include "data/inputs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "data/names.hpp"
+#include "kriga/error.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+/// Past this, squared distances overflow.
+constexpr double largest_input = 1e150;
+
+void check_shape(const Inputs& x) {
+  if (!x.columns.empty() && std::ssize(x.columns) != x.values.cols()) {
+    throw DataError(
+        fmt::format("the inputs have {} columns and {} names", x.values.cols(), x.columns.size()));
+  }
+  if (!x.lines.empty() && std::ssize(x.lines) != x.rows()) {
+    throw DataError(fmt::format("the inputs have {} rows and {} lines", x.rows(), x.lines.size()));
+  }
+}
+
+const char* fault_in(double value, const Column& column) {
+  if (std::isnan(value)) return "is missing (NaN)";
+  if (std::isinf(value)) return "is infinite";
+  if (std::abs(value) > largest_input) return "is beyond the limit of 1e150";
+  if (column.kind == ColumnKind::latitude && std::abs(value) > 90) {
+    return "is a latitude beyond 90 degrees";
+  }
+  if (column.kind == ColumnKind::label &&
+      (value < 0 || value >= static_cast<double>(column.labels.size()) ||
+       value != std::floor(value))) {
+    return "is not the position of a label";
+  }
+  return nullptr;
+}
+
+void check_column(const Inputs& x, Index j, const Column& column) {
+  for (Index i = 0; i < x.rows(); ++i) {
+    if (const char* fault = fault_in(x.values(i, j), column)) {
+      throw DataError(fmt::format("{}, column '{}' {}", row_name(x, i), column.name, fault));
+    }
+  }
+}
+
+const char* contents(ColumnKind kind) {
+  return kind == ColumnKind::label ? "labels" : kind == ColumnKind::time ? "dates" : "numbers";
+}
+
+/// Rewrites positions in `given` as positions in `known`, which gains the labels that it lacks.
+void recode(Eigen::Ref<Vector> codes, const std::vector<std::string>& given,
+            std::vector<std::string>& known) {
+  std::unordered_map<std::string, double> code_of;
+  for (const std::string& label : known) code_of.emplace(label, code_of.size());
+  for (double& code : codes) {
+    const std::string& label = given[static_cast<std::size_t>(code)];
+    const auto [entry, is_new] = code_of.try_emplace(label, known.size());
+    if (is_new) known.push_back(label);
+    code = entry->second;
+  }
+}
+
+std::vector<Index> locate(const Schema& schema, const Inputs& x) {
+  std::vector<Index> sources(schema.columns.size());
+  if (schema.named && !x.columns.empty()) {
+    const std::vector<std::string> names = names_of(x.columns);
+    std::ranges::transform(schema.columns, sources.begin(), [&](const Column& column) {
+      const auto found = std::ranges::find(names, column.name);
+      if (found == names.end()) {
+        throw DataError(fmt::format("the model needs a column '{}', and the new points have {}",
+                                    column.name, list_some(names)));
+      }
+      if (std::find(found + 1, names.end(), column.name) != names.end()) {
+        throw DataError(fmt::format("two columns are named '{}'", column.name));
+      }
+      return found - names.begin();
+    });
+    return sources;
+  }
+  if (x.values.cols() == schema.given_width) return schema.positions;
+  if (x.values.cols() != std::ssize(sources)) {
+    throw DataError(fmt::format("the model has {} input columns, and the new points have {}",
+                                schema.given_width, x.values.cols()));
+  }
+  std::iota(sources.begin(), sources.end(), 0);
+  return sources;
+}
+
+}  // namespace
+
+std::string row_name(const Inputs& x, Index row) {
+  return x.lines.empty() ? fmt::format("row {}", row) : fmt::format("line {}", x.lines[row]);
+}
+
+std::vector<std::string> names_of(const std::vector<Column>& columns) {
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &Column::name);
+  return names;
+}
+
+std::vector<Column> numbered_columns(Index count) {
+  std::vector<Column> columns(count);
+  for (Index j = 0; j < count; ++j) columns[j].name = fmt::format("x{}", j);
+  return columns;
+}
+
+Inputs checked(Inputs x) {
+  check_shape(x);
+  if (x.values.cols() == 0) throw DataError("the inputs have no columns");
+  if (x.columns.empty()) x.columns = numbered_columns(x.values.cols());
+  std::unordered_set<std::string_view> seen;
+  for (Index j = 0; j < x.values.cols(); ++j) {
+    if (!seen.insert(x.columns[j].name).second) {
+      throw DataError(fmt::format("two columns are named '{}'", x.columns[j].name));
+    }
+    check_column(x, j, x.columns[j]);
+  }
+  return x;
+}
+
+Inputs select_rows(const Inputs& x, const std::vector<Index>& rows) {
+  Inputs selected(take_rows(x.values, rows), x.columns);
+  if (!x.lines.empty()) {
+    for (const Index row : rows) selected.lines.push_back(x.lines[row]);
+  }
+  return selected;
+}
+
+Inputs select_columns(const Inputs& x, const std::vector<Index>& columns) {
+  Inputs selected;
+  selected.values.resize(x.rows(), std::ssize(columns));
+  selected.lines = x.lines;
+  for (Index j = 0; j < std::ssize(columns); ++j) {
+    selected.values.col(j) = x.values.col(columns[j]);
+    if (!x.columns.empty()) selected.columns.push_back(x.columns[columns[j]]);
+  }
+  return selected;
+}
+
+Inputs Schema::match(const Inputs& x) const {
+  check_shape(x);
+  Inputs matched = select_columns(x, locate(*this, x));
+  const std::vector<Column> given = std::exchange(matched.columns, columns);
+  for (Index j = 0; j < std::ssize(columns); ++j) {
+    Column& column = matched.columns[j];
+    if (!given.empty() && x.rows() > 0) {
+      if (std::string_view(contents(given[j].kind)) != contents(column.kind)) {
+        throw DataError(fmt::format("column '{}' holds {}, and the model was fitted on {}",
+                                    column.name, contents(given[j].kind), contents(column.kind)));
+      }
+      if (column.kind == ColumnKind::label) {
+        check_column(matched, j, given[j]);
+        recode(matched.values.col(j), given[j].labels, column.labels);
+      }
+    }
+    check_column(matched, j, column);
+  }
+  return matched;
+}
+
+Schema schema_of(const Inputs& x) {
+  Schema schema{.columns = x.columns.empty() ? numbered_columns(x.values.cols()) : x.columns,
+                .named = !x.columns.empty(),
+                .given_width = x.values.cols(),
+                .positions = std::vector<Index>(x.values.cols())};
+  std::iota(schema.positions.begin(), schema.positions.end(), 0);
+  return schema;
+}
+
+std::optional<std::array<Index, 2>> find_place(const std::vector<Column>& columns,
+                                               const std::vector<Index>& chosen) {
+  const auto kind = [&](Index j) { return columns[j].kind; };
+  const auto latitude = std::ranges::find(chosen, ColumnKind::latitude, kind);
+  const auto longitude = std::ranges::find(chosen, ColumnKind::longitude, kind);
+  if (latitude == chosen.end() || longitude == chosen.end()) return std::nullopt;
+  return std::array{*latitude, *longitude};
+}
+
+std::array<double, 3> place_on_sphere(double latitude, double longitude) {
+  constexpr double earth_radius = 6371.0088;
+  constexpr double radians = std::numbers::pi / 180;
+  const double from_axis = earth_radius * std::cos(latitude * radians);
+  return {from_axis * std::cos(longitude * radians), from_axis * std::sin(longitude * radians),
+          earth_radius * std::sin(latitude * radians)};
+}
+
+}  // namespace kriga

@@ -1,0 +1,48 @@
+// Checking users' points, and matching new ones to a model's columns.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kriga/data.hpp"
+
+namespace kriga {
+
+/// "line 12" for a row that came from a file, otherwise "row 10", counted from 0.
+std::string row_name(const Inputs& x, Index row);
+
+std::vector<std::string> names_of(const std::vector<Column>& columns);
+/// Plain numbers named x0, x1, …
+std::vector<Column> numbered_columns(Index count);
+
+/// `x` with every column named. Throws `DataError` for no columns, a repeated name, NaN, infinity,
+/// an unknown label or a latitude past a pole.
+Inputs checked(Inputs x);
+
+Inputs select_rows(const Inputs& x, const std::vector<Index>& rows);
+Inputs select_columns(const Inputs& x, const std::vector<Index>& columns);
+
+/// The columns that a model uses, and where they were in the table that it was given.
+struct Schema {
+  std::vector<Column> columns;
+  bool named = false;            ///< By the user, so that later points are matched by name.
+  Index given_width = 0;         ///< More than the columns' count where some were set aside.
+  std::vector<Index> positions;  ///< Of each column, in that table.
+
+  /// `x` in these columns, checked. Labels not seen before follow the known ones.
+  Inputs match(const Inputs& x) const;
+};
+
+/// The schema that takes all of `x`.
+Schema schema_of(const Inputs& x);
+
+/// The latitude and the longitude among `chosen`, if both are.
+std::optional<std::array<Index, 2>> find_place(const std::vector<Column>& columns,
+                                               const std::vector<Index>& chosen);
+
+/// Earth-centred coordinates in km, whose Euclidean distance is the chord.
+std::array<double, 3> place_on_sphere(double latitude, double longitude);
+
+}  // namespace kriga

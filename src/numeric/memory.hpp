@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+namespace kriga {
+
+/// Bytes that this process may use: the least of the machine's, its container's and its own limit.
+double memory_limit();
+
+/// Throws `LimitError`, naming the job and ending with `advice`, if it cannot fit.
+void require_memory(double bytes, std::string_view job, std::string_view advice = {});
+
+}  // namespace kriga

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "kriga/matrix.hpp"
+
+namespace kriga {
+
+constexpr double log_two_pi = 1.8378770664093454836;
+
+double normal_density(double z);
+double normal_cdf(double z);
+/// For a probability in (0, 1).
+double normal_quantile(double probability);
+
+/// The mean, taken about the first value: exact for a constant, and safe from a large offset.
+double average(const Vector& values);
+/// The standard deviation, over n. Exactly 0 for a constant.
+double spread(const Vector& values);
+/// The value with this share of the others below it, of at least one value.
+double quantile(std::vector<double> values, double share);
+/// The positions that sort `values`, with ties in their given order.
+std::vector<Index> sorted_order(const Vector& values);
+/// The distinct values, ascending.
+std::vector<double> distinct(const Vector& values);
+
+Matrix take_rows(const Matrix& matrix, const std::vector<Index>& rows);
+Matrix stack_rows(const Matrix& top, const Matrix& bottom);
+
+}  // namespace kriga

@@ -1,0 +1,183 @@
+#include "numeric/threads.hpp"
+
+#include <pthread.h>
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+#include <tbb/task_group.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <utility>
+
+#if defined(__SSE2__)
+#include <xmmintrin.h>
+#endif
+
+#include "kriga/error.hpp"
+#include "kriga/execution.hpp"
+
+namespace kriga {
+namespace {
+
+struct Region {
+  int threads = 1;
+  std::atomic<bool> stopped = false;
+};
+
+thread_local const Execution* current_execution = nullptr;
+thread_local Region* current_region = nullptr;
+
+/// Puts this thread in a region, with subnormals off: they slow some processors a hundredfold.
+class Membership {
+ public:
+  explicit Membership(Region* region) : outer_(std::exchange(current_region, region)) {
+#if defined(__SSE2__)
+    constexpr unsigned flush_and_read_as_zero = 0x8040;
+    control_ = _mm_getcsr();
+    _mm_setcsr(control_ | flush_and_read_as_zero);
+#endif
+  }
+  ~Membership() {
+    current_region = outer_;
+#if defined(__SSE2__)
+    _mm_setcsr(control_);
+#endif
+  }
+  Membership(const Membership&) = delete;
+  Membership& operator=(const Membership&) = delete;
+
+ private:
+  Region* outer_;
+  unsigned control_ = 0;
+};
+
+int thread_count() {
+  if (current_execution != nullptr && current_execution->threads > 0) {
+    return current_execution->threads;
+  }
+  const char* limit = std::getenv("OMP_NUM_THREADS");  // NOLINT(concurrency-mt-unsafe)
+  const long asked = limit == nullptr ? 0 : std::strtol(limit, nullptr, 10);
+  const int allowed = tbb::info::default_concurrency();
+  return asked > 0 && asked < allowed ? static_cast<int>(asked) : allowed;
+}
+
+/// A forked child has no workers but would wait for them, so they are joined before each fork.
+void join_workers() {
+  tbb::task_scheduler_handle handle{tbb::attach{}};
+  tbb::finalize(handle, std::nothrow);
+}
+
+/// A failure must not cancel the loops nested in its siblings, which would then return early and
+/// carry on with unfinished results.
+constexpr auto uncancelled = tbb::task_group_context::isolated;
+
+}  // namespace
+
+ExecutionScope::ExecutionScope(Execution execution)
+    : execution_(std::move(execution)), outer_(current_execution) {
+  if (execution_.threads < 0) throw UsageError("threads must not be negative");
+  current_execution = &execution_;
+}
+
+ExecutionScope::~ExecutionScope() { current_execution = outer_; }
+
+void parallel_region(const std::function<void()>& work) {
+  if (current_region != nullptr) return work();
+  Region region{.threads = thread_count()};
+  const auto enter = [&] {
+    const Membership membership(&region);
+    work();
+  };
+  if (region.threads == 1) return enter();
+  [[maybe_unused]] static const int registered = pthread_atfork(join_workers, nullptr, nullptr);
+  const auto available =
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  tbb::task_arena(std::min(region.threads, static_cast<int>(available))).execute(enter);
+}
+
+void parallel_for(Index count, const std::function<void(Index)>& body) {
+  if (count <= 1) {  // Not worth a team; any loop inside makes its own.
+    const Membership membership(current_region);
+    check_interrupt();
+    if (count == 1) body(0);
+    return;
+  }
+  parallel_region([&] {
+    const auto item = [&body, region = current_region](Index i) {
+      const Membership membership(region);
+      check_interrupt();
+      body(i);
+    };
+    if (current_region->threads == 1) {
+      for (Index i = 0; i < count; ++i) item(i);
+      return;
+    }
+    // Items start in order, so a caller that lists the long ones first gets an even load.
+    std::atomic<Index> next = 0;
+    tbb::task_group_context context(uncancelled);
+    tbb::parallel_for(
+        Index{0}, count, [&](Index) { item(next++); }, tbb::simple_partitioner(), context);
+  });
+}
+
+void parallel_blocks(Index total, Index block, const std::function<void(Index, Index)>& body) {
+  parallel_for((total + block - 1) / block,
+               [&](Index i) { body(i * block, std::min(block, total - i * block)); });
+}
+
+void parallel_tasks(const std::function<void(const Spawn&)>& root,
+                    const std::function<void(Index, const Spawn&)>& body) {
+  parallel_region([&] {
+    Region* const region = current_region;
+    if (region->threads == 1) {
+      std::vector<Index> ready;
+      const Spawn spawn = [&](Index task) { ready.push_back(task); };
+      for (root(spawn); !ready.empty(); check_interrupt()) {
+        const Index task = ready.back();
+        ready.pop_back();
+        body(task, spawn);
+      }
+      return;
+    }
+    tbb::task_group_context context(uncancelled);
+    tbb::task_group group(context);
+    const Spawn spawn = [&](Index task) {
+      group.run([&, task] {
+        const Membership membership(region);
+        check_interrupt();
+        body(task, spawn);
+      });
+    };
+    group.run_and_wait([&] { root(spawn); });
+  });
+}
+
+void check_interrupt() {
+  if (current_region != nullptr && current_region->stopped) throw Interrupted();
+  if (current_execution == nullptr || !current_execution->interrupted) return;
+  thread_local std::chrono::steady_clock::time_point next_poll;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_poll) return;
+  if (current_execution->interrupted()) {
+    if (current_region != nullptr) current_region->stopped = true;
+    throw Interrupted();
+  }
+  next_poll = now + std::chrono::milliseconds(50);
+}
+
+void report_progress(std::string_view stage, std::optional<double> fraction) {
+  if (current_execution != nullptr && current_execution->progress) {
+    current_execution->progress({.stage = stage, .fraction = fraction});
+  }
+}
+
+void run_isolated(const std::function<void()>& work) {
+  if (current_region == nullptr || current_region->threads == 1) return work();
+  tbb::this_task_arena::isolate(work);
+}
+
+}  // namespace kriga

@@ -1,0 +1,194 @@
+#include "numeric/tiled_matrix.hpp"
+
+#include <atomic>
+#include <cmath>
+#include <limits>
+
+#include "numeric/task_graph.hpp"
+#include "numeric/threads.hpp"
+
+namespace kriga {
+namespace {
+
+/// Large enough for gemm to near its peak, small enough to leave tasks for every thread, and even,
+/// so that the last tile is no sliver.
+Index choose_tile_size(Index n) {
+  if (n <= 128) return 128;
+  const Index target = n <= 768 ? 128 : n <= 1536 ? 192 : n <= 3072 ? 256 : 384;
+  const Index tiles = (n + target - 1) / target;
+  return ((n + tiles - 1) / tiles + 7) / 8 * 8;
+}
+
+/// A pivot this small, relative to the entry it came from, is rounding error and not data.
+bool pivots_are_sound(const ConstView& factor, const Vector& diagonal) {
+  constexpr double rounding = 4 * std::numeric_limits<double>::epsilon();
+  return (factor.diagonal().array().square() > rounding * diagonal.array()).all();
+}
+
+}  // namespace
+
+TiledMatrix::TiledMatrix(Index size) : size_(size), tile_size_(choose_tile_size(size)) {
+  for (Index i = 0; i < tiles(); ++i) {
+    for (Index j = 0; j <= i; ++j) tiles_.push_back(std::make_shared<Matrix>(extent(i), extent(j)));
+  }
+}
+
+bool TiledMatrix::factorize(const Fill& fill) { return factorize_from(0, fill); }
+
+// Left-looking: each tile is filled and takes all its updates while it is in cache.
+bool TiledMatrix::factorize_from(Index first_tile, const Fill& fill) {
+  std::atomic<bool> failed = false;
+  std::vector<Vector> diagonals(tiles());
+  TaskGraph graph;
+  const auto add = [&](std::initializer_list<TaskGraph::Resource> reads, Matrix& target,
+                       auto work) {
+    graph.add(reads, &target, [&failed, work] {
+      if (!failed) work();
+    });
+  };
+  for (Index j = 0; j < tiles(); ++j) {
+    for (Index i = std::max(j, first_tile); i < tiles(); ++i) {
+      Matrix& target = tile(i, j);
+      add({}, target, [&, i, j] {
+        fill(start(i), start(j), target);
+        if (i == j) diagonals[i] = target.diagonal();
+      });
+      for (Index k = 0; k < j; ++k) {
+        add({&tile(i, k), &tile(j, k)}, target, [&, i, j, k] {
+          if (i == j) return syrk(-1, tile(i, k), Op::plain, 1, target);
+          gemm(-1, tile(i, k), Op::plain, tile(j, k), Op::transposed, 1, target);
+        });
+      }
+      if (i == j) {
+        add({}, target, [&, i] {
+          if (!potrf(target) || !pivots_are_sound(target, diagonals[i])) failed = true;
+        });
+      } else {
+        add({&tile(j, j)}, target,
+            [&, j] { trsm(Side::right, tile(j, j), Op::transposed, target); });
+      }
+    }
+  }
+  graph.run();
+  return !failed;
+}
+
+bool TiledMatrix::extend(Index new_size, const Fill& fill) {
+  // First the rows that fit in the last, ragged row of tiles: [B D] = [A₂₁ L⁻ᵀ, chol(A₂₂ − B Bᵀ)].
+  const Index old_size = size_;
+  const Index last = tiles() - 1;
+  const Index added = std::min(new_size, start(last + 1)) - old_size;
+  if (added > 0) {
+    Matrix rows(added, old_size);
+    Matrix corner(added, added);
+    fill(old_size, 0, rows);
+    fill(old_size, old_size, corner);
+    const Vector diagonal = corner.diagonal();
+    Matrix columns = rows.transpose();
+    solve(columns);
+    syrk(-1, columns, Op::transposed, 1, corner);
+    if (!potrf(corner) || !pivots_are_sound(corner, diagonal)) return false;
+
+    const Index kept = extent(last);
+    size_ += added;
+    parallel_for(last + 1, [&](Index j) {
+      const Matrix& old = tile(last, j);
+      auto grown = std::make_shared<Matrix>(extent(last), extent(j));
+      grown->topLeftCorner(kept, old.cols()) = old;
+      grown->bottomLeftCorner(added, old.cols()) =
+          columns.middleRows(start(j), old.cols()).transpose();
+      if (j == last) grown->bottomRightCorner(added, added) = corner;
+      tiles_[last * (last + 1) / 2 + j] = std::move(grown);
+    });
+  }
+  if (size_ == new_size) return true;
+  size_ = new_size;
+  for (Index i = last + 1; i < tiles(); ++i) {
+    for (Index j = 0; j <= i; ++j) tiles_.push_back(std::make_shared<Matrix>(extent(i), extent(j)));
+  }
+  return factorize_from(last + 1, fill);
+}
+
+void TiledMatrix::invert() {
+  TaskGraph graph;
+  // M = L⁻¹, from M L = I: M(i,j) = −(Σ_{k>j} M(i,k) L(k,j)) M(j,j), last column and last row
+  // first.
+  for (Index j = tiles() - 1; j >= 0; --j) {
+    Matrix& pivot = tile(j, j);
+    graph.add({}, &pivot, [&] { trtri(pivot); });
+    for (Index i = tiles() - 1; i > j; --i) {
+      Matrix& target = tile(i, j);
+      graph.add({&tile(i, i)}, &target,
+                [&, i] { trmm(Side::left, 1, tile(i, i), Op::plain, target); });
+      for (Index k = i - 1; k > j; --k) {
+        graph.add({&tile(i, k), &tile(k, j)}, &target, [&, i, j, k] {
+          gemm(1, tile(i, k), Op::plain, tile(k, j), Op::plain, 1, target);
+        });
+      }
+      graph.add({&pivot}, &target, [&] { trmm(Side::right, -1, pivot, Op::plain, target); });
+    }
+  }
+  // A⁻¹ = Mᵀ M: A⁻¹(i,j) = Σ_{k≥i} M(k,i)ᵀ M(k,j), first row first.
+  for (Index i = 0; i < tiles(); ++i) {
+    for (Index j = 0; j <= i; ++j) {
+      Matrix& target = tile(i, j);
+      if (i == j) {
+        graph.add({}, &target, [&] { lauum(target); });
+      } else {
+        graph.add({&tile(i, i)}, &target,
+                  [&, i] { trmm(Side::left, 1, tile(i, i), Op::transposed, target); });
+      }
+      for (Index k = i + 1; k < tiles(); ++k) {
+        graph.add({&tile(k, i), &tile(k, j)}, &target, [&, i, j, k] {
+          if (i == j) return syrk(1, tile(k, i), Op::transposed, 1, target);
+          gemm(1, tile(k, i), Op::transposed, tile(k, j), Op::plain, 1, target);
+        });
+      }
+    }
+  }
+  graph.run();
+}
+
+void TiledMatrix::solve(View b, Index first) const {
+  const auto part = [&](Index i) { return b.middleRows(start(i), extent(i)); };
+  for (Index i = first / tile_size_; i < tiles(); ++i) {
+    for (Index k = first / tile_size_; k < i; ++k) {
+      gemm(-1, tile(i, k), Op::plain, part(k), Op::plain, 1, part(i));
+    }
+    trsm(Side::left, tile(i, i), Op::plain, part(i));
+  }
+}
+
+void TiledMatrix::solve_transposed(View b) const {
+  const auto part = [&](Index i) { return b.middleRows(start(i), extent(i)); };
+  for (Index i = tiles() - 1; i >= 0; --i) {
+    for (Index k = i + 1; k < tiles(); ++k) {
+      gemm(-1, tile(k, i), Op::transposed, part(k), Op::plain, 1, part(i));
+    }
+    trsm(Side::left, tile(i, i), Op::transposed, part(i));
+  }
+}
+
+double TiledMatrix::log_determinant() const {
+  double sum = 0;
+  for (Index i = 0; i < tiles(); ++i) {
+    for (const double pivot : tile(i, i).diagonal()) sum += 2 * std::log(pivot);
+  }
+  return sum;
+}
+
+Matrix TiledMatrix::block(Index row, Index column, Index rows, Index columns) const {
+  Matrix result = Matrix::Zero(rows, columns);
+  for (Index j = column; j < column + columns; ++j) {
+    for (Index i = std::max(row, j); i < row + rows;) {
+      const Index within = i % tile_size_;
+      const Index run = std::min(tile_size_ - within, row + rows - i);
+      result.col(j - column).segment(i - row, run) =
+          tile(i / tile_size_, j / tile_size_).col(j % tile_size_).segment(within, run);
+      i += run;
+    }
+  }
+  return result;
+}
+
+}  // namespace kriga

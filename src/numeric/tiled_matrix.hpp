@@ -1,0 +1,55 @@
+// The lower triangle of a symmetric matrix in square tiles (4n² bytes), and its Cholesky algebra.
+// This file is the dense solver's one seam to the hardware.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "numeric/blas.hpp"
+
+namespace kriga {
+
+class TiledMatrix {
+ public:
+  /// Writes the block of the matrix whose top left entry is (row, column). Above the diagonal it
+  /// may write anything or nothing.
+  using Fill = std::function<void(Index row, Index column, View block)>;
+
+  explicit TiledMatrix(Index size = 0);
+
+  Index size() const { return size_; }
+  Index tile_size() const { return tile_size_; }
+  /// Along one side.
+  Index tiles() const { return (size_ + tile_size_ - 1) / tile_size_; }
+  Index start(Index tile) const { return tile * tile_size_; }
+  Index extent(Index tile) const { return std::min(tile_size_, size_ - start(tile)); }
+  Matrix& tile(Index i, Index j) { return *tiles_[i * (i + 1) / 2 + j]; }
+  const Matrix& tile(Index i, Index j) const { return *tiles_[i * (i + 1) / 2 + j]; }
+
+  /// Becomes L with L Lᵀ = A, in n³/3 flops. False if A is not positive definite beyond rounding.
+  [[nodiscard]] bool factorize(const Fill& fill);
+  /// Grows L to the factor of a larger A that has the old one at its top left, in O(n²) a row.
+  /// Whole tiles stay shared with any copy, which is not changed.
+  [[nodiscard]] bool extend(Index new_size, const Fill& fill);
+  /// L becomes A⁻¹, in place, in 2n³/3 flops.
+  void invert();
+
+  /// b ← L⁻¹ b, where the rows of b before `first` are zero.
+  void solve(View b, Index first = 0) const;
+  /// b ← L⁻ᵀ b
+  void solve_transposed(View b) const;
+  /// log |L Lᵀ|
+  double log_determinant() const;
+  /// The part of the lower triangle in a rectangle, with zeros above the diagonal.
+  Matrix block(Index row, Index column, Index rows, Index columns) const;
+
+ private:
+  bool factorize_from(Index first_tile, const Fill& fill);
+
+  Index size_;
+  Index tile_size_;
+  std::vector<std::shared_ptr<Matrix>> tiles_;
+};
+
+}  // namespace kriga

@@ -1,0 +1,66 @@
+#include "numeric/tiled_matrix.hpp"
+
+#include "comparison.hpp"
+#include "numeric/random.hpp"
+
+namespace kriga {
+namespace {
+
+Matrix random_covariance(Index n) {
+  const Matrix root = Random(n).normals(n, 20);
+  return outer_product(root, root) + Matrix::Identity(n, n);
+}
+
+TiledMatrix::Fill copying(const Matrix& source) {
+  return [&source](Index row, Index column, View block) {
+    block = source.block(row, column, block.rows(), block.cols());
+  };
+}
+
+class Tiles : public testing::TestWithParam<Index> {};
+INSTANTIATE_TEST_SUITE_P(Ragged, Tiles, testing::Values(1, 7, 33, 128, 129, 301));
+
+TEST_P(Tiles, FactorSolvesAndInverts) {
+  const Index n = GetParam();
+  const Matrix a = random_covariance(n);
+  TiledMatrix tiles(n);
+  ASSERT_TRUE(tiles.factorize(copying(a)));
+  const Matrix lower = tiles.block(0, 0, n, n);
+  EXPECT_TRUE(close(outer_product(lower, lower), a, 1e-14));
+
+  for (const Index columns : {1, 5}) {
+    const Matrix b = Random(1).normals(n, columns);
+    Matrix x = b;
+    tiles.solve(x);
+    tiles.solve_transposed(x);
+    EXPECT_TRUE(close(product(a, x), b, 1e-12));
+  }
+
+  tiles.invert();
+  Matrix inverse = tiles.block(0, 0, n, n);
+  symmetrize(inverse);
+  EXPECT_TRUE(close(product(inverse, a), Matrix::Identity(n, n), 1e-12));
+}
+
+TEST_P(Tiles, ExtensionEqualsAFreshFactorAndLeavesTheOriginal) {
+  const Index n = GetParam();
+  for (const Index added : {1, 150}) {
+    const Matrix a = random_covariance(n + added);
+    TiledMatrix original(n);
+    ASSERT_TRUE(original.factorize(copying(a)));
+    const Matrix before = original.block(0, 0, n, n);
+    TiledMatrix grown = original;
+    ASSERT_TRUE(grown.extend(n + added, copying(a)));
+    const Matrix lower = grown.block(0, 0, n + added, n + added);
+    EXPECT_TRUE(close(outer_product(lower, lower), a, 1e-14));
+    EXPECT_TRUE(close(original.block(0, 0, n, n), before, 0));
+  }
+}
+
+TEST(TiledMatrix, ASingularMatrixIsAStatus) {
+  const Matrix ones = Matrix::Ones(200, 200);
+  EXPECT_FALSE(TiledMatrix(200).factorize(copying(ones)));
+}
+
+}  // namespace
+}  // namespace kriga
