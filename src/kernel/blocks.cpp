@@ -1,0 +1,110 @@
+#include "kernel/blocks.hpp"
+
+#include <array>
+
+namespace kriga {
+namespace {
+
+bool on_diagonal(PointRange a, PointRange b) {
+  return &a.points == &b.points && a.first == b.first && a.count == b.count;
+}
+
+}  // namespace
+
+void fill_block(const TileProgram& kernel, PointRange a, PointRange b, View out, Index node) {
+  for_each_tile(a, b, on_diagonal(a, b), [&](const Pairs& pairs, Index i, Index j, Index rows) {
+    const double* values = kernel.evaluate(pairs, node);
+    for (Index c = 0; c < pairs.columns; ++c) {
+      std::copy_n(values + c * pairs.rows, rows, &out(i, j + c));
+    }
+  });
+}
+
+void fill_diagonal(const TileProgram& kernel, PointRange x, Eigen::Ref<Vector> out, Index node) {
+  for (Index i = 0; i < x.count; i += tile_capacity) {
+    const Index rows = std::min(tile_capacity, x.count - i);
+    const double* first = x.points.data() + x.first + i;
+    const Pairs pairs{.a = first,
+                      .b = first,
+                      .a_stride = x.points.stride(),
+                      .b_stride = x.points.stride(),
+                      .rows = padded(rows),
+                      .paired = true};
+    std::copy_n(kernel.evaluate(pairs, node), rows, &out[i]);
+  }
+}
+
+Vector diagonal_of(const TileProgram& kernel, PointRange x, Index node) {
+  Vector diagonal(x.count);
+  fill_diagonal(kernel, x, diagonal, node);
+  return diagonal;
+}
+
+Matrix gram_of(const TileProgram& kernel, const Points& x) {
+  Matrix gram(x.size(), x.size());
+  fill_block(kernel, x, x, gram);
+  symmetrize(gram);
+  return gram;
+}
+
+DerivativeSums::DerivativeSums(const TileProgram& kernel, const Wanted& wanted,
+                               const Vector& a_vector, const Vector& b_vector,
+                               double diagonal_factor)
+    : kernel_(kernel),
+      wanted_(wanted),
+      a_size_(a_vector.size()),
+      a_vector_(Vector::Zero(a_size_ + lane_padding)),
+      b_vector_(b_vector),
+      diagonal_factor_(diagonal_factor),
+      pulled_back_(Vector::Zero(std::ssize(wanted))),
+      a_products_(Matrix::Zero(a_vector_.size(), std::ssize(wanted))),
+      b_products_(Matrix::Zero(b_vector.size(), std::ssize(wanted))) {
+  a_vector_.head(a_size_) = a_vector;
+}
+
+void DerivativeSums::add(PointRange a, PointRange b, const ConstView& weights) {
+  const TileOperations& operations = tile_operations();
+  const bool symmetric = on_diagonal(a, b);
+  alignas(64) std::array<double, tile_capacity> weight;
+  alignas(64) std::array<double, tile_capacity> seed;
+  Pairs tile;
+  Index row = 0;
+  Index column = 0;
+  const TileProgram::DerivativeSink sink = [&](Index p, double factor, const double* derivative) {
+    if (weights.size() > 0) {
+      pulled_back_[p] += factor * operations.dot(tile.size(), derivative, weight.data());
+    }
+    if (a_size_ > 0) {
+      operations.apply(tile.rows, tile.columns, derivative,
+                       {.row_vector = &a_vector_[row],
+                        .column_vector = &b_vector_[column],
+                        .row_sums = &a_products_(row, p),
+                        .column_sums = &b_products_(column, p),
+                        .factor = factor});
+    }
+  };
+  for_each_tile(a, b, symmetric, [&](const Pairs& pairs, Index i, Index j, Index rows) {
+    tile = pairs;
+    row = a.first + i;
+    column = b.first + j;
+    // The seed switches off the padding and whatever lies above the diagonal.
+    const bool crosses = symmetric && i == j;
+    const bool masked = crosses || rows < pairs.rows;
+    for (Index c = 0; c < pairs.columns; ++c) {
+      const Index top = crosses ? c : 0;
+      const Index at = c * pairs.rows;
+      if (masked) {
+        std::fill_n(&weight[at], pairs.rows, 0);
+        std::fill_n(&seed[at], pairs.rows, 0);
+        std::fill_n(&seed[at + top], rows - top, 1);
+        if (crosses) seed[at + c] = diagonal_factor_ / 2;
+      }
+      if (weights.size() > 0) {
+        std::copy_n(weights.col(j + c).data() + i + top, rows - top, &weight[at + top]);
+      }
+    }
+    kernel_.differentiate(pairs, wanted_, masked ? seed.data() : nullptr, sink);
+  });
+}
+
+}  // namespace kriga

@@ -1,0 +1,117 @@
+// A kernel bound to a table's columns: its tree as an array, its parameters as one vector θ, and
+// the coordinates that each term needs.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/expression.hpp"
+
+namespace kriga {
+
+class FeatureMap;
+
+struct Parameter {
+  enum class Role { sd, length, period, shape };
+
+  std::string name;
+  Role role = Role::sd;
+  Index leaf = 0;
+  std::vector<Index> axes = {};  ///< Of that leaf, for a length or a period.
+  std::optional<double> given = {};
+  bool fixed = false;
+  std::string unit = {};  ///< "days", "km" or empty.
+};
+
+/// One column of a term, or a latitude and longitude together.
+struct Axis {
+  std::string name;
+  Index column = 0;
+  Index longitude = -1;  ///< For a place, whose `column` is the latitude.
+  Index first = 0;       ///< Its coordinates, counted from the leaf's first.
+  Index count = 1;
+  Index length = -1;  ///< Positions in θ, or −1.
+  Index period = -1;
+  double center = 0;
+};
+
+/// A term of the formula.
+struct Leaf {
+  const Family* family = nullptr;
+  std::string name = {};  ///< Unique in the kernel.
+  std::vector<Axis> axes = {};
+  Index first = 0;  ///< The coordinates that s sums over. A circle's raw columns follow them.
+  Index count = 0;
+  Index sd = -1;  ///< Positions in θ, or −1.
+  Index shape = -1;
+  int degree = 0;
+  std::shared_ptr<const FeatureMap> features = {};
+};
+
+struct Node {
+  Expression::Kind kind = Expression::Kind::term;
+  Index leaf = -1;
+  double factor = 1;
+  std::vector<Index> children = {};
+};
+
+/// A term of the outermost sum that varies with x.
+struct Summand {
+  std::string name;
+  Index node = 0;
+};
+
+/// How much a term may take from the points that it is first bound to.
+enum class Binding {
+  prior,        ///< Nothing: a centre is 0.
+  conditioned,  ///< Its centre.
+  fitted,       ///< Its centre, and a feature map's length.
+};
+
+/// The columns that users' maps add after a table's own.
+struct Expansion {
+  struct Chain {
+    std::vector<UserMap> maps;
+    Index first = 0;
+    Index width = 0;
+  };
+  std::vector<Chain> chains;
+
+  /// x, and then each chain's output. Each function is called once.
+  Matrix apply(const Matrix& x) const;
+};
+
+struct Program {
+  ExpressionPointer expression;  ///< With all that was taken from the points written in.
+  std::vector<Parameter> parameters;
+  std::vector<Leaf> leaves;
+  std::vector<Node> nodes;  ///< Children before parents, so the root is last.
+  Index coordinates = 0;
+  Expansion expansion;
+
+  Index root() const { return std::ssize(nodes) - 1; }
+  Index parameter_count() const { return std::ssize(parameters); }
+  /// θ as the formula gives it: what is left out is 1, or ½ for a correlation.
+  Vector given_values() const;
+  /// The formula with these values.
+  ExpressionPointer with_values(const Vector& theta) const;
+  std::vector<Summand> summands() const;
+  std::vector<Index> leaves_under(Index node) const;
+  bool has(Embedding embedding) const;
+};
+
+struct BoundKernel {
+  std::shared_ptr<const Program> program;
+  Matrix x;  ///< Expanded.
+};
+
+/// For checked inputs with at least one row. Throws `FormulaError` or `DataError` where the formula
+/// does not suit the columns.
+BoundKernel bind_kernel(const Expression& root, const Inputs& x, Binding binding);
+
+/// Calls a user's function, and checks that it gives finite rows, as many as it got.
+Matrix call_checked(const BatchFunction& function, const Matrix& x, std::string_view what);
+
+}  // namespace kriga

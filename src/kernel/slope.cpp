@@ -1,0 +1,116 @@
+#include "kernel/slope.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "kernel/blocks.hpp"
+#include "kriga/error.hpp"
+
+namespace kriga {
+namespace {
+
+/// k, ∂k/∂x (which equals ∂k/∂x') and ∂²k/∂x∂x', at x' = x.
+struct Jet {
+  double value = 0;
+  double first = 0;
+  double mixed = 0;
+};
+
+Jet jet_of_term(const TileProgram& kernel, Index index, const Points& x, const Points& tangent,
+                Index row) {
+  const Leaf& leaf = kernel.program().leaves[index];
+  const ProfileSettings& profile = kernel.profile(index);
+  if (leaf.family->embedding == Embedding::observation) return {};
+  double norm = 0;
+  double along = 0;
+  double speed = 0;
+  for (Index c = leaf.first; c < leaf.first + leaf.count; ++c) {
+    const double u = x.values()(row, c) * kernel.scales()[c];
+    const double du = tangent.values()(row, c) * kernel.scales()[c];
+    norm += u * u;
+    along += u * du;
+    speed += du * du;
+  }
+  const bool is_product = leaf.family->metric == Metric::product;
+  std::array<double, lane_padding> value{is_product ? norm : 0};
+  std::array<double, lane_padding> slope{};
+  tile_operations().profile(profile, lane_padding, value.data(), slope.data(), nullptr);
+  if (!is_product) return {.value = value[0], .mixed = slope[0] * speed};
+  const int degree = profile.degree;
+  const double bend = degree < 2 ? 0
+                                 : profile.variance * degree * (degree - 1) *
+                                       std::pow(profile.shape * profile.shape + norm, degree - 2);
+  return {value[0], -slope[0] / 2 * along, bend * along * along - slope[0] / 2 * speed};
+}
+
+}  // namespace
+
+void require_differentiable(const Program& program, const Matrix& direction) {
+  for (const Leaf& leaf : program.leaves) {
+    const Profile profile = leaf.family->profile;
+    if (profile != Profile::matern12 && profile != Profile::equality) continue;
+    for (const Axis& axis : leaf.axes) {
+      if (!direction.col(axis.column).isZero(0) ||
+          (axis.longitude >= 0 && !direction.col(axis.longitude).isZero(0))) {
+        throw UnsupportedError(
+            fmt::format("the function has no slope: {} is not differentiable in '{}'; fit with a "
+                        "smoother kernel, such as matern32",
+                        leaf.family->name, axis.name));
+      }
+    }
+  }
+}
+
+Matrix slope_covariance(const TileProgram& kernel, const Points& a, const Points& x,
+                        const Points& tangent) {
+  Matrix result = Matrix::Zero(a.size(), x.size());
+  for_each_tile(a, x, false, [&](const Pairs& pairs, Index first_row, Index first, Index rows) {
+    kernel.visit_terms(pairs, [&](Index index, const double* weight, const double* slope) {
+      const Leaf& leaf = kernel.program().leaves[index];
+      const bool is_product = leaf.family->metric == Metric::product;
+      for (Index c = leaf.first; c < leaf.first + leaf.count; ++c) {
+        for (Index j = 0; j < pairs.columns; ++j) {
+          const double scale = kernel.scales()[c];
+          const double speed = tangent.values()(first + j, c) * scale;
+          for (Index i = 0; i < rows && speed != 0; ++i) {
+            // −½ ∂pair(u, u')/∂u'
+            const double u = a.values()(first_row + i, c);
+            const double pull = scale * (is_product ? -u / 2 : u - x.values()(first + j, c));
+            const Index at = j * pairs.rows + i;
+            result(first_row + i, first + j) +=
+                (weight != nullptr ? weight[at] : 1) * slope[at] * pull * speed;
+          }
+        }
+      }
+    });
+  });
+  return result;
+}
+
+Vector slope_variance(const TileProgram& kernel, const Points& x, const Points& tangent) {
+  const std::vector<Node>& nodes = kernel.program().nodes;
+  std::vector<Jet> jets(nodes.size());
+  Vector variance(x.size());
+  for (Index row = 0; row < x.size(); ++row) {
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+      const Node& node = nodes[index];
+      Jet jet{.value = node.kind == Expression::Kind::sum ? 0 : node.factor};
+      if (node.leaf >= 0) jet = jet_of_term(kernel, node.leaf, x, tangent, row);
+      for (const Index child : node.children) {
+        const Jet& other = jets[child];
+        jet = node.kind == Expression::Kind::sum
+                  ? Jet{jet.value + other.value, jet.first + other.first, jet.mixed + other.mixed}
+                  : Jet{jet.value * other.value, jet.first * other.value + jet.value * other.first,
+                        jet.mixed * other.value + 2 * jet.first * other.first +
+                            jet.value * other.mixed};
+      }
+      jets[index] = jet;
+    }
+    variance[row] = jets.back().mixed;
+  }
+  return variance;
+}
+
+}  // namespace kriga

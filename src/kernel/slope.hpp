@@ -1,0 +1,18 @@
+// Derivatives of a kernel by its inputs, along the `tangent` of each point's coordinates.
+#pragma once
+
+#include "kernel/tile_program.hpp"
+
+namespace kriga {
+
+/// Throws `UnsupportedError`, naming the term, if f has no derivative as x moves along `direction`.
+void require_differentiable(const Program& program, const Matrix& direction);
+
+/// Cov(f(a_i), f'(x_j)), a.size() × x.size().
+Matrix slope_covariance(const TileProgram& kernel, const Points& a, const Points& x,
+                        const Points& tangent);
+
+/// Var f'(x_j) under the prior.
+Vector slope_variance(const TileProgram& kernel, const Points& x, const Points& tangent);
+
+}  // namespace kriga
