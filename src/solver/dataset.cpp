@@ -1,0 +1,34 @@
+#include "solver/dataset.hpp"
+
+#include <algorithm>
+
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+
+Dataset Dataset::subset(const std::vector<Index>& rows) const {
+  return {{take_rows(x, rows), take_rows(basis, rows)},
+          take_rows(y, rows),
+          take_rows(error_variance, rows)};
+}
+
+Dataset Dataset::followed_by(const Dataset& more) const {
+  return {{stack_rows(x, more.x), stack_rows(basis, more.basis)},
+          stack_rows(y, more.y),
+          stack_rows(error_variance, more.error_variance)};
+}
+
+Folds single_folds(Index rows) {
+  Folds folds(rows);
+  for (Index i = 0; i < rows; ++i) folds[i] = {i};
+  return folds;
+}
+
+Folds deal_folds(const std::vector<Index>& order, Index count) {
+  Folds folds(std::min(count, std::ssize(order)));
+  for (Index i = 0; i < std::ssize(order); ++i) folds[i % count].push_back(order[i]);
+  for (std::vector<Index>& fold : folds) std::ranges::sort(fold);
+  return folds;
+}
+
+}  // namespace kriga

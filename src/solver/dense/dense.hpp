@@ -1,0 +1,20 @@
+// The exact solver for any kernel (Rasmussen and Williams 2006, sections 2.2, 2.7 and 5.4).
+//
+// With L Lᵀ = C, z = L⁻¹(y − Hβ) and α = L⁻ᵀz:
+//
+//     log p = −½ zᵀz − Σ log L_ii − (n/2) log 2π
+//     ∂ log p/∂θ_p = ½ Σ (ααᵀ − C⁻¹) ∘ ∂C/∂θ_p
+//     curvature_pq = ½ u_pᵀ C⁻¹ u_q,  u_p = (∂C/∂θ_p) α       (the average information)
+//
+// The value costs n³/3 flops and the gradient n³, in 4n² bytes whatever the number of parameters.
+#pragma once
+
+#include <memory>
+
+#include "solver/solver.hpp"
+
+namespace kriga {
+
+std::unique_ptr<Solver> make_dense_solver(const Problem& problem);
+
+}  // namespace kriga

@@ -1,0 +1,207 @@
+#include "solver/dense/posterior.hpp"
+
+#include "kernel/blocks.hpp"
+#include "kernel/slope.hpp"
+#include "numeric/threads.hpp"
+#include "solver/dense/derivatives.hpp"
+#include "solver/dense/held_out.hpp"
+
+namespace kriga {
+namespace {
+
+/// Linear functionals of h(x)ᵀβ + f(x), such as its values or slopes at m points.
+struct Functionals {
+  Matrix cross;  ///< Their covariance with f(X), n × m.
+  Matrix basis;  ///< Their values on the basis, m × q.
+  Vector prior;  ///< Their variance under f alone; empty if only means are wanted.
+};
+
+class DensePosterior final : public Conditioned,
+                             public std::enable_shared_from_this<DensePosterior> {
+ public:
+  explicit DensePosterior(Factorization at) : at_(std::move(at)) {}
+
+  std::string_view name() const override { return "dense"; }
+  double log_likelihood() const override { return at_.log_likelihood(); }
+  Vector coefficients() const override { return at_.mean.coefficients; }
+  Vector alpha() const override { return weights(); }
+
+  Moments predict(const Rows& rows, bool with_variance) const override {
+    return in_blocks(rows.size(), [&](Index first, Index count) {
+      const Points points = embed(rows, first, count);
+      return Functionals{cross(points), rows.basis.middleRows(first, count),
+                         with_variance ? diagonal_of(at_.kernel, points) : Vector()};
+    });
+  }
+
+  Matrix covariance(const Rows& rows) const override {
+    const Points points = embed(rows, 0, rows.size());
+    Matrix whitened = cross(points);
+    parallel_blocks(rows.size(), block_size, [&](Index first, Index count) {
+      at_.lower.solve(whitened.middleCols(first, count));
+    });
+    Matrix result = gram_of(at_.kernel, points);
+    syrk(-1, whitened, Op::transposed, 1, result);
+    syrk(1, mean_doubt(whitened, rows.basis), Op::transposed, 1, result);
+    symmetrize(result);
+    return result;
+  }
+
+  Matrix influence(const Rows& rows) const override {
+    Matrix result(rows.size(), at_.size());
+    parallel_blocks(rows.size(), block_size, [&](Index first, Index count) {
+      Matrix whitened = cross(embed(rows, first, count));
+      at_.lower.solve(whitened);
+      whitened +=
+          product(at_.mean.directions, mean_doubt(whitened, rows.basis.middleRows(first, count)));
+      result.middleRows(first, count) = at_.unwhiten(std::move(whitened)).transpose();
+    });
+    return result;
+  }
+
+  std::vector<Moments> components(const Rows& rows) const override {
+    const Vector with_average = covariance_with_average(-1);
+    std::vector<Moments> result{in_blocks(rows.size(), [&](Index first, Index count) {
+      return Functionals{with_average.replicate(1, count), rows.basis.middleRows(first, count),
+                         Vector::Constant(count, with_average.mean())};
+    })};
+    for (const Summand& summand : at_.kernel.program().summands()) {
+      const Vector own = covariance_with_average(summand.node);
+      result.push_back(in_blocks(rows.size(), [&](Index first, Index count) {
+        const Points points = embed(rows, first, count);
+        Functionals centered{cross(points, summand.node), Matrix::Zero(count, rows.basis.cols()),
+                             diagonal_of(at_.kernel, points, summand.node)};
+        for (Index j = 0; j < count; ++j) {
+          centered.prior[j] += own.mean() - 2 * centered.cross.col(j).mean();
+          centered.cross.col(j) -= own;
+        }
+        return centered;
+      }));
+    }
+    return result;
+  }
+
+  Moments slope(const Rows& rows, const Rows& direction) const override {
+    return in_blocks(rows.size(), [&](Index first, Index count) {
+      const Points points = embed(rows, first, count);
+      const Points tangent =
+          Points::tangent(at_.kernel.program(), at_.kernel.theta(), rows.x.middleRows(first, count),
+                          direction.x.middleRows(first, count));
+      return Functionals{slope_covariance(at_.kernel, at_.points, points, tangent),
+                         direction.basis.middleRows(first, count),
+                         slope_variance(at_.kernel, points, tangent)};
+    });
+  }
+
+  Smoother smoother(const Matrix& y) const override {
+    Matrix whitened = y;
+    at_.lower.solve(whitened);
+    Matrix betas = inner_product(at_.mean.directions, whitened);
+    whitened -= product(at_.mean.directions, betas);
+    trsm(Side::left, at_.mean.factor, Op::transposed, betas);
+    return [self = shared_from_this(), betas, alphas = at_.unwhiten(whitened)](const Rows& rows) {
+      Matrix means = product(rows.basis, betas);
+      parallel_blocks(rows.size(), block_size, [&](Index first, Index count) {
+        gemm(1, self->cross(self->embed(rows, first, count)), Op::transposed, alphas, Op::plain, 1,
+             means.middleRows(first, count));
+      });
+      return means;
+    };
+  }
+
+  // ∂mean = ∂k*ᵀα less the mean that the data would give were it ∂C α.
+  Smoother sensitivity(const Wanted& wanted) const override {
+    const Matrix applied = differentiate_covariance(at_, wanted, nullptr, weights()).applied;
+    return [self = shared_from_this(), wanted, smooth = smoother(applied)](const Rows& rows) {
+      Matrix slopes = -smooth(rows);
+      parallel_blocks(rows.size(), block_size, [&](Index first, Index count) {
+        const Points points = self->embed(rows, first, count);
+        const Vector unused = Vector::Zero(count);
+        DerivativeSums sums(self->at_.kernel, wanted, self->weights(), unused);
+        sums.add(self->at_.points, points, Matrix());
+        slopes.middleRows(first, count) += sums.b_products();
+      });
+      return slopes;
+    };
+  }
+
+  std::optional<Moments> held_out(const Folds& folds) const override {
+    return dense_held_out(at_, folds, weights());
+  }
+
+  std::optional<Moments> forward(const std::vector<Index>& starts) const override {
+    return dense_forward(at_, starts);
+  }
+
+  std::shared_ptr<const Conditioned> extend(
+      const std::shared_ptr<const Dataset>& data) const override {
+    std::optional<Factorization> grown = at_.extended(data);
+    return grown ? make_dense_posterior(std::move(*grown)) : nullptr;
+  }
+
+ private:
+  static constexpr Index block_size = 256;
+
+  /// α costs a pass over L, which a run of updates never needs.
+  const Vector& weights() const {
+    return alpha_.get([&] { return Vector(at_.unwhiten(at_.mean.residual)); });
+  }
+
+  Points embed(const Rows& rows, Index first, Index count) const {
+    return at_.kernel.embed(rows.x.middleRows(first, count), Role::function);
+  }
+
+  Matrix cross(const Points& points, Index node = -1) const {
+    Matrix block(at_.size(), points.size());
+    fill_block(at_.kernel, at_.points, points, block, node);
+    return block;
+  }
+
+  /// F⁻¹R*, whose Gram matrix is what β's uncertainty adds.
+  Matrix mean_doubt(const Matrix& whitened_cross, const Matrix& basis) const {
+    Matrix doubt = basis.transpose();
+    trsm(Side::left, at_.mean.factor, Op::plain, doubt);
+    gemm(-1, at_.mean.directions, Op::transposed, whitened_cross, Op::plain, 1, doubt);
+    return doubt;
+  }
+
+  /// Cov(f(x_i), the average of f over the training rows), for one node.
+  Vector covariance_with_average(Index node) const {
+    Vector result(at_.size());
+    parallel_blocks(at_.size(), block_size, [&](Index first, Index count) {
+      result.segment(first, count) =
+          cross(embed(*at_.problem.data, first, count), node).colwise().mean();
+    });
+    return result;
+  }
+
+  Moments in_blocks(Index total, const std::function<Functionals(Index, Index)>& make) const {
+    const Vector& alpha = weights();
+    Moments result(total);
+    parallel_blocks(total, block_size, [&](Index first, Index count) {
+      Functionals block = make(first, count);
+      result.mean.segment(first, count) =
+          inner_product(block.cross, alpha) + product(block.basis, at_.mean.coefficients);
+      if (block.prior.size() == 0) return;
+      at_.lower.solve(block.cross);
+      const Matrix doubt = mean_doubt(block.cross, block.basis);
+      for (Index j = 0; j < count; ++j) {
+        result.variance[first + j] =
+            std::max(block.prior[j] - block.cross.col(j).squaredNorm(), 0.0) +
+            doubt.col(j).squaredNorm();
+      }
+    });
+    return result;
+  }
+
+  Factorization at_;
+  Lazy<Vector> alpha_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Conditioned> make_dense_posterior(Factorization factorization) {
+  return std::make_shared<const DensePosterior>(std::move(factorization));
+}
+
+}  // namespace kriga

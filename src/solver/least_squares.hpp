@@ -1,0 +1,25 @@
+// The mean's coefficients, for any solver that can whiten: with WᵀW = C⁻¹, G = W H and z = W y,
+// β = (GᵀG)⁻¹Gᵀz, and its uncertainty adds R*ᵀ(GᵀG)⁻¹R* to a covariance.
+#pragma once
+
+#include <optional>
+
+#include "numeric/blas.hpp"
+
+namespace kriga {
+
+struct MeanEstimate {
+  Matrix factor;        ///< F, lower, with F Fᵀ = GᵀG.
+  Matrix directions;    ///< Q = G F⁻ᵀ, whose columns are orthonormal.
+  Vector coefficients;  ///< β
+  Vector residual;      ///< z − Gβ
+};
+
+/// Nothing where the rows do not determine β.
+std::optional<MeanEstimate> estimate_mean(const ConstView& whitened_basis,
+                                          const Vector& whitened_y);
+
+/// Throws the `DataError` for a fold without which the mean cannot be estimated.
+[[noreturn]] void refuse_undetermined_fold();
+
+}  // namespace kriga

@@ -1,0 +1,119 @@
+// The contract between the solvers and all that uses them.
+//
+//     y = Hβ + f(X) + e,    C = K(X, X) + diag(noise² + error_variance),  then C_ii ← (1 + jitter)
+//     C_ii
+//
+// β is estimated by generalised least squares. θ is the program's parameters and then the noise, in
+// the user's units; derivatives are by log θ.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "kernel/tile_program.hpp"
+#include "solver/dataset.hpp"
+
+namespace kriga {
+
+inline double noise_of(const Vector& theta) { return theta[theta.size() - 1]; }
+
+struct Problem {
+  std::shared_ptr<const Program> program;
+  std::shared_ptr<const Dataset> data;
+};
+
+struct Request {
+  Wanted wanted = {};  ///< Over θ. Empty asks for the value alone.
+  bool curvature = false;
+  double jitter = 0;
+  /// The log predictive density of each row given the rows outside its fold, summed, in place of
+  /// the log marginal likelihood.
+  const Folds* held_out = nullptr;
+};
+
+struct Evaluation {
+  bool ok = false;  ///< False where C could not be factorised.
+  double value = 0;
+  Vector gradient = {};
+  /// A positive semi-definite stand-in for minus the Hessian, such as the Fisher information.
+  Matrix curvature = {};
+};
+
+struct Moments {
+  Vector mean;
+  Vector variance;
+
+  Moments() = default;
+  explicit Moments(Index size) : mean(Vector::Zero(size)), variance(Vector::Zero(size)) {}
+};
+
+/// The posterior at one θ. It is immutable and may be used from several threads. An operation that
+/// a solver lacks throws `UnsupportedError`, or where it is optional returns nothing.
+class Conditioned {
+ public:
+  virtual ~Conditioned() = default;
+
+  virtual std::string_view name() const = 0;
+  virtual double log_likelihood() const = 0;
+  /// β
+  virtual Vector coefficients() const = 0;
+  /// C⁻¹(y − Hβ)
+  virtual Vector alpha() const = 0;
+
+  /// Of h(x)ᵀβ + f(x), with β's uncertainty. Without `with_variance` the variances are not set.
+  virtual Moments predict(const Rows& rows, bool with_variance) const = 0;
+  virtual Matrix covariance(const Rows& rows) const;
+  /// Each observation's weight in the mean at each point, m × n.
+  virtual Matrix influence(const Rows& rows) const;
+  /// First h(x)ᵀβ plus f's average over the training rows, and then each of the program's summands
+  /// less its own average.
+  virtual std::vector<Moments> components(const Rows& rows) const;
+  /// Of the derivative of h(x)ᵀβ + f(x) as the rows move along `direction`.
+  virtual Moments slope(const Rows& rows, const Rows& direction) const;
+
+  /// The posterior means, one column each, had the data been the columns of `y`.
+  using Smoother = std::function<Matrix(const Rows&)>;
+  virtual Smoother smoother(const Matrix& y) const;
+
+  /// Of each row's y given the rows outside its fold, with β estimated anew. Rows in no fold are
+  /// not set. Without a closed form, the caller conditions once a fold.
+  virtual std::optional<Moments> held_out(const Folds& folds) const = 0;
+  /// The same for each block of rows from one of `starts` to the next, given all rows before it.
+  virtual std::optional<Moments> forward(const std::vector<Index>& /*starts*/) const { return {}; }
+  /// Joint draws of h(x)ᵀβ + f(x), one a column, where the solver has a way of its own.
+  virtual std::optional<Matrix> sample(const Rows& /*rows*/, Index /*count*/,
+                                       std::uint64_t /*seed*/) const {
+    return {};
+  }
+  /// The posterior for `data`, which starts with these rows, where that is cheaper than anew.
+  virtual std::shared_ptr<const Conditioned> extend(
+      const std::shared_ptr<const Dataset>& /*data*/) const {
+    return nullptr;
+  }
+  /// A function that gives ∂ mean/∂ log θ at any rows, m × |θ|.
+  virtual Smoother sensitivity(const Wanted& /*wanted*/) const { return nullptr; }
+
+ protected:
+  [[noreturn]] void lacks(std::string_view operation) const;
+};
+
+/// A problem prepared for evaluation at many θ. One thread calls it at a time.
+class Solver {
+ public:
+  virtual ~Solver() = default;
+
+  virtual Evaluation evaluate(const Vector& theta, const Request& request) = 0;
+  /// Null where C could not be factorised.
+  virtual std::shared_ptr<const Conditioned> condition(const Vector& theta, double jitter) = 0;
+  /// Lets an approximation adapt to θ, between rounds of learning. True if it changed.
+  virtual bool refresh(const Vector& /*theta*/) { return false; }
+};
+
+/// Calls `attempt` with each jitter of 0, 1e-15, 1e-14, … that is at least `least`, and returns the
+/// first for which it succeeds. Throws `FitError` if none does.
+double least_jitter(const std::function<bool(double jitter)>& attempt, double least = 0);
+
+}  // namespace kriga

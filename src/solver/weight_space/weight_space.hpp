@@ -1,0 +1,23 @@
+// Bayesian linear regression, exact for a kernel with D features (Rasmussen and Williams 2006,
+// section 2.1). With Ψ the features times their prior sds, so that the weights v ~ N(0, I):
+//
+//     A = ΨᵀN⁻¹Ψ + I,    log p = −½ (eᵀN⁻¹e + vᵀv) − ½ log|A| − ½ log|N| − (n/2) log 2π
+//
+// at the v and β that minimise the bracket, where e = y − Ψv − Hβ. The data are reduced by QR, a
+// block at a time, to one triangle: 2nD² flops and O(D²) memory, without squaring the condition
+// number. That triangle serves every θ, unless error bars differ and the noise changes.
+#pragma once
+
+#include <memory>
+
+#include "kriga/prediction.hpp"
+#include "solver/solver.hpp"
+
+namespace kriga {
+
+std::unique_ptr<Solver> make_weight_space_solver(const Problem& problem);
+
+/// The posterior of the weights of the user's own features.
+Weights posterior_weights(const Problem& problem, const Vector& theta);
+
+}  // namespace kriga

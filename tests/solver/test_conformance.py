@@ -1,0 +1,125 @@
+"""Every solver against the dense one. A solver joins with a line in CASES."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import kriga
+
+# solver, kernel, inputs, tolerance, options, and the operations that it lacks
+CASES = [
+    ("weight_space", "linear(length=[1, 2]) + bias(sd=0.5)", 2, 1e-9, {}, ()),
+    (
+        "weight_space",
+        "polynomial(degree=3, offset=0.7, length=2) + 2 * linear(0) * linear(1)",
+        2,
+        1e-8,
+        {},
+        (),
+    ),
+    (
+        "weight_space",
+        "features(map=fourier, count=20) * (bias() + linear(0)) + features(map=taylor)",
+        2,
+        1e-8,
+        {},
+        (),
+    ),
+]
+ROWS = 90
+
+
+class Case:
+    def __init__(self, index, mean, with_errors):
+        self.solver, kernel, inputs, self.tolerance, options, self.lacks = CASES[index]
+        rng = np.random.default_rng(index)
+        self.X = rng.uniform(-2, 2, (ROWS, inputs))
+        self.X[-5:] = self.X[:5]
+        self.y = np.sin(2 * self.X).sum(axis=1) + rng.normal(0, 0.2, ROWS) + 3
+        self.errors = rng.uniform(0.05, 0.3, ROWS) if with_errors else None
+        self.new = np.vstack([rng.uniform(-2.5, 2.5, (12, inputs)), self.X[:2]])
+        self.gp = kriga.GP(kernel, mean, 0.25)
+        self.options = [{"solver": self.solver, **options}, {"solver": "dense"}]
+        self.posteriors = [
+            self.gp.condition(self.X, self.y, self.errors, **o) for o in self.options
+        ]
+
+    def same(self, actual, expected):
+        assert_allclose(
+            actual, expected, rtol=0, atol=self.tolerance * max(np.abs(expected).max(), 1)
+        )
+
+    def check(self, operation, compute):
+        if operation in self.lacks:
+            with pytest.raises(kriga.UnsupportedError, match=self.solver):
+                compute(self.posteriors[0])
+        else:
+            self.same(*(compute(post) for post in self.posteriors))
+
+
+make_case = cache(Case)
+
+
+@pytest.fixture(params=range(len(CASES)), ids=lambda i: f"{CASES[i][0]}-{i}")
+def index(request):
+    return request.param
+
+
+@pytest.fixture(params=[("zero", False), ("constant", False), ("linear", True)], ids=lambda p: p[0])
+def case(request, index):
+    return make_case(index, *request.param)
+
+
+def moments(p):
+    return [p.mean, p.sd_f**2, p.sd_y**2]
+
+
+def test_likelihood_and_gradient(case):
+    (value, gradient), (dense_value, dense_gradient) = (
+        case.gp.log_marginal_likelihood(case.X, case.y, case.errors, gradient=True, **options)
+        for options in case.options
+    )
+    assert case.posteriors[0].report.solver.name == case.solver
+    assert list(gradient) == list(dense_gradient)
+    case.same([value, case.posteriors[0].log_marginal_likelihood], [dense_value] * 2)
+    case.same(list(gradient.values()), list(dense_gradient.values()))
+
+
+OPERATIONS = {
+    "predict": lambda post, case: moments(post.predict(case.new)),
+    "covariance": lambda post, case: post.covariance(case.new),
+    "alpha": lambda post, _: np.append(post.alpha, post.mean_coefficients),
+    "influence": lambda post, case: post.influence(case.new),
+    "loo": lambda post, _: moments(post.loo()),
+    "folds": lambda post, _: moments(post.cv(4).prediction),
+    "components": lambda post, case: [[c.mean, c.sd**2] for c in post.components(case.new)],
+    "gradient": lambda post, case: [(g := post.gradient(case.new)).mean, g.sd**2],
+    "functions": lambda post, case: post.sample_functions(2, seed=1)(case.new),
+    "update": lambda post, case: moments(
+        post.update(case.new[:3], [1, 2, 3], 0.1).predict(case.new)
+    ),
+    "file": lambda post, case: moments(kriga.deserialize(post.serialize()).predict(case.new)),
+}
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_operation(case, operation):
+    case.check(operation, lambda post: OPERATIONS[operation](post, case))
+
+
+def test_samples_have_the_dense_moments(case):
+    draws = case.posteriors[0].sample(case.new, 4000, seed=2)
+    dense = case.posteriors[1].predict(case.new)
+    correlation = case.posteriors[1].covariance(case.new) / np.outer(dense.sd_f, dense.sd_f)
+    standardised = (draws - dense.mean) / dense.sd_f
+    assert_allclose(standardised.mean(axis=0), 0, atol=0.08)
+    assert_allclose(np.cov(standardised.T), correlation, atol=0.11)
+
+
+def test_learning_reaches_the_same_optimum(index):
+    case = make_case(index, "constant", True)
+    gp = kriga.GP(case.gp.kernel)
+    ours, dense = (gp.fit(case.X, case.y, case.errors, starts=1, **o) for o in case.options)
+    assert abs(ours.log_marginal_likelihood - dense.log_marginal_likelihood) < 0.05
