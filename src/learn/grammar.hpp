@@ -1,0 +1,48 @@
+// The kernels that the search may try, and the moves between them. Values in a kernel are starts.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernel/expression.hpp"
+#include "learn/scales.hpp"
+
+namespace kriga {
+
+class Grammar {
+ public:
+  using Kernels = std::vector<ExpressionPointer>;
+
+  /// `time` is a column, or −1.
+  Grammar(const std::vector<Column>& columns, Index time, ColumnScale time_scale);
+
+  /// One smooth term on all numbers, in each smoothness, with the terms for labels.
+  Kernels smoothness_choices() const;
+  /// Whole structures, for a plain kernel that has used a short length to mimic trend and cycle.
+  Kernels fresh_starts(const ExpressionPointer& plain, const std::vector<double>& periods) const;
+  /// All that is one move away.
+  Kernels neighbors(const ExpressionPointer& kernel, const std::vector<double>& periods) const;
+  /// The kernel with its fastest term in each smoothness, or with a faster one.
+  Kernels short_term_choices(const ExpressionPointer& kernel) const;
+
+  /// Equal for kernels that differ only in values other than their periods.
+  std::string form_of(const Expression& kernel) const;
+
+ private:
+  enum class CycleKind { steady, drifting, growing };
+
+  ExpressionPointer on_time(std::string_view family,
+                            const std::map<std::string, double>& values = {}) const;
+  ExpressionPointer cycle(Term periodic, CycleKind kind) const;
+  ExpressionPointer cycle(double period, CycleKind kind) const;
+  ExpressionPointer short_term(std::string_view family) const;
+  bool is_smooth_in_time(const Expression& summand) const;
+  bool is_new(double period, const Kernels& summands) const;
+
+  std::vector<ColumnReference> numbers_;
+  std::vector<ColumnReference> labels_;
+  ColumnReference time_;
+  ColumnScale scale_;
+};
+
+}  // namespace kriga

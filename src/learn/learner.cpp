@@ -1,0 +1,227 @@
+#include "learn/learner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <map>
+
+#include "kriga/error.hpp"
+#include "numeric/threads.hpp"
+
+namespace kriga {
+namespace {
+
+// Enough rows to tell smooth from rough and to see a cycle, and few enough for milliseconds a step.
+constexpr Index sample_size = 300;
+constexpr Index series_sample_size = 480;
+constexpr Index growth = 3;
+/// Up to this many rows, trials run side by side; beyond, each has all threads and all memory.
+constexpr Index side_by_side_rows = 1000;
+
+constexpr double rough_tolerance = 0.02;
+constexpr double fine_tolerance = 1e-4;
+
+/// Without this much jitter, rounding makes the objective of noise-free data too rough to climb.
+constexpr double learning_jitter = 1e-14;
+
+/// Sorts the trials, and drops those that failed or found the same optimum as a better one.
+void rank(std::vector<Trial>& trials) {
+  std::ranges::stable_sort(trials, std::greater(), &Trial::score);
+  std::vector<Trial> kept;
+  for (Trial& trial : trials) {
+    const auto same = [&](const Trial& better) {
+      return better.space == trial.space &&
+             (trial.ascent.z.size() == 0 ||
+              (better.ascent.z - trial.ascent.z).cwiseAbs().maxCoeff() < 0.7 ||
+              better.score() - trial.score() < 0.1);
+    };
+    if (trial.ascent.at.ok && std::ranges::none_of(kept, same)) kept.push_back(std::move(trial));
+  }
+  trials = std::move(kept);
+}
+
+/// Keeps what more rows might yet put first. They tend to favour rougher kernels than few rows do,
+/// so the best of each kernel has a wider margin than a kernel's lesser optima.
+void thin_out(std::vector<Trial>& trials, Index next_rows) {
+  const double best = trials.front().score();
+  const double margin = 10 + 0.06 * static_cast<double>(trials.front().rows);
+  std::map<const ParameterSpace*, int> seen;
+  std::erase_if(trials, [&](const Trial& trial) {
+    const int place = seen[trial.space.get()]++;
+    return place > 1 || best - trial.score() > (place == 0 ? margin : margin / 2);
+  });
+  const std::size_t most = next_rows <= 1000 ? 6 : next_rows <= 3000 ? 4 : 2;
+  trials.resize(std::min(trials.size(), most));
+}
+
+}  // namespace
+
+Criterion::Criterion(std::shared_ptr<const ParameterSpace> space,
+                     std::shared_ptr<const Dataset> data, const SolverNeeds& needs, bool with_prior,
+                     Folds held_out)
+    : space_(std::move(space)),
+      with_prior_(with_prior),
+      held_out_(std::move(held_out)),
+      jitter_(learning_jitter) {
+  const Problem problem{space_->program(), std::move(data)};
+  solver_ = make_solver(problem, choose_solver(problem, needs));
+}
+
+Evaluation Criterion::operator()(const Vector& z, bool with_derivatives) {
+  const Request request{.wanted = with_derivatives ? space_->wanted() : Wanted(),
+                        .curvature = with_derivatives,
+                        .jitter = jitter_,
+                        .held_out = held_out_.empty() ? nullptr : &held_out_};
+  return space_->pull_back(solver_->evaluate(space_->to_theta(z), request), z, with_prior_);
+}
+
+Ascent Criterion::climb(const Vector& start, const AscentOptions& options,
+                        const std::function<void()>& on_evaluation) {
+  const auto from = [&](const Vector& z) {
+    const auto objective = [&](const Vector& at) {
+      on_evaluation();
+      return (*this)(at, true);
+    };
+    return maximize(objective, z, space_->lower(), space_->upper(), options);
+  };
+  solver_->refresh(space_->to_theta(start));
+  Ascent ascent = from(start);
+  while (!ascent.at.ok && jitter_ < 1e-8) {
+    jitter_ *= 100;
+    ascent = from(start);
+  }
+  for (int round = 0; round < 2 && ascent.converged && solver_->refresh(space_->to_theta(ascent.z));
+       ++round) {
+    const int earlier = ascent.evaluations;
+    ascent = from(ascent.z);
+    ascent.evaluations += earlier;
+  }
+  return ascent;
+}
+
+Learner::Learner(std::shared_ptr<const Dataset> data, LearnSettings settings)
+    : data_(std::move(data)), settings_(std::move(settings)), scales_(measure_scales(*data_)) {
+  const bool series = settings_.time_column >= 0;
+  // Many inputs need more rows before the ones that matter show.
+  const Index size = std::max(series ? series_sample_size : sample_size, 10 * data_->x.cols());
+  const bool all = data_->size() <= size * 4 / 3;
+  if (!all) order_ = series ? shuffled_runs(*data_, settings_.time_column) : shuffled_rows(*data_);
+  sample_ = subset(all ? data_->size() : size);
+}
+
+std::vector<Index> Learner::first_rows(Index count) const {
+  std::vector<Index> rows(count);
+  for (Index i = 0; i < count; ++i) rows[i] = count == data_->size() ? i : order_[i];
+  std::ranges::sort(rows);
+  return rows;
+}
+
+std::shared_ptr<const Dataset> Learner::subset(Index count) const {
+  if (count == data_->size()) return data_;
+  return std::make_shared<const Dataset>(data_->subset(first_rows(count)));
+}
+
+SolverNeeds Learner::needs_for(const Dataset& rows) const {
+  SolverNeeds needs = settings_.solver;
+  needs.learning = true;
+  if (&rows != data_.get()) needs.name = "auto";
+  return needs;
+}
+
+std::shared_ptr<const ParameterSpace> Learner::space_of(
+    std::shared_ptr<const Program> program) const {
+  return std::make_shared<const ParameterSpace>(std::move(program), scales_, sample_->x,
+                                                settings_.space);
+}
+
+void Learner::race(std::vector<Trial>& trials, const std::shared_ptr<const Dataset>& rows,
+                   double tolerance, std::string_view stage) const {
+  const bool with_prior = settings_.objective != Objective::ml;
+  const std::string label = fmt::format("{} on {} rows", stage, rows->size());
+  std::atomic<int> finished = 0;
+  const auto run = [&](Trial& trial, double best) {
+    int evaluations = 0;
+    trial.ascent = Criterion(trial.space, rows, needs_for(*rows), with_prior)
+                       .climb(trial.ascent.z,
+                              {.tolerance = tolerance,
+                               .most_evaluations = tolerance == fine_tolerance ? 300 : 60,
+                               .to_beat = best + trial.penalty},
+                              [&] {  // A climb takes some ten evaluations.
+                                const double share = 1 - std::pow(0.85, evaluations++);
+                                report_progress(
+                                    label, (finished + share) / static_cast<double>(trials.size()));
+                              });
+    trial.rows = rows->size();
+    ++finished;
+  };
+  double best = -std::numeric_limits<double>::infinity();
+  if (rows->size() <= side_by_side_rows) {
+    parallel_for(std::ssize(trials), [&](Index i) { run(trials[i], best); });
+  } else {
+    for (Trial& trial : trials) {
+      run(trial, best);
+      best = std::max(best, trial.score());
+    }
+  }
+  rank(trials);
+}
+
+std::vector<Trial> Learner::explore(std::vector<Trial> starts) {
+  starts_tried_ += static_cast<int>(starts.size());
+  race(starts, sample_, rough_tolerance, "exploring");
+  return starts;
+}
+
+std::vector<Trial> Learner::finish(std::vector<Trial> trials) {
+  const auto require_some = [&] {
+    if (!trials.empty()) return;
+    throw FitError(
+        "the likelihood cannot be computed at any starting point; check the kernel's fixed values, "
+        "or give a noise above 0");
+  };
+  const Index total = data_->size();
+  for (require_some(); trials.front().rows > 0 && trials.front().rows < total; require_some()) {
+    const Index grown = trials.front().rows * growth;
+    const Index rows = grown * 3 / 2 >= total ? total : grown;
+    thin_out(trials, rows);
+    if (rows == total && trials.size() == 1) break;
+    race(trials, subset(rows), rough_tolerance, "comparing");
+  }
+  std::vector<Trial> winner{trials.front()};
+  if (settings_.objective == Objective::loo || settings_.objective == Objective::kfold) {
+    learn_from_held_out(winner.front());
+  } else {
+    race(winner, data_, fine_tolerance, "learning");
+  }
+  if (winner.empty() || !winner.front().ascent.at.ok) trials.clear();
+  require_some();
+  trials.front() = winner.front();
+  return trials;
+}
+
+void Learner::learn_from_held_out(Trial& trial) const {
+  SolverNeeds needs = needs_for(*data_);
+  needs.held_out_objective = true;
+  Folds folds = settings_.objective == Objective::loo
+                    ? single_folds(data_->size())
+                    : deal_folds(shuffled_rows(*data_), settings_.folds);
+  trial.ascent = Criterion(trial.space, data_, needs, false, std::move(folds))
+                     .climb(trial.ascent.z, {.tolerance = fine_tolerance},
+                            [] { report_progress("learning from held-out rows"); });
+  trial.rows = data_->size();
+}
+
+std::shared_ptr<const Conditioned> Learner::condition_on_sample(const Trial& trial) const {
+  const Problem problem{trial.program(), sample_};
+  SolverReport choice = choose_solver(problem, {.noise_free = settings_.solver.noise_free});
+  choice.jitter = learning_jitter;
+  return condition(problem, trial.theta(), choice);
+}
+
+Criterion Learner::criterion(const Trial& trial) const {
+  return {trial.space, data_, needs_for(*data_), true};
+}
+
+}  // namespace kriga

@@ -1,0 +1,96 @@
+// Learning one data set's hyperparameters: many starts and kernels on a few hundred rows, the best
+// of them on ever more, and the winner on all.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kriga/options.hpp"
+#include "learn/optimizer.hpp"
+#include "learn/parameter_space.hpp"
+#include "solver/choice.hpp"
+
+namespace kriga {
+
+struct LearnSettings {
+  SpaceSettings space = {};
+  SolverNeeds solver = {};
+  Objective objective = Objective::map;
+  int folds = 10;
+  std::optional<int> starts = {};
+  Index time_column = -1;  ///< Of a series, whose rows are then sampled in runs.
+};
+
+/// One kernel on its way from one start to an optimum.
+struct Trial {
+  std::shared_ptr<const ParameterSpace> space;
+  Ascent ascent = {};
+  Index rows = 0;      ///< That `ascent` was run on; 0 if it is only a start.
+  double penalty = 0;  ///< For the kernel's complexity.
+
+  Vector theta() const { return space->to_theta(ascent.z); }
+  const std::shared_ptr<const Program>& program() const { return space->program(); }
+  double score() const {
+    return ascent.at.ok ? ascent.at.value - penalty : -std::numeric_limits<double>::infinity();
+  }
+};
+
+/// The objective that one trial climbs, on one set of rows.
+class Criterion {
+ public:
+  Criterion(std::shared_ptr<const ParameterSpace> space, std::shared_ptr<const Dataset> data,
+            const SolverNeeds& needs, bool with_prior, Folds held_out = {});
+
+  Evaluation operator()(const Vector& z, bool with_derivatives);
+  Ascent climb(const Vector& start, const AscentOptions& options,
+               const std::function<void()>& on_evaluation);
+
+ private:
+  std::shared_ptr<const ParameterSpace> space_;
+  std::unique_ptr<Solver> solver_;
+  bool with_prior_;
+  Folds held_out_;
+  double jitter_;
+};
+
+class Learner {
+ public:
+  Learner(std::shared_ptr<const Dataset> data, LearnSettings settings);
+
+  const Dataset& data() const { return *data_; }
+  const Scales& scales() const { return scales_; }
+  const LearnSettings& settings() const { return settings_; }
+  /// The rows on which `explore` works, and their positions in the data.
+  const std::shared_ptr<const Dataset>& sample() const { return sample_; }
+  std::vector<Index> sample_rows() const { return first_rows(sample_->size()); }
+  int starts_tried() const { return starts_tried_; }
+
+  std::shared_ptr<const ParameterSpace> space_of(std::shared_ptr<const Program> program) const;
+
+  /// Climbs from each start on the sample. Returns the distinct optima, best first.
+  std::vector<Trial> explore(std::vector<Trial> starts);
+  /// Takes the promising ones on to all rows. Returns those that got there, best first.
+  std::vector<Trial> finish(std::vector<Trial> trials);
+
+  /// A trial's posterior on the sample.
+  std::shared_ptr<const Conditioned> condition_on_sample(const Trial& trial) const;
+  /// The log posterior of a trial's kernel on all rows.
+  Criterion criterion(const Trial& trial) const;
+
+ private:
+  std::vector<Index> first_rows(Index count) const;
+  std::shared_ptr<const Dataset> subset(Index count) const;
+  SolverNeeds needs_for(const Dataset& rows) const;
+  void race(std::vector<Trial>& trials, const std::shared_ptr<const Dataset>& rows,
+            double tolerance, std::string_view stage) const;
+  void learn_from_held_out(Trial& trial) const;
+
+  std::shared_ptr<const Dataset> data_;
+  LearnSettings settings_;
+  Scales scales_;
+  std::vector<Index> order_;
+  std::shared_ptr<const Dataset> sample_;
+  int starts_tried_ = 0;
+};
+
+}  // namespace kriga

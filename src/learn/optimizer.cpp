@@ -1,0 +1,134 @@
+#include "learn/optimizer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "numeric/blas.hpp"
+#include "numeric/threads.hpp"
+
+namespace kriga {
+namespace {
+
+/// The s with |s| ≤ radius that maximises gᵀs − ½ sᵀBs: (B + λI)⁻¹g for the least λ ≥ 0 that fits.
+Vector step_in_ball(const Matrix& curvature, const Vector& gradient, double radius) {
+  const Eigensystem system = symmetric_eigensystem(curvature);
+  const Eigen::ArrayXd values = system.values.cwiseMax(0);
+  const Eigen::ArrayXd pull = inner_product(system.vectors, gradient);
+  double high = gradient.norm() / radius + 1e-300;
+  double low = high * 1e-12;
+  for (int halving = 0; halving < 30; ++halving) {
+    const double middle = std::sqrt(low) * std::sqrt(high);
+    ((pull / (values + middle)).matrix().norm() > radius ? low : high) = middle;
+  }
+  return product(system.vectors, Vector(pull / (values + high)));
+}
+
+/// The same within the box: entries that would leave it stop at its wall, and the rest are solved
+/// again.
+Vector step_in_box(const Matrix& curvature, const Vector& gradient, double radius,
+                   const Vector& down, const Vector& up) {
+  Vector step = Vector::Zero(gradient.size());
+  std::vector<Index> free;
+  for (Index i = 0; i < step.size(); ++i) {
+    if (gradient[i] > 0 ? up[i] > 0 : down[i] < 0) free.push_back(i);
+  }
+  while (!free.empty()) {
+    const Vector pull = gradient - product(curvature, step);
+    const Vector part = step_in_ball(curvature(free, free), pull(free), radius);
+    std::vector<Index> inside;
+    for (Index k = 0; k < part.size(); ++k) {
+      const Index i = free[k];
+      const double kept = std::clamp(part[k], down[i], up[i]);
+      if (kept == part[k]) inside.push_back(i);
+      if (kept != part[k]) step[i] = kept;
+    }
+    if (inside.size() == free.size()) {
+      step(free) = part;
+      break;
+    }
+    free = std::move(inside);
+  }
+  return step;
+}
+
+struct Secant {
+  Vector step;
+  Vector fall;  ///< Of the gradient.
+};
+
+/// BFGS updates, damped after Powell so that the matrix stays positive semi-definite.
+Matrix corrected(Matrix curvature, const std::deque<Secant>& secants) {
+  for (const auto& [step, observed] : secants) {
+    const Vector expected = product(curvature, step);
+    const double modelled = step.dot(expected);
+    if (!(modelled > 0)) continue;
+    const double actual = step.dot(observed);
+    const double trust = actual >= 0.2 * modelled ? 1 : 0.8 * modelled / (modelled - actual);
+    const Vector fall = trust * observed + (1 - trust) * expected;
+    syrk(-1 / modelled, expected, Op::plain, 1, curvature);
+    syrk(1 / step.dot(fall), fall, Op::plain, 1, curvature);
+    symmetrize(curvature);
+  }
+  return curvature;
+}
+
+}  // namespace
+
+Ascent maximize(const std::function<Evaluation(const Vector&)>& objective, const Vector& start,
+                const Vector& lower, const Vector& upper, const AscentOptions& options) {
+  Ascent best{.z = start, .at = objective(start), .evaluations = 1};
+  const auto finish = [&](std::string_view reason, bool converged) {
+    best.stop = reason;
+    best.converged = converged;
+    return best;
+  };
+  if (!best.at.ok) return finish("the start could not be evaluated", false);
+  const double unit = std::sqrt(static_cast<double>(start.size()));
+  double radius = 0.7 * unit;
+  std::deque<Secant> secants;
+  for (;; check_interrupt()) {
+    const Matrix curvature = corrected(best.at.curvature, secants);
+    const Vector step =
+        step_in_box(curvature, best.at.gradient, radius, lower - best.z, upper - best.z);
+    const double promised = step.dot(best.at.gradient - product(curvature, step) / 2);
+    const bool interior = step.norm() < 0.99 * radius;
+    if (promised >= 0 && promised < options.tolerance) {
+      return finish("no step promises a gain above the tolerance", true);
+    }
+    if (radius < 1e-7) return finish("rounding hides any further gain", true);
+    if (best.evaluations >= options.most_evaluations) {
+      return finish("it reached the limit on evaluations", false);
+    }
+    if (best.evaluations > 1 && promised > 0 &&
+        best.at.value + (interior ? 4 : 10) * promised + 3 < options.to_beat) {
+      return finish("another model is better", false);
+    }
+    if (promised < 0) {  // The walls have bent the step too far.
+      radius /= 4;
+      continue;
+    }
+
+    const Vector z = (best.z + step).cwiseMax(lower).cwiseMin(upper);
+    Evaluation trial = objective(z);
+    ++best.evaluations;
+    const double gained = trial.ok ? trial.value - best.at.value : -promised;
+    if (gained < 0.25 * promised) radius = step.norm() * (gained > 0 ? 0.5 : 0.25);
+    if (gained > 0.6 * promised && !interior) radius = std::min(2 * radius, 2 * unit);
+
+    // A long step's secant says little about the curvature at its end.
+    constexpr std::size_t remembered = 5;
+    if (trial.ok && std::abs(gained) < 2 && promised < 4) {
+      secants.push_back({step, best.at.gradient - trial.gradient});
+      if (secants.size() > remembered) secants.pop_front();
+    } else if (gained > 0) {
+      secants.clear();
+    }
+    if (gained > 0) {
+      best.z = z;
+      best.at = std::move(trial);
+    }
+  }
+}
+
+}  // namespace kriga

@@ -1,0 +1,270 @@
+#include "learn/parameter_space.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "data/inputs.hpp"
+#include "data/names.hpp"
+#include "kernel/blocks.hpp"
+#include "kriga/error.hpp"
+
+namespace kriga {
+namespace {
+
+/// For each leaf, how many earlier summands vary at a distance on one of its columns. Equal terms
+/// that start equal would stay so; these start at ever shorter lengths.
+std::vector<int> ranks_among_peers(const Program& program) {
+  std::vector<int> ranks(program.leaves.size());
+  std::map<Index, int> users;
+  for (const Summand& summand : program.summands()) {
+    const std::vector<Index> leaves = program.leaves_under(summand.node);
+    const auto is_cycle = [&](Index leaf) { return program.leaves[leaf].family->takes("period"); };
+    if (std::ranges::any_of(leaves, is_cycle)) continue;
+    for (const Index index : leaves) {
+      const Leaf& leaf = program.leaves[index];
+      if (leaf.family->embedding != Embedding::space) continue;
+      for (const Axis& axis : leaf.axes)
+        ranks[index] = std::max(ranks[index], users[axis.column]++);
+    }
+  }
+  return ranks;
+}
+
+}  // namespace
+
+std::vector<std::string> parameter_names(const Program& program) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : program.parameters) names.push_back(parameter.name);
+  names.emplace_back("noise");
+  return names;
+}
+
+ParameterSpace::ParameterSpace(std::shared_ptr<const Program> program, const Scales& scales,
+                               Matrix sample, const SpaceSettings& settings)
+    : program_(std::move(program)),
+      columns_(scales.columns),
+      signal_(scales.signal),
+      variation_(scales.variation),
+      sample_(std::move(sample)),
+      noise_(settings.noise),
+      freedom_(find_freedom(*program_, !settings.noise, settings.mean_has_constant)) {
+  for (Index p = 0; p < std::ssize(freedom_.learned); ++p) {
+    if (freedom_.learned[p]) positions_.push_back(p);
+  }
+  held_ = starting_values({});
+  const Vector natural = starting_values({.trust_formula = false});
+  const Vector coarse = starting_values({.trust_formula = false, .across_clusters = true});
+  lower_ = upper_ = low_center_ = high_center_ = precision_ = Vector::Zero(size());
+  for (Index entry = 0; entry < size(); ++entry) set_prior(entry, natural, coarse);
+
+  for (const auto& [name, range] : settings.bounds) {
+    const auto position = static_cast<Index>(choose("parameter", name, parameter_names(*program_)));
+    if (!(range.first >= 0 && range.first <= range.second && range.second > 0)) {
+      throw UsageError(fmt::format("the bounds of {} must be positive and in order", name));
+    }
+    const Index entry = std::ranges::find(positions_, position) - positions_.begin();
+    if (entry == size()) continue;
+    const auto transformed = [&](double value) {
+      const double odds = is_correlation(position) ? value / std::max(1 - value, 1e-15) : value;
+      return std::clamp(std::log(odds), -300.0, 300.0);
+    };
+    lower_[entry] = transformed(range.first);
+    upper_[entry] = transformed(range.second);
+  }
+}
+
+bool ParameterSpace::is_correlation(Index position) const {
+  if (position == program_->parameter_count()) return false;
+  const Parameter& parameter = program_->parameters[position];
+  return parameter.role == Parameter::Role::shape &&
+         program_->leaves[parameter.leaf].family->profile == Profile::equality;
+}
+
+ColumnScale ParameterSpace::scale_of(const Parameter& parameter) const {
+  const Leaf& leaf = program_->leaves[parameter.leaf];
+  ColumnScale total{0, 0, 0, 0};
+  for (const Index a : parameter.axes) {
+    const Axis& axis = leaf.axes[a];
+    ColumnScale scale = columns_[axis.column];
+    if (axis.longitude >= 0) {
+      const Points points(*program_, Vector::Ones(program_->parameter_count()), sample_,
+                          Role::function);
+      const Matrix places = points.values().middleCols(leaf.first + axis.first, 3);
+      const double size = std::sqrt((places.rowwise() - places.colwise().mean()).squaredNorm() /
+                                    static_cast<double>(places.rows()));
+      const double km = std::max(size, 1e-6);
+      scale = {km, km * scale.local / scale.spread, km * 1e-3, 4 * km};
+    }
+    total = {std::hypot(total.spread, scale.spread), std::hypot(total.local, scale.local),
+             std::hypot(total.spacing, scale.spacing), std::hypot(total.range, scale.range)};
+  }
+  // Distances grow as the root of the dimension.
+  const double factor = parameter.role == Parameter::Role::length
+                            ? std::sqrt(static_cast<double>(leaf.axes.size()) /
+                                        static_cast<double>(parameter.axes.size()))
+                            : 1;
+  return {total.spread * factor, total.local * factor, total.spacing, total.range};
+}
+
+bool ParameterSpace::clustered() const { return ((high_center_ - low_center_).array() > 1).any(); }
+
+Vector ParameterSpace::starting_values(const Start& start) const {
+  const Index count = program_->parameter_count();
+  const std::vector<int> ranks = ranks_among_peers(*program_);
+  Vector theta(count + 1);
+  theta << program_->given_values(), noise_.value_or(variation_ * std::exp(start.log_noise));
+  if (freedom_.vanishes[count]) theta[count] = 0;
+  std::vector<bool> open(count);
+  for (Index p = 0; p < count; ++p) {
+    const Parameter& parameter = program_->parameters[p];
+    const Leaf& leaf = program_->leaves[parameter.leaf];
+    const bool is_period = parameter.role == Parameter::Role::period;
+    if (parameter.given && (start.trust_formula || is_period || !freedom_.learned[p])) continue;
+    open[p] = !freedom_.vanishes[p];
+    if (parameter.role == Parameter::Role::sd) theta[p] = open[p] ? 1 : 0;
+    if (parameter.role == Parameter::Role::shape) theta[p] = is_correlation(p) ? 0.5 : 1;
+    if (parameter.axes.empty()) continue;
+    const ColumnScale scale = scale_of(parameter);
+    if (is_period) {
+      theta[p] = scale.local;
+    } else if (leaf.family->embedding == Embedding::space) {
+      theta[p] = (start.across_clusters ? scale.spread : scale.local) *
+                 std::exp(start.log_length - 1.5 * ranks[parameter.leaf]);
+    } else {
+      theta[p] = leaf.family->embedding == Embedding::circle ? std::exp(start.log_length / 3)
+                                                             : scale.spread;
+    }
+  }
+  size_terms(program_->root(), signal_ * signal_, open, theta);
+  for (Index p = 0; p < count; ++p) {
+    const Parameter& parameter = program_->parameters[p];
+    if (!open[p] || !freedom_.learned[p] || parameter.role != Parameter::Role::sd) continue;
+    const bool is_white =
+        program_->leaves[parameter.leaf].family->embedding == Embedding::observation;
+    theta[p] *= is_white ? variation_ / signal_ * std::exp(start.log_noise)
+                         : std::exp(-1.0 * ranks[parameter.leaf]);
+  }
+  return theta;
+}
+
+/// Sets the open sds under a node so that each of its summands has this variance on average.
+void ParameterSpace::size_terms(Index index, double variance, const std::vector<bool>& open,
+                                Vector& theta) const {
+  const Node& node = program_->nodes[index];
+  const auto variance_of = [&](Index part) {
+    const TileProgram kernel(program_, theta);
+    const double mean = diagonal_of(kernel, kernel.embed(sample_, Role::observation), part).mean();
+    return mean > 0 && std::isfinite(mean) ? mean : 1;
+  };
+  if (node.leaf >= 0) {
+    const Leaf& leaf = program_->leaves[node.leaf];
+    const double at_unit_sd =
+        open[leaf.sd] && leaf.family->metric == Metric::product ? variance_of(index) : 1;
+    if (open[leaf.sd]) theta[leaf.sd] = std::sqrt(variance / at_unit_sd);
+    return;
+  }
+  const Index carrier = freedom_.carrier[index];
+  const bool is_sum = node.kind == Expression::Kind::sum;
+  for (const Index child : node.children) {
+    if (!is_sum && child == carrier) continue;
+    size_terms(child, is_sum ? variance : 1, open, theta);
+    if (!is_sum) variance /= variance_of(child);
+  }
+  if (!is_sum && carrier >= 0) size_terms(carrier, variance, open, theta);
+}
+
+void ParameterSpace::set_prior(Index entry, const Vector& natural, const Vector& coarse) {
+  const Index p = positions_[entry];
+  const double center = is_correlation(p) ? 0 : std::log(natural[p]);
+  const auto set = [&](double shift, double sd, double below, double above) {
+    low_center_[entry] = high_center_[entry] = center + shift;
+    precision_[entry] = 1 / (sd * sd);
+    lower_[entry] = center - below * std::numbers::ln10;
+    upper_[entry] = center + above * std::numbers::ln10;
+  };
+  const Parameter* parameter = p < program_->parameter_count() ? &program_->parameters[p] : nullptr;
+  const Embedding embedding = parameter != nullptr
+                                  ? program_->leaves[parameter->leaf].family->embedding
+                                  : Embedding::observation;
+  if (embedding == Embedding::observation) {
+    set(0, 5, 8, 3);
+  } else if (parameter->role == Parameter::Role::sd) {
+    set(0, 2, 7, 5);
+  } else if (parameter->role == Parameter::Role::shape) {
+    set(0, 2, 4, 4);
+  } else if (parameter->role == Parameter::Role::period) {
+    const ColumnScale scale = scale_of(*parameter);
+    lower_[entry] = std::log(scale.spacing / 10);
+    upper_[entry] = std::log(scale.range * 100);
+  } else if (embedding == Embedding::space) {
+    set(0.5, 2, 0, 0);
+    high_center_[entry] = std::max(std::log(coarse[p]), center) + 0.5;
+    lower_[entry] = std::min(std::log(scale_of(*parameter).spacing), center) - 5;
+    upper_[entry] = high_center_[entry] + 12;
+  } else {
+    embedding == Embedding::circle ? set(0, 1, 2, 3) : set(0, 2, 6, 6);
+  }
+  // A value that the user starts from is never out of bounds.
+  if (parameter != nullptr && parameter->given.value_or(0) > 0 && !is_correlation(p)) {
+    lower_[entry] = std::min(lower_[entry], std::log(held_[p]));
+    upper_[entry] = std::max(upper_[entry], std::log(held_[p]));
+  }
+}
+
+Vector ParameterSpace::to_theta(const Vector& z) const {
+  Vector theta = held_;
+  for (Index entry = 0; entry < size(); ++entry) {
+    const Index p = positions_[entry];
+    theta[p] = is_correlation(p) ? 1 / (1 + std::exp(-z[entry])) : std::exp(z[entry]);
+  }
+  return theta;
+}
+
+Vector ParameterSpace::to_z(const Vector& theta) const {
+  Vector z(size());
+  for (Index entry = 0; entry < size(); ++entry) {
+    const Index p = positions_[entry];
+    z[entry] = std::clamp(std::log(is_correlation(p) ? theta[p] / (1 - theta[p]) : theta[p]),
+                          lower_[entry], upper_[entry]);
+  }
+  return z;
+}
+
+Vector ParameterSpace::log_slopes(const Vector& z) const {
+  Vector slopes = Vector::Ones(size());
+  for (Index entry = 0; entry < size(); ++entry) {
+    if (is_correlation(positions_[entry])) slopes[entry] = 1 / (1 + std::exp(z[entry]));
+  }
+  return slopes;
+}
+
+Evaluation ParameterSpace::pull_back(const Evaluation& by_log_theta, const Vector& z,
+                                     bool with_prior) const {
+  if (!by_log_theta.ok) return {};
+  Evaluation result{.value = by_log_theta.value,
+                    .gradient = Vector::Zero(size()),
+                    .curvature = Matrix::Zero(size(), size())};
+  const Vector slopes = log_slopes(z);
+  for (Index i = 0; i < size(); ++i) {
+    if (by_log_theta.gradient.size() > 0) {
+      result.gradient[i] = slopes[i] * by_log_theta.gradient[positions_[i]];
+    }
+    for (Index j = 0; j < size() && by_log_theta.curvature.size() > 0; ++j) {
+      result.curvature(i, j) =
+          slopes[i] * slopes[j] * by_log_theta.curvature(positions_[i], positions_[j]);
+    }
+    if (!with_prior) continue;
+    const double excess = z[i] - std::clamp(z[i], low_center_[i], high_center_[i]);
+    result.value -= precision_[i] * excess * excess / 2;
+    result.gradient[i] -= precision_[i] * excess;
+    result.curvature(i, i) += precision_[i];
+  }
+  result.ok =
+      std::isfinite(result.value) && result.gradient.allFinite() && result.curvature.allFinite();
+  return result;
+}
+
+}  // namespace kriga

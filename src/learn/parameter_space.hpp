@@ -1,0 +1,81 @@
+// The unconstrained vector z that the optimiser sees: the logarithm of each learned parameter, or
+// the logit of a correlation. Transforms, bounds and priors are applied here and nowhere else.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "learn/redundancy.hpp"
+#include "learn/scales.hpp"
+#include "solver/solver.hpp"
+
+namespace kriga {
+
+struct SpaceSettings {
+  std::optional<double> noise = {};
+  bool mean_has_constant = true;
+  std::map<std::string, std::pair<double, double>> bounds = {};
+};
+
+/// Where to start, relative to the data's scales.
+struct Start {
+  bool trust_formula = true;  ///< Values that it gives are used, not only the fixed ones.
+  double log_length = 0;
+  double log_noise = -2;
+  bool across_clusters = false;
+};
+
+class ParameterSpace {
+ public:
+  /// `sample` is some of the expanded inputs.
+  ParameterSpace(std::shared_ptr<const Program> program, const Scales& scales, Matrix sample,
+                 const SpaceSettings& settings);
+
+  const std::shared_ptr<const Program>& program() const { return program_; }
+  Index size() const { return std::ssize(positions_); }
+  /// Where each entry of z is in θ.
+  const std::vector<Index>& positions() const { return positions_; }
+  const Wanted& wanted() const { return freedom_.learned; }
+  const Vector& lower() const { return lower_; }
+  const Vector& upper() const { return upper_; }
+  /// Whether some length has clusters to choose between.
+  bool clustered() const;
+
+  Vector to_theta(const Vector& z) const;
+  /// Within the bounds.
+  Vector to_z(const Vector& theta) const;
+  /// θ for a start.
+  Vector starting_values(const Start& start) const;
+
+  /// Turns an evaluation by log θ into one by z, and adds the log prior if asked.
+  Evaluation pull_back(const Evaluation& by_log_theta, const Vector& z, bool with_prior) const;
+  /// ∂ log θ/∂z, for each entry of z.
+  Vector log_slopes(const Vector& z) const;
+  /// Of the priors, each of which is flat between two centres and falls as a Gaussian beyond them.
+  const Vector& prior_precisions() const { return precision_; }
+
+ private:
+  bool is_correlation(Index position) const;
+  /// The scale of the columns that a length or a period is on.
+  ColumnScale scale_of(const Parameter& parameter) const;
+  void size_terms(Index node, double variance, const std::vector<bool>& open, Vector& theta) const;
+  void set_prior(Index entry, const Vector& natural, const Vector& coarse);
+
+  std::shared_ptr<const Program> program_;
+  std::vector<ColumnScale> columns_;
+  double signal_;
+  double variation_;
+  Matrix sample_;
+  std::optional<double> noise_;
+  Freedom freedom_;
+  std::vector<Index> positions_;
+  Vector held_;  ///< θ, of which the entries that are not learned count.
+  Vector lower_, upper_;
+  Vector low_center_, high_center_, precision_;
+};
+
+/// The names of θ's entries.
+std::vector<std::string> parameter_names(const Program& program);
+
+}  // namespace kriga

@@ -1,0 +1,81 @@
+#include "learn/scales.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "numeric/random.hpp"
+#include "numeric/statistics.hpp"
+#include "solver/least_squares.hpp"
+
+namespace kriga {
+namespace {
+
+ColumnScale measure_column(const Vector& values) {
+  std::vector<double> sorted(values.data(), values.data() + values.size());
+  std::ranges::sort(sorted);
+  std::vector<double> gaps;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (sorted[i] > sorted[i - 1]) gaps.push_back(sorted[i] - sorted[i - 1]);
+  }
+  if (gaps.empty()) return {};
+  // Among a million evenly scattered points, the widest gap is 10 times the upper quartile.
+  const double widest = 30 * quantile(gaps, gaps.size() < 4 ? 0.0 : 0.75);
+  Vector closed = Vector::Zero(values.size());
+  for (Index i = 1; i < closed.size(); ++i) {
+    closed[i] = closed[i - 1] + std::min(sorted[i] - sorted[i - 1], widest);
+  }
+  return {spread(values), spread(closed), quantile(gaps, 0.5), sorted.back() - sorted.front()};
+}
+
+void add_hashed_ranks(const Vector& values, std::uint64_t salt, std::vector<std::uint64_t>& keys) {
+  const std::vector<Index> order = sorted_order(values);
+  std::uint64_t rank = 0;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (i > 0 && values[order[i]] != values[order[i - 1]]) rank = i;
+    keys[order[i]] += scramble(scramble(salt + 1) + rank);
+  }
+}
+
+Vector as_sort_keys(const std::vector<std::uint64_t>& keys) {
+  Vector values(std::ssize(keys));
+  for (Index i = 0; i < values.size(); ++i)
+    values[i] = static_cast<double>(scramble(keys[i]) >> 11U);
+  return values;
+}
+
+}  // namespace
+
+Scales measure_scales(const Dataset& data) {
+  Scales scales;
+  for (Index j = 0; j < data.x.cols(); ++j) scales.columns.push_back(measure_column(data.x.col(j)));
+  const std::optional<MeanEstimate> mean = estimate_mean(data.basis, data.y);
+  scales.residual = mean ? mean->residual : data.y;
+  scales.variation = spread(scales.residual);
+  scales.signal = std::hypot(scales.variation, average(scales.residual));
+  scales.explained = scales.signal <= 1e-14 * data.y.cwiseAbs().maxCoeff();
+  if (scales.variation == 0) scales.variation = scales.signal;
+  return scales;
+}
+
+std::vector<Index> shuffled_rows(const Dataset& data, std::uint64_t seed) {
+  std::vector<std::uint64_t> keys(data.size());
+  for (Index j = 0; j < data.x.cols(); ++j) add_hashed_ranks(data.x.col(j), 2 * seed, keys);
+  add_hashed_ranks(data.y, 2 * seed + 1, keys);
+  return sorted_order(as_sort_keys(keys));
+}
+
+std::vector<Index> shuffled_runs(const Dataset& data, Index column) {
+  constexpr std::size_t run = 4;
+  const std::vector<Index> ties_broken = shuffled_rows(data);
+  const std::vector<Index> along = sorted_order(take_rows(data.x.col(column), ties_broken));
+  std::vector<Index> order;
+  for (const Index which :
+       Random(0).permutation(static_cast<Index>((along.size() + run - 1) / run))) {
+    for (std::size_t i = which * run; i < std::min((which + 1) * run, along.size()); ++i) {
+      order.push_back(ties_broken[along[i]]);
+    }
+  }
+  return order;
+}
+
+}  // namespace kriga
