@@ -1,0 +1,165 @@
+#include "model/diagnosis.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kriga/error.hpp"
+#include "learn/search.hpp"
+#include "model/cross_validation.hpp"
+#include "model/screening.hpp"
+#include "numeric/random.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+std::vector<Estimate> all_parameters(const Specification& specification) {
+  const Program& program = *specification.program;
+  const std::vector<Estimate>& learned = specification.learned.parameters;
+  std::vector<Estimate> estimates;
+  for (const std::string& name : parameter_names(program)) {
+    const Index p = std::ssize(estimates);
+    const double value = specification.theta[p];
+    const auto found = std::ranges::find(learned, name, &Estimate::name);
+    Estimate estimate =
+        found != learned.end() ? *found : Estimate{name, value, false, value, value};
+    estimate.value = value;
+    if (p < program.parameter_count()) estimate.unit = program.parameters[p].unit;
+    estimates.push_back(std::move(estimate));
+  }
+  return estimates;
+}
+
+std::vector<Cycle> cycles_in(const Specification& specification) {
+  const Program& program = *specification.program;
+  std::vector<Cycle> cycles;
+  for (const Summand& summand : program.summands()) {
+    const std::vector<Index> leaves = program.leaves_under(summand.node);
+    const auto with = [&](Embedding embedding) {
+      return std::ranges::any_of(
+          leaves, [&](Index leaf) { return program.leaves[leaf].family->embedding == embedding; });
+    };
+    const char* kind = with(Embedding::space)      ? "drifting"
+                       : with(Embedding::centered) ? "growing"
+                                                   : "steady";
+    for (const Index leaf : leaves) {
+      for (const Axis& axis : program.leaves[leaf].axes) {
+        if (axis.period < 0) continue;
+        cycles.push_back({axis.name, specification.theta[axis.period],
+                          program.parameters[axis.period].unit, kind});
+      }
+    }
+  }
+  return cycles;
+}
+
+std::vector<Relevance> relevance_of_inputs(const Model& model) {
+  const Inputs& training = model.specification().rows.x;
+  const Index width = training.values.cols();
+  if (width < 2 || training.rows() < 2) return {};
+  const Index count = std::min<Index>(training.rows(), width > 20 ? 100 : 300);
+  std::vector<Index> rows = Random(0).permutation(training.rows());
+  rows.resize(count);
+  const Inputs sample = select_rows(training, rows);
+  const auto mean_at = [&](const Inputs& x) -> Vector {
+    const Query query = model.query(x);
+    return model.conditioned().predict(query.rows, false).mean + query.known_mean;
+  };
+  const Vector unchanged = mean_at(sample);
+  std::vector<Relevance> result;
+  double total = 0;
+  for (Index j = 0; j < width; ++j) {
+    Inputs shuffled = sample;  // The sample is in random order, so a rotation shuffles it.
+    std::rotate(&shuffled.values(0, j), &shuffled.values(1, j), &shuffled.values(0, j) + count);
+    result.push_back({training.columns[j].name, (mean_at(shuffled) - unchanged).squaredNorm()});
+    total += result.back().share;
+  }
+  if (!(total > 0)) return {};
+  for (Relevance& input : result) input.share /= total;
+  std::ranges::stable_sort(result, std::greater(), &Relevance::share);
+  return result;
+}
+
+std::vector<Misfit> worst_rows(const Model& model, const CrossValidation& loo) {
+  const Observations& rows = model.specification().rows;
+  const Vector z =
+      (modelled_values(rows, model.specification().transform) - loo.prediction.location)
+          .cwiseQuotient(loo.prediction.scale);
+  std::vector<Misfit> worst;
+  for (const Index row : sorted_order(-z.cwiseAbs())) {
+    if (worst.size() == 3 || !(std::abs(z[row]) > 0)) break;
+    worst.push_back({row_name(rows.x, row), rows.y[row], loo.prediction.mean[row], z[row]});
+  }
+  return worst;
+}
+
+/// The model beats the mean if its squared errors are smaller by more than their standard error.
+Validation against_mean(const CrossValidation& held_out, const Vector& plain_mean,
+                        std::string method) {
+  const Vector plain_errors = (held_out.observed - plain_mean).cwiseAbs2();
+  const Vector gains = plain_errors - (held_out.observed - held_out.prediction.mean).cwiseAbs2();
+  const double error = spread(gains) / std::sqrt(static_cast<double>(gains.size()));
+  return {.method = std::move(method),
+          .scores = held_out.scores,
+          .baseline_rmse = std::sqrt(plain_errors.mean()),
+          .beats_baseline = gains.mean() > std::max(1.5 * error, 0.05 * plain_errors.mean())};
+}
+
+Validation validate(const Model& model, const CrossValidation& loo, bool has_cycles) {
+  const Observations& rows = model.specification().rows;
+  const Index time = find_time_column(rows.x.columns);
+  const bool is_series = time >= 0 && rows.size() >= 20 &&
+                         distinct(rows.x.values.col(time)).size() >= 10 &&
+                         (has_cycles || rows.x.columns[time].kind == ColumnKind::time ||
+                          is_time_name(rows.x.columns[time].name));
+  const double center = average(rows.y);
+  if (!is_series) {
+    const auto others = static_cast<double>(rows.size() - 1);
+    return against_mean(loo, center - (rows.y.array() - center) / others, "leave-one-out");
+  }
+  const CrossValidation forward = cross_validate(model, {.forward = true});
+  // Sums and counts of the rows before each block, the first entry for those before them all.
+  Matrix totals = Matrix::Zero(std::ranges::max(forward.fold) + 2, 2);
+  totals(0, 1) = static_cast<double>(rows.size());
+  for (std::size_t k = 0; k < forward.rows.size(); ++k) {
+    const Eigen::RowVector2d row(rows.y[forward.rows[k]] - center, 1);
+    totals.row(0) -= row;
+    totals.row(forward.fold[k] + 1) += row;
+  }
+  for (Index k = 1; k < totals.rows(); ++k) totals.row(k) += totals.row(k - 1);
+  const Vector means = center + totals.col(0).cwiseQuotient(totals.col(1)).array();
+  return against_mean(forward, take_rows(means, forward.fold), "forward in time");
+}
+
+}  // namespace
+
+Report diagnose(const Model& model) {
+  const Specification& specification = model.specification();
+  Report report{.target = specification.rows.target,
+                .rows = specification.rows.size(),
+                .inputs = names_of(specification.schema.columns),
+                .kernel = print_formula(*model.kernel().root(), 4),
+                .mean = specification.mean.name(),
+                .transform = std::string(name_of(specification.transform)),
+                .noise = noise_of(specification.theta),
+                .log_marginal_likelihood = model.log_marginal_likelihood(),
+                .solver = specification.solver,
+                .optimizer = specification.learned.optimizer,
+                .parameters = all_parameters(specification),
+                .cycles = cycles_in(specification),
+                .relevance = relevance_of_inputs(model),
+                .validation = {},
+                .worst_rows = {},
+                .notes = specification.learned.notes};
+  if (model.data().size() < 3 || spread(specification.rows.y) == 0) return report;
+  try {
+    const CrossValidation loo = cross_validate(model, {});
+    report.worst_rows = worst_rows(model, loo);
+    report.validation = validate(model, loo, !report.cycles.empty());
+  } catch (const DataError& error) {
+    report.notes.push_back(std::string("no held-out scores: ") + error.what());
+  }
+  return report;
+}
+
+}  // namespace kriga

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/model.hpp"
+
+namespace kriga {
+
+/// The whole report: what learning recorded, and what held-out rows say of the model.
+Report diagnose(const Model& model);
+
+}  // namespace kriga

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "kriga/gp.hpp"
+#include "learn/learner.hpp"
+#include "model/model.hpp"
+
+namespace kriga {
+
+/// One way to model a target (its columns and its scale), explored on a sample of the rows.
+class Exploration {
+ public:
+  Exploration(const GP& gp, const FitOptions& options, Schema schema, Observations rows,
+              Transform transform);
+
+  /// The sample's rows, each predicted from the others by the best kernel so far.
+  struct HeldOut {
+    Vector losses;  ///< Negative log densities in the units of y.
+    Scores scores;
+  };
+  /// Nothing where there was nothing to learn, or too few rows.
+  std::optional<HeldOut> held_out();
+
+  void note(std::string text) { specification_.learned.notes.push_back(std::move(text)); }
+  /// Learns on all rows, and conditions.
+  std::shared_ptr<const Model> finish() &&;
+
+ private:
+  bool has_nothing_to_learn();
+  void explore();
+  void learn();
+
+  const GP& gp_;
+  const FitOptions& options_;
+  Specification specification_;
+  std::optional<Prepared> prepared_;
+  std::optional<Learner> learner_;
+  std::vector<Trial> trials_;
+};
+
+}  // namespace kriga

@@ -1,0 +1,143 @@
+// The choices that are made for the user: which columns to use, and on what scale to model y.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kriga/error.hpp"
+#include "model/exploration.hpp"
+#include "model/given.hpp"
+#include "model/screening.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+void check_options(const GP& gp, const FitOptions& options) {
+  check_noise(gp.noise);
+  check_neighbors(options.neighbors);
+  if (options.starts.value_or(1) < 1 || options.starts.value_or(1) > 1000) {
+    throw UsageError("starts must be from 1 to 1000");
+  }
+  if (options.folds < 2) throw UsageError("folds must be at least 2");
+  if (!gp.kernel && !options.bounds.empty()) throw UsageError("bounds need a kernel to refer to");
+}
+
+Schema narrowed(Schema schema, std::vector<Index> kept) {
+  std::ranges::sort(kept);
+  for (const std::vector<Column> all = std::exchange(schema.columns, {}); const Index j : kept) {
+    schema.columns.push_back(all[j]);
+  }
+  schema.positions = std::move(kept);
+  return schema;
+}
+
+Observations in_columns(const Schema& schema, const Observations& rows) {
+  return {rows.target, select_columns(rows.x, schema.positions), rows.y, rows.y_error};
+}
+
+/// A column that counts the rows is an input after all if it explains most of what the others
+/// leave, and not because the table was sorted by the target.
+bool counter_matters(const GP& gp, const FitOptions& options, const Schema& all,
+                     std::vector<Index> kept, Index counter, const Observations& rows) {
+  const Vector in_order = take_rows(rows.y, sorted_order(rows.x.values.col(counter)));
+  const double* first = in_order.data();
+  if (std::is_sorted(first, first + rows.size()) ||
+      std::is_sorted(first, first + rows.size(), std::greater())) {
+    return false;
+  }
+  const auto error_with = [&](const std::vector<Index>& columns) {
+    const Schema schema = narrowed(all, columns);
+    const GP with_noise{.mean = gp.mean};
+    const auto held_out =
+        Exploration(with_noise, options, schema, in_columns(schema, rows), Transform::none)
+            .held_out();
+    return held_out ? held_out->scores.rmse : 0;
+  };
+  const double without = error_with(kept);
+  kept.push_back(counter);
+  return error_with(kept) < 0.6 * without;
+}
+
+/// Whatever the user gave in the units of y rules the logarithm out; over a narrow range it is a
+/// line.
+bool may_take_log(const GP& gp, const Observations& rows) {
+  return !gp.kernel && gp.noise.value_or(0) == 0 && rows.y_error.size() == 0 &&
+         gp.mean.kind() <= Mean::Kind::quadratic && rows.y.minCoeff() > 0 &&
+         rows.y.maxCoeff() > 1.5 * rows.y.minCoeff();
+}
+
+/// By two standard errors and a margin worth having in log density, and at no cost in CRPS.
+bool clearly_better(const Exploration::HeldOut& one, const Exploration::HeldOut& other) {
+  if (one.losses.size() != other.losses.size()) return false;
+  const Vector gains = other.losses - one.losses;
+  const double error = spread(gains) / std::sqrt(static_cast<double>(gains.size()));
+  return average(gains) > std::max(2 * error, 0.03) && one.scores.crps < 1.02 * other.scores.crps;
+}
+
+std::shared_ptr<const Model> fit_target(const GP& gp, const FitOptions& options,
+                                        const Schema& schema, const Observations& rows,
+                                        const std::vector<std::string>& notes) {
+  if (rows.size() == 0) throw DataError("it has no values");
+  const bool automatic = options.transform == Transform::automatic;
+  Exploration first(gp, options, schema, in_columns(schema, rows),
+                    automatic ? Transform::none : options.transform);
+  std::optional<Exploration> logarithmic;
+  if (automatic && may_take_log(gp, rows)) {
+    logarithmic.emplace(gp, options, schema, in_columns(schema, rows), Transform::log);
+    const auto raw = first.held_out();
+    const auto logs = logarithmic->held_out();
+    if (raw && logs && clearly_better(*logs, *raw)) {
+      logarithmic->note(
+          fmt::format("the logarithm is modelled, since held-out rows are likelier so (NLL {:.3f} "
+                      "against {:.3f})",
+                      logs->scores.nll, raw->scores.nll));
+    } else {
+      logarithmic.reset();
+    }
+  }
+  Exploration& chosen = logarithmic ? *logarithmic : first;
+  for (const std::string& note : notes) chosen.note(note);
+  return std::move(chosen).finish();
+}
+
+}  // namespace
+
+Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) const {
+  check_options(*this, options);
+  const Inputs points = checked(x);
+  std::vector<Observations> targets = split_targets(points, y, options.y_error);
+  Schema schema = schema_of(x);
+  std::vector<std::string> notes;
+  if (!kernel && !mean.callable()) {
+    Screening screening = screen_columns(points);
+    notes = std::move(screening.notes);
+    const Observations& fullest = *std::ranges::max_element(targets, {}, &Observations::size);
+    for (const Index counter : screening.counters) {
+      if (fullest.size() > 1 &&
+          counter_matters(*this, options, schema, screening.kept, counter, fullest)) {
+        screening.kept.push_back(counter);
+      } else {
+        notes.push_back(fmt::format("'{}' looks like a row number, and is not used",
+                                    points.columns[counter].name));
+      }
+    }
+    schema = narrowed(schema, screening.kept);
+  } else {
+    for (Index j = 0; j < points.values.cols() && points.rows() > 1; ++j) {
+      if (spread(points.values.col(j)) > 0) continue;
+      notes.push_back(fmt::format("'{}' is the same in every row, so its effect cannot be learned",
+                                  points.columns[j].name));
+    }
+  }
+  return for_each_target(*this, std::move(targets), [&](const Observations& rows) {
+    return fit_target(*this, options, schema, rows, notes);
+  });
+}
+
+Posterior fit(const Inputs& x, const Targets& y, const FitOptions& options) {
+  return GP{}.fit(x, y, options);
+}
+
+}  // namespace kriga

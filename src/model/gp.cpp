@@ -1,0 +1,95 @@
+#include "kriga/gp.hpp"
+
+#include <cmath>
+
+#include "kriga/error.hpp"
+#include "model/given.hpp"
+
+namespace kriga {
+namespace {
+
+struct AsGiven {
+  Specification specification;
+  Prepared prepared;
+};
+
+/// One target's model at the hyperparameters as given, short of conditioning.
+AsGiven as_given(const GP& gp, Schema schema, Observations rows, const ConditionOptions& options) {
+  check_noise(gp.noise);
+  check_neighbors(options.neighbors);
+  if (rows.size() == 0) throw DataError("it has no values");
+  BoundKernel bound =
+      bind_kernel(*kernel_or_default(gp, rows.x).root(), rows.x, Binding::conditioned);
+  if (!gp.noise && rows.y_error.size() == 0 && !bound.program->has(Embedding::observation)) {
+    throw UsageError(
+        "without learning, the noise must be given: an sd, or 0 for exact values; error bars or a "
+        "white term may stand for it");
+  }
+  const double noise = gp.noise.value_or(0);
+  const bool noise_free = is_noise_free(bound.program.get(), noise, rows.y_error);
+  Specification specification{
+      .schema = std::move(schema),
+      .rows = std::move(rows),
+      .y_error_name = options.y_error_name,
+      .program = bound.program,
+      .theta = theta_of(*bound.program, noise),
+      .mean = gp.mean,
+      .transform = options.transform == Transform::log ? Transform::log : Transform::none,
+      .repeats = noise_free ? Repeats::noise_free : Repeats::all_count};
+  Prepared prepared = prepare(specification, std::move(bound.x));
+  specification.solver = choose_solver(
+      {bound.program, prepared.data},
+      {.name = options.solver, .neighbors = options.neighbors, .noise_free = noise_free});
+  return {std::move(specification), std::move(prepared)};
+}
+
+LikelihoodGradient likelihood(const GP& gp, const Inputs& x, const Vector& y,
+                              const ConditionOptions& options, bool with_gradient) {
+  const auto [specification, prepared] =
+      as_given(gp, {}, std::move(split_targets(checked(x), y, options.y_error).front()), options);
+  const Program& program = *specification.program;
+  Request request;
+  if (with_gradient) {
+    for (const Parameter& parameter : program.parameters)
+      request.wanted.push_back(!parameter.fixed);
+    request.wanted.push_back(true);
+  }
+  const auto solver = make_solver({specification.program, prepared.data}, specification.solver);
+  Evaluation evaluation;
+  least_jitter([&, &theta = specification.theta](double jitter) {
+    request.jitter = jitter;
+    evaluation = solver->evaluate(theta, request);
+    return evaluation.ok && evaluation.gradient.allFinite();
+  });
+
+  LikelihoodGradient result{.value = evaluation.value - log_jacobian(specification, prepared),
+                            .gradient = {}};
+  const std::vector<std::string> names = parameter_names(program);
+  for (Index p = 0; p < std::ssize(request.wanted); ++p) {
+    if (request.wanted[p]) result.gradient.emplace_back(names[p], evaluation.gradient[p]);
+  }
+  return result;
+}
+
+}  // namespace
+
+Posterior GP::condition(const Inputs& x, const Targets& y, const ConditionOptions& options) const {
+  return for_each_target(*this, split_targets(checked(x), y, options.y_error),
+                         [&](Observations rows) {
+                           AsGiven given = as_given(*this, schema_of(x), std::move(rows), options);
+                           return std::make_shared<const Model>(std::move(given.specification),
+                                                                std::move(given.prepared));
+                         });
+}
+
+double GP::log_marginal_likelihood(const Inputs& x, const Vector& y,
+                                   const ConditionOptions& options) const {
+  return likelihood(*this, x, y, options, false).value;
+}
+
+LikelihoodGradient GP::log_marginal_likelihood_gradient(const Inputs& x, const Vector& y,
+                                                        const ConditionOptions& options) const {
+  return likelihood(*this, x, y, options, true);
+}
+
+}  // namespace kriga

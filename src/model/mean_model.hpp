@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "kriga/data.hpp"
+#include "kriga/mean.hpp"
+
+namespace kriga {
+
+/// A mean bound to a table: m(x) = known(x) + h(x)ᵀβ. A polynomial's basis is in standardised
+/// inputs, without the monomials that the others already span, and y's average is part of `known`,
+/// so that a large offset costs no digits.
+class MeanModel {
+ public:
+  /// Throws `DataError` where the rows cannot determine the coefficients.
+  MeanModel(Mean mean, const Inputs& x, const Vector& y);
+
+  bool has_constant() const { return !monomials_.empty(); }
+  Vector known(const Matrix& x) const;
+  Matrix basis(const Matrix& x) const;
+  /// The same for one point, without allocating. Not for a user's function.
+  double known() const { return offset_; }
+  void basis_at(const double* x, double* out) const;
+
+  /// β for the basis as the user knows it: 1, then each number column, then each product of two.
+  Vector user_coefficients(const Vector& beta) const;
+
+ private:
+  /// Positions among the number columns, or −1 for a factor of 1.
+  using Monomial = std::array<Index, 2>;
+
+  std::vector<Monomial> all_monomials() const;
+  void keep_independent(const Matrix& x);
+
+  Mean mean_;
+  double offset_ = 0;
+  std::vector<Index> columns_;
+  Vector centers_;
+  Vector scales_;
+  std::vector<Monomial> monomials_;
+  Index user_width_ = 0;
+};
+
+/// The known part of a mean alone: what a prior uses.
+Vector known_mean(const Mean& mean, const Matrix& x);
+
+}  // namespace kriga

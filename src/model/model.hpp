@@ -1,0 +1,109 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kriga/posterior.hpp"
+#include "learn/uncertainty.hpp"
+#include "model/observations.hpp"
+#include "model/prediction.hpp"
+#include "numeric/threads.hpp"
+#include "solver/choice.hpp"
+
+namespace kriga {
+
+/// All that defines one target's posterior: what a model file holds.
+struct Specification {
+  Schema schema;
+  Observations rows;
+  std::string y_error_name = {};
+  std::shared_ptr<const Program> program = {};
+  Vector theta = {};
+  Mean mean = {};
+  Transform transform = Transform::none;
+  Repeats repeats = Repeats::all_count;
+  SolverReport solver = {};
+  Uncertainty uncertainty = {};
+  /// What learning found: the optimiser's part, the parameters and the notes.
+  Report learned = {};
+};
+
+/// The rows of a specification as a solver takes them.
+struct Prepared {
+  MeanModel mean;
+  std::shared_ptr<const Dataset> data;
+  Merging merging;  ///< Empty if every row counts.
+};
+
+/// `x` is the rows' expanded inputs.
+Prepared prepare(const Specification& specification, Matrix x);
+
+/// Σ log y over the rows that count, under a log transform: what the likelihood of y owes to it.
+double log_jacobian(const Specification& specification, const Prepared& prepared);
+
+/// Whether some row would have no variance of its own.
+bool is_noise_free(const Program* program, std::optional<double> noise, const Vector& y_error);
+
+/// New points, matched to a model.
+struct Query {
+  Inputs x;
+  Rows rows;
+  Vector known_mean;
+};
+
+/// One target's posterior: immutable, with its costly parts made on first use.
+class Model {
+ public:
+  /// Conditions at once, unless `conditioned` is given, and records the jitter that it took.
+  Model(Specification specification, Prepared prepared,
+        std::shared_ptr<const Conditioned> conditioned = nullptr);
+  /// From a file, whose report is whole. It conditions when first asked to predict.
+  Model(Specification specification, Report report);
+
+  const Specification& specification() const { return specification_; }
+  const Prepared& prepared() const { return prepared_; }
+  const Dataset& data() const { return *prepared_.data; }
+  Problem problem() const { return {specification_.program, prepared_.data}; }
+  const Kernel& kernel() const { return kernel_; }
+  bool logarithmic() const { return specification_.transform == Transform::log; }
+  const Conditioned& conditioned() const;
+  const Report& report() const;
+  double log_marginal_likelihood() const;
+
+  Query query(const Inputs& x) const;
+  /// With the hyperparameters' uncertainty, and without any error bar of the new rows.
+  Latent latent(const Query& query) const;
+  /// The variance, on the modelled scale, of the error bar that a new row is assumed to have.
+  double typical_error_variance() const { return data().error_variance.mean(); }
+  Prediction predict(const Inputs& x, const PredictOptions& options) const;
+  std::shared_ptr<const Model> update(const Observations& more) const;
+
+  /// The user's row for a row of `data`, and the reverse.
+  Index user_row(Index row) const;
+  Index data_row(Index user_row) const;
+
+  /// The posteriors of `specification().uncertainty.alternatives`.
+  const std::vector<std::shared_ptr<const Conditioned>>& alternatives() const;
+  /// Null unless `specification().uncertainty.root` is in use.
+  const Conditioned::Smoother& sensitivity() const;
+
+ private:
+  Eigen::VectorXi outside(const Inputs& x) const;
+
+  Specification specification_;
+  Prepared prepared_;
+  Kernel kernel_;
+  Lazy<std::shared_ptr<const Conditioned>> conditioned_;
+  Lazy<std::vector<std::shared_ptr<const Conditioned>>> alternatives_;
+  Lazy<Conditioned::Smoother> sensitivity_;
+  Lazy<Matrix> ranges_;
+  Lazy<Report> report_;
+};
+
+/// noise² and what `white` terms add, at expanded inputs.
+Vector noise_variance_at(const std::shared_ptr<const Program>& program, const Vector& theta,
+                         const Matrix& x);
+
+}  // namespace kriga

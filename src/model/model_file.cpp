@@ -1,0 +1,243 @@
+// What a model file's header and numbers hold; docs/model-file.md is the reference.
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cmath>
+#include <fstream>
+#include <system_error>
+
+#include "data/file.hpp"
+#include "data/names.hpp"
+#include "kriga/error.hpp"
+#include "model/envelope.hpp"
+#include "model/given.hpp"
+#include "model/report_json.hpp"
+
+namespace kriga {
+namespace {
+
+const std::vector<std::string>& kind_names() {
+  static const std::vector<std::string> names = {"number", "time", "label", "latitude",
+                                                 "longitude"};
+  return names;
+}
+
+const std::vector<std::string>& repeats_names() {
+  static const std::vector<std::string> names = {"all_count", "copies_merged", "noise_free"};
+  return names;
+}
+
+/// Appends a matrix to the numbers, by columns, and returns its shape.
+Json store_matrix(const Matrix& matrix, std::vector<double>& numbers) {
+  numbers.insert(numbers.end(), matrix.data(), matrix.data() + matrix.size());
+  return {matrix.rows(), matrix.cols()};
+}
+
+Json store_hyperparameters(const Program& program, const Vector& theta) {
+  return {{"kernel", print_formula(*program.with_values(theta))}, {"noise", noise_of(theta)}};
+}
+
+Json store_model(const Model& model, std::vector<double>& numbers) {
+  const Specification& specification = model.specification();
+  if (holds_function(model.kernel()) || specification.mean.callable()) {
+    throw UnsupportedError(fmt::format(
+        "this model's {} holds a user's function, which cannot go into a model file; compute the "
+        "function's values as columns of the data instead",
+        specification.mean.callable() ? "mean" : "kernel"));
+  }
+  const Observations& rows = specification.rows;
+  Json json = store_hyperparameters(*specification.program, specification.theta);
+  for (Index j = 0; j < rows.x.values.cols(); ++j) {
+    const Column& column = specification.schema.columns[j];
+    json["columns"].push_back({{"name", column.name},
+                               {"kind", kind_names().at(static_cast<std::size_t>(column.kind))},
+                               {"labels", column.labels},
+                               {"position", specification.schema.positions[j]}});
+  }
+  json["named"] = specification.schema.named;
+  json["given_width"] = specification.schema.given_width;
+  json["y_error_name"] = specification.y_error_name;
+  json["repeats"] = repeats_names().at(static_cast<std::size_t>(specification.repeats));
+  json["alternatives"] = Json::array();
+  for (const Alternative& other : specification.uncertainty.alternatives) {
+    json["alternatives"].push_back(store_hyperparameters(*other.program, other.theta));
+    json["alternatives"].back()["weight"] = other.weight;
+  }
+  json["report"] = report_to_json(model.report());
+  using Lines = Eigen::Map<const Eigen::VectorX<Index>>;
+  json["x"] = store_matrix(rows.x.values, numbers);
+  json["y"] = store_matrix(rows.y, numbers);
+  json["y_error"] = store_matrix(rows.y_error, numbers);
+  json["lines"] =
+      store_matrix(Lines(rows.x.lines.data(), std::ssize(rows.x.lines)).cast<double>(), numbers);
+  json["covariance_root"] = store_matrix(specification.uncertainty.root, numbers);
+  return json;
+}
+
+/// Trusts nothing: a checksum shows only that the bytes are as someone wrote them.
+class ModelReader {
+ public:
+  explicit ModelReader(const std::vector<double>& numbers) : numbers_(numbers) {}
+
+  std::shared_ptr<const Model> read(const Json& json) {
+    Report report = report_from_json(json.at("report"));
+    Specification specification{
+        .schema = schema(json),
+        .rows = {},
+        .y_error_name = json.at("y_error_name"),
+        .mean = report.mean,
+        .transform = parse_transform(report.transform),
+        .repeats = static_cast<Repeats>(choose("repeats", text(json, "repeats"), repeats_names())),
+        .solver = report.solver,
+        .learned = report};
+    Inputs x(matrix(json.at("x")), specification.schema.columns);
+    const Targets y(column(json.at("y")), {report.target});
+    const Vector y_error = column(json.at("y_error"));
+    for (const double line : column(json.at("lines"))) {
+      require(line >= 0 && line < 1e15, "a line number");
+      x.lines.push_back(static_cast<Index>(line));
+    }
+    specification.rows = std::move(split_targets(checked(std::move(x)), y, y_error).front());
+
+    const Inputs first = select_rows(specification.rows.x, {0});
+    Alternative fitted = hyperparameters(json, first);
+    specification.program = fitted.program;
+    specification.theta = std::move(fitted.theta);
+    for (const Json& entry : json.at("alternatives")) {
+      Alternative& other =
+          specification.uncertainty.alternatives.emplace_back(hyperparameters(entry, first));
+      other.weight = entry.at("weight");
+      require(other.weight >= 0 && other.weight <= 1, "a weight");
+    }
+    const Matrix& root = specification.uncertainty.root = matrix(json.at("covariance_root"));
+    require(root.size() == 0 || root.rows() == specification.theta.size(),
+            "the covariance's shape");
+    require(report.solver.jitter >= 0 && report.solver.neighbors >= 0, "the solver's setting");
+    return std::make_shared<const Model>(std::move(specification), std::move(report));
+  }
+
+  static void require(bool sound, std::string_view what) {
+    if (!sound) throw DataError(fmt::format("{} is not valid", what));
+  }
+
+ private:
+  static std::string text(const Json& json, const char* key) { return json.at(key); }
+
+  static Index count(const Json& json) {
+    require(json.is_number_unsigned() && json.get<std::uint64_t>() < (1ULL << 40U), "a count");
+    return json.get<Index>();
+  }
+
+  static Schema schema(const Json& json) {
+    Schema result{.columns = {},
+                  .named = json.at("named"),
+                  .given_width = count(json.at("given_width")),
+                  .positions = {}};
+    for (const Json& column : json.at("columns")) {
+      result.columns.push_back(
+          {text(column, "name"),
+           static_cast<ColumnKind>(choose("kind", text(column, "kind"), kind_names())),
+           column.at("labels")});
+      result.positions.push_back(count(column.at("position")));
+      require(result.positions.back() < result.given_width, "a column's position");
+      require(
+          result.columns.back().kind == ColumnKind::label || result.columns.back().labels.empty(),
+          "a column's kind");
+    }
+    require(!result.columns.empty(), "the list of columns");
+    return result;
+  }
+
+  static Alternative hyperparameters(const Json& json, const Inputs& x) {
+    const double noise = json.at("noise");
+    check_noise(noise);
+    const auto program =
+        bind_kernel(*parse_formula(text(json, "kernel")), x, Binding::prior).program;
+    return {.program = program, .theta = theta_of(*program, noise)};
+  }
+
+  Matrix matrix(const Json& shape) {
+    const Index rows = count(shape.at(0));
+    const Index columns = count(shape.at(1));
+    const Index left = std::ssize(numbers_) - used_;
+    require(rows == 0 ? columns <= 1 : columns > 0 && columns <= left / rows, "a matrix's shape");
+    const Eigen::Map<const Matrix> values(numbers_.data() + used_, rows, columns);
+    used_ += values.size();
+    require(values.allFinite(), "a number");
+    return values;
+  }
+
+  Vector column(const Json& shape) {
+    require(count(shape.at(1)) == 1, "a column's shape");
+    return matrix(shape);
+  }
+
+  const std::vector<double>& numbers_;
+  Index used_ = 0;
+};
+
+}  // namespace
+
+std::string Posterior::serialize() const {
+  Contents contents;
+  Json header;
+  for (const auto& model : models_)
+    header["targets"].push_back(store_model(*model, contents.numbers));
+  try {
+    contents.header = header.dump();
+  } catch (const Json::type_error&) {
+    throw DataError("a model file holds UTF-8 text, and some name or label is not");
+  }
+  return seal(contents);
+}
+
+void Posterior::save(const std::filesystem::path& path) const {
+  write_atomically(path, serialize());
+}
+
+Posterior deserialize(std::string_view bytes) {
+  const Contents contents = unseal(bytes);
+  const auto damaged = [](const std::exception& cause) {
+    return FileError(fmt::format("the model file is damaged: {}", cause.what()));
+  };
+  try {
+    const Json header = Json::parse(contents.header, [](int depth, auto /*event*/, const Json&) {
+      ModelReader::require(depth < 16, "the header's nesting");
+      return true;
+    });
+    ModelReader reader(contents.numbers);
+    std::vector<std::shared_ptr<const Model>> models;
+    for (const Json& target : header.at("targets")) {
+      models.push_back(reader.read(target));
+      ModelReader::require(names_of(models.back()->specification().schema.columns) ==
+                               names_of(models.front()->specification().schema.columns),
+                           "a target's list of columns");
+    }
+    return Posterior(std::move(models));
+  } catch (const Json::exception& error) {
+    throw damaged(error);
+  } catch (const DataError& error) {
+    throw damaged(error);
+  } catch (const UsageError& error) {
+    throw damaged(error);
+  }
+}
+
+Posterior load(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  try {
+    std::string bytes;
+    std::string piece(1U << 16U, '\0');
+    while (file.read(piece.data(), std::ssize(piece)).gcount() > 0) {
+      bytes.append(piece, 0, file.gcount());
+      check_start(bytes);  // Before reading on through some other, huge file.
+    }
+    if (!file.eof()) throw FileError(std::generic_category().message(errno));
+    return deserialize(bytes);
+  } catch (const FileError& error) {
+    throw FileError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace kriga

@@ -1,0 +1,125 @@
+#include "model/observations.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "kriga/error.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+void check_sizes(const Inputs& x, const Targets& y, const Vector& y_error) {
+  if (x.rows() == 0) throw DataError("the data has no rows");
+  if (y.values.cols() == 0) throw DataError("there is no target column");
+  if (y.values.rows() != x.rows()) {
+    throw DataError(
+        fmt::format("the inputs have {} rows, and y has {}", x.rows(), y.values.rows()));
+  }
+  if (y_error.size() > 0 && y_error.size() != x.rows()) {
+    throw DataError(
+        fmt::format("the inputs have {} rows, and y_error has {}", x.rows(), y_error.size()));
+  }
+  if (!y.names.empty() && (std::ssize(y.names) != y.values.cols() ||
+                           std::set(y.names.begin(), y.names.end()).size() != y.names.size())) {
+    throw DataError(fmt::format("the {} targets need as many different names", y.values.cols()));
+  }
+}
+
+void check_values(const Observations& rows) {
+  // Variances and their inverses are squared on the way, and must stay within double precision.
+  constexpr double largest = 1e70;
+  for (Index i = 0; i < rows.size(); ++i) {
+    if (!(std::abs(rows.y[i]) <= largest)) {
+      throw DataError(fmt::format("{}, column '{}' is {}", row_name(rows.x, i), rows.target,
+                                  std::isnan(rows.y[i])   ? "missing (NaN)"
+                                  : std::isinf(rows.y[i]) ? "infinite"
+                                                          : "beyond the limit of 1e70"));
+    }
+    if (rows.y_error.size() > 0 && !(rows.y_error[i] >= 0 && rows.y_error[i] <= largest)) {
+      throw DataError(fmt::format("{}: y_error must be finite and not negative, and is {}",
+                                  row_name(rows.x, i), rows.y_error[i]));
+    }
+  }
+}
+
+}  // namespace
+
+Observations Observations::subset(const std::vector<Index>& rows) const {
+  return {target, select_rows(x, rows), take_rows(y, rows),
+          y_error.size() > 0 ? Vector(take_rows(y_error, rows)) : Vector()};
+}
+
+std::vector<Observations> split_targets(const Inputs& x, const Targets& y, const Vector& y_error) {
+  check_sizes(x, y, y_error);
+  const Index count = y.values.cols();
+  std::vector<Observations> targets;
+  for (Index j = 0; j < count; ++j) {
+    std::string name = !y.names.empty() ? y.names[j] : count == 1 ? "y" : fmt::format("y{}", j);
+    Observations rows{std::move(name), x, y.values.col(j), y_error};
+    if (count > 1 && rows.y.hasNaN()) {
+      std::vector<Index> present;
+      for (Index i = 0; i < rows.size(); ++i) {
+        if (!std::isnan(rows.y[i])) present.push_back(i);
+      }
+      rows = rows.subset(present);
+    }
+    check_values(rows);
+    targets.push_back(std::move(rows));
+  }
+  return targets;
+}
+
+Vector modelled_values(const Observations& rows, Transform transform) {
+  if (transform != Transform::log) return rows.y;
+  Vector logs(rows.size());
+  for (Index i = 0; i < rows.size(); ++i) {
+    if (rows.y[i] <= 0) {
+      throw DataError(fmt::format("{}, column '{}' is {}, and this model is of its logarithm",
+                                  row_name(rows.x, i), rows.target, rows.y[i]));
+    }
+    logs[i] = std::log(rows.y[i]);
+  }
+  return logs;
+}
+
+Dataset to_dataset(const Observations& rows, Matrix x, const MeanModel& mean, Transform transform) {
+  Dataset data{{std::move(x), mean.basis(rows.x.values)},
+               modelled_values(rows, transform) - mean.known(rows.x.values),
+               Vector::Zero(rows.size())};
+  if (rows.y_error.size() > 0) {
+    data.error_variance = rows.y_error;
+    if (transform == Transform::log) data.error_variance.array() /= rows.y.array();
+    data.error_variance = data.error_variance.cwiseAbs2();
+  }
+  return data;
+}
+
+Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,
+                      const Program* program) {
+  if (repeats == Repeats::all_count) return {};
+  Merging merging;
+  if (repeats == Repeats::copies_merged) {
+    Matrix whole(data.size(), rows.x.values.cols() + 2);
+    whole << rows.x.values, rows.y, data.error_variance;
+    merging = merge_copies(whole);
+  } else {
+    Matrix sites = Matrix::Zero(data.size(), data.x.cols() + data.basis.cols());
+    sites.rightCols(data.basis.cols()) = data.basis;
+    if (program == nullptr) sites.leftCols(data.x.cols()) = data.x;
+    for (const Leaf& leaf : program != nullptr ? program->leaves : std::vector<Leaf>()) {
+      for (const Axis& axis : leaf.axes) {
+        sites.col(axis.column) = data.x.col(axis.column);
+        if (axis.longitude >= 0) sites.col(axis.longitude) = data.x.col(axis.longitude);
+      }
+    }
+    merging = merge_exact_repeats(sites, data.y, data.error_variance, rows.x);
+  }
+  if (std::ssize(merging.kept) == data.size()) return {};
+  data = data.subset(merging.kept);
+  return merging;
+}
+
+}  // namespace kriga

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "kriga/prediction.hpp"
+
+namespace kriga {
+
+/// On the modelled scale.
+struct Latent {
+  Vector mean;
+  Vector function_variance;
+  Vector observation_variance;
+};
+
+/// In the units of y, with nothing marked outside.
+Prediction to_prediction(const Latent& latent, bool logarithmic, double level);
+
+/// Of each observed value.
+Vector negative_log_densities(const Prediction& prediction, const Vector& observed);
+
+}  // namespace kriga

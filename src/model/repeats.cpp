@@ -1,0 +1,106 @@
+#include "model/repeats.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
+
+#include "data/inputs.hpp"
+#include "kriga/error.hpp"
+#include "numeric/random.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+Merging merging_from(const std::vector<Index>& originals) {
+  Merging merging;
+  for (Index row = 0; row < std::ssize(originals); ++row) {
+    const bool is_first = originals[row] == row;
+    merging.position.push_back(is_first ? std::ssize(merging.kept)
+                                        : merging.position[originals[row]]);
+    if (is_first) merging.kept.push_back(row);
+  }
+  return merging;
+}
+
+}  // namespace
+
+std::vector<Index> first_equal_rows(const Matrix& values) {
+  std::vector<std::uint64_t> hashes(values.rows());
+  for (Index j = 0; j < values.cols(); ++j) {
+    for (Index i = 0; i < values.rows(); ++i) {  // Adding 0 turns −0 into +0.
+      hashes[i] = scramble(hashes[i] + 1 + std::bit_cast<std::uint64_t>(values(i, j) + 0.0));
+    }
+  }
+  std::vector<Index> table(std::bit_ceil(2 * hashes.size() + 1), -1);
+  std::vector<Index> first(hashes.size());
+  for (Index i = 0; i < values.rows(); ++i) {
+    std::size_t slot = hashes[i] % table.size();
+    while (table[slot] >= 0 &&
+           (hashes[table[slot]] != hashes[i] || values.row(table[slot]) != values.row(i))) {
+      slot = (slot + 1) % table.size();
+    }
+    if (table[slot] < 0) table[slot] = i;
+    first[i] = table[slot];
+  }
+  return first;
+}
+
+bool has_copied_rows(const Matrix& x, const Vector& y) {
+  const std::vector<Index> first = first_equal_rows(x);
+  std::map<Index, std::vector<double>> sites;
+  for (Index i = 0; i < y.size(); ++i) {
+    if (first[i] != i) sites.try_emplace(first[i], 1, y[first[i]]).first->second.push_back(y[i]);
+  }
+  double repeats = 0;
+  double agreeing = 0;  // The share of equal pairs at each site, weighted by its repeats.
+  double squares = 0;
+  for (auto& [site, values] : sites) {
+    std::ranges::sort(values);
+    const auto count = static_cast<double>(values.size());
+    double run = 0;
+    for (std::size_t k = 1; k < values.size(); ++k) {
+      run = values[k] == values[k - 1] ? run + 1 : 0;
+      agreeing += 2 * run / count;
+    }
+    repeats += count - 1;
+    squares +=
+        count * std::pow(spread(Eigen::Map<const Vector>(values.data(), std::ssize(values))), 2);
+  }
+  if (agreeing == 0) return false;
+  // Repeats that nearly always agree say nothing new, whatever the reason.
+  if (agreeing >= 0.9 * repeats) return true;
+  const std::vector<double> levels = distinct(y);
+  std::vector<double> steps(levels.size() - 1);
+  for (std::size_t k = 0; k < steps.size(); ++k) steps[k] = levels[k + 1] - levels[k];
+  // Two readings with sd σ differ by under half a step δ with probability erf(δ/4σ).
+  const double by_chance =
+      repeats * std::erf(quantile(steps, 0.1) / (4 * std::sqrt(squares / repeats)));
+  return agreeing > 2 * by_chance + 3 * std::sqrt(by_chance);
+}
+
+Merging merge_exact_repeats(const Matrix& sites, const Vector& y, const Vector& error_variance,
+                            const Inputs& for_names) {
+  Matrix keys(sites.rows(), sites.cols() + 1);
+  keys.leftCols(sites.cols()) = sites;
+  for (Index i = 0; i < y.size(); ++i) {
+    keys(i, sites.cols()) = error_variance[i] > 0 ? static_cast<double>(i) : -1;
+  }
+  const std::vector<Index> first = first_equal_rows(keys);
+  const double rounding = 1e-12 * y.cwiseAbs().maxCoeff();
+  for (Index i = 0; i < y.size(); ++i) {
+    if (std::abs(y[i] - y[first[i]]) <= rounding) continue;
+    throw DataError(fmt::format(
+        "{} and {} have the same inputs and different values, which a noise of 0 cannot explain; "
+        "give a noise above 0, or let it be learned",
+        row_name(for_names, first[i]), row_name(for_names, i)));
+  }
+  return merging_from(first);
+}
+
+Merging merge_copies(const Matrix& values) { return merging_from(first_equal_rows(values)); }
+
+}  // namespace kriga

@@ -1,0 +1,30 @@
+// Rows at the same inputs. Real repeats tell the noise; copies would say that there is none.
+#pragma once
+
+#include <vector>
+
+#include "kriga/data.hpp"
+
+namespace kriga {
+
+/// For each row, the first row with the same values.
+std::vector<Index> first_equal_rows(const Matrix& values);
+
+/// Whether repeats agree far more often than their scatter and the rounding of y can explain.
+bool has_copied_rows(const Matrix& x, const Vector& y);
+
+/// The rows that count, where some only repeat others.
+struct Merging {
+  std::vector<Index> kept;      ///< Ascending.
+  std::vector<Index> position;  ///< For each row, where in `kept` it or its original is.
+};
+
+/// Merges rows without an error bar that share a site. Throws `DataError`, naming two of them, if
+/// their values differ.
+Merging merge_exact_repeats(const Matrix& sites, const Vector& y, const Vector& error_variance,
+                            const Inputs& for_names);
+
+/// Merges rows that are equal in every column.
+Merging merge_copies(const Matrix& values);
+
+}  // namespace kriga

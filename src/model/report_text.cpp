@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/names.hpp"
+#include "kernel/expression.hpp"
+#include "kriga/report.hpp"
+
+namespace kriga {
+namespace {
+
+std::string quantity(double value, const std::string& unit = {}) {
+  if (unit == "days") return print_duration(value, 4);
+  return print_value(value, 4) + (unit.empty() ? "" : " " + unit);
+}
+
+std::string describe_model(const Report& report) {
+  const SolverReport& solver = report.solver;
+  std::string text =
+      fmt::format("{} from {} ({} row{})\n\n", report.target, list_some(report.inputs, 60),
+                  report.rows, report.rows == 1 ? "" : "s");
+  if (report.transform == "log") {
+    text += fmt::format("  scale       log({}); the kernel and the noise are on that scale\n",
+                        report.target);
+  }
+  text += fmt::format("  kernel      {}\n  mean        {}\n  noise       {}\n", report.kernel,
+                      report.mean, quantity(report.noise));
+  text += fmt::format("  solver      {}, {}: {}\n", solver.name,
+                      solver.exact ? "exact" : "approximate", solver.reason);
+  if (!solver.accuracy.empty()) text += fmt::format("              {}\n", solver.accuracy);
+  if (solver.jitter > 0)
+    text += fmt::format("  jitter      {:.0e} of each variance\n", solver.jitter);
+  text += fmt::format("  likelihood  {:.2f} (log marginal)\n", report.log_marginal_likelihood);
+  if (const auto& optimizer = report.optimizer) {
+    text += fmt::format("  learning    {} from {} start{}; {} after {} evaluations: {}\n",
+                        optimizer->objective, optimizer->starts, optimizer->starts == 1 ? "" : "s",
+                        optimizer->converged ? "converged" : "NOT converged",
+                        optimizer->evaluations, optimizer->stop);
+  }
+  return text;
+}
+
+std::string describe_parameters(const Report& report) {
+  std::size_t width = 0;
+  for (const Estimate& estimate : report.parameters) width = std::max(width, estimate.name.size());
+  std::string text;
+  for (const Estimate& e : report.parameters) {
+    if (!e.learned) continue;
+    text += fmt::format("  {:{}}  {:>11}  ({} to {})\n", e.name, width, quantity(e.value, e.unit),
+                        quantity(e.lower, e.unit), quantity(e.upper, e.unit));
+  }
+  return text.empty() ? text : "\nLearned, with 95% intervals:\n" + text;
+}
+
+std::string describe_findings(const Report& report) {
+  std::string text;
+  for (const Cycle& cycle : report.cycles) {
+    text += fmt::format("A {} cycle in {}, with period {}.\n", cycle.kind, cycle.input,
+                        quantity(cycle.period, cycle.unit));
+  }
+  std::vector<std::string> important;
+  std::vector<std::string> others;
+  for (const Relevance& input : report.relevance) {
+    if (input.share >= 0.005)
+      important.push_back(fmt::format("{} {:.0f}%", input.input, 100 * input.share));
+    if (input.share < 0.005) others.push_back(input.input);
+  }
+  if (!important.empty()) text += "Inputs that matter: " + list_some(important, 20) + ".\n";
+  if (!others.empty()) text += "Little or no effect: " + list_some(others) + ".\n";
+  return text.empty() ? text : "\n" + text;
+}
+
+std::string describe_validation(const Report& report) {
+  if (!report.validation) return {};
+  const Validation& validation = *report.validation;
+  std::string text = fmt::format(
+      "\nHeld out ({}): RMSE {}, where the plain mean has {}; 95% intervals cover {:.0f}%.\n",
+      validation.method, quantity(validation.scores.rmse), quantity(validation.baseline_rmse),
+      100 * validation.scores.coverage);
+  if (!validation.beats_baseline) {
+    text +=
+        fmt::format("The model is no better than the plain mean{}.\n",
+                    validation.method == "leave-one-out" ? "" : " at forecasting that far ahead");
+  }
+  if (!report.worst_rows.empty()) text += "Worst-fitting rows:\n";
+  for (const Misfit& misfit : report.worst_rows) {
+    text += fmt::format("  {}: observed {}, expected {} ({:.1f} sd {})\n", misfit.row,
+                        print_value(misfit.observed, 6), print_value(misfit.predicted, 6),
+                        std::abs(misfit.z), misfit.z > 0 ? "above" : "below");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string Report::text() const {
+  std::string all = describe_model(*this) + describe_parameters(*this) + describe_findings(*this) +
+                    describe_validation(*this);
+  if (!notes.empty()) all += "\n";
+  for (const std::string& note : notes) all += "Note: " + note + ".\n";
+  return all;
+}
+
+}  // namespace kriga

@@ -1,0 +1,25 @@
+// Columns that would only spoil an automatic fit.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kriga/data.hpp"
+
+namespace kriga {
+
+struct Screening {
+  std::vector<Index> kept;
+  /// Set aside because they count from 0 or 1, though they might be a time or a position.
+  std::vector<Index> counters;
+  std::vector<std::string> notes;
+};
+
+/// Sets aside constants, identifiers, and columns that repeat another in other units. It always
+/// keeps at least one.
+Screening screen_columns(const Inputs& x);
+
+/// Whether a name is one that people give to time.
+bool is_time_name(const std::string& name);
+
+}  // namespace kriga

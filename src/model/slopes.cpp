@@ -1,0 +1,63 @@
+#include "model/slopes.hpp"
+
+#include <cmath>
+
+#include "kernel/slope.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+/// How the expanded inputs, the basis and the known mean change with one input column.
+Query direction_of(const Model& model, const Inputs& x, Index column) {
+  // A polynomial basis has exact central differences, and a wide step rounds least.
+  const Specification& specification = model.specification();
+  const bool has_function =
+      specification.mean.callable() || !specification.program->expansion.chains.empty();
+  const double size = spread(specification.rows.x.values.col(column));
+  const double step = (size > 0 ? size : 1) * (has_function ? 1e-5 : 1);
+  Matrix ahead = x.values;
+  Matrix behind = x.values;
+  for (Index i = 0; i < x.rows(); ++i) {
+    const double own = std::max(step, 1e-12 * std::abs(ahead(i, column)));
+    ahead(i, column) += own;
+    behind(i, column) -= own;
+  }
+  const Eigen::ArrayXd width = ahead.col(column) - behind.col(column);
+  const auto difference = [&](const auto& of) -> Matrix {
+    return Matrix(of(ahead) - of(behind)).array().colwise() / width;
+  };
+  const MeanModel& mean = model.prepared().mean;
+  return {{},
+          {difference([&](const Matrix& at) { return specification.program->expansion.apply(at); }),
+           difference([&](const Matrix& at) { return mean.basis(at); })},
+          difference([&](const Matrix& at) { return mean.known(at); })};
+}
+
+}  // namespace
+
+Gradient gradient_of(const Model& model, const Inputs& x) {
+  const Query query = model.query(x);
+  Gradient result;
+  std::vector<Index> columns;
+  for (Index j = 0; j < query.x.values.cols(); ++j) {
+    if (query.x.columns[j].kind == ColumnKind::label) continue;
+    columns.push_back(j);
+    result.inputs.push_back(query.x.columns[j].name);
+  }
+  result.mean = result.sd = Matrix(x.rows(), std::ssize(columns));
+  Vector factor = Vector::Ones(x.rows());
+  if (model.logarithmic()) {
+    factor = (model.conditioned().predict(query.rows, false).mean + query.known_mean).array().exp();
+  }
+  for (Index k = 0; k < result.mean.cols(); ++k) {
+    const Query direction = direction_of(model, query.x, columns[k]);
+    require_differentiable(*model.specification().program, direction.rows.x);
+    const Moments slope = model.conditioned().slope(query.rows, direction.rows);
+    result.mean.col(k) = factor.cwiseProduct(slope.mean + direction.known_mean);
+    result.sd.col(k) = factor.cwiseProduct(slope.variance.cwiseSqrt());
+  }
+  return result;
+}
+
+}  // namespace kriga

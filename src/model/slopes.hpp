@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/model.hpp"
+
+namespace kriga {
+
+/// ∂f/∂x with its sd. Users' functions are differentiated by central differences; all else exactly.
+Gradient gradient_of(const Model& model, const Inputs& x);
+
+}  // namespace kriga
