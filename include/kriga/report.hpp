@@ -13,7 +13,10 @@ struct SolverReport {
   std::string reason;  ///< Why this one ran.
   bool exact = true;
   double jitter = 0;  ///< Added to each diagonal entry of the covariance, relative to that entry.
-  int neighbors = 0;  ///< Of an approximation that has them.
+  /// Of an approximation that has them: those of each prediction, and of each row in the
+  /// likelihood.
+  int neighbors = 0;
+  int likelihood_neighbors = 0;
   std::string accuracy = {};  ///< Of an approximation: what was measured of its error.
 };
 

@@ -16,7 +16,9 @@ void bind_report(nb::module_& module) {
   record(module, "SolverReport", "Which solver ran, why, and how exact it is.",
          Field("name", &SolverReport::name), Field("reason", &SolverReport::reason),
          Field("exact", &SolverReport::exact), Field("jitter", &SolverReport::jitter),
-         Field("neighbors", &SolverReport::neighbors), Field("accuracy", &SolverReport::accuracy));
+         Field("neighbors", &SolverReport::neighbors),
+         Field("likelihood_neighbors", &SolverReport::likelihood_neighbors),
+         Field("accuracy", &SolverReport::accuracy));
 
   record(module, "OptimizerReport", "How the hyperparameters were learned, and why it stopped.",
          Field("objective", &OptimizerReport::objective), Field("starts", &OptimizerReport::starts),

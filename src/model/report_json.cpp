@@ -13,7 +13,8 @@ void fields(Scores& s, auto&& f) {
 }
 void fields(SolverReport& s, auto&& f) {
   f("name", s.name); f("reason", s.reason); f("exact", s.exact); f("jitter", s.jitter);
-  f("neighbors", s.neighbors); f("accuracy", s.accuracy);
+  f("neighbors", s.neighbors); f("likelihood_neighbors", s.likelihood_neighbors);
+  f("accuracy", s.accuracy);
 }
 void fields(OptimizerReport& s, auto&& f) {
   f("objective", s.objective); f("starts", s.starts); f("evaluations", s.evaluations);
