@@ -16,6 +16,8 @@
 namespace kriga {
 
 class Model;
+struct Inversion;
+struct InvertOptions;
 
 /// Whole random functions. Called with m points it returns their values, one row a function;
 /// the same point always gives the same values.
@@ -53,6 +55,11 @@ class Posterior {
   /// Each training row predicted from all the others.
   Prediction loo(double level = 0.95) const;
   CrossValidation cv(const CvOptions& options = {}) const;
+
+  /// Where x is, given values of the targets observed there: one row an observation, one column a
+  /// target, and NaN where one is missing. The two types are in kriga/invert.hpp.
+  Inversion invert(const Targets& observed) const;
+  Inversion invert(const Targets& observed, const InvertOptions& options) const;
 
   /// The posterior with more rows and the same hyperparameters. `y` has one column a target.
   Posterior update(const Inputs& x, const Targets& y, const Vector& y_error = {}) const;
