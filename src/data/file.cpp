@@ -8,49 +8,59 @@
 #include <cerrno>
 #include <random>
 #include <system_error>
+#include <utility>
 
 #include "kriga/error.hpp"
 
 namespace kriga {
-namespace {
 
-bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(written);
+AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
+  struct stat old {};
+  const bool exists = stat(path_.c_str(), &old) == 0;
+  if (exists && access(path_.c_str(), W_OK) != 0) fail();
+  if (exists && !S_ISREG(old.st_mode)) {
+    // A device or a pipe has no contents to protect, and must not be replaced.
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    target_ = exists ? canonical(path_) : path_;
+    temporary_ = target_.parent_path() / fmt::format(".kriga-{:08x}.tmp", std::random_device()());
+    descriptor_ =
+        open(temporary_.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, exists ? 0600 : 0666);
+    if (exists && descriptor_ >= 0) fchmod(descriptor_, old.st_mode & 0777U);
   }
-  return true;
+  if (descriptor_ < 0) fail();
 }
 
-}  // namespace
+AtomicFile::~AtomicFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void AtomicFile::fail() const {
+  const std::string cause = std::generic_category().message(errno);
+  throw FileError(fmt::format("cannot write {}: {}", path_.string(), cause));
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail();
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void AtomicFile::commit() {
+  const bool replaces = !temporary_.empty();
+  if (replaces && fsync(descriptor_) != 0) fail();
+  if (close(std::exchange(descriptor_, -1)) != 0) fail();
+  if (replaces && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  temporary_.clear();
+}
 
 void write_atomically(const std::filesystem::path& path, std::string_view bytes) {
-  const auto failure = [&](int code) {
-    return FileError(
-        fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(code)));
-  };
-  struct stat old {};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  if (exists && access(path.c_str(), W_OK) != 0) throw failure(errno);
-  // A device or a pipe has no contents to protect, and must not be replaced.
-  const bool replace = !exists || S_ISREG(old.st_mode);
-  const std::filesystem::path target = exists && replace ? canonical(path) : path;
-  const std::filesystem::path opened =
-      replace ? target.parent_path() / fmt::format(".kriga-{:08x}.tmp", std::random_device()())
-              : target;
-
-  const int descriptor =
-      open(opened.c_str(), O_WRONLY | O_CLOEXEC | (replace ? O_CREAT | O_EXCL : 0),
-           exists ? 0600 : 0666);
-  if (descriptor < 0) throw failure(errno);
-  if (exists && replace) fchmod(descriptor, old.st_mode & 0777U);
-  int code = write_all(descriptor, bytes) && (!replace || fsync(descriptor) == 0) ? 0 : errno;
-  if (close(descriptor) != 0 && code == 0) code = errno;
-  if (replace && code == 0 && rename(opened.c_str(), target.c_str()) != 0) code = errno;
-  if (code == 0) return;
-  if (replace) unlink(opened.c_str());
-  throw failure(code);
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
 }
 
 }  // namespace kriga
