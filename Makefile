@@ -16,7 +16,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 
 BUILD_PACKAGES := g++ git ccache python3-dev python3-venv zlib1g-dev libeigen3-dev libhwy-dev \
   libtbb-dev libfmt-dev nlohmann-json3-dev libnanoflann-dev libcli11-dev \
-  libhowardhinnant-date-dev libstb-dev libgtest-dev libgmock-dev librapidcheck-dev
+  libutf8proc-dev libstb-dev libgtest-dev libgmock-dev librapidcheck-dev
 
 .PHONY: help demo test sanitize bench lint format wheel clean configure library packages
 .NOTPARALLEL:

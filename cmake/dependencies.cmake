@@ -35,8 +35,8 @@ kriga_require(fmt https://github.com/fmtlib/fmt.git 9.1.0 9)
 kriga_require(nlohmann_json https://github.com/nlohmann/json.git v3.11.3 3.11)
 kriga_require(nanoflann https://github.com/jlblancoc/nanoflann.git v1.4.3)
 kriga_require(CLI11 https://github.com/CLIUtils/CLI11.git v2.1.2 2.1)
-kriga_require(date https://github.com/HowardHinnant/date.git v3.0.1)
 find_package(ZLIB REQUIRED)
+find_package(Iconv REQUIRED)
 
 # stb has neither releases nor a CMake package.
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)
@@ -48,6 +48,21 @@ else()
                        GIT_TAG 8b5f1f37b5b75829fc72d38e7b5d4bcbf8a26d55)
   FetchContent_MakeAvailable(stb)
   target_include_directories(stb::stb INTERFACE ${stb_SOURCE_DIR})
+endif()
+
+# Debian's utf8proc has no CMake package. Its static library leaves a wheel nothing to bundle.
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h)
+find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc)
+add_library(utf8proc::utf8proc INTERFACE IMPORTED GLOBAL)
+if(UTF8PROC_INCLUDE_DIR AND UTF8PROC_LIBRARY)
+  target_include_directories(utf8proc::utf8proc INTERFACE ${UTF8PROC_INCLUDE_DIR})
+  target_link_libraries(utf8proc::utf8proc INTERFACE ${UTF8PROC_LIBRARY})
+else()
+  set(UTF8PROC_INSTALL OFF)
+  FetchContent_Declare(utf8proc GIT_REPOSITORY https://github.com/JuliaStrings/utf8proc.git
+                       GIT_TAG v2.8.0 GIT_SHALLOW ON SYSTEM)
+  FetchContent_MakeAvailable(utf8proc)
+  target_link_libraries(utf8proc::utf8proc INTERFACE utf8proc)
 endif()
 
 if(KRIGA_TESTS)

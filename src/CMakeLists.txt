@@ -33,3 +33,9 @@ target_compile_options(kriga PRIVATE -fno-semantic-interposition -fvisibility-in
 target_link_options(kriga PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
 target_link_libraries(kriga PUBLIC Eigen3::Eigen
                             PRIVATE kriga_internal kriga_blas hwy::hwy TBB::tbb ZLIB::ZLIB)
+
+# Users' files in and pages out: for the command, not for every program that links the library.
+add_library(kriga_files STATIC)
+kriga_add_folders(kriga_files table report)
+target_link_libraries(kriga_files PUBLIC kriga kriga_internal ZLIB::ZLIB Iconv::Iconv
+                                  PRIVATE stb::stb utf8proc::utf8proc)

@@ -1,0 +1,165 @@
+#include "arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "kriga/error.hpp"
+#include "table/cell.hpp"
+#include "table/text.hpp"
+
+namespace kriga::cli {
+namespace {
+
+template <typename Value>
+Option::Setter choice_into(std::optional<Value>& chosen,
+                           std::vector<std::pair<std::string, Value>> choices) {
+  return [&chosen, choices = std::move(choices)](const std::string& text) {
+    std::vector<std::string> names;
+    for (const auto& [name, value] : choices) {
+      if (name == text) chosen = value;
+      names.push_back(name);
+    }
+    if (!chosen) {
+      throw UsageError(fmt::format("{} is none of {}", table::shown(text), table::shown(names)));
+    }
+  };
+}
+
+}  // namespace
+
+double number_from(const std::string& text) {
+  // On a command line 1,500 is likelier a decimal comma than thousands, so neither is taken.
+  const double number = table::read_number(text, table::DecimalMark::point);
+  if (std::isnan(number) || text.find(',') != std::string::npos) {
+    throw UsageError(table::shown(text) + " is not a number such as 0.25");
+  }
+  return number;
+}
+
+std::int64_t count_from(const std::string& text, std::int64_t least, std::int64_t most) {
+  std::int64_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || end != text.data() + text.size() || count < least || count > most) {
+    throw UsageError(
+        fmt::format("{} is not a whole number from {} to {}", table::shown(text), least, most));
+  }
+  return count;
+}
+
+Option::Setter into(bool& flag) {
+  return [&flag](const std::string&) { flag = true; };
+}
+
+Option::Setter into(std::string& text) {
+  return [&text](const std::string& typed) {
+    if (typed.empty()) throw UsageError("its value is empty");
+    text = typed;
+  };
+}
+
+Option::Setter into(std::optional<double>& number) {
+  return [&number](const std::string& text) { number = number_from(text); };
+}
+
+Option::Setter into(std::vector<std::string>& texts) {
+  return [&texts](const std::string& text) { texts.push_back(text); };
+}
+
+Option::Setter names_into(std::vector<std::string>& names) {
+  return [&names](const std::string& list) {
+    std::string name;
+    bool quoted = false;
+    for (const char c : list + ',') {
+      if (c == '"') {
+        quoted = !quoted;
+      } else if (c != ',' || quoted) {
+        name += c;
+      } else {
+        names.push_back(table::composed(table::trimmed(std::exchange(name, ""))));
+        if (names.back().empty()) throw UsageError("a column's name is empty");
+      }
+    }
+    if (quoted) throw UsageError("a quote is not closed");
+  };
+}
+
+Option model_argument(std::string& path) {
+  return {"MODEL", "", "A file that `kriga fit -o` wrote", into(path), Option::Use::required};
+}
+
+Option level_option(double& level) {
+  return {"--level", "P", "Of the interval for a new observation (0.95)",
+          [&level](const std::string& text) {
+            level = number_from(text);
+            if (level <= 0 || level >= 1) throw UsageError("it lies between 0 and 1, as 0.95 does");
+          }};
+}
+
+Option seed_option(std::uint64_t& seed) {
+  return {"--seed", "S", "The same seed gives the same result (0)",
+          count_into(seed, 0, std::numeric_limits<std::int64_t>::max())};
+}
+
+Option output_option(std::string& path) {
+  return {"-o,--output", "FILE", "Write the table here, not to standard output", into(path)};
+}
+
+Option report_option(std::string& path) {
+  return {"--report", "PAGE.html", "Write a self-contained page with plots", into(path)};
+}
+
+Option grid_option(std::vector<std::string>& axes) {
+  return {"--grid", "COL=FROM:TO:N",
+          "N even points, one axis an input. For times N may be a\nstep (15min, 6h, 1d, 1w, 1mo, "
+          "1y); COL=A,B lists values",
+          into(axes), Option::Use::several};
+}
+
+std::vector<Option> table_options(table::Options& options) {
+  using table::DecimalMark;
+  const auto add_condition = [&options](const std::string& text) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) throw UsageError("write COL=VALUE");
+    options.where.emplace_back(text.substr(0, equals), text.substr(equals + 1));
+  };
+  return {
+      {"--where", "COL=VALUE", "Use only the rows that have this value", add_condition,
+       Option::Use::repeated},
+      {"--missing", "CELL", "A cell, such as -999, that means no value", into(options.missing),
+       Option::Use::repeated},
+      {"--labels", "COL,...", "Read these columns as categories", names_into(options.labels),
+       Option::Use::repeated},
+      {"--dates", "dmy|mdy|ymd", "The order in dates such as 03/04/2024",
+       choice_into(options.dates, {{"dmy", DateOrder::day_first},
+                                   {"mdy", DateOrder::month_first},
+                                   {"ymd", DateOrder::year_first}})},
+      {"--decimal", "point|comma", "The decimal mark in numbers such as 1,234",
+       choice_into(options.decimal,
+                   {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}})},
+      {"--separator", "NAME", "comma, semicolon, tab, bar or blank",
+       choice_into(options.separator, {{"comma", ','},
+                                       {"semicolon", ';'},
+                                       {"tab", '\t'},
+                                       {"bar", '|'},
+                                       {"blank", ' '},
+                                       {",", ','},
+                                       {";", ';'}})},
+      {"--skip", "N", "Ignore the first N lines", count_into(options.skip, 0)},
+      {"--encoding", "NAME", "Such as windows-1252 or utf-16 (UTF-8)", into(options.encoding)},
+  };
+}
+
+std::vector<Option> general_options(Session& session) {
+  constexpr int most_threads = 4096;
+  return {
+      {"--json", "", "Print JSON", into(session.json)},
+      {"--threads", "N", "Every count gives the same result (all cores)",
+       count_into(session.threads, 0, most_threads)},
+  };
+}
+
+}  // namespace kriga::cli

@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "arguments.hpp"
+#include "data/time.hpp"
+#include "kriga/error.hpp"
+#include "points.hpp"
+#include "scoring.hpp"
+#include "table/text.hpp"
+
+namespace kriga::cli {
+
+class Cv final : public Subcommand {
+ public:
+  Help help() const override {
+    return {"cv", "Cross-validate a model on its training rows", R"(
+  kriga cv concrete.kriga
+  kriga cv concrete.kriga --folds 10 -o held_out.csv
+  kriga cv zinc.kriga --group farm --data survey.csv
+  kriga cv co2.kriga --forward
+
+With no option, each row is left out by itself. The hyperparameters stay as they were learned.)"};
+  }
+
+  std::vector<Option> options() override {
+    return {
+        model_argument(model_),
+        {"--folds", "K", "Random folds, or with --forward blocks of time",
+         count_into(options_.folds, 2)},
+        {"--group", "COL", "Leave out together the rows that share a value", into(group_)},
+        {"--data", "TABLE", "The training table, if --group is no input", into(data_)},
+        {"--forward", "", "Predict later rows from earlier ones", into(options_.forward)},
+        seed_option(options_.seed),
+        level_option(options_.level),
+        {"-o,--output", "FILE", "Also write each row's held-out prediction", into(output_)},
+    };
+  }
+
+  void run(Session& session) override {
+    if (!group_.empty() && (options_.folds || options_.forward)) {
+      throw UsageError("--group goes with neither --folds nor --forward");
+    }
+    if (!data_.empty() && group_.empty()) throw UsageError("--data goes with --group");
+    check_outputs({output_}, {model_, data_});
+    const Posterior model = load(model_);
+    const auto file = data_.empty() ? nullptr : session.open_table(data_, model);
+
+    std::vector<CrossValidation> results;
+    std::vector<std::string> summaries;
+    for (const std::string& name : model.target_names()) {
+      const Posterior target = model.target(name);
+      if (!group_.empty()) options_.groups = file ? groups_in(*file, target) : groups_in(target);
+      results.push_back(target.cv(options_));
+      summaries.push_back(
+          score_summary(session, name, method(), results.back().scores, options_.level));
+    }
+    if (!output_.empty()) write_rows(session, model, results);
+    if (output_ != "-") session.print_summaries(summaries);
+  }
+
+ private:
+  std::string method() const {
+    if (options_.forward) return "forward in time";
+    if (!group_.empty()) return "left out by " + group_;
+    return options_.folds ? fmt::format("{} folds", *options_.folds) : "leave-one-out";
+  }
+
+  std::vector<Index> groups_in(const Posterior& target) const {
+    const Inputs& x = target.training_inputs();
+    const auto column = std::ranges::find(x.columns, table::folded(group_),
+                                          [](const Column& c) { return table::folded(c.name); });
+    if (column == x.columns.end()) {
+      throw DataError(fmt::format("the model holds no column {}; name its table with --data",
+                                  table::shown(group_)));
+    }
+    std::map<double, Index> numbers;
+    std::vector<Index> groups;
+    for (const double value : x.values.col(column - x.columns.begin())) {
+      groups.push_back(numbers.emplace(value, numbers.size()).first->second);
+    }
+    return groups;
+  }
+
+  /// The model knows each training row's line; the target shows that it is still the same row.
+  std::vector<Index> groups_in(table::Table& file, const Posterior& target) const {
+    const table::Observations data =
+        table::read(file, {{{group_, ColumnKind::label}}, target.target_names()});
+    const std::vector<Index>& lines = target.training_inputs().lines;
+    std::vector<Index> groups;
+    for (Index i = 0; i < target.training_targets().size(); ++i) {
+      const Index line = lines.empty() ? 0 : lines[i];
+      const Index row = std::ranges::lower_bound(data.x.lines, line) - data.x.lines.begin();
+      if (row == data.x.rows() || data.x.lines[row] != line ||
+          data.y.values(row, 0) != target.training_targets()[i]) {
+        throw DataError(file.name() + " is not, line for line, the table that the model came from");
+      }
+      if (std::isnan(data.x.values(row, 0))) {
+        throw DataError(fmt::format("{}, line {}: column {} has no value", file.name(), line,
+                                    table::shown(group_)));
+      }
+      groups.push_back(static_cast<Index>(data.x.values(row, 0)));
+    }
+    return groups;
+  }
+
+  static void write_input(table::Writer& writer, const Inputs& x, Index row,
+                          const std::string& name) {
+    const auto column = std::ranges::find(x.columns, name, &Column::name);
+    if (column == x.columns.end()) return writer.text("");
+    const double value = x.values(row, column - x.columns.begin());
+    if (column->kind == ColumnKind::time) return writer.text(format_time(value));
+    if (column->kind != ColumnKind::label) return writer.number(value);
+    writer.text(column->labels[static_cast<std::size_t>(value)]);
+  }
+
+  /// Targets have different rows, so theirs come one after another.
+  void write_rows(const Session& session, const Posterior& model,
+                  const std::vector<CrossValidation>& results) const {
+    std::vector<std::string> header;
+    for (const Column& column : model.columns()) header.push_back(column.name);
+    header.insert(header.end(), {"target", "fold", "observed"});
+    for (const ResultColumn& column : prediction_columns({}, "")) header.push_back(column.name);
+
+    session.write_table(output_, header, [&](table::Writer& writer) {
+      for (Index t = 0; t < std::ssize(results); ++t) {
+        const Posterior target = model.target(t);
+        const std::string name = target.target_names().front();
+        const CrossValidation& result = results[t];
+        const std::vector<ResultColumn> columns = prediction_columns(result.prediction, "");
+        for (Index i = 0; i < std::ssize(result.rows); ++i) {
+          for (const Column& column : model.columns()) {
+            write_input(writer, target.training_inputs(), result.rows[i], column.name);
+          }
+          writer.text(name);
+          writer.number(static_cast<double>(result.fold[i]));
+          writer.number(result.observed[i]);
+          for (const ResultColumn& column : columns) writer.number(column.values[i]);
+        }
+      }
+    });
+  }
+
+  std::string model_;
+  CvOptions options_;
+  std::string group_;
+  std::string data_;
+  std::string output_;
+};
+
+template <>
+std::unique_ptr<Subcommand> make_subcommand<Cv>() {
+  return std::make_unique<Cv>();
+}
+
+}  // namespace kriga::cli

@@ -1,0 +1,183 @@
+#include "points.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "kriga/error.hpp"
+#include "table/observations.hpp"
+#include "table/text.hpp"
+
+namespace kriga::cli {
+namespace {
+
+void check_one_source(const std::string& path, const std::vector<std::string>& grid) {
+  if (path.empty() == grid.empty()) {
+    throw UsageError("give either a table of points (- for standard input) or --grid");
+  }
+}
+
+void note_unseen_labels(Session& session, const Column& known, const Column& used) {
+  std::vector<std::string> unseen;
+  std::vector<std::string> seen = known.labels;
+  std::ranges::sort(seen);
+  for (const std::string& label : used.labels) {
+    if (!std::ranges::binary_search(seen, label)) unseen.push_back(label);
+  }
+  if (unseen.empty()) return;
+  session.note(fmt::format("the model has not seen {} in column {}", table::shown(unseen),
+                           table::shown(known.name)));
+}
+
+}  // namespace
+
+Points::Points(Session& session, const std::string& path, const std::vector<std::string>& grid,
+               const Posterior& model)
+    : session_(session) {
+  check_one_source(path, grid);
+  if (path.empty()) {
+    make_grid(grid, model.columns());
+  } else {
+    table_ = session.open_table(path, model);
+    read_table(model.columns(), model.y_error_name());
+  }
+  for (const Column& known : model.columns()) {
+    note_unseen_labels(session, known, *std::ranges::find(x_.columns, known.name, &Column::name));
+  }
+}
+
+Points::Points(Session& session, const std::string& path, const std::vector<std::string>& grid,
+               const std::vector<std::string>& names)
+    : session_(session) {
+  check_one_source(path, grid);
+  if (path.empty()) {
+    make_grid(grid, {});
+    return;
+  }
+  table_ = session.open_table(path, names);
+  std::vector<Column> columns;
+  for (const std::string& name : names)
+    columns.push_back({name, table_->kind(table_->require(name))});
+  for (std::size_t j = 0; names.empty() && j < table_->width(); ++j) {
+    if (!table_->is_unnamed(j)) columns.push_back({table_->column_name(j), table_->kind(j)});
+  }
+  read_table(columns, "");
+}
+
+void Points::make_grid(const std::vector<std::string>& axes, const std::vector<Column>& needed) {
+  grid_.emplace(axes, needed, session_.reading);
+  const std::vector<Column> given = grid_->columns();
+  std::vector<std::string> lacking;
+  for (const Column& column : needed) {
+    if (std::ranges::count(given, column.name, &Column::name) == 0) lacking.push_back(column.name);
+  }
+  if (!lacking.empty()) {
+    throw UsageError(fmt::format("the model also needs {}: add --grid COL=FROM:TO:N or COL=VALUE",
+                                 table::shown(lacking)));
+  }
+  for (const Column& column : given) {
+    if (!needed.empty() && std::ranges::count(needed, column.name, &Column::name) == 0) {
+      session_.note(table::shown(column.name) + " is not an input of the model");
+    }
+  }
+  x_ = grid_->points();
+  incomplete_.resize(rows());
+}
+
+void Points::read_table(const std::vector<Column>& columns, const std::string& y_error_name) {
+  const bool has_errors = !y_error_name.empty() && table_->find(y_error_name);
+  table::Observations data =
+      table::read(*table_, {.inputs = columns, .y_error = has_errors ? y_error_name : ""});
+  x_ = std::move(data.x);
+  y_error_ = std::move(data.y_error);
+
+  std::vector<Index> lines;
+  Eigen::RowVectorXd stand_in = Eigen::RowVectorXd::Zero(x_.values.cols());
+  for (Index i = 0; i < rows(); ++i) {
+    incomplete_.push_back(x_.values.row(i).hasNaN());
+    if (incomplete_.back()) lines.push_back(x_.lines[i]);
+  }
+  if (lines.empty()) return;
+  session_.note(fmt::format("{}: no results for {}, where an input is missing", table_->name(),
+                            table::line_list(lines)));
+  // Such rows borrow a whole row's inputs, which keeps results and rows in step.
+  const Index whole =
+      std::find(incomplete_.begin(), incomplete_.end(), false) - incomplete_.begin();
+  if (whole < rows()) stand_in = x_.values.row(whole);
+  for (Index i = 0; i < rows(); ++i) {
+    if (incomplete_[i]) x_.values.row(i) = stand_in;
+  }
+}
+
+std::vector<std::string> Points::header(const std::vector<ResultColumn>& results) const {
+  std::vector<std::string> names;
+  if (grid_) {
+    for (const Column& column : x_.columns) names.push_back(column.name);
+  } else {
+    for (const std::size_t j : repeated_columns(*table_)) names.push_back(table_->column_name(j));
+  }
+  for (const ResultColumn& result : results) names.push_back(result.name);
+  // Scripts find the results by name, so it is the user's column that gives way.
+  for (auto name = names.begin(); name != names.end() - std::ssize(results); ++name) {
+    if (std::ranges::count(results, *name, &ResultColumn::name) == 0) continue;
+    std::string renamed = *name;
+    while (std::ranges::count(names, renamed) > 0) renamed.insert(0, "input_");
+    *name = renamed;
+  }
+  return names;
+}
+
+void Points::write(const std::string& path, Index block, const Compute& compute) {
+  const auto results_from = [&](Index first) {
+    if (first > 0) {
+      session_.progress({"predicting", static_cast<double>(first) / static_cast<double>(rows())});
+    }
+    const Index count = std::min(block, rows() - first);
+    Inputs x(x_.values.middleRows(first, count), x_.columns);
+    if (table_) x.lines.assign(x_.lines.begin() + first, x_.lines.begin() + first + count);
+    return compute(x, y_error_.size() > 0 ? Vector(y_error_.segment(first, count)) : Vector());
+  };
+
+  std::vector<ResultColumn> results = results_from(0);
+  session_.write_table(path, header(results), [&](table::Writer& writer) {
+    Index row = 0;
+    const auto finish_row = [&] {
+      if (row > 0 && row % block == 0) results = results_from(row);
+      for (const ResultColumn& result : results) {
+        writer.number(incomplete_[row] ? std::numeric_limits<double>::quiet_NaN()
+                                       : result.values[row % block]);
+      }
+      ++row;
+    };
+    if (table_) {
+      table_->for_each_row([&, repeated = repeated_columns(*table_)](const table::Record& record) {
+        for (const std::size_t j : repeated) writer.text(record.cells[j]);
+        finish_row();
+      });
+    }
+    while (grid_ && row < rows()) {
+      for (const std::string& cell : grid_->cells(row)) writer.text(cell);
+      finish_row();
+    }
+  });
+}
+
+std::vector<std::size_t> repeated_columns(const table::Table& table) {
+  std::vector<std::size_t> columns;
+  for (std::size_t j = 0; j < table.width(); ++j) {
+    if (!table.is_unnamed(j) || table.filled(j) > 0) columns.push_back(j);
+  }
+  return columns;
+}
+
+std::string prefix_of(const Posterior& model, const std::string& target) {
+  return model.models().size() > 1 ? target + "_" : "";
+}
+
+std::vector<ResultColumn> prediction_columns(const Prediction& p, const std::string& prefix) {
+  return {{prefix + "mean", p.mean}, {prefix + "median", p.median}, {prefix + "sd_f", p.sd_f},
+          {prefix + "sd_y", p.sd_y}, {prefix + "lower", p.lower},   {prefix + "upper", p.upper}};
+}
+
+}  // namespace kriga::cli

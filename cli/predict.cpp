@@ -1,0 +1,90 @@
+#include "arguments.hpp"
+#include "points.hpp"
+
+namespace kriga::cli {
+
+class Predict final : public Subcommand {
+ public:
+  Help help() const override {
+    return {"predict", "Predict at the rows of a table or on a grid", R"(
+  kriga predict concrete.kriga new.csv -o predicted.csv
+  kriga predict co2.kriga --grid month=2002-01:2010-12:1mo --components
+  kriga predict zinc.kriga --grid east=0:3000:100 north=0:4000:120 --above 500
+
+Each row is repeated, with mean, median, sd_f (of the function), sd_y (of a new observation),
+lower and upper (the interval for a new observation) and outside (1 beyond the data).)"};
+  }
+
+  std::vector<Option> options() override {
+    return {
+        model_argument(model_),
+        {"NEW", "", "A table with the model's inputs; - is standard input", into(table_)},
+        grid_option(grid_),
+        level_option(level_),
+        {"--above", "V", "Add the probability that a new observation exceeds V", into(above_)},
+        {"--components", "", "Add each additive term's mean and sd", into(components_)},
+        {"--gradient", "", "Add the slope along each input, and its sd", into(gradient_)},
+        output_option(output_),
+    };
+  }
+
+  void run(Session& session) override {
+    // Enough to share out a solver's fixed cost, and few enough that results take little memory.
+    constexpr Index block = 250'000;
+    check_outputs({output_}, {model_, table_});
+    const Posterior model = load(model_);
+    Points(session, table_, grid_, model)
+        .write(output_, block,
+               [&](const Inputs& x, const Vector& y_error) { return results(model, x, y_error); });
+  }
+
+ private:
+  std::vector<ResultColumn> results(const Posterior& model, const Inputs& x,
+                                    const Vector& y_error) const {
+    std::vector<ResultColumn> columns;
+    std::vector<ResultColumn> extras;
+    Eigen::VectorXi outside = Eigen::VectorXi::Zero(x.rows());
+    for (const std::string& name : model.target_names()) {
+      const Posterior target = model.target(name);
+      const std::string prefix = prefix_of(model, name);
+      const Prediction p = target.predict(x, {.y_error = y_error, .level = level_});
+      for (ResultColumn& column : prediction_columns(p, prefix))
+        columns.push_back(std::move(column));
+      outside = outside.cwiseMax(p.outside);
+
+      const auto add = [&](const std::string& part, const Vector& mean, const Vector& sd) {
+        extras.push_back({prefix + part, mean});
+        extras.push_back({prefix + part + "_sd", sd});
+      };
+      if (above_) extras.push_back({prefix + "p_above", p.above(*above_)});
+      if (components_) {
+        for (const Component& c : target.components(x)) add("component_" + c.name, c.mean, c.sd);
+      }
+      if (gradient_) {
+        const Gradient slope = target.gradient(x);
+        for (Index j = 0; j < slope.mean.cols(); ++j) {
+          add("gradient_" + slope.inputs[j], slope.mean.col(j), slope.sd.col(j));
+        }
+      }
+    }
+    columns.push_back({"outside", outside.cast<double>()});
+    for (ResultColumn& column : extras) columns.push_back(std::move(column));
+    return columns;
+  }
+
+  std::string model_;
+  std::string table_;
+  std::vector<std::string> grid_;
+  double level_ = PredictOptions{}.level;
+  std::optional<double> above_;
+  bool components_ = false;
+  bool gradient_ = false;
+  std::string output_;
+};
+
+template <>
+std::unique_ptr<Subcommand> make_subcommand<Predict>() {
+  return std::make_unique<Predict>();
+}
+
+}  // namespace kriga::cli

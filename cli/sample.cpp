@@ -1,0 +1,99 @@
+#include "arguments.hpp"
+#include "kriga/kriga.hpp"
+#include "points.hpp"
+
+namespace kriga::cli {
+
+class Sample final : public Subcommand {
+ public:
+  Help help() const override {
+    return {"sample", "Draw random functions from a model, or from a prior", R"(
+  kriga sample co2.kriga --grid month=2002-01:2010-12:1mo -n 20
+  kriga sample --kernel "rbf(length=0.5) + bias" --grid x=-3:3:200 -n 5 --seed 7
+
+Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
+  }
+
+  std::vector<Option> options() override {
+    const auto to_mean = [this](const std::string& name) {
+      prior_.mean = name;
+      has_mean_ = true;
+    };
+    return {
+        {"MODEL", "", "A file that `kriga fit -o` wrote; left out with --kernel", into(model_)},
+        {"NEW", "", "A table of points; - is standard input", into(table_)},
+        grid_option(grid_),
+        {"-n", "COUNT", "How many functions (1)", count_into(options_.n, 1, most_draws)},
+        seed_option(options_.seed),
+        {"--noisy", "", "Draw observations, with their noise", into(options_.noisy)},
+        {"--kernel", "FORMULA", "Draw from this prior",
+         [this](const std::string& formula) { prior_.kernel = formula; }},
+        {"--mean", "NUMBER", "The prior's mean (0)", to_mean},
+        {"--noise", "SD", "The prior's noise, for --noisy", into(prior_.noise)},
+        output_option(output_),
+    };
+  }
+
+  void run(Session& session) override {
+    check_outputs({output_}, {model_, table_});
+    if (prior_.kernel) {
+      if (!table_.empty() || (!model_.empty() && !grid_.empty())) {
+        throw UsageError("give a model or --kernel, not both");
+      }
+      sample_prior(session, /*table=*/model_);
+    } else {
+      if (model_.empty()) throw UsageError("give a model, or --kernel for a prior");
+      if (has_mean_ || prior_.noise) throw UsageError("--mean and --noise go with --kernel");
+      sample_posterior(session);
+    }
+  }
+
+ private:
+  static constexpr Index most_draws = 100'000;
+
+  static void add_draws(std::vector<ResultColumn>& columns, const Matrix& draws,
+                        const std::string& prefix) {
+    for (Index k = 0; k < draws.rows(); ++k) {
+      columns.push_back({prefix + "sample_" + std::to_string(k + 1), draws.row(k).transpose()});
+    }
+  }
+
+  void sample_prior(Session& session, const std::string& table) const {
+    Points points(session, table, grid_, prior_.kernel->named_columns());
+    points.write(output_, points.rows(), [&](const Inputs& x, const Vector&) {
+      std::vector<ResultColumn> columns;
+      add_draws(columns, prior_.sample(x, options_), "");
+      return columns;
+    });
+  }
+
+  void sample_posterior(Session& session) const {
+    const Posterior model = load(model_);
+    Points points(session, table_, grid_, model);
+    points.write(output_, points.rows(), [&](const Inputs& x, const Vector&) {
+      std::vector<ResultColumn> columns;
+      SampleOptions options = options_;
+      for (const std::string& name : model.target_names()) {
+        add_draws(columns, model.target(name).sample(x, options), prefix_of(model, name));
+        // The targets are independent, of each other and of those of a neighbouring seed.
+        options.seed += std::uint64_t{1} << 40;
+      }
+      return columns;
+    });
+  }
+
+  std::string model_;
+  std::string table_;
+  std::vector<std::string> grid_;
+  SampleOptions options_;
+  GP prior_;
+  bool has_mean_ = false;
+  std::string output_;
+};
+
+template <>
+std::unique_ptr<Subcommand> make_subcommand<Sample>() {
+  return std::make_unique<Sample>();
+}
+
+}  // namespace kriga::cli

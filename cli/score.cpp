@@ -1,0 +1,61 @@
+#include <cmath>
+
+#include "arguments.hpp"
+#include "scoring.hpp"
+#include "table/text.hpp"
+
+namespace kriga::cli {
+
+class Score final : public Subcommand {
+ public:
+  Help help() const override {
+    return {"score", "Compare a model's predictions with observations", R"(
+  kriga score concrete.kriga test.csv
+  kriga score concrete.kriga all.csv --where split=test --json)"};
+  }
+
+  std::vector<Option> options() override {
+    return {
+        model_argument(model_),
+        {"TEST", "", "A table with the model's inputs and targets", into(table_),
+         Option::Use::required},
+        level_option(level_),
+    };
+  }
+
+  void run(Session& session) override {
+    const Posterior model = load(model_);
+    const table::Observations data = read_observations(session, table_, model);
+    std::vector<std::string> summaries;
+    for (Index j = 0; j < data.y.values.cols(); ++j) {
+      const std::string& name = data.y.names[j];
+      std::vector<Index> rows;
+      for (Index i = 0; i < data.x.rows(); ++i) {
+        if (!std::isnan(data.y.values(i, j))) rows.push_back(i);
+      }
+      if (rows.empty()) {
+        session.note(table::shown(name) + " has no values to score");
+        continue;
+      }
+      Inputs x(data.x.values(rows, Eigen::all), data.x.columns);
+      for (const Index i : rows) x.lines.push_back(data.x.lines[i]);
+      const Vector y_error = data.y_error.size() > 0 ? Vector(data.y_error(rows)) : Vector();
+      const Prediction p = model.target(j).predict(x, {.y_error = y_error, .level = level_});
+      summaries.push_back(
+          score_summary(session, name, "test table", p.score(data.y.values(rows, j)), level_));
+    }
+    session.print_summaries(summaries);
+  }
+
+ private:
+  std::string model_;
+  std::string table_;
+  double level_ = PredictOptions{}.level;
+};
+
+template <>
+std::unique_ptr<Subcommand> make_subcommand<Score>() {
+  return std::make_unique<Score>();
+}
+
+}  // namespace kriga::cli

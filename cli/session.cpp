@@ -1,0 +1,127 @@
+#include "session.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "data/file.hpp"
+#include "kriga/error.hpp"
+#include "report/page.hpp"
+
+namespace kriga::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code error;
+  if (fs::exists(a, error)) return fs::is_regular_file(a, error) && fs::equivalent(a, b, error);
+  return fs::weakly_canonical(fs::absolute(a), error) ==
+         fs::weakly_canonical(fs::absolute(b), error);
+}
+
+void check_writable(const fs::path& path) {
+  std::error_code error;
+  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  if (fs::is_directory(path, error)) {
+    errno = EISDIR;
+  } else if (access((fs::exists(path, error) ? path : folder).c_str(), W_OK) == 0) {
+    return;
+  }
+  throw FileError(
+      fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(errno)));
+}
+
+}  // namespace
+
+void Session::note(const std::string& text) {
+  notes_.push_back(text);
+  tell("note: " + text);
+}
+
+std::unique_ptr<table::Table> Session::open_table(const std::string& path,
+                                                  std::vector<std::string> expected) {
+  table::Options options = reading;
+  options.expected = std::move(expected);
+  options.note = [this](const std::string& text) { note(text); };
+  return std::make_unique<table::Table>(path, std::move(options));
+}
+
+std::unique_ptr<table::Table> Session::open_table(const std::string& path, const Posterior& model) {
+  std::vector<std::string> expected = model.target_names();
+  for (const Column& column : model.columns()) expected.push_back(column.name);
+  return open_table(path, std::move(expected));
+}
+
+void Session::write_table(const std::string& path, const std::vector<std::string>& header,
+                          const std::function<void(table::Writer&)>& fill) const {
+  const auto write = [&](table::Writer::Sink sink) {
+    table::Writer writer(header, json ? table::Writer::Format::json : table::Writer::Format::csv,
+                         std::move(sink));
+    fill(writer);
+    writer.finish();
+  };
+  if (path.empty() || path == "-") return write(print);
+
+  const Cleanup cleanup;
+  AtomicFile file(path);
+  write([&](std::string_view bytes) {
+    if (is_interrupted()) throw Interrupted();
+    file.write(bytes);
+  });
+  file.commit();
+}
+
+void Session::print_summaries(const std::vector<std::string>& summaries) const {
+  std::vector<std::string_view> parts(summaries.begin(), summaries.end());
+  for (std::string_view& part : parts) {
+    if (part.ends_with('\n')) part.remove_suffix(1);
+  }
+  const std::string joined = fmt::to_string(fmt::join(parts, json ? ",\n" : "\n\n"));
+  print(json && parts.size() > 1 ? "[\n" + joined + "\n]\n" : joined + "\n");
+}
+
+void Session::print_summary(const Posterior& model) const {
+  std::vector<std::string> summaries;
+  for (const std::string& name : model.target_names()) {
+    Report report = model.target(name).report();
+    if (json) report.notes.insert(report.notes.begin(), notes_.begin(), notes_.end());
+    summaries.push_back(json ? report.json() : report.text());
+  }
+  print_summaries(summaries);
+}
+
+void Session::write_report(const Posterior& model, const std::string& path) {
+  if (path.empty()) return;
+  progress({"drawing the report", {}});
+  write_file(path, report::model_page(model, notes_));
+}
+
+void check_outputs(const std::vector<std::string>& outputs,
+                   const std::vector<std::string>& inputs) {
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    if (output->empty() || *output == "-") continue;
+    for (const std::string& input : inputs) {
+      std::error_code error;
+      if (fs::exists(*output, error) && same_file(*output, input == "-" ? "/dev/stdin" : input)) {
+        throw UsageError(fmt::format("{} is an input, and writing to it would lose it", *output));
+      }
+    }
+    for (auto other = outputs.begin(); other != output; ++other) {
+      if (!other->empty() && same_file(*output, *other)) {
+        throw UsageError(fmt::format("{} is given for two outputs", *output));
+      }
+    }
+    check_writable(*output);
+  }
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  if (path == "-") throw UsageError("only tables go to standard output; name a file");
+  const Cleanup cleanup;
+  write_atomically(path, bytes);
+}
+
+}  // namespace kriga::cli

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kriga/posterior.hpp"
+#include "table/table.hpp"
+#include "table/writer.hpp"
+#include "terminal.hpp"
+
+namespace kriga::cli {
+
+/// What every subcommand has: the general options, notes, progress, and files in and out.
+class Session {
+ public:
+  bool json = false;
+  int threads = 0;
+  table::Options reading;
+  ProgressLine progress;
+
+  /// To standard error; a summary in JSON and a report repeat it.
+  void note(const std::string& text);
+
+  /// `expected` are the columns that will be asked for.
+  std::unique_ptr<table::Table> open_table(const std::string& path,
+                                           std::vector<std::string> expected);
+  /// One that should hold the model's inputs, and perhaps its targets.
+  std::unique_ptr<table::Table> open_table(const std::string& path, const Posterior& model);
+
+  /// Calls `fill` with a writer to standard output or, all or nothing, to the file at `path`.
+  void write_table(const std::string& path, const std::vector<std::string>& header,
+                   const std::function<void(table::Writer&)>& fill) const;
+
+  /// Prints one summary a target: with blank lines between, or in JSON an array if there are
+  /// several.
+  void print_summaries(const std::vector<std::string>& summaries) const;
+  void print_summary(const Posterior& model) const;
+  void write_report(const Posterior& model, const std::string& path);
+
+ private:
+  std::vector<std::string> notes_;
+};
+
+/// Refuses, before any work is done, an output that would replace one of the inputs or another
+/// output, or that cannot be written. Empty paths are passed over.
+void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
+
+/// All or nothing, whatever signal comes meanwhile.
+void write_file(const std::string& path, std::string_view bytes);
+
+}  // namespace kriga::cli

@@ -1,0 +1,43 @@
+#include "arguments.hpp"
+#include "scoring.hpp"
+
+namespace kriga::cli {
+
+class Update final : public Subcommand {
+ public:
+  Help help() const override {
+    return {"update", "Add rows to a model, keeping its hyperparameters", R"(
+  kriga update co2.kriga this_year.csv -o co2.kriga)"};
+  }
+
+  std::vector<Option> options() override {
+    return {
+        model_argument(model_),
+        {"MORE", "", "A table with the model's inputs and targets", into(table_),
+         Option::Use::required},
+        {"-o,--output", "MODEL", "Where to save the new model; may be the old one", into(output_),
+         Option::Use::required},
+    };
+  }
+
+  void run(Session& session) override {
+    check_outputs({output_}, {table_});
+    const Posterior model = load(model_);
+    const table::Observations more = read_observations(session, table_, model);
+    const Posterior updated = model.update(more.x, more.y, more.y_error);
+    write_file(output_, updated.serialize());
+    session.print_summary(updated);
+  }
+
+ private:
+  std::string model_;
+  std::string table_;
+  std::string output_;
+};
+
+template <>
+std::unique_ptr<Subcommand> make_subcommand<Update>() {
+  return std::make_unique<Update>();
+}
+
+}  // namespace kriga::cli

@@ -1,0 +1,152 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "report/figures.hpp"
+#include "report/html.hpp"
+#include "report/plot.hpp"
+
+namespace kriga::report {
+namespace {
+
+constexpr std::size_t most_effects = 12;
+
+/// The positions of a column's labels, commonest first, without those that no row has.
+std::vector<Index> labels_by_frequency(const Inputs& x, Index column) {
+  std::vector<Index> counts(x.columns[column].labels.size());
+  for (const double label : x.values.col(column)) ++counts[static_cast<std::size_t>(label)];
+  std::vector<Index> order(counts.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](Index label) { return counts[label] == 0; });
+  std::ranges::stable_sort(order, std::greater(), [&](Index label) { return counts[label]; });
+  return order;
+}
+
+Plot label_effect(const Posterior& model, Index column, Range& covered) {
+  constexpr std::size_t most_labels = 8;
+  const Inputs& training = model.training_inputs();
+  std::vector<Index> labels = labels_by_frequency(training, column);
+  Column axis = {training.columns[column].name, ColumnKind::label};
+  if (labels.size() > most_labels) axis.name += fmt::format(" ({} commonest)", most_labels);
+  labels.resize(std::min(labels.size(), most_labels));
+
+  const Index count = std::ssize(labels);
+  Inputs points = typical_points(training, count);
+  for (Index k = 0; k < count; ++k) {
+    points.values(k, column) = static_cast<double>(labels[k]);
+    axis.labels.push_back(training.columns[column].labels[labels[k]]);
+  }
+  const Prediction p = model.predict(points);
+  covered.cover(p.lower).cover(p.upper);
+  const auto last = static_cast<double>(count - 1);
+  const Vector x = Vector::LinSpaced(count, 0, last);
+  Plot plot(axis, {model.report().target}, Plot::Shape::panel);
+  plot.fix_x({-0.5, last + 0.5}).strokes(x, p.lower, p.upper).points(x, p.mean, "", "mark");
+  return plot;
+}
+
+Plot number_effect(const Posterior& model, Index column, Range& covered) {
+  const Inputs& training = model.training_inputs();
+  const Column& input = training.columns[column];
+  const Range range = Range().cover(training.values.col(column));
+  // Time may hold cycles, which a coarse grid would turn into false slow waves.
+  const Index count = input.kind == ColumnKind::time ? affordable_points(model, 200, 4000) : 120;
+  const Vector x = Vector::LinSpaced(count, range.low, range.high);
+  Inputs points = typical_points(training, count);
+  points.values.col(column) = x;
+  const Prediction p = model.predict(points);
+  covered.cover(p.lower).cover(p.upper);
+  Plot plot(input, {model.report().target}, Plot::Shape::panel);
+  plot.band(x, p.lower, p.upper).line(x, p.mean).rug(training.values.col(column));
+  return plot;
+}
+
+std::string relevance_chart(const std::vector<Relevance>& relevance) {
+  if (relevance.size() < 2) return "";
+  std::vector<std::string> labels;
+  std::vector<double> shares;
+  std::vector<std::string> texts;
+  for (const Relevance& input : relevance) {
+    if (labels.size() == most_effects) break;
+    labels.push_back(input.input);
+    shares.push_back(input.share);
+    texts.push_back(fmt::format("{:.0f}%", 100 * input.share));
+  }
+  return paragraph("Each input's share of the change in the prediction when inputs are shuffled.") +
+         bar_chart(labels, shares, texts);
+}
+
+}  // namespace
+
+Inputs typical_points(const Inputs& training, Index count) {
+  Inputs points(Matrix(count, training.values.cols()), training.columns);
+  for (Index j = 0; j < training.values.cols(); ++j) {
+    Vector values = training.values.col(j);
+    double* const middle = values.data() + values.size() / 2;
+    std::nth_element(values.data(), middle, values.data() + values.size());
+    const bool is_label = training.columns[j].kind == ColumnKind::label;
+    points.values.col(j).setConstant(
+        is_label ? static_cast<double>(labels_by_frequency(training, j).front()) : *middle);
+  }
+  return points;
+}
+
+Index affordable_points(const Posterior& model, Index least, Index most) {
+  constexpr double flops = 1e11;
+  const Report& report = model.report();
+  // Beyond this many rows an exact solver is one whose predictions cost next to nothing.
+  constexpr Index dense_rows = 30'000;
+  const double each = report.solver.neighbors > 0 ? 2 * std::pow(report.solver.neighbors, 3)
+                      : report.rows < dense_rows  ? std::pow(report.rows, 2)
+                                                  : 1;
+  return std::clamp(static_cast<Index>(flops / each), least, most);
+}
+
+std::string effects_section(const Posterior& model) {
+  const std::vector<Column>& columns = model.training_inputs().columns;
+  const std::vector<Relevance>& relevance = model.report().relevance;
+  std::vector<Index> order(columns.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](Index j) {
+    return std::ranges::find(relevance, columns[j].name, &Relevance::input) - relevance.begin();
+  });
+  order.resize(std::min(order.size(), most_effects));
+
+  Range covered;
+  std::vector<Plot> plots;
+  for (const Index j : order) {
+    const bool is_label = columns[j].kind == ColumnKind::label;
+    plots.push_back(is_label ? label_effect(model, j, covered) : number_effect(model, j, covered));
+  }
+  std::string html;
+  for (Plot& plot : plots) html += plot.fix_y(covered.padded(0.06)).html("");
+  return section(
+      "Each input's effect",
+      relevance_chart(relevance) +
+          paragraph("The mean and the range of 95% of new observations along one input, "
+                    "with the others at their medians. Marks at the foot show the data.") +
+          side_by_side(html));
+}
+
+std::string component_sizes_section(const Posterior& model) {
+  const Inputs& training = model.training_inputs();
+  const Index stride = training.rows() / 500 + 1;
+  const std::vector<Component> components = model.components(
+      {training.values(Eigen::seq(0, training.rows() - 1, stride), Eigen::all), training.columns});
+  if (components.size() < 3) return "";
+  std::vector<std::string> names;
+  std::vector<double> sizes;
+  std::vector<std::string> texts;
+  for (const Component& c : components) {
+    if (c.mean.minCoeff() == c.mean.maxCoeff() && &c == components.data()) continue;
+    names.push_back(c.name);
+    sizes.push_back(std::sqrt((c.mean.array() - c.mean.mean()).square().mean()));
+    texts.push_back(rounded(sizes.back()));
+  }
+  return section("Components", paragraph("How far each term varies over the data, as an sd.") +
+                                   bar_chart(names, sizes, texts));
+}
+
+}  // namespace kriga::report

@@ -1,0 +1,99 @@
+#include "report/html.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kriga/execution.hpp"
+#include "report/style.hpp"
+
+namespace kriga::report {
+
+std::string escaped(std::string_view text) {
+  std::string html;
+  for (const char c : text) {
+    if (std::string_view("&<>\"'").find(c) != std::string_view::npos) {
+      html += fmt::format("&#{};", int{c});
+    } else {
+      html += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+    }
+  }
+  return html;
+}
+
+std::string rounded(double value, int digits) {
+  const double size = std::abs(value);
+  const bool whole = size >= std::pow(10.0, digits - 1) && size < 1e7;
+  const std::string text =
+      whole ? fmt::format("{:.0f}", size) : fmt::format("{:.{}g}", size, digits);
+  return value < 0 ? "−" + text : text;
+}
+
+std::string counted(long count) { return fmt::to_string(fmt::group_digits(count)); }
+
+std::string paragraph(std::string_view text) { return fmt::format("<p>{}</p>\n", escaped(text)); }
+
+std::string bullets(const std::vector<std::string>& texts) {
+  std::string html;
+  for (const std::string& text : texts) html += fmt::format("<li>{}</li>\n", escaped(text));
+  return html.empty() ? html : fmt::format("<ul>\n{}</ul>\n", html);
+}
+
+std::string section(std::string_view heading, std::string_view html) {
+  if (html.empty()) return "";
+  return fmt::format("<section>\n<h2>{}</h2>\n{}</section>\n", escaped(heading), html);
+}
+
+std::string side_by_side(std::string_view html) {
+  return fmt::format("<div class=\"side-by-side\">\n{}</div>\n", html);
+}
+
+std::string text_table(const std::vector<std::vector<std::string>>& rows) {
+  std::string html = "<div class=\"scrolls\"><table>\n";
+  for (const auto& row : rows) {
+    html += "<tr>";
+    for (const std::string& cell : row) {
+      html += fmt::format("<{0}>{1}</{0}>", &row == rows.data() ? "th" : "td", escaped(cell));
+    }
+    html += "</tr>\n";
+  }
+  return html + "</table></div>\n";
+}
+
+std::string bar_chart(const std::vector<std::string>& labels, const std::vector<double>& values,
+                      const std::vector<std::string>& value_texts) {
+  if (values.empty()) return "";
+  const double largest = std::ranges::max(values);
+  std::string html = "<div class=\"bars\">\n";
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    html += fmt::format("<span>{}</span><i style=\"width:{:.1f}%\"></i><span>{}</span>\n",
+                        escaped(labels[i]), largest > 0 ? 100 * values[i] / largest : 0.0,
+                        escaped(value_texts[i]));
+  }
+  return html + "</div>\n";
+}
+
+std::string document(std::string_view title, std::string_view html) {
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>{}</title>
+<link rel="icon" href="data:,">
+<style>{}</style>
+</head>
+<body>
+<main>
+{}</main>
+<footer>Made by kriga {}</footer>
+</body>
+</html>
+)",
+                     escaped(title), style_sheet, html, escaped(build_info().version));
+}
+
+}  // namespace kriga::report

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The pieces of a page. Parameters named `html` are markup; all others are text, and stay text.
+
+namespace kriga::report {
+
+std::string escaped(std::string_view text);
+
+/// A number for reading: so many significant digits, and an exponent only where it is needed.
+std::string rounded(double value, int digits = 3);
+/// With commas between thousands.
+std::string counted(long count);
+
+std::string paragraph(std::string_view text);
+std::string bullets(const std::vector<std::string>& texts);
+std::string section(std::string_view heading, std::string_view html);
+/// Side by side where there is room.
+std::string side_by_side(std::string_view html);
+/// The first row is the header; columns after the first hold numbers.
+std::string text_table(const std::vector<std::vector<std::string>>& rows);
+/// One labelled bar a value, against the largest of them.
+std::string bar_chart(const std::vector<std::string>& labels, const std::vector<double>& values,
+                      const std::vector<std::string>& value_texts);
+
+/// A whole page, which needs no other file and is forbidden to load or run anything.
+std::string document(std::string_view title, std::string_view html);
+
+}  // namespace kriga::report

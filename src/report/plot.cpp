@@ -1,0 +1,204 @@
+#include "report/plot.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/html.hpp"
+
+namespace kriga::report {
+namespace {
+
+constexpr int pixels_per_character = 8;
+
+bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
+
+int longest_text(const std::vector<Tick>& ticks) {
+  Index longest = 1;
+  for (const Tick& tick : ticks) {
+    longest = std::max(longest, std::ranges::count_if(tick.text, starts_character));
+  }
+  return static_cast<int>(longest);
+}
+
+std::string shortened(const std::string& text, Index characters) {
+  const auto end = std::ranges::find_if(
+      text, [&](char byte) { return starts_character(byte) && characters-- == 0; });
+  return end == text.end() ? text : std::string(text.begin(), end) + "…";
+}
+
+std::vector<Tick> ticks_for(const Column& column, const Range& range, int most) {
+  if (column.kind == ColumnKind::time) return time_ticks(range.low, range.high, most);
+  if (column.kind != ColumnKind::label) return number_ticks(range.low, range.high, most);
+  std::vector<Tick> ticks;
+  const Index room = std::max<Index>(28 / std::max<Index>(std::ssize(column.labels), 1), 3);
+  for (const std::string& label : column.labels) {
+    ticks.push_back({static_cast<double>(ticks.size()), shortened(label, room)});
+  }
+  return ticks;
+}
+
+/// A narrow frame has room for some thirty characters; past that it shows every other label.
+std::string bottom_labels(const std::vector<Tick>& ticks,
+                          const std::function<double(double)>& share, bool may_thin) {
+  const bool crowded = may_thin && std::ssize(ticks) * (longest_text(ticks) + 1) > 34;
+  std::string svg;
+  for (std::size_t k = 0; k < ticks.size(); ++k) {
+    const double percent = 100 * share(ticks[k].value);
+    const bool overhangs = percent > 92 && ticks[k].text.size() > 5;
+    svg += fmt::format(R"(<text x="{:.2f}%" y="100%" dy="17" text-anchor="{}"{}>{}</text>)",
+                       percent, overhangs ? "end" : "middle",
+                       crowded && k % 2 == 1 ? " class=\"crowded\"" : "", escaped(ticks[k].text));
+  }
+  return svg;
+}
+
+std::string axis_title(const Column& column, char axis) {
+  if (column.name.empty()) return "";
+  const std::string_view unit = column.kind == ColumnKind::latitude    ? " (°N)"
+                                : column.kind == ColumnKind::longitude ? " (°E)"
+                                                                       : "";
+  return fmt::format("<div class=\"axis-title {}\">{}{}</div>\n", axis, escaped(column.name), unit);
+}
+
+}  // namespace
+
+Plot::Plot(Column x, Column y, Shape shape) : x_(std::move(x)), y_(std::move(y)), shape_(shape) {}
+
+Plot& Plot::add(Mark mark, const std::string& legend, const std::string& style,
+                std::string_view key) {
+  marks_.push_back(std::move(mark));
+  if (!legend.empty()) {
+    legend_html_ += fmt::format(R"(<span><svg><path class="{}" d="{}"/></svg>{}</span>)", style,
+                                key, escaped(legend));
+  }
+  return *this;
+}
+
+Plot& Plot::line(const Vector& x, const Vector& y, const std::string& legend,
+                 const std::string& style) {
+  covered_.x.cover(x);
+  covered_.y.cover(y);
+  return add([=](const Frame& frame) { return line_mark(frame, x, y, style); }, legend, style,
+             "M1 5h18");
+}
+
+Plot& Plot::band(const Vector& x, const Vector& lower, const Vector& upper,
+                 const std::string& legend) {
+  covered_.x.cover(x);
+  covered_.y.cover(lower).cover(upper);
+  return add([=](const Frame& frame) { return band_mark(frame, x, lower, upper); }, legend, "band",
+             "M0 0h20v10h-20z");
+}
+
+Plot& Plot::strokes(const Vector& x, const Vector& lower, const Vector& upper,
+                    const std::string& legend, const std::string& style) {
+  covered_.x.cover(x);
+  covered_.y.cover(lower).cover(upper);
+  return add([=](const Frame& frame) { return strokes_mark(frame, x, lower, upper, style); },
+             legend, style, "M4 5h12");
+}
+
+Plot& Plot::points(const Vector& x, const Vector& y, const std::string& legend,
+                   const std::string& style) {
+  covered_.x.cover(x);
+  covered_.y.cover(y);
+  return add([=](const Frame& frame) { return points_mark(frame, x, y, style); }, legend, style,
+             "M14 5h0");
+}
+
+Plot& Plot::rug(const Vector& x) {
+  marks_.emplace_back([=](const Frame& frame) { return rug_mark(frame, x); });
+  return *this;
+}
+
+Plot& Plot::field(const Matrix& values, const ColorScale& colors) {
+  colors_ = colors;
+  marks_.emplace_back([=](const Frame&) { return field_mark(values, colors); });
+  return *this;
+}
+
+Plot& Plot::tinted_points(const Vector& x, const Vector& y, const Vector& values,
+                          const ColorScale& colors) {
+  colors_ = colors;
+  covered_.x.cover(x);
+  covered_.y.cover(y);
+  marks_.emplace_back(
+      [=](const Frame& frame) { return tinted_points_mark(frame, x, y, values, colors); });
+  return *this;
+}
+
+Plot& Plot::fix_x(const Range& range) {
+  fixed_x_ = range.padded(0);
+  return *this;
+}
+
+Plot& Plot::fix_y(const Range& range) {
+  fixed_y_ = range.padded(0);
+  return *this;
+}
+
+Plot& Plot::aspect(double ratio) {
+  aspect_ = ratio;
+  return *this;
+}
+
+std::string Plot::color_bar() const {
+  if (!colors_) return "";
+  constexpr int steps = 8;
+  std::string gradient;
+  for (int k = 0; k <= steps; ++k) gradient += "," + css_color(colors_->at(1.0 * k / steps));
+  const auto share = [&](double value) { return colors_->position(value); };
+  return fmt::format(
+      "<div class=\"frame\"><svg class=\"colors\" style=\"background:linear-gradient(90deg{})\">"
+      "{}</svg></div>\n",
+      gradient, bottom_labels(colors_->ticks(), share, true));
+}
+
+std::string Plot::html(std::string_view title, std::string_view caption) const {
+  const Frame frame = {fixed_x_.value_or(covered_.x.padded(0.02)),
+                       fixed_y_.value_or(covered_.y.padded(0.04))};
+  const bool is_long = shape_ == Shape::wide || shape_ == Shape::strip;
+  const bool is_low = shape_ == Shape::strip || shape_ == Shape::panel || aspect_ > 1.5;
+  std::vector<Tick> x_ticks = ticks_for(x_, frame.x, is_long ? 10 : 6);
+  // Halved on a phone, the labels must still fit.
+  if (std::ssize(x_ticks) * (longest_text(x_ticks) + 1) > 68) x_ticks = ticks_for(x_, frame.x, 5);
+  const std::vector<Tick> y_ticks = ticks_for(y_, frame.y, is_low ? 5 : 7);
+
+  std::string svg;
+  for (const Tick& tick : x_ticks) {
+    svg += fmt::format(R"(<line x1="{0:.2f}%" x2="{0:.2f}%" y2="100%"/>)",
+                       100 * frame.x.share(tick.value));
+  }
+  for (const Tick& tick : y_ticks) {
+    svg += fmt::format(R"(<line y1="{0:.2f}%" y2="{0:.2f}%" x2="100%"/>)"
+                       R"(<text y="{0:.2f}%" dx="-6" dy="4" text-anchor="end">{1}</text>)",
+                       100 - 100 * frame.y.share(tick.value), escaped(tick.text));
+  }
+  svg += bottom_labels(
+      x_ticks, [&](double value) { return frame.x.share(value); }, x_.kind != ColumnKind::label);
+  svg += fmt::format(
+      "\n<rect width=\"100%\" height=\"100%\"/>"
+      "<svg viewBox=\"0 0 {0} {0}\" preserveAspectRatio=\"none\">\n",
+      frame_units);
+  for (const Mark& mark : marks_) svg += mark(frame);
+
+  constexpr std::array<std::string_view, 4> shape_names = {"wide", "strip", "panel", "square"};
+  // Long plots lie one above another, where a common gutter lines up their axes.
+  const int gutter = pixels_per_character * std::max(longest_text(y_ticks), is_long ? 4 : 1) + 6;
+  std::string html = fmt::format("<figure style=\"--gutter:{}px\">\n", gutter);
+  if (!title.empty()) html += fmt::format("<h3>{}</h3>\n", escaped(title));
+  if (!legend_html_.empty()) html += fmt::format("<div class=\"legend\">{}</div>\n", legend_html_);
+  html += axis_title(y_, 'y');
+  html += fmt::format(
+      "<div class=\"frame\"><svg role=\"img\" aria-label=\"{}\" "
+      "class=\"{}\"{}>\n{}</svg></svg></div>\n",
+      escaped(fmt::format("{} against {}", y_.name.empty() ? title : y_.name, x_.name)),
+      shape_names.at(static_cast<std::size_t>(shape_)),
+      shape_ == Shape::square ? fmt::format(" style=\"aspect-ratio:{:.3f}\"", aspect_) : "", svg);
+  html += axis_title(x_, 'x') + color_bar();
+  if (!caption.empty()) html += fmt::format("<figcaption>{}</figcaption>\n", escaped(caption));
+  return html + "</figure>\n";
+}
+
+}  // namespace kriga::report

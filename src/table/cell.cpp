@@ -1,0 +1,128 @@
+#include "table/cell.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <string>
+
+namespace kriga::table {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
+constexpr auto digits = "0123456789"sv;
+
+// "Na" is left to the chemists.
+constexpr std::array missing_words = {"NA"sv,  "N/A"sv,  "n/a"sv,  "NaN"sv,  "nan"sv,  "NAN"sv,
+                                      "NaT"sv, "<NA>"sv, "NULL"sv, "null"sv, "#N/A"sv, "#NV"sv};
+constexpr std::array placeholders = {"-"sv,    "--"sv,   "---"sv,  "–"sv,      "—"sv,    "."sv,
+                                     ".."sv,   "?"sv,    "na"sv,   "n.a."sv,   "N.A."sv, "-nan"sv,
+                                     "None"sv, "none"sv, "Null"sv, "missing"sv};
+constexpr std::array group_marks = {" "sv, "'"sv, "’"sv, "\u00A0"sv, "\u2009"sv, "\u202F"sv};
+constexpr std::array value_prefixes = {"<"sv, ">"sv, "≤"sv, "≥"sv, "~"sv, "("sv,
+                                       "$"sv, "€"sv, "£"sv, "¥"sv, "'"sv, "="sv};
+
+bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+template <std::size_t count>
+bool consume_any(std::string_view& text, const std::array<std::string_view, count>& prefixes) {
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return consume(text, prefix); });
+}
+
+std::string_view consume_digits(std::string_view& text) {
+  const std::string_view run = text.substr(0, text.find_first_not_of(digits));
+  text.remove_prefix(run.size());
+  return run;
+}
+
+double plain_number(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool whole = error == std::errc() && end == text.data() + text.size();
+  return whole && std::isfinite(value) ? value : no_number;
+}
+
+double decorated_number(std::string_view cell, DecimalMark mark) {
+  const bool negative = consume(cell, "-") || consume(cell, "−");
+  if (!negative) consume(cell, "+");
+  std::string plain(consume_digits(cell));
+
+  const bool may_group = !plain.empty() && plain.size() <= 3 && plain[0] != '0';
+  while (may_group && (consume(cell, mark == DecimalMark::point ? "," : ".") ||
+                       consume_any(cell, group_marks))) {
+    const std::string_view group = consume_digits(cell);
+    if (group.size() != 3) return no_number;
+    plain += group;
+  }
+  if (consume(cell, mark == DecimalMark::point ? "." : ",")) {
+    plain += '.';
+    plain += consume_digits(cell);
+    // Fortran marks the exponent of a double with D.
+    if (consume(cell, "D")) plain += 'e';
+  }
+  if (plain.empty() || cell.starts_with('.')) return no_number;
+  plain += cell;
+  return negative ? -plain_number(plain) : plain_number(plain);
+}
+
+}  // namespace
+
+bool is_missing(std::string_view cell) {
+  if (cell.empty()) return true;
+  if (cell[0] >= '0' && cell[0] <= '9') return false;
+  if (std::ranges::find(missing_words, cell) != missing_words.end()) return true;
+  // Spreadsheets translate their errors (#VALUE!, #WERT!, #NOM?), but keep the shape.
+  return cell.size() > 3 && cell[0] == '#' && (cell.back() == '!' || cell.back() == '?') &&
+         std::ranges::none_of(cell, [](char c) { return c == ' ' || (c >= 'a' && c <= 'z'); });
+}
+
+bool is_placeholder(std::string_view cell) {
+  return std::ranges::find(placeholders, cell) != placeholders.end();
+}
+
+double read_number(std::string_view cell, DecimalMark mark) {
+  const double plain = mark == DecimalMark::point ? plain_number(cell) : no_number;
+  return std::isnan(plain) ? decorated_number(cell, mark) : plain;
+}
+
+std::optional<std::array<double, 2>> read_number(std::string_view cell) {
+  if (const double plain = plain_number(cell); !std::isnan(plain)) {
+    const std::size_t point = cell.find('.');
+    if (point == std::string_view::npos) return {{plain, plain}};
+    if (point + 4 != cell.size()) return {{plain, no_number}};
+  }
+  const std::array readings = {read_number(cell, DecimalMark::point),
+                               read_number(cell, DecimalMark::comma)};
+  if (std::isnan(readings[0]) && std::isnan(readings[1])) return {};
+  return readings;
+}
+
+bool is_value(std::string_view cell) { return read_number(cell) || read_time(cell); }
+
+bool resembles_value(std::string_view cell) {
+  const bool prefixed = consume_any(cell, value_prefixes);
+  if (prefixed) consume(cell, " ");
+  if (!consume(cell, "-") && !consume(cell, "−")) consume(cell, "+");
+  const std::string_view whole = consume_digits(cell);
+  if (whole.empty()) return false;
+  if (prefixed || cell.empty() || cell == "-") return true;
+
+  // A fraction, a clock, a unit or a sign such as °; but not a code such as 2b, 3rd or 10-19.
+  const char next = cell[0];
+  if (".,: %"sv.find(next) != std::string_view::npos || (next & 0x80) != 0) return true;
+  if (next != '-' && next != '/') return false;
+  cell.remove_prefix(1);
+  const std::size_t second = cell.find(next);
+  if (second == std::string_view::npos || second > 5) return false;
+  cell.remove_prefix(second + 1);
+  const std::size_t last = consume_digits(cell).size();
+  return whole.size() == 4 ? last == 1 || last == 2 : whole.size() <= 2 && last == 4;
+}
+
+}  // namespace kriga::table

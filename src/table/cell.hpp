@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "table/options.hpp"
+
+namespace kriga::table {
+
+/// Empty, NA in its usual spellings, or a spreadsheet's error such as #DIV/0!.
+bool is_missing(std::string_view cell);
+
+/// A mark such as "-" or "none", which is no value among numbers but may be a label among labels.
+bool is_placeholder(std::string_view cell);
+
+/// The finite number that a cell is under this decimal mark, or NaN. Digits may be grouped in
+/// threes by the other mark, a blank or an apostrophe.
+double read_number(std::string_view cell, DecimalMark mark);
+
+/// `read_number` by `DecimalMark`; nothing unless one of them fits.
+std::optional<std::array<double, 2>> read_number(std::string_view cell);
+
+/// A number or a time.
+bool is_value(std::string_view cell);
+
+/// Text that was meant as a value, such as "1.5 m", "<0.1", "(3)" or "2024-02-30". A column of
+/// these is refused, since as labels they would lose their order without a word.
+bool resembles_value(std::string_view cell);
+
+}  // namespace kriga::table

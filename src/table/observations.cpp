@@ -1,0 +1,200 @@
+#include "table/observations.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "kriga/error.hpp"
+#include "table/text.hpp"
+
+namespace kriga::table {
+namespace {
+
+bool has_gap(const Matrix& values, Index row) { return values.row(row).hasNaN(); }
+
+bool has_target(const Observations& data, Index row) {
+  return data.y.values.cols() == 0 || !data.y.values.row(row).array().isNaN().all();
+}
+
+template <typename Values>
+void keep_rows(Values& values, const std::vector<bool>& kept, Index count) {
+  if (values.rows() == 0) return;
+  for (Index j = 0; j < values.cols(); ++j) {
+    for (Index from = 0, to = 0; from < values.rows(); ++from) {
+      if (kept[from]) values(to++, j) = values(from, j);
+    }
+  }
+  values.conservativeResize(count, values.cols());
+}
+
+void note_left_out(const Table& table, const std::string& column, std::string_view why) {
+  table.options().note(
+      fmt::format("{}: column {} is not an input, since {}", table.name(), shown(column), why));
+}
+
+/// Each column may be mostly there while together they leave few rows whole. The first `named`
+/// columns stay whatever they cost.
+void drop_costly_columns(Observations& data, std::size_t named, const Table& table) {
+  Inputs& x = data.x;
+  while (x.columns.size() > std::max<std::size_t>(named, 1)) {
+    const auto first = static_cast<Index>(named);
+    Index usable = 0;
+    Index whole = 0;
+    std::vector<Index> gaps(x.columns.size());
+    for (Index i = 0; i < x.rows(); ++i) {
+      if (!has_target(data, i) || x.values.row(i).head(first).hasNaN()) continue;
+      ++usable;
+      if (!has_gap(x.values, i)) ++whole;
+      for (Index j = first; j < x.values.cols(); ++j) gaps[j] += std::isnan(x.values(i, j)) ? 1 : 0;
+    }
+    if (2 * whole >= usable) return;
+
+    const Index worst = std::ranges::max_element(gaps) - gaps.begin();
+    note_left_out(
+        table, x.columns[worst].name,
+        fmt::format("it is missing in {} of {} rows; --x can name it", gaps[worst], usable));
+    x.columns.erase(x.columns.begin() + worst);
+    for (Index j = worst + 1; j < x.values.cols(); ++j) x.values.col(j - 1) = x.values.col(j);
+    x.values.conservativeResize(x.rows(), x.values.cols() - 1);
+  }
+}
+
+/// Gives each column of the table at most one role.
+class Casting {
+ public:
+  explicit Casting(const Table& table) : table_(table), roles_(table.width()) {}
+
+  std::size_t give(const std::string& name, std::string_view role) {
+    const std::size_t column = table_.require(name);
+    if (!is_free(column)) {
+      throw UsageError(fmt::format("column {} is given as {} and again as {}", shown(name),
+                                   roles_[column], role));
+    }
+    roles_[column] = role;
+    return column;
+  }
+  bool is_free(std::size_t column) const { return roles_[column].empty(); }
+
+ private:
+  const Table& table_;
+  std::vector<std::string_view> roles_;
+};
+
+std::vector<Column> unnamed_inputs(const Table& table, const Casting& casting, Index observed) {
+  std::set<std::size_t> filters;
+  for (const auto& [name, value] : table.options().where) filters.insert(table.require(name));
+  std::vector<Column> inputs;
+  for (std::size_t j = 0; j < table.width(); ++j) {
+    if (!casting.is_free(j) || filters.contains(j)) continue;
+    const std::string& name = table.column_name(j);
+    if (table.is_unnamed(j)) {
+      if (table.filled(j) > 0) note_left_out(table, name, "it has no name; --x can name it");
+    } else if (2 * table.filled(j) < observed || table.filled(j) == 0) {
+      note_left_out(table, name,
+                    table.filled(j) == 0 ? "it is empty" : "it is mostly empty; --x can name it");
+    } else {
+      inputs.push_back({name, table.kind(j)});
+    }
+  }
+  return inputs;
+}
+
+}  // namespace
+
+Observations read(Table& table, const Selection& selection) {
+  Observations data;
+  data.x.values.resize(table.rows(), std::ssize(selection.inputs));
+  data.y.values.resize(table.rows(), std::ssize(selection.targets));
+  data.y.names = selection.targets;
+
+  std::vector<Column> columns = selection.inputs;
+  std::vector<double*> destinations;
+  for (Index j = 0; j < data.x.values.cols(); ++j) destinations.push_back(&data.x.values(0, j));
+  for (Index j = 0; j < data.y.values.cols(); ++j) {
+    columns.push_back({selection.targets[j]});
+    destinations.push_back(&data.y.values(0, j));
+  }
+  if (!selection.y_error.empty()) {
+    data.y_error.resize(table.rows());
+    columns.push_back({selection.y_error});
+    destinations.push_back(data.y_error.data());
+  }
+  data.x.lines = table.read(columns, destinations);
+  columns.resize(selection.inputs.size());
+  data.x.columns = std::move(columns);
+  return data;
+}
+
+void drop_incomplete(Observations& data, const Table& table, const std::string& y_error_name) {
+  const Index rows = data.x.rows();
+  std::vector<bool> kept(rows);
+  std::vector<Index> dropped;
+  std::set<std::string> lacking;
+  for (Index i = 0; i < rows; ++i) {
+    const bool lacks_error = data.y_error.size() > 0 && std::isnan(data.y_error[i]);
+    kept[i] = has_target(data, i) && !has_gap(data.x.values, i) && !lacks_error;
+    if (kept[i]) continue;
+    dropped.push_back(data.x.lines[i]);
+    if (!has_target(data, i)) lacking.insert(data.y.names.begin(), data.y.names.end());
+    if (lacks_error) lacking.insert(y_error_name);
+    for (Index j = 0; j < data.x.values.cols(); ++j) {
+      if (std::isnan(data.x.values(i, j))) lacking.insert(data.x.columns[j].name);
+    }
+  }
+  if (dropped.empty()) return;
+
+  const std::string names = shown(std::vector(lacking.begin(), lacking.end()));
+  const Index count = rows - std::ssize(dropped);
+  if (count == 0) {
+    throw DataError(fmt::format("{}: every row has a missing value, in {}", table.name(), names));
+  }
+  table.options().note(fmt::format("{}: left out {} of {} rows for a missing value in {}: {}",
+                                   table.name(), dropped.size(), rows, names, line_list(dropped)));
+  keep_rows(data.x.values, kept, count);
+  keep_rows(data.y.values, kept, count);
+  keep_rows(data.y_error, kept, count);
+  std::erase_if(data.x.lines,
+                [&](Index line) { return std::ranges::binary_search(dropped, line); });
+}
+
+Observations read_training(Table& table, const Roles& roles) {
+  Casting casting(table);
+  Index observed = 0;
+  for (const std::string& name : roles.targets) {
+    observed = std::max(observed, table.filled(casting.give(name, "a target")));
+  }
+  if (!roles.y_error.empty()) casting.give(roles.y_error, "the error bar");
+  for (const std::string& name : roles.excluded) casting.give(name, "excluded");
+
+  Selection selection{.targets = roles.targets, .y_error = roles.y_error};
+  std::vector<Column>& inputs = selection.inputs;
+  for (const std::string& name : roles.inputs) {
+    inputs.push_back({name, table.kind(casting.give(name, "an input"))});
+  }
+  for (std::size_t k = 0; k < roles.lat_lon.size(); ++k) {
+    const std::string& name = roles.lat_lon[k];
+    auto input = std::ranges::find_if(inputs, [&](const Column& column) {
+      return table.require(column.name) == table.require(name) &&
+             column.kind != ColumnKind::latitude;
+    });
+    if (input == inputs.end()) {
+      casting.give(name, "an input");
+      input = inputs.insert(input, {name});
+    }
+    input->kind = k == 0 ? ColumnKind::latitude : ColumnKind::longitude;
+  }
+  const std::size_t named = inputs.size();
+  if (roles.inputs.empty()) {
+    std::ranges::move(unnamed_inputs(table, casting, observed), std::back_inserter(inputs));
+  }
+  if (inputs.empty()) throw DataError(table.name() + " has no column left to be an input");
+
+  Observations data = read(table, selection);
+  drop_costly_columns(data, named, table);
+  drop_incomplete(data, table, roles.y_error);
+  return data;
+}
+
+}  // namespace kriga::table

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kriga/data.hpp"
+#include "table/table.hpp"
+
+namespace kriga::table {
+
+/// The columns of a table that a job needs. Any part may be empty.
+struct Selection {
+  std::vector<Column> inputs = {};
+  std::vector<std::string> targets = {};
+  std::string y_error = {};
+};
+
+/// NaN stands for a missing cell. The columns bear the names that were asked for.
+struct Observations {
+  Inputs x;
+  Targets y;
+  Vector y_error;
+};
+
+Observations read(Table& table, const Selection& selection);
+
+/// Leaves out the rows that lack an input, their error bar or every target, and notes which.
+/// It is a `DataError` if none remain.
+void drop_incomplete(Observations& data, const Table& table, const std::string& y_error_name);
+
+/// The columns that the user named for a fit.
+struct Roles {
+  std::vector<std::string> targets = {};
+  std::vector<std::string> inputs = {};  ///< Empty means every column that has no other role.
+  std::vector<std::string> excluded = {};
+  std::vector<std::string> lat_lon = {};  ///< Empty, or two columns; they are always inputs.
+  std::string y_error = {};
+};
+
+/// The complete rows, for a fit. A column that the user did not name is left out, with a note,
+/// rather than let its gaps take most of the rows with them.
+Observations read_training(Table& table, const Roles& roles);
+
+}  // namespace kriga::table

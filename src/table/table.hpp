@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kriga/data.hpp"
+#include "table/layout.hpp"
+#include "table/records.hpp"
+#include "table/survey.hpp"
+
+namespace kriga::table {
+
+/// A table in a user's file.
+///
+/// Opening it reads the file once, to count the rows and to learn from all of a column's cells how
+/// each of them is to be read. Only then are numbers made, straight into their final place. A
+/// fault in a column is an error only when that column is asked for.
+class Table {
+ public:
+  using Visitor = std::function<void(const Record&)>;
+
+  /// The path "-" is standard input.
+  Table(const std::string& path, Options options);
+
+  const std::string& name() const { return source_.name(); }
+  const Options& options() const { return options_; }
+  Index rows() const { return rows_; }
+  std::size_t width() const { return names_.size(); }
+  /// One that the file leaves unnamed is column1, column2, … by its position.
+  const std::string& column_name(std::size_t column) const { return names_[column]; }
+  /// Whether the file has a header that leaves this column out, as it does a row index.
+  bool is_unnamed(std::size_t column) const;
+  Index filled(std::size_t column) const { return surveys_[column].filled(); }
+  ColumnKind kind(std::size_t column) const;
+
+  /// The column of this name, or else the one that differs only in case or spacing.
+  std::optional<std::size_t> find(std::string_view wanted) const;
+  /// As `find`, but a missing column is a `DataError` that lists the others.
+  std::size_t require(std::string_view wanted) const;
+
+  /// Reads each column, found by its name, as its kind into `rows()` values at its destination,
+  /// with NaN where a cell is missing. Labels that a column lacks are added to it.
+  /// Returns the line of each row.
+  std::vector<Index> read(std::span<Column> columns, std::span<double* const> destinations);
+
+  /// Visits each row, with `width()` cells as they were typed.
+  void for_each_row(const Visitor& visit);
+
+ private:
+  void survey();
+  void survey_row(const Record& record);
+  bool is_footer(const Record& record) const;
+  bool is_repeated_header(const Record& record) const;
+  bool is_selected(const Record& record) const;
+  bool is_absent(std::string_view cell) const;
+  void check_width(const Record& record) const;
+  std::optional<DecimalMark> usual_mark(std::size_t column) const;
+  std::function<double(std::string_view)> cell_reader(Column& column, std::size_t position) const;
+
+  Options options_;
+  Source source_;
+  Layout layout_;
+  std::vector<std::string> names_;
+  std::vector<std::string> keys_;  ///< The names, folded.
+  std::vector<std::pair<std::size_t, std::string>> conditions_;
+  std::vector<Survey> surveys_;
+  std::array<bool, 2> proven_marks_ = {};  ///< By `DecimalMark`: some column has it for certain.
+  Index rows_ = 0;
+  Index last_line_ = 0;  ///< Of the data; a footer may follow.
+};
+
+}  // namespace kriga::table

@@ -1,0 +1,101 @@
+#include "table/writer.hpp"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "table/cell.hpp"
+
+namespace kriga::table {
+namespace {
+
+bool could_run(std::string_view cell) {
+  return cell.size() > 1 && std::string_view("=+-@\t\r").find(cell[0]) != std::string_view::npos &&
+         !read_number(cell);
+}
+
+void append_csv(std::string& out, std::string_view cell) {
+  // Semicolons and tabs are separators to some spreadsheets, and would start a cell of their own.
+  const bool quoted = cell.find_first_of(",;\t\"\r\n") != std::string_view::npos ||
+                      (cell.starts_with('#') && !is_missing(cell));
+  if (quoted) out += '"';
+  if (could_run(cell)) out += '\'';
+  for (const char c : cell) out.append(c == '"' ? 2 : 1, c);
+  if (quoted) out += '"';
+}
+
+}  // namespace
+
+std::string json_string(std::string_view text) {
+  std::string out = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') out += '\\';
+    if (static_cast<unsigned char>(c) < ' ') {
+      out += fmt::format("\\u{:04x}", int{c});
+    } else {
+      out += c;
+    }
+  }
+  return out + '"';
+}
+
+Writer::Writer(const std::vector<std::string>& header, Format format, Sink sink)
+    : format_(format), sink_(std::move(sink)), keys_(header.size()) {
+  if (format_ == Format::csv) {
+    for (const std::string& name : header) text(name);
+    return;
+  }
+  buffer_ = "[";
+  for (std::size_t j = 0; j < header.size(); ++j) keys_[j] = json_string(header[j]) + ": ";
+}
+
+void Writer::begin_cell() {
+  if (format_ == Format::json) {
+    buffer_ += column_ > 0 ? ", " : has_rows_ ? ",\n  {" : "\n  {";
+    buffer_ += keys_[column_];
+  } else if (column_ > 0) {
+    buffer_ += ',';
+  }
+}
+
+void Writer::end_cell() {
+  if (++column_ < keys_.size()) return;
+  column_ = 0;
+  has_rows_ = true;
+  buffer_ += format_ == Format::json ? '}' : '\n';
+  constexpr std::size_t flush_bytes = std::size_t{1} << 16;
+  if (buffer_.size() < flush_bytes) return;
+  sink_(buffer_);
+  buffer_.clear();
+}
+
+void Writer::text(std::string_view cell) {
+  begin_cell();
+  if (format_ == Format::json) {
+    buffer_ += json_string(cell);
+  } else {
+    append_csv(buffer_, cell);
+  }
+  end_cell();
+}
+
+void Writer::number(double value) {
+  begin_cell();
+  if (std::isfinite(value) || (std::isinf(value) && format_ == Format::csv)) {
+    std::array<char, 32> characters{};
+    buffer_.append(characters.data(), fmt::format_to(characters.data(), FMT_COMPILE("{}"), value));
+  } else if (format_ == Format::json) {
+    buffer_ += "null";
+  }
+  end_cell();
+}
+
+void Writer::finish() {
+  if (format_ == Format::json) buffer_ += "\n]\n";
+  sink_(buffer_);
+  buffer_.clear();
+}
+
+}  // namespace kriga::table

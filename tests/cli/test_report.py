@@ -1,0 +1,109 @@
+import html
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+HOSTILE = "<img src=x onerror=alert(1)>'&amp;"
+
+# Opens each page in a frame of each width, and reports what a reader would see.
+VIEWER = """<pre></pre><script>
+const view = (page, width) => new Promise(done => {
+  const frame = Object.assign(document.createElement("iframe"), {src: page, width, height: 900});
+  frame.onload = async () => {
+    const all = selector => [...frame.contentDocument.querySelectorAll(selector)];
+    const box = element => element.getBoundingClientRect();
+    const labels = svg => [...svg.querySelectorAll("text")].map(box).filter(b => b.width > 0);
+    const meets = a => b => a !== b && a.left < b.right && b.left < a.right &&
+                            a.top < b.bottom - 3 && b.top < a.bottom - 3;
+    await Promise.all(all("image").map(image => image.decode()));
+    const root = frame.contentDocument.documentElement;
+    done({
+      page, width,
+      overflow: root.scrollWidth - root.clientWidth,
+      smallest: Math.min(...all("figure").flatMap(labels).map(b => b.height)),
+      collisions: all("figure").map(labels).filter(l => l.some(a => l.some(meets(a)))).length,
+      blank: all("figure").filter(f => ![...f.querySelectorAll(".frame path, image")]
+                                         .some(mark => box(mark).width > 50)).length,
+      foreign: all("script, img, iframe").length,
+      requests: frame.contentWindow.performance.getEntriesByType("resource").length,
+      headings: all("h1, h2").map(h => h.textContent),
+      text: all("text").map(t => t.textContent),
+    });
+  };
+  document.body.append(frame);
+});
+Promise.all(PAGES.flatMap(page => [view(page, 360), view(page, 1200)]))
+  .then(views => document.querySelector("pre").textContent = JSON.stringify(views));
+</script>"""
+
+
+def view_in_chromium(pages):
+    browser = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not browser:
+        pytest.skip("needs Chromium")
+    Path("viewer.html").write_text(VIEWER.replace("PAGES", json.dumps(pages)))
+    options = "--headless --no-sandbox --disable-gpu --disable-background-networking --dump-dom"
+    options += " --allow-file-access-from-files --virtual-time-budget=20000 --user-data-dir=profile"
+    arguments = [browser, *options.split(), Path("viewer.html").resolve().as_uri()]
+    done = subprocess.run(arguments, capture_output=True, text=True, check=True, timeout=120)
+    return json.loads(html.unescape(re.search("<pre>(.*?)</pre>", done.stdout, re.DOTALL)[1]))
+
+
+def test_pages_read_well_on_a_desk_and_a_phone(run, write):
+    random = np.random.default_rng(0)
+    a, b = random.uniform(size=(2, 300))
+    day = np.arange(300)
+    y = np.sin(day / 5) + day / 100 + 0.1 * random.normal(size=300)
+    write("series.csv", day=np.datetime64("2023-01-01") + day, y=y)
+    write("map.csv", east=181000 + 3000 * a, north=330000 + 4000 * b, y=np.sin(5 * a) + b + y / 20)
+    write(
+        "many.csv",
+        a=a * 1e-9,
+        b=b,
+        k=np.where(day % 2, "<b>x", "y"),
+        **{HOSTILE: a * b + day % 2 + y / 20},
+    )
+    run("fit series.csv --y y --kernel matern52+linear --report series.html")
+    run("fit map.csv --y y --kernel rbf --report map.html")
+    run("fit many.csv --report many.html --y", HOSTILE)
+    expected = {
+        "series.html": (["y from day", "The fit", "Components"], "2023-07"),
+        "map.html": (["y from east and north", "Maps"], "332000"),
+        "many.html": ([f"{HOSTILE} from 3 inputs", "Each input's effect"], "<b>x"),
+    }
+
+    views = view_in_chromium(list(expected))
+    assert len(views) == 6
+    for view in views:
+        headings, tick = expected[view["page"]]
+        assert set(view["headings"]) >= {*headings, "Checks", "The model"}
+        assert tick in view["text"]
+        assert view["smallest"] >= 12
+        faults = {
+            key: view[key] for key in ("overflow", "collisions", "blank", "foreign", "requests")
+        }
+        assert not any(faults.values()), (view["page"], view["width"], faults)
+
+
+def test_a_page_of_many_rows_and_targets_stays_small(run):
+    rows = np.random.default_rng(1).uniform(size=(60_000, 8))
+    np.savetxt("big.csv", rows, fmt="%.5f", header="a b c d e f g h")
+    run("fit big.csv --y c,d,e,f,g,h --kernel linear --noise 0.3 --no-learn --report big.html")
+    page = Path("big.html").read_text()
+    assert len(page.encode()) < 2_000_000
+    assert page.count("<article") == 6
+    assert "Not drawn" not in page
+    assert "http" not in page.replace("http-equiv", "")
+
+
+@pytest.mark.parametrize("table", ["x,y\n1,2\n", "x,y\n1,7\n2,7\n3,7\n", "x,z,y\n1,0,1\n2,0,3\n"])
+def test_degenerate_data_still_get_a_page(run, table):
+    run("fit - --y y --kernel rbf --noise 0 --no-learn --report p.html", stdin=table.encode())
+    page = re.sub('base64,[^"]*', "", Path("p.html").read_text())
+    assert "<figure" in page
+    assert not re.search(r"\b(nan|inf)\b", page)

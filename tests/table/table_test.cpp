@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+#include "kriga/error.hpp"
+#include "table/observations.hpp"
+#include "table/writer.hpp"
+
+namespace kriga::table {
+namespace {
+
+using testing::HasSubstr;
+
+class TableReading : public testing::Test {
+ protected:
+  ~TableReading() override { std::filesystem::remove(path_); }
+
+  Table open(std::string_view bytes) {
+    std::ofstream(path_, std::ios::binary) << bytes;
+    options.note = [this](const std::string& note) { notes += note + "\n"; };
+    return {path_, options};
+  }
+
+  /// What a fit of y would be given, as "x=1 y=2; x=3 y=4", or else the error.
+  std::string read(std::string_view bytes, const std::string& target = "y") try {
+    options.expected = {target};
+    Table table = open(bytes);
+    const Observations data = read_training(table, {.targets = {target}});
+    std::string text;
+    for (Index i = 0; i < data.x.rows(); ++i) {
+      for (Index j = 0; j < data.x.values.cols(); ++j) {
+        const Column& column = data.x.columns[j];
+        const double value = data.x.values(i, j);
+        text += column.name + "=";
+        text += column.kind == ColumnKind::label  ? "<" + column.labels.at(value) + "> "
+                : column.kind == ColumnKind::time ? format_time(value) + " "
+                                                  : fmt::format("{} ", value);
+      }
+      text += fmt::format("y={}{}", data.y.values(i, 0), i + 1 < data.x.rows() ? "; " : "");
+    }
+    return text;
+  } catch (const Error& error) {
+    return error.what();
+  }
+
+  Options options;
+  std::string notes;
+
+ private:
+  std::string path_ = fmt::format("{}kriga-table-{}.csv", testing::TempDir(), getpid());
+};
+
+TEST_F(TableReading, EveryDialectGivesTheSameNumbers) {
+  for (
+      const char* text : {
+          "x,y\n1.5,-2\n1234.25,4\n",
+          "\xEF\xBB\xBF\"x\",\"y\"\r\n\"1.5\",\"-2\"\r\n\"1,234.25\",\"4\"",
+          "x;y;\r1,5;−2;\r;;\r1.234,25;4;\r",
+          "Y\tx\n-2\t1.5E+00\n\n+4\t1 234.25\n",
+          "# Made by a program\n# x y\n  1.5   -2\n1.23425D+03 4\n",
+          "sep=;\nx;y\n1,5;-2\n1234,25;4\n",
+          "Report on y,\n,\nLatitude,52.1\nSite,north\nx , y\nm,kg\n1.5, -2\n1234.25, 4\nTotal,2\n",
+          "```csv\nx,y\n1.5,-2\nx,y\n1234.25,4\n```\n",
+          ",x,y,remark\n0,1.5,-2,\n1,1234.25,4\n2,#DIV/0!,3,\"a, \"\"b\"\"\nc\"\n3,7,NA,\n4,-,1,\n",
+          "| x | y |\n|---|---|\n| 1.5 | -2 |\n| 1234.25 | 4 |\n",
+      }) {
+    EXPECT_EQ(read(text), "x=1.5 y=-2; x=1234.25 y=4") << text;
+  }
+}
+
+TEST_F(TableReading, DoubtIsAnErrorThatNamesThePlaceAndTheCure) {
+  const std::vector<std::array<const char*, 3>> cases = {
+      {"x,y\n1,2\nabout 2,3\n4,5\n", "column 'x', line 3: 'about 2'", "--missing"},
+      {"x,y\n1.5 m,2\n2.5 m,3\n", "column 'x', line 2: '1.5 m'", "--labels"},
+      {"x,y\nND,1\nND,2\n0.5,3\n", "column 'x', line 2: 'ND'", "--missing 'ND'"},
+      {"x,y\n1,2\n2,inf\n", "column 'y', line 3", "is not a number"},
+      {"x,y\n\"1,200\",2\n15,3\n", "column 'x', line 2", "--decimal"},
+      {"x;y\n1.200;2\n15;3\n", "column 'x', line 2", "--decimal"},
+      {"x;y\n1.5;2\n2,5;3\n", "column 'x', line 3", "decimal mark"},
+      {"x,y\n01/02/2024,2\n03/04/2024,3\n", "column 'x', line 2", "--dates dmy or --dates mdy"},
+      {"x,y\n13/02/2024,2\n02/14/2024,3\n", "column 'x', line 3", "order of day and month"},
+      {"x,y\n2024-02-28,2\n2024-02-30,3\n", "column 'x', line 3", "is not a date"},
+      {"x,y\n2024-02-28 10:00Z,2\n2024-02-28 11:00,3\n", "column 'x', line 3", "time zone"},
+      {"x,y\nDec-68,2\nJan-69,3\n", "column 'x', line 2", "four digits"},
+      {"x,y\n1,2\n1,5,3\n4,5\n", "line 3: 3 cells", "quotes"},
+      {"x z y\n1 2 3\n1 2\n4 5 6\n", "line 3: 2 cells", "NA"},
+      {"x,y\n\"a,2\nb,3\n\"c,4\n", "line 2", "quote is not closed"},
+      {"x,y\na,2\n\xE9,3\n", "line 3", "--encoding"},
+      {"y,x,y\n1,2,3\n", "columns 1 and 3", "Rename"},
+  };
+  for (const auto& [text, place, cure] : cases) {
+    EXPECT_THAT(read(text), testing::AllOf(HasSubstr(place), HasSubstr(cure))) << text;
+  }
+}
+
+TEST_F(TableReading, OneCellSettlesItsWholeColumn) {
+  EXPECT_EQ(read("x,y\n01/02/2024,1\n13/02/2024,2\n"), "x=2024-02-01 y=1; x=2024-02-13 y=2");
+  EXPECT_EQ(read("x,y\n01/02/2024,1\n02/13/2024,2\n"), "x=2024-01-02 y=1; x=2024-02-13 y=2");
+  EXPECT_EQ(read("x;y\n1.200;1\n2,5;2\n"), "x=1200 y=1; x=2.5 y=2");
+  EXPECT_EQ(read("x;y\n1.200;1\n2.5;2\n"), "x=1.2 y=1; x=2.5 y=2");
+  EXPECT_EQ(read("x,y\n20231231,1\n20240101,2\n"), "x=2023-12-31 y=1; x=2024-01-01 y=2");
+  EXPECT_EQ(read("x,y\n20231231,1\n20240100,2\n"), "x=20231231 y=1; x=20240100 y=2");
+}
+
+TEST_F(TableReading, OptionsSettleDoubt) {
+  options.dates = DateOrder::month_first;
+  options.decimal = DecimalMark::comma;
+  options.encoding = "windows-1252";
+  options.missing = {"-999"};
+  options.labels = {"k"};
+  options.where = {{"use", "1"}};
+  EXPECT_EQ(read("\xE9;k;y;use\n01/02/2024;7;1.200;1,0\n01/03/2024;7;-999,0;1\n01/04/2024;8;x;0\n"),
+            "é=2024-01-02 k=<7> y=1200");
+}
+
+TEST_F(TableReading, LabelsAreTheirText) {
+  EXPECT_EQ(read("k,ВЕС\ne\u0301,1\né,2\nnone,3\nTotal,4\n2b,5\nTotal,6\n", "вес"),
+            "k=<é> y=1; k=<é> y=2; k=<none> y=3; k=<Total> y=4; k=<2b> y=5; k=<Total> y=6");
+  EXPECT_EQ(notes, "");
+  EXPECT_EQ(read("k,y\nAa,1\n#2,2\nAA,3\nTotal,6\n"), "k=<Aa> y=1; k=<AA> y=3");
+  EXPECT_THAT(notes, testing::AllOf(HasSubstr("line 3 for the #"), HasSubstr("line 5 as totals"),
+                                    HasSubstr("'Aa' and 'AA'")));
+}
+
+TEST_F(TableReading, ColumnsThatNobodyAskedForDoNotCostMostRows) {
+  EXPECT_EQ(read("x,a,b,c,y\n1,,1,,1\n2,,1,,2\n3,1,,,3\n4,1,1,,4\n5,1,1,,5\n"),
+            "x=1 b=1 y=1; x=2 b=1 y=2; x=4 b=1 y=4; x=5 b=1 y=5");
+  EXPECT_THAT(notes,
+              testing::AllOf(HasSubstr("'a' is not an input"), HasSubstr("'c' is not an input"),
+                             HasSubstr("1 of 5 rows for a missing value in 'b': line 4")));
+}
+
+TEST_F(TableReading, ReadsWhatTheWriterWroteAcrossManyBlocks) {
+  std::mt19937_64 random(3);
+  const std::vector<std::string> labels = {"a,b", "say \"é\"", "two\r\nlines", "#1", "字;\t字"};
+  std::string text;
+  std::vector<double> numbers;
+  Writer writer({"k", "y"}, Writer::Format::csv, [&](std::string_view bytes) { text += bytes; });
+  for (std::size_t i = 0; i < 20'000; ++i) {
+    writer.text(labels[i % labels.size()]);
+    writer.number(numbers.emplace_back(std::ldexp(random() - 9e18, random() % 400 - 250.0)));
+  }
+  writer.finish();
+
+  Table table = open(text);
+  const Observations data = read_training(table, {.targets = {"y"}});
+  EXPECT_EQ(data.x.columns.at(0).labels, labels);
+  EXPECT_TRUE(std::ranges::equal(data.y.values.col(0), numbers));
+  EXPECT_EQ(data.x.lines.back(), 1 + 20'000 + 20'000 / labels.size());
+}
+
+}  // namespace
+}  // namespace kriga::table
