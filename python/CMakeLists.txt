@@ -4,9 +4,10 @@ find_package(nanobind CONFIG REQUIRED)
 
 # The build tree holds an importable package: put <build>/python on PYTHONPATH.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/kriga)
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/kriga kriga/*.py kriga/py.typed)
-file(MAKE_DIRECTORY ${package})
-file(GLOB stale_links ${package}/*.py)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/kriga
+     kriga/*.py kriga/py.typed)
+file(MAKE_DIRECTORY ${package}/sklearn)
+file(GLOB_RECURSE stale_links ${package}/*.py)
 file(REMOVE ${package}/py.typed ${stale_links})
 foreach(module IN LISTS modules)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/kriga/${module} ${package}/${module} SYMBOLIC)

@@ -52,4 +52,5 @@ NB_MODULE(_core, module) {
   bind_prediction(module);
   bind_report(module);
   bind_model(module);
+  bind_shared_kernel(module);
 }

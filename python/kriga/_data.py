@@ -88,11 +88,9 @@ def _by_position(x: Table, like: Sequence[Column]) -> Inputs:
     if len(cells) == len(like):
         pairs = zip(like, cells, strict=True)
         return _stack([read_column(c.name, values, c.kind) for c, values in pairs])
-    read = [read_column(f"x{j}", values) for j, values in enumerate(cells)]
-    inputs = _stack(read)
-    if like or all(column.kind is ColumnKind.number for _, column in read):
-        return Inputs(inputs.values, [])
-    return inputs
+    inputs = _stack([read_column(f"x{j}", values) for j, values in enumerate(cells)])
+    dated = not like and any(column.kind is ColumnKind.time for column in inputs.columns)
+    return inputs if dated or _has_labels([*like, *inputs.columns]) else Inputs(inputs.values, [])
 
 
 def _stack(read: list[tuple[Array, Column]]) -> Inputs:
@@ -117,7 +115,7 @@ def _with_place(inputs: Inputs, lat_lon: LatLon) -> Inputs:
     names = [column.name for column in columns]
     if isinstance(lat_lon, str) or len(lat_lon) != 2:
         raise UsageError(f"lat_lon must be two columns, such as ('lat', 'lon'), not {lat_lon!r}")
-    for key, kind in zip(lat_lon, (ColumnKind.latitude, ColumnKind.longitude), strict=True):
+    for key, kind in ((lat_lon[0], ColumnKind.latitude), (lat_lon[1], ColumnKind.longitude)):
         if key not in names and key not in range(width):
             raise DataError(f"lat_lon names {key!r}, but the columns are {', '.join(names)}")
         position = names.index(key) if isinstance(key, str) else key

@@ -1,0 +1,55 @@
+// What kriga.sklearn is built on.
+#include "model/shared_kernel.hpp"
+
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/tuple.h>
+
+#include <limits>
+
+#include "bindings.hpp"
+
+namespace kriga::python {
+namespace {
+
+double value_of(const Evaluation& at) {
+  return at.ok ? at.value : -std::numeric_limits<double>::infinity();
+}
+
+}  // namespace
+
+void bind_shared_kernel(nb::module_& module) {
+  nb::class_<Tie>(module, "Tie")
+      .def(nb::init<Index, double>(), "source"_a, "power"_a)
+      .def_ro("source", &Tie::source)
+      .def_ro("power", &Tie::power);
+  module.def("kernel_at", &kernel_at);
+
+  nb::class_<SharedPosterior>(module, "SharedPosterior")
+      .def("log_likelihood", &SharedPosterior::log_likelihood)
+      .def("alpha", &SharedPosterior::alpha, nb::rv_policy::copy)
+      .def("factor", &SharedPosterior::factor, works)
+      .def("mean", &SharedPosterior::mean, works)
+      .def("sd", &SharedPosterior::sd, works)
+      .def("covariance", &SharedPosterior::covariance, works);
+
+  nb::class_<SharedKernel>(module, "SharedKernel")
+      .def(nb::init<const Kernel&, const Matrix&, Matrix, const Vector&, Ties>())
+      .def(
+          "evaluate",
+          [](const SharedKernel& self, const Vector& z, bool with_gradient) {
+            const Evaluation at = self.evaluate(z, with_gradient);
+            return std::pair(value_of(at), at.ok ? at.gradient : Vector::Zero(z.size()).eval());
+          },
+          works)
+      .def(
+          "maximize",
+          [](const SharedKernel& self, const Vector& start, const Vector& lower,
+             const Vector& upper) {
+            const Ascent ascent = self.maximize(start, lower, upper);
+            return std::tuple(ascent.z, value_of(ascent.at), ascent.converged, ascent.stop);
+          },
+          works)
+      .def("condition", &SharedKernel::condition, works);
+}
+
+}  // namespace kriga::python
