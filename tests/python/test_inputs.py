@@ -1,0 +1,143 @@
+"""Whatever holds the data, the model is the same."""
+
+import datetime
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import kriga
+
+GP = kriga.GP("matern32(length=3)", noise=0.1)
+X = np.random.default_rng(0).integers(0, 20, (12, 2)).astype(float)
+Y = np.sin(X).sum(axis=1)
+DAYS = np.datetime64("2021-03-01") + np.arange(0, 36, 3)
+SITES = ["b", "a", "c"] * 4
+
+
+def kinds(posterior):
+    return [column.kind.name for column in posterior.columns]
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        np.ndarray.tolist,
+        np.asfortranarray,
+        np.ma.array,
+        pd.DataFrame,
+        pl.DataFrame,
+        lambda x: np.repeat(x, 2, axis=0)[::2],
+        lambda x: np.broadcast_to(x, x.shape),
+        lambda x: x.astype(np.float32),
+        lambda x: x.astype(">f8"),
+        lambda x: x.astype(np.uint8),
+        lambda x: x.astype(object),
+        lambda x: {"a": x[:, 0].tolist(), "b": x[:, 1]},
+        lambda x: np.rec.fromarrays(x.T, names="a,b"),
+        lambda x: pd.DataFrame(x).convert_dtypes(),
+    ],
+)
+def test_any_container_gives_the_same_bits(convert):
+    expected = GP.condition(X, Y).predict(X[::-1]).mean
+    assert_array_equal(
+        GP.condition(convert(X), Y.tolist()).predict(convert(X[::-1])).mean, expected
+    )
+
+
+def test_a_vector_is_one_input_and_a_number_is_one_point():
+    expected = GP.condition(X[:, :1], Y[:, None]).predict([[2.5]]).mean
+    for x in (X[:, 0], pd.Series(X[:, 0]), pl.Series("t", X[:, 0])):
+        assert_array_equal(GP.condition(x, Y).predict(2.5).mean, expected)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, dict])
+def test_columns_are_matched_by_name_and_labels_by_text(frame):
+    gp = kriga.GP("rbf(x) * category(site)", noise=0.1)
+    post = gp.condition(frame({"x": X[:, 0], "site": SITES}), Y)
+    assert kinds(post) == ["number", "label"]
+    expected = post.predict(post.training_inputs).mean[2:3]
+    one_row = frame({"note": [None], "site": ["c"], "x": X[2:3, 0]})
+    assert_allclose(post.predict(one_row).mean, expected)
+    assert_allclose(post.predict([[X[2, 0], "c"]]).mean, expected)
+    assert post.predict(frame({"x": X[:2, 0], "site": ["a", "new"]})).outside.tolist() == [0, 1]
+    with pytest.raises(kriga.DataError, match="site"):
+        post.predict(frame({"x": [1.0], "place": ["a"]}))
+
+
+def test_numbers_declared_as_categories_stay_labels_at_prediction():
+    frame = pd.DataFrame({"batch": pd.Categorical([10, 30, 20] * 4)})
+    post = kriga.GP("category", noise=0.1).condition(frame, Y)
+    expected = post.predict(frame[1:2]).mean
+    for same in (pd.DataFrame({"batch": [30]}), {"batch": [30.0]}, np.array([30.0])):
+        assert_array_equal(post.predict(same).mean, expected)
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        DAYS,
+        DAYS.tolist(),
+        DAYS.astype(str),
+        [f"{day}T02:00+02:00" for day in DAYS],
+        pd.DatetimeIndex(DAYS.astype("datetime64[ns]")),
+        pd.Series(DAYS).dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"),
+        pd.Series(DAYS).dt.to_period("D"),
+        pl.Series(DAYS),
+        pl.Series(DAYS.astype("datetime64[us]"))
+        .dt.replace_time_zone("UTC")
+        .dt.convert_time_zone("Asia/Tokyo"),
+    ],
+)
+def test_dates_are_days_since_1970(dates):
+    for x in (dates, {"day": dates}):
+        post = GP.condition(x, Y)
+        assert kinds(post) == ["time"]
+        assert_array_equal(post.training_inputs.values[:, 0], DAYS.astype(float))
+        assert_allclose(post.predict([datetime.date(2021, 3, 4)]).mean, post.predict(x).mean[1])
+
+
+def test_latitude_and_longitude_make_a_place():
+    frame = pd.DataFrame({"lon": 10 * X[:, 0] - 90, "lat": X[:, 1]})
+    post = kriga.GP("rbf(length=900)", noise=0.1).condition(frame, Y, lat_lon=("lat", "lon"))
+    assert kinds(post) == ["longitude", "latitude"]
+    sides = post.predict({"lat": [5, 5], "lon": [-80, 280]}).mean
+    assert sides[0] == pytest.approx(sides[1])
+
+
+def test_error_bars_may_be_one_number_and_keep_their_name():
+    post = GP.condition(X, Y, pd.Series(np.full(12, 0.3), name="error"))
+    assert post.y_error_name == "error"
+    assert_array_equal(GP.condition(X, Y, 0.3).alpha, post.alpha)
+
+
+@pytest.mark.parametrize(
+    ("x", "message"),
+    [
+        (np.zeros((12, 2, 2)), r"shape is \(12, 2, 2\)"),
+        (X + 1j, "complex"),
+        ([[1, 2]] * 11 + [[3]], "differ in length"),
+        (np.ma.masked_equal(X, X[3, 0]), "row"),
+        (pd.DataFrame(X, columns=["a", "a"]), "two columns are named 'a'"),
+        (pd.DataFrame({"depth": pd.array([*range(11), None])}), "depth"),
+        (pd.DataFrame({"site": [*SITES[1:], None]}), "site"),
+        (pd.DataFrame({"day": [*DAYS[1:], pd.NaT]}), "day"),
+        ({"depth": [*"12345678901", "n.d."]}, "'depth' holds numbers and also 'n.d.'"),
+        ({"day": [f"0{day % 9 + 1}/03/2021" for day in range(12)]}, "looks like dates"),
+        ({"a": X[:, 0], "b": X[1:, 1]}, "'b' has 11 rows"),
+        ({}, "no columns"),
+        (X[1:], "11"),
+    ],
+)
+def test_bad_inputs_are_named(x, message):
+    with pytest.raises(kriga.DataError, match=message):
+        GP.condition(x, Y)
+
+
+def test_bad_targets_and_error_bars_are_named():
+    with pytest.raises(kriga.DataError, match="y must be real numbers"):
+        GP.condition(X, SITES)
+    with pytest.raises(kriga.DataError, match="y_error has 0 values"):
+        GP.condition(X, Y, [])
