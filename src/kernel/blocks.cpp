@@ -23,13 +23,7 @@ void fill_block(const TileProgram& kernel, PointRange a, PointRange b, View out,
 void fill_diagonal(const TileProgram& kernel, PointRange x, Eigen::Ref<Vector> out, Index node) {
   for (Index i = 0; i < x.count; i += tile_capacity) {
     const Index rows = std::min(tile_capacity, x.count - i);
-    const double* first = x.points.data() + x.first + i;
-    const Pairs pairs{.a = first,
-                      .b = first,
-                      .a_stride = x.points.stride(),
-                      .b_stride = x.points.stride(),
-                      .rows = padded(rows),
-                      .paired = true};
+    const Pairs pairs = paired(x.points, x.first + i, x.first + i, rows);
     std::copy_n(kernel.evaluate(pairs, node), rows, &out[i]);
   }
 }

@@ -26,6 +26,16 @@ void for_each_tile(PointRange a, PointRange b, bool lower_only, const auto& visi
   }
 }
 
+/// The tile of (x_a, x_b), (x_a+1, x_b+1) and so on, `count` pairs in all.
+inline Pairs paired(const Points& x, Index a, Index b, Index count) {
+  return {.a = x.data() + a,
+          .b = x.data() + b,
+          .a_stride = x.stride(),
+          .b_stride = x.stride(),
+          .rows = padded(count),
+          .paired = true};
+}
+
 /// out = K(a, b), of the whole kernel or of one node.
 void fill_block(const TileProgram& kernel, PointRange a, PointRange b, View out, Index node = -1);
 /// out(i) = k(x_i, x_i)
