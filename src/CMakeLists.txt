@@ -15,7 +15,7 @@ function(kriga_add_folders target)
   endforeach()
 endfunction()
 
-kriga_add_folders(kriga numeric data kernel solver solver/dense solver/weight_space learn model)
+kriga_add_folders(kriga numeric data kernel solver solver/dense solver/weight_space solver/vecchia learn model)
 
 # What code that reaches past the public headers needs.
 add_library(kriga_internal INTERFACE)
@@ -32,7 +32,8 @@ target_compile_options(kriga PRIVATE -fno-semantic-interposition -fvisibility-in
 # Keeps the library on its own copies of Eigen's templates, where a program has others for its -march.
 target_link_options(kriga PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
 target_link_libraries(kriga PUBLIC Eigen3::Eigen
-                            PRIVATE kriga_internal kriga_blas hwy::hwy TBB::tbb ZLIB::ZLIB)
+                            PRIVATE kriga_internal kriga_blas hwy::hwy nanoflann::nanoflann TBB::tbb
+                                    ZLIB::ZLIB)
 
 # Users' files in and pages out: for the command, not for every program that links the library.
 add_library(kriga_files STATIC)

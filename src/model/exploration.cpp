@@ -164,9 +164,14 @@ void Exploration::learn() {
 }
 
 std::shared_ptr<const Model> Exploration::finish() && {
-  if (specification_.theta.size() == 0) learn();
-  specification_.solver =
-      choose_solver({specification_.program, prepared_->data}, learner_->settings().solver);
+  const bool learning = specification_.theta.size() == 0;
+  if (learning) learn();
+  const Problem problem{specification_.program, prepared_->data};
+  const SolverNeeds& needs = learner_->settings().solver;
+  const bool by_likelihood =
+      options_.objective == Objective::map || options_.objective == Objective::ml;
+  specification_.solver = learning && by_likelihood ? choose_solver_after_learning(problem, needs)
+                                                    : choose_solver(problem, needs);
   learner_.reset();
   return std::make_shared<const Model>(std::move(specification_), std::move(*prepared_));
 }

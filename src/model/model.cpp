@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "kernel/blocks.hpp"
+#include "kernel/white.hpp"
 #include "kriga/error.hpp"
 #include "model/diagnosis.hpp"
 #include "numeric/statistics.hpp"
@@ -14,12 +15,26 @@ namespace kriga {
 namespace {
 
 /// Jitter must not pass for noise: the mean misses row i by jitter · C_ii · α_i.
+Vector interpolation_misses(const Model& model) {
+  const Specification& specification = model.specification();
+  const Dataset& data = model.data();
+  if (is_approximation(specification.solver)) {  // It has no α, so some rows are predicted.
+    std::vector<Index> rows;
+    for (Index i = 0; i < data.size(); i += 1 + data.size() / 500) rows.push_back(i);
+    const Dataset some = data.subset(rows);
+    Vector misses = Vector::Zero(data.size());
+    misses(rows) = (some.error_variance.array() > 0)
+                       .select(0, some.y - model.conditioned().predict(some, false).mean);
+    return misses;
+  }
+  const TileProgram kernel(specification.program, specification.theta);
+  const Vector prior = diagonal_of(kernel, kernel.embed(data.x, Role::observation));
+  return specification.solver.jitter * prior.cwiseProduct(model.conditioned().alpha());
+}
+
 void require_interpolation(const Model& model) {
   const Specification& specification = model.specification();
-  const TileProgram kernel(specification.program, specification.theta);
-  const Vector prior = diagonal_of(kernel, kernel.embed(model.data().x, Role::observation));
-  const Vector misses =
-      specification.solver.jitter * prior.cwiseProduct(model.conditioned().alpha());
+  const Vector misses = interpolation_misses(model);
   Index worst = 0;
   const double miss = misses.cwiseAbs().maxCoeff(&worst);
   if (miss <= 1e-3 * model.data().y.cwiseAbs().maxCoeff()) return;
@@ -72,18 +87,8 @@ double log_jacobian(const Specification& specification, const Prepared& prepared
 
 Vector noise_variance_at(const std::shared_ptr<const Program>& program, const Vector& theta,
                          const Matrix& x) {
-  Vector variance = Vector::Constant(x.rows(), noise_of(theta) * noise_of(theta));
-  if (!program->has(Embedding::observation)) return variance;
-  const TileProgram kernel(program, theta);
-  const Points observed = kernel.embed(x, Role::observation);
-  const Points latent = kernel.embed(x, Role::function);
-  // Summand by summand, so that a small white term is not lost beside a large signal.
-  const Node& root = program->nodes.back();
-  for (const Index node :
-       root.kind == Expression::Kind::sum ? root.children : std::vector{program->root()}) {
-    variance += diagonal_of(kernel, observed, node) - diagonal_of(kernel, latent, node);
-  }
-  return variance;
+  const double noise = noise_of(theta);
+  return white_variance(TileProgram(program, theta), x).array() + noise * noise;
 }
 
 Model::Model(Specification specification, Prepared prepared,
@@ -112,7 +117,10 @@ const Conditioned& Model::conditioned() const {
   return *conditioned_.get([&] {
     report_progress("conditioning");
     SolverReport choice = specification_.solver;
-    choose_solver(problem(), {.name = choice.name});  // Refuses what this machine cannot hold.
+    // Refuses what this machine cannot hold.
+    choose_solver(problem(),
+                  {.name = choice.name,
+                   .neighbors = std::max(choice.neighbors, choice.likelihood_neighbors)});
     return condition(problem(), specification_.theta, choice);
   });
 }
@@ -262,6 +270,7 @@ std::shared_ptr<const Model> Model::update(const Observations& more) const {
                      .noise_free = noise_free});
   const bool same_solver = choice.name == next.solver.name;
   if (!same_solver) next.solver = choice;
+  if (is_approximation(choice)) next.solver.accuracy.clear();  // To be measured again.
   // Each alternative repeats all the work, and matters less as rows arrive.
   if (prepared.data->size() > 1000) next.uncertainty.alternatives.clear();
   auto extended = same_solver ? conditioned().extend(prepared.data) : nullptr;

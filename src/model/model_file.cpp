@@ -113,7 +113,9 @@ class ModelReader {
     const Matrix& root = specification.uncertainty.root = matrix(json.at("covariance_root"));
     require(root.size() == 0 || root.rows() == specification.theta.size(),
             "the covariance's shape");
-    require(report.solver.jitter >= 0 && report.solver.neighbors >= 0, "the solver's setting");
+    require(report.solver.jitter >= 0 && report.solver.neighbors >= 0 &&
+                report.solver.likelihood_neighbors >= 0,
+            "the solver's setting");
     return std::make_shared<const Model>(std::move(specification), std::move(report));
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "data/names.hpp"
@@ -10,10 +11,22 @@
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
 #include "solver/dense/dense.hpp"
+#include "solver/vecchia/vecchia.hpp"
 #include "solver/weight_space/weight_space.hpp"
 
 namespace kriga {
 namespace {
+
+// Budgets are in flops a row for one evaluation, of which the dense solver takes n². At them, two
+// cores learn in some ten seconds, and condition and cross-validate in some thirty.
+constexpr double learning_budget = 3000.0 * 3000;
+constexpr double conditioning_budget = 12'000.0 * 12'000;
+constexpr double share_of_memory = 0.5;
+
+// Predictions start with few neighbours and may double them; see `settle_neighbors`.
+constexpr int first_neighbors = 50;
+constexpr int most_default_neighbors = 400;
+constexpr int most_neighbors = 1000;
 
 /// What a solver would take for one evaluation, or why it cannot be used.
 struct Quote {
@@ -49,39 +62,112 @@ constexpr std::array<Entry, 2> solvers = {{
     {"weight_space", quote_weight_space, make_weight_space_solver},
 }};
 
-const Entry& entry_named(const std::string& name) {
+/// As many as 10⁹ flops allow: 60 at 4,500 rows, and 20 from 125,000.
+int likelihood_neighbors(const Problem& problem, std::optional<int> given) {
+  const double affordable = std::cbrt(1e9 / static_cast<double>(problem.data->size()));
+  return given.value_or(std::clamp(static_cast<int>(affordable), 20, 60));
+}
+
+Quote quote_approximation(const Problem& problem, const SolverNeeds& needs) {
+  if (needs.held_out_objective) return {"cannot learn from held-out rows"};
+  const Dataset& data = *problem.data;
+  const Index neighbors =
+      std::min<Index>(likelihood_neighbors(problem, needs.neighbors), data.size());
+  if (neighbors > most_neighbors)
+    return {fmt::format("takes at most {} neighbours", most_neighbors)};
+  const Index numbers = data.x.cols() + 5 * problem.program->coordinates + 4 * data.basis.cols();
+  return {.bytes = static_cast<double>(data.size() * (4 * neighbors + 8 * numbers + 200))};
+}
+
+const Entry* exact_solver_named(const std::string& name) {
   std::vector<std::string> names;
   for (const Entry& entry : solvers) names.emplace_back(entry.name);
-  return solvers.at(choose("solver", name, names));
+  names.emplace_back(approximation);
+  const std::size_t position = choose("solver", name, names);
+  return position < solvers.size() ? &solvers.at(position) : nullptr;
+}
+
+Quote quote_of(const std::string& name, const Problem& problem, const SolverNeeds& needs) {
+  const Entry* exact = exact_solver_named(name);
+  return (exact != nullptr ? exact->quote : quote_approximation)(problem, needs);
+}
+
+SolverReport choose_automatically(const Problem& problem, const SolverNeeds& needs) {
+  const auto rank = [](const Quote& quote) {
+    return std::tuple(!quote.obstacle.empty(),
+                      quote.bytes > 1e8 && quote.bytes > share_of_memory * memory_limit(),
+                      quote.flops);
+  };
+  const Entry& cheapest = *std::ranges::min_element(
+      solvers, {}, [&](const Entry& entry) { return rank(entry.quote(problem, needs)); });
+  const Quote quote = cheapest.quote(problem, needs);
+  const double budget = static_cast<double>(problem.data->size()) *
+                        (needs.learning ? learning_budget : conditioning_budget);
+  const bool too_large = std::get<1>(rank(quote));
+  if (needs.held_out_objective || (quote.flops <= budget && !too_large)) {
+    return {std::string(cheapest.name), "the cheapest exact one for this kernel and size"};
+  }
+  return {std::string(approximation),
+          too_large ? fmt::format("an exact one ({}) would need {:.3g} GB, over half the memory",
+                                  cheapest.name, quote.bytes / 1e9)
+                    : fmt::format("an exact one ({}) would take {:.3g} times the budget of time",
+                                  cheapest.name, quote.flops / budget)};
+}
+
+std::string advice_for(const Problem& problem, SolverNeeds needs, std::string_view refused) {
+  needs.neighbors.reset();
+  const std::string able = choose_automatically(problem, needs).name;
+  if (able != refused) return fmt::format("the {} solver can", able);
+  return needs.held_out_objective ? "the vecchia solver can, with the objective map or ml"
+                                  : "leave their number to it, or give fewer rows";
 }
 
 }  // namespace
 
 SolverReport choose_solver(const Problem& problem, const SolverNeeds& needs) {
-  const Entry* best = nullptr;
-  Quote cheapest;
-  for (const Entry& entry : solvers) {
-    const Quote quote = entry.quote(problem, needs);
-    if (quote.obstacle.empty() && (best == nullptr || quote.flops < cheapest.flops)) {
-      best = &entry;
-      cheapest = quote;
-    }
-  }
-  const bool automatic = needs.name == "auto";
-  const Entry& entry = automatic ? *best : entry_named(needs.name);
-  const Quote quote = entry.quote(problem, needs);
-  const std::string advice = &entry == best ? "" : fmt::format("the {} solver can", best->name);
+  SolverReport choice = needs.name == "auto" ? choose_automatically(problem, needs)
+                                             : SolverReport{needs.name, std::string(asked_for)};
+  const Entry* exact = exact_solver_named(choice.name);
+  choice.name = exact != nullptr ? exact->name : approximation;
+  const Quote quote = quote_of(choice.name, problem, needs);
+  const std::string advice = advice_for(problem, needs, choice.name);
   if (!quote.obstacle.empty()) {
-    throw UnsupportedError(fmt::format("the {} solver {}; {}", entry.name, quote.obstacle, advice));
+    throw UnsupportedError(
+        fmt::format("the {} solver {}; {}", choice.name, quote.obstacle, advice));
   }
-  require_memory(quote.bytes, fmt::format("the {} solver", entry.name), advice);
-  return {.name = std::string(entry.name),
-          .reason = std::string(automatic ? "the cheapest exact one for this kernel and size"
-                                          : asked_for)};
+  require_memory(quote.bytes, fmt::format("the {} solver", choice.name), advice);
+  if (exact == nullptr) {
+    choice.exact = false;
+    choice.neighbors = needs.neighbors.value_or(0);
+    choice.likelihood_neighbors = likelihood_neighbors(problem, needs.neighbors);
+  }
+  return choice;
 }
 
-std::unique_ptr<Solver> make_solver(const Problem& problem, const SolverReport& choice) {
-  return entry_named(choice.name).make(problem);
+SolverReport choose_solver_after_learning(const Problem& problem, SolverNeeds needs) {
+  needs.learning = false;
+  SolverReport choice = choose_solver(problem, needs);
+  needs.learning = true;
+  const SolverReport learned = choose_solver(problem, needs);
+  if (is_approximation(learned) && !is_approximation(choice)) {
+    choice.reason += fmt::format(
+        "; to save time, the hyperparameters were learned approximately ({}, {} neighbours)",
+        learned.name, learned.likelihood_neighbors);
+  }
+  return choice;
+}
+
+std::unique_ptr<Solver> make_solver(const Problem& problem, const SolverReport& choice,
+                                    bool may_skip_rows) {
+  if (const Entry* exact = exact_solver_named(choice.name)) return exact->make(problem);
+  VecchiaSettings settings{choice.neighbors > 0 ? choice.neighbors : first_neighbors,
+                           choice.likelihood_neighbors};
+  if (may_skip_rows) {
+    // These pin a handful of parameters to a percent or two, which no prediction notices.
+    const double affordable = 1e10 / std::pow(choice.likelihood_neighbors, 3);
+    settings.most_conditionals = static_cast<Index>(std::clamp(affordable, 3e3, 4e4));
+  }
+  return make_vecchia_solver(problem, settings);
 }
 
 std::shared_ptr<const Conditioned> condition(const Problem& problem, const Vector& theta,
@@ -91,7 +177,8 @@ std::shared_ptr<const Conditioned> condition(const Problem& problem, const Vecto
   choice.jitter = least_jitter(
       [&](double jitter) { return (posterior = solver->condition(theta, jitter)) != nullptr; },
       choice.jitter);
-  return posterior;
+  if (!is_approximation(choice) || !choice.accuracy.empty()) return posterior;
+  return settle_neighbors(*posterior, choice.neighbors > 0 ? 0 : most_default_neighbors, choice);
 }
 
 }  // namespace kriga

@@ -28,6 +28,12 @@ CASES = [
         (),
     ),
 ]
+LOCAL = ({"neighbors": 100}, ("alpha", "influence", "components", "functions"))
+CASES += [
+    ("vecchia", "matern52(length=[1, 2])", 2, 1e-9, *LOCAL),
+    ("vecchia", "rq(0, 1) * periodic(2, period=3) + linear() + white(sd=0.1)", 3, 1e-9, *LOCAL),
+    ("vecchia", "matern32(0) + white(sd=0.2) * rbf(0) * polynomial(0, degree=2)", 2, 1e-9, *LOCAL),
+]
 ROWS = 90
 
 
@@ -90,7 +96,8 @@ def test_likelihood_and_gradient(case):
 OPERATIONS = {
     "predict": lambda post, case: moments(post.predict(case.new)),
     "covariance": lambda post, case: post.covariance(case.new),
-    "alpha": lambda post, _: np.append(post.alpha, post.mean_coefficients),
+    "alpha": lambda post, _: post.alpha,
+    "coefficients": lambda post, _: np.append(post.mean_coefficients, 0),
     "influence": lambda post, case: post.influence(case.new),
     "loo": lambda post, _: moments(post.loo()),
     "folds": lambda post, _: moments(post.cv(4).prediction),

@@ -1,0 +1,28 @@
+// The space in which neighbours are found: one where the squared distance between close points is
+// about the variance of the difference between f's values there. Each of the kernel's coordinates
+// is divided by its length and multiplied by the sd of the summand that it is in.
+#pragma once
+
+#include <vector>
+
+#include "kernel/tile_program.hpp"
+
+namespace kriga::vecchia {
+
+class Geometry {
+ public:
+  /// The sizes of terms that vary with x are averaged over `points`.
+  Geometry(const TileProgram& kernel, const Points& points);
+
+  /// One column a point.
+  Matrix places(const Points& points) const;
+
+ private:
+  struct Direction {
+    Index coordinate = 0;
+    double squared_scale = 0;
+  };
+  std::vector<Direction> directions_;
+};
+
+}  // namespace kriga::vecchia

@@ -1,0 +1,114 @@
+#include "solver/vecchia/site_index.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "numeric/random.hpp"
+#include "numeric/threads.hpp"
+
+namespace kriga::vecchia {
+namespace {
+
+Matrix centered(const Matrix& places) {
+  const Vector center = places.rowwise().mean();
+  return places.colwise() - center;
+}
+
+/// None up to three dimensions, counted by their spread. Beyond, the nearest are hardly nearer than
+/// the next, and ever harder to prove so.
+double slack_for(const Matrix& places) {
+  const Eigen::ArrayXd spreads = centered(places).rowwise().squaredNorm();
+  const Eigen::ArrayXd shares = spreads / spreads.sum();
+  const double dimensions = 1 / shares.square().sum();
+  return dimensions > 3 ? (dimensions - 3) / 4 : 0;
+}
+
+// Each sweep takes every site that is still nearly as far from all taken as the farthest was at its
+// start. That needs no heap, moves through memory in order, and is maximin to within 11%.
+std::vector<Site> maximin_order(const Matrix& places, const Tree& tree, std::vector<Site> left) {
+  Vector distances = centered(places).colwise().squaredNorm();
+  Index central = 0;
+  distances.minCoeff(&central);
+  distances = (places.colwise() - places.col(central)).colwise().squaredNorm();
+  std::vector<Site> order{static_cast<Site>(central)};
+  left.erase(left.begin() + central);
+  while (!left.empty()) {
+    const double farthest =
+        distances[std::ranges::max(left, {}, [&](Site site) { return distances[site]; })];
+    std::vector<Site> taken;
+    std::erase_if(left, [&](Site site) {
+      if (distances[site] < 0.8 * farthest) return false;
+      if (taken.size() % 256 == 0) check_interrupt();
+      if (farthest > 0) tree.approach(places.col(site).data(), farthest, distances);
+      taken.push_back(site);
+      return true;
+    });
+    // Shuffled, so that the first part of a sweep is not all on one side.
+    for (const Index k : Random(order.size()).permutation(std::ssize(taken))) {
+      order.push_back(taken[k]);
+    }
+  }
+  return order;
+}
+
+}  // namespace
+
+SiteIndex::SiteIndex(Matrix places) : places_(std::move(places)), ranks_(size()) {
+  const double slack = slack_for(places_);
+  std::vector<Site> all(size());
+  std::iota(all.begin(), all.end(), 0);
+  levels_.push_back(std::make_unique<const Tree>(places_, all, slack));
+  order_ = maximin_order(places_, *levels_.front(), all);
+  for (Site rank = 0; rank < size(); ++rank) ranks_[order_[rank]] = rank;
+  while ((size() >> levels_.size()) >= 32) levels_.emplace_back();
+  parallel_for(std::ssize(levels_) - 1, [&](Index k) {
+    std::vector<Site> members = all;
+    std::erase_if(members, [&](Site site) { return ranks_[site] >= size() >> (k + 1); });
+    members.shrink_to_fit();
+    levels_[k + 1] = std::make_unique<const Tree>(places_, std::move(members), slack);
+  });
+}
+
+void SiteIndex::earlier(Site site, Index count, std::vector<Neighbor>& found) const {
+  const Index own = rank(site);
+  std::size_t level = 0;
+  while (level + 1 < levels_.size() && (size() >> (level + 1)) >= own) ++level;
+  found.clear();
+  levels_[level]->nearest(
+      place(site), std::min(count, own), [&](Site other) { return ranks_[other] < own; }, found);
+}
+
+void SiteIndex::around(const double* place, Index count, const Admit& admit,
+                       std::vector<Neighbor>& found) const {
+  constexpr Index step = 3;
+  constexpr Index most = 3;
+  const Index share = count / 10;
+  Index coarser = 0;
+  while (coarser < most && step * (coarser + 1) < std::ssize(levels_) &&
+         (size() >> (step * (coarser + 1))) >= count) {
+    ++coarser;
+  }
+  found.clear();
+  levels_.front()->nearest(place, count - coarser * share, admit, found);
+  for (Index k = 1; k <= coarser; ++k) levels_[step * k]->nearest(place, share, admit, found);
+}
+
+Graph link_to_earlier(const SiteIndex& index, std::vector<Site> sites, Index count,
+                      std::string_view stage) {
+  const Index total = std::ssize(sites);
+  const Index width = std::min(count, index.size() - 1);
+  Graph graph{std::move(sites), width, std::vector<Site>(total), std::vector<Site>(total * width)};
+  parallel_blocks(total, 512, [&](Index first, Index size) {
+    if (!stage.empty()) report_progress(stage, static_cast<double>(first) / total);
+    std::vector<Neighbor> found;
+    for (Index k = first; k < first + size; ++k) {
+      index.earlier(graph.sites[k], width, found);
+      graph.counts[k] = static_cast<Site>(found.size());
+      std::ranges::transform(found, graph.neighbors.begin() + k * width, &Neighbor::site);
+    }
+  });
+  return graph;
+}
+
+}  // namespace kriga::vecchia

@@ -1,0 +1,53 @@
+// The sites in maximin order, where each is as far as can be from all before it. The first k of
+// them cover the region evenly for every k, so the order is also a ladder of ever finer samples.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "solver/vecchia/tree.hpp"
+
+namespace kriga::vecchia {
+
+class SiteIndex {
+ public:
+  /// One column a site.
+  explicit SiteIndex(Matrix places);
+
+  Index size() const { return places_.cols(); }
+  const double* place(Site site) const { return places_.col(site).data(); }
+  const std::vector<Site>& order() const { return order_; }
+  Index rank(Site site) const { return ranks_[site]; }
+
+  /// The nearest among those before it in the order.
+  void earlier(Site site, Index count, std::vector<Neighbor>& found) const;
+  /// At most `count` to predict from: mostly the nearest, and some from each of a few coarser
+  /// samples, which reach across gaps and out of clusters and show the slow variation under noise.
+  void around(const double* place, Index count, const Admit& admit,
+              std::vector<Neighbor>& found) const;
+
+ private:
+  Matrix places_;
+  std::vector<Site> order_;
+  std::vector<Site> ranks_;
+  std::vector<std::unique_ptr<const Tree>> levels_;  ///< Level k holds the first n/2^k.
+};
+
+/// Some sites, each with the neighbours on which it is conditioned.
+struct Graph {
+  std::vector<Site> sites;
+  Index width = 0;
+  std::vector<Site> counts;
+  std::vector<Site> neighbors;  ///< `width` places for each.
+
+  Index size() const { return std::ssize(sites); }
+  std::span<const Site> neighbors_of(Index k) const {
+    return std::span(neighbors).subspan(k * width, counts[k]);
+  }
+};
+
+/// Reports progress if a stage is named.
+Graph link_to_earlier(const SiteIndex& index, std::vector<Site> sites, Index count,
+                      std::string_view stage);
+
+}  // namespace kriga::vecchia

@@ -1,0 +1,63 @@
+#include "solver/vecchia/sites.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "numeric/statistics.hpp"
+#include "solver/least_squares.hpp"
+
+namespace kriga::vecchia {
+namespace {
+
+std::vector<Index> columns_in_use(const Program& program) {
+  std::set<Index> columns;
+  for (const Leaf& leaf : program.leaves) {
+    for (const Axis& axis : leaf.axes) columns.insert({axis.column, axis.longitude});
+  }
+  return {columns.lower_bound(0), columns.end()};
+}
+
+}  // namespace
+
+Grouping::Grouping(const Program& program, const Matrix& inputs) : rows(inputs.rows()) {
+  const std::vector<Index> columns = columns_in_use(program);
+  const auto before = [&](Index a, Index b) {
+    for (const Index j : columns) {
+      if (inputs(a, j) != inputs(b, j)) return inputs(a, j) < inputs(b, j);
+    }
+    return false;
+  };
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::stable_sort(rows, before);
+  std::vector<Index> firsts;
+  for (Index k = 0; k < inputs.rows(); ++k) {
+    if (k > 0 && !before(rows[k - 1], rows[k])) continue;
+    starts.push_back(k);
+    firsts.push_back(rows[k]);
+  }
+  starts.push_back(inputs.rows());
+  x = take_rows(inputs, firsts);
+}
+
+std::vector<Site> Grouping::sites_of_rows() const {
+  std::vector<Site> sites(rows.size());
+  for (Site site = 0; site < size(); ++site) {
+    for (Index k = starts[site]; k < starts[site + 1]; ++k) sites[rows[k]] = site;
+  }
+  return sites;
+}
+
+Sites::Sites(const Problem& problem)
+    : Grouping(*problem.program, problem.data->x), data(problem.data) {
+  const Index count = data->basis.cols();
+  const Matrix basis = take_rows(data->basis, rows);
+  const Vector y = take_rows(data->y, rows);
+  const std::optional<MeanEstimate> mean = estimate_mean(basis, y);
+  rough_coefficients = mean ? mean->coefficients : Vector::Zero(count);
+  values.resize(count + 1, data->size());
+  values.topRows(count) = basis.transpose();
+  values.row(count) = mean ? mean->residual : y;
+}
+
+}  // namespace kriga::vecchia

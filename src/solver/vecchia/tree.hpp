@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "solver/vecchia/sites.hpp"
+
+namespace kriga::vecchia {
+
+struct Neighbor {
+  double squared_distance = 0;
+  Site site = 0;
+};
+
+/// Whether a site may be a neighbour. Null admits all.
+using Admit = std::function<bool(Site)>;
+
+/// A k-d tree of some sites. Exact searches would cost O(n) each in many dimensions, so they skip
+/// what cannot be nearer than the squared radius over 1 + `slack`.
+class Tree {
+ public:
+  /// `places` has a column for every site.
+  Tree(const Matrix& places, std::vector<Site> members, double slack);
+  ~Tree();
+  Tree(const Tree&) = delete;
+  Tree& operator=(const Tree&) = delete;
+
+  /// Appends the `count` nearest, in order, that lie farther off than all those already `found`.
+  void nearest(const double* place, Index count, const Admit& admit,
+               std::vector<Neighbor>& found) const;
+  /// Lowers each `squared_distances[site]` within the radius to that site's from the place.
+  void approach(const double* place, double squared_radius, Vector& squared_distances) const;
+
+ private:
+  struct Search;
+  std::unique_ptr<const Search> search_;
+};
+
+}  // namespace kriga::vecchia

@@ -1,0 +1,114 @@
+#include "solver/vecchia/vecchia.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "numeric/random.hpp"
+#include "numeric/statistics.hpp"
+#include "numeric/threads.hpp"
+#include "solver/vecchia/likelihood.hpp"
+#include "solver/vecchia/posterior.hpp"
+
+namespace kriga {
+namespace vecchia {
+namespace {
+
+/// The sites whose conditionals are summed. The earliest have fewer neighbours than the rest, and
+/// come first so that they share their lanes; the rest stay in their order in memory.
+std::vector<Site> summed_sites(const SiteIndex& index, Index neighbors, Index most) {
+  const Index earliest = std::min(index.size(), std::max(neighbors, most / 3));
+  const double share =
+      static_cast<double>(most - earliest) / static_cast<double>(index.size() - earliest + 1);
+  const Index few = std::min(neighbors, index.size());
+  std::vector<Site> sites(index.order().begin(), index.order().begin() + few);
+  Random random(0);
+  for (Site site = 0; site < index.size(); ++site) {
+    const Index rank = index.rank(site);
+    if (rank >= few && (rank < earliest || most >= index.size() || random.uniform() < share)) {
+      sites.push_back(site);
+    }
+  }
+  return sites;
+}
+
+/// The sd of the logarithm of how much the distances between neighbours have grown.
+double distortion(const Graph& graph, const Matrix& before, const Matrix& after) {
+  std::vector<double> stretches;
+  for (Index k = 0; k < graph.size(); k += 1 + graph.size() / 200) {
+    const Site site = graph.sites[k];
+    for (const Site other : graph.neighbors_of(k)) {
+      const double stretch = std::log((after.col(site) - after.col(other)).norm() /
+                                      (before.col(site) - before.col(other)).norm());
+      if (std::isfinite(stretch)) stretches.push_back(stretch);
+    }
+  }
+  return stretches.empty() ? 0 : spread(Vector::Map(stretches.data(), std::ssize(stretches)));
+}
+
+class VecchiaSolver final : public Solver {
+ public:
+  VecchiaSolver(const Problem& problem, const VecchiaSettings& settings)
+      : program_(problem.program),
+        sites_(std::make_shared<const Sites>(problem)),
+        settings_(settings) {}
+
+  Evaluation evaluate(const Vector& theta, const Request& request) override {
+    if (graph_.sites.empty()) refresh(theta);
+    const Covariance covariance(*sites_, TileProgram(program_, theta), request.jitter,
+                                request.wanted);
+    const LikelihoodSums sums = sum_likelihood(covariance, graph_, request.wanted);
+    const std::optional<MeanFit> mean = sums.fit_mean();
+    return mean ? sums.evaluation(*mean) : Evaluation();
+  }
+
+  std::shared_ptr<const Conditioned> condition(const Vector& theta, double jitter) override {
+    Covariance covariance(*sites_, TileProgram(program_, theta), jitter, {});
+    Geometry geometry(covariance.kernel, covariance.points);
+    SiteIndex index(geometry.places(covariance.points));
+    const Graph graph = connect(index, index.size(), "finding neighbours");
+    const LikelihoodSums sums = sum_likelihood(covariance, graph, {}, "conditioning");
+    std::optional<MeanFit> mean = sums.fit_mean();
+    if (!mean) return nullptr;
+    const double log_likelihood = sums.evaluation(*mean).value;
+    return std::make_shared<const VecchiaPosterior>(
+        std::make_shared<const Field>(Field{sites_, std::move(covariance), std::move(geometry),
+                                            std::move(index), std::move(*mean), log_likelihood}),
+        settings_);
+  }
+
+  bool refresh(const Vector& theta) override {
+    const TileProgram kernel(program_, theta);
+    const Points points = kernel.embed(sites_->x, Role::function);
+    Matrix places = Geometry(kernel, points).places(points);
+    const bool complete = settings_.likelihood_neighbors + 1 >= sites_->size();
+    // Neighbours are nearly as good when found in lengths that are off by half.
+    if (!graph_.sites.empty() && (complete || distortion(graph_, places_, places) < 0.15)) {
+      return false;
+    }
+    places_ = std::move(places);
+    graph_ = connect(SiteIndex(places_), settings_.most_conditionals, {});
+    return true;
+  }
+
+ private:
+  Graph connect(const SiteIndex& index, Index most, std::string_view stage) const {
+    const Index neighbors = settings_.likelihood_neighbors;
+    return link_to_earlier(index, summed_sites(index, neighbors, most), neighbors, stage);
+  }
+
+  std::shared_ptr<const Program> program_;
+  std::shared_ptr<const Sites> sites_;
+  VecchiaSettings settings_;
+  Matrix places_;  ///< In which `graph_` was found.
+  Graph graph_;
+};
+
+}  // namespace
+}  // namespace vecchia
+
+std::unique_ptr<Solver> make_vecchia_solver(const Problem& problem,
+                                            const VecchiaSettings& settings) {
+  return std::make_unique<vecchia::VecchiaSolver>(problem, settings);
+}
+
+}  // namespace kriga
