@@ -8,7 +8,8 @@ target_link_libraries(fuzz_formula PRIVATE kriga)
 target_link_libraries(fuzz_model PRIVATE kriga)
 
 # The table reader needs nothing of the engine.
-file(GLOB table_sources CONFIGURE_DEPENDS ../src/table/*.cpp ../src/data/time.cpp)
+file(GLOB table_sources CONFIGURE_DEPENDS ../src/table/*.cpp ../src/data/time.cpp
+     ../src/numeric/memory.cpp)
 target_sources(fuzz_table PRIVATE ${table_sources})
 set_target_properties(fuzz_table PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(fuzz_table PRIVATE ../include)

@@ -39,7 +39,7 @@ Plot label_effect(const Posterior& model, Index column, Range& covered) {
     axis.labels.push_back(training.columns[column].labels[labels[k]]);
   }
   const Prediction p = model.predict(points);
-  covered.cover(p.lower).cover(p.upper);
+  covered.cover(p.mean);
   const auto last = static_cast<double>(count - 1);
   const Vector x = Vector::LinSpaced(count, 0, last);
   Plot plot(axis, {model.report().target}, Plot::Shape::panel);
@@ -57,7 +57,7 @@ Plot number_effect(const Posterior& model, Index column, Range& covered) {
   Inputs points = typical_points(training, count);
   points.values.col(column) = x;
   const Prediction p = model.predict(points);
-  covered.cover(p.lower).cover(p.upper);
+  covered.cover(p.mean);
   Plot plot(input, {model.report().target}, Plot::Shape::panel);
   plot.band(x, p.lower, p.upper).line(x, p.mean).rug(training.values.col(column));
   return plot;
@@ -114,7 +114,8 @@ std::string effects_section(const Posterior& model) {
   });
   order.resize(std::min(order.size(), most_effects));
 
-  Range covered;
+  // One scale for all. A band that runs far past the data is cut, lest it flatten the rest.
+  Range covered = Range().cover(model.training_targets());
   std::vector<Plot> plots;
   for (const Index j : order) {
     const bool is_label = columns[j].kind == ColumnKind::label;

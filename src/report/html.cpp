@@ -36,7 +36,7 @@ std::string paragraph(std::string_view text) { return fmt::format("<p>{}</p>\n",
 
 std::string bullets(const std::vector<std::string>& texts) {
   std::string html;
-  for (const std::string& text : texts) html += fmt::format("<li>{}</li>\n", escaped(text));
+  for (const std::string& text : texts) html += fmt::format("<li>{}.</li>\n", escaped(text));
   return html.empty() ? html : fmt::format("<ul>\n{}</ul>\n", html);
 }
 

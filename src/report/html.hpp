@@ -16,6 +16,7 @@ std::string rounded(double value, int digits = 3);
 std::string counted(long count);
 
 std::string paragraph(std::string_view text);
+/// Each as a sentence, with a full stop.
 std::string bullets(const std::vector<std::string>& texts);
 std::string section(std::string_view heading, std::string_view html);
 /// Side by side where there is room.

@@ -19,6 +19,18 @@ double map_aspect(const Frame& frame, const Column& across, const Column& up) {
   return across.kind == up.kind && ratio > 0.5 && ratio < 2.5 ? ratio : 1;
 }
 
+/// From 1 where the function is known far better than the spread of the data, down to a little
+/// above 0 where it is not. Without it the boldest colours of a map are mere extrapolation.
+Vector confidence(const Prediction& p, const Vector& observed) {
+  constexpr double faintest = 0.15;
+  const Vector y = p.logarithmic ? Vector(observed.array().log()) : observed;
+  const double spread = std::sqrt((y.array() - y.mean()).square().mean());
+  const Vector sd = p.logarithmic ? Vector(p.sd_f.cwiseQuotient(p.mean)) : p.sd_f;
+  return sd.unaryExpr([&](double s) {
+    return s < spread ? std::clamp(2.5 * (1 - s / spread), faintest, 1.0) : faintest;
+  });
+}
+
 }  // namespace
 
 std::string map_section(const Posterior& model, Index across, Index up) {
@@ -58,7 +70,8 @@ std::string map_section(const Posterior& model, Index across, Index up) {
   const std::string& target = model.report().target;
   Plot mean = blank_map();
   Plot sd = blank_map();
-  mean.field(p.mean.reshaped(width, height), values);
+  const Vector opacity = confidence(p, observed);
+  mean.field(p.mean.reshaped(width, height), values, opacity.reshaped(width, height));
   sd.field(p.sd_f.reshaped(width, height),
            {p.sd_f, ColorScale::Palette::uncertainty, p.logarithmic});
 
@@ -69,9 +82,10 @@ std::string map_section(const Posterior& model, Index across, Index up) {
   } else {
     html = blank_map().tinted_points(x, y, observed, values).html("Observed " + target);
   }
-  html +=
-      mean.html("Predicted " + target, few ? "The mean. Each dot has the colour of its observation."
-                                           : "The mean, in the colours of the observations.");
+  const std::string fading = opacity.minCoeff() < 0.7 ? ", faded where the data say little" : "";
+  html += mean.html(
+      "Predicted " + target,
+      "The mean" + fading + (few ? ". Each dot has the colour of its observation." : "."));
   html += sd.html("Uncertainty", "The sd of the function, without the noise.");
   const std::string held =
       training.values.cols() > 2 ? paragraph("The other inputs are held at typical values.") : "";

@@ -179,9 +179,13 @@ std::string tinted_points_mark(const Frame& frame, const Vector& x, const Vector
   return fmt::format("<g{}>\n{}</g>\n", dot_size(x.size()), svg);
 }
 
-std::string field_mark(const Matrix& values, const ColorScale& colors) {
-  return image(values.rows(), values.cols(),
-               [&](Index i, Index j) { return colors(values(i, j)); });
+std::string field_mark(const Matrix& values, const ColorScale& colors, const Matrix& opacity) {
+  return image(values.rows(), values.cols(), [&](Index i, Index j) {
+    Color color = colors(values(i, j));
+    // In steps of 15, which pack better.
+    if (opacity.size() > 0 && color[3] > 0) color[3] = 15 * std::lround(17 * opacity(i, j));
+    return color;
+  });
 }
 
 }  // namespace kriga::report

@@ -46,6 +46,7 @@ std::string points_mark(const Frame& frame, const Vector& x, const Vector& y,
 std::string tinted_points_mark(const Frame& frame, const Vector& x, const Vector& y,
                                const Vector& values, const ColorScale& colors);
 /// Fills the frame: `values(i, j)` lies i cells from the left and j from the bottom.
-std::string field_mark(const Matrix& values, const ColorScale& colors);
+/// `opacity` is empty, or of the same shape and from 0 to 1.
+std::string field_mark(const Matrix& values, const ColorScale& colors, const Matrix& opacity = {});
 
 }  // namespace kriga::report

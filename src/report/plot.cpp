@@ -112,9 +112,9 @@ Plot& Plot::rug(const Vector& x) {
   return *this;
 }
 
-Plot& Plot::field(const Matrix& values, const ColorScale& colors) {
+Plot& Plot::field(const Matrix& values, const ColorScale& colors, const Matrix& opacity) {
   colors_ = colors;
-  marks_.emplace_back([=](const Frame&) { return field_mark(values, colors); });
+  marks_.emplace_back([=](const Frame&) { return field_mark(values, colors, opacity); });
   return *this;
 }
 
@@ -159,7 +159,7 @@ std::string Plot::html(std::string_view title, std::string_view caption) const {
   const Frame frame = {fixed_x_.value_or(covered_.x.padded(0.02)),
                        fixed_y_.value_or(covered_.y.padded(0.04))};
   const bool is_long = shape_ == Shape::wide || shape_ == Shape::strip;
-  const bool is_low = shape_ == Shape::strip || shape_ == Shape::panel || aspect_ > 1.5;
+  const bool is_low = shape_ == Shape::strip || aspect_ > 1.5;
   std::vector<Tick> x_ticks = ticks_for(x_, frame.x, is_long ? 10 : 6);
   // Halved on a phone, the labels must still fit.
   if (std::ssize(x_ticks) * (longest_text(x_ticks) + 1) > 68) x_ticks = ticks_for(x_, frame.x, 5);
@@ -184,8 +184,8 @@ std::string Plot::html(std::string_view title, std::string_view caption) const {
   for (const Mark& mark : marks_) svg += mark(frame);
 
   constexpr std::array<std::string_view, 4> shape_names = {"wide", "strip", "panel", "square"};
-  // Long plots lie one above another, where a common gutter lines up their axes.
-  const int gutter = pixels_per_character * std::max(longest_text(y_ticks), is_long ? 4 : 1) + 6;
+  // Wide enough for most labels, so that neighbouring plots line up.
+  const int gutter = pixels_per_character * std::max(longest_text(y_ticks), 4) + 6;
   std::string html = fmt::format("<figure style=\"--gutter:{}px\">\n", gutter);
   if (!title.empty()) html += fmt::format("<h3>{}</h3>\n", escaped(title));
   if (!legend_html_.empty()) html += fmt::format("<div class=\"legend\">{}</div>\n", legend_html_);

@@ -35,7 +35,7 @@ class Plot {
   Plot& rug(const Vector& x);
 
   /// These two add a colour bar. A field fills the frame, so it needs both axes fixed.
-  Plot& field(const Matrix& values, const ColorScale& colors);
+  Plot& field(const Matrix& values, const ColorScale& colors, const Matrix& opacity = {});
   Plot& tinted_points(const Vector& x, const Vector& y, const Vector& values,
                       const ColorScale& colors);
 

@@ -59,7 +59,7 @@ figcaption { margin-top: .3rem }
 .frame > svg { display: block; width: 100%; overflow: visible }
 .wide { height: clamp(13rem, 40cqw, 25rem) }
 .strip { height: 8rem }
-.panel { height: 10rem }
+.panel { height: 11rem }
 .colors { height: 10px; margin-top: .5rem; border-radius: 2px }
 text { fill: var(--faint); font-size: 12px }
 line { stroke: var(--rule) }

@@ -68,6 +68,7 @@ std::string headline(const Report& report, const std::vector<std::string>& notes
   }
   std::vector<std::string> all_notes = notes;
   all_notes.insert(all_notes.end(), report.notes.begin(), report.notes.end());
+  for (std::string& note : all_notes) note.insert(0, "Note: ");
   return fmt::format("{}{}<div class=\"cards\">\n{}</div>\n{}", html, paragraph(words), cards,
                      bullets(all_notes));
 }
@@ -88,14 +89,14 @@ std::string model_details(const Report& report) {
 
   const SolverReport& solver = report.solver;
   std::vector<std::string> facts = {
-      fmt::format("Mean: {}. Log marginal likelihood: {}.", report.mean,
+      fmt::format("Mean: {}. Log marginal likelihood: {}", report.mean,
                   rounded(report.log_marginal_likelihood, 6)),
-      fmt::format("Solver: {}, {} ({}).", solver.name, solver.exact ? "exact" : "approximate",
+      fmt::format("Solver: {}, {} ({})", solver.name, solver.exact ? "exact" : "approximate",
                   solver.reason)};
-  if (!solver.accuracy.empty()) facts.push_back("Accuracy: " + solver.accuracy + ".");
-  if (solver.jitter > 0) facts.push_back("Jitter: " + rounded(solver.jitter) + " of the diagonal.");
+  if (!solver.accuracy.empty()) facts.push_back("Accuracy: " + solver.accuracy);
+  if (solver.jitter > 0) facts.push_back("Jitter: " + rounded(solver.jitter) + " of the diagonal");
   if (const auto& optimizer = report.optimizer) {
-    facts.push_back(fmt::format("Learning: objective {}; {} ({}).", optimizer->objective,
+    facts.push_back(fmt::format("Learning: objective {}; {} ({})", optimizer->objective,
                                 optimizer->converged ? "converged" : "did not converge",
                                 optimizer->stop));
   }

@@ -27,20 +27,20 @@ std::function<double(std::string_view)> label_reader(std::vector<std::string>& l
   };
 }
 
-/// "AA" and "Aa" may be two genotypes or one slip of the hand, so they stay apart, with a note.
-void note_near_twins(const Column& column, const std::string& file, const Note& note) {
+/// The positions of two labels, the second not among the first `known`, that differ only in case,
+/// spacing or a full stop. "AA" and "Aa" may be two genotypes, or one slip of the hand.
+std::optional<std::array<std::size_t, 2>> find_twins(const std::vector<std::string>& labels,
+                                                     std::size_t known) {
+  // More than this are identifiers, of which each stands alone anyway.
   constexpr std::size_t most_compared = 10'000;
-  if (column.labels.size() > most_compared) return;
-  std::unordered_map<std::string, const std::string*> spellings;
-  for (const std::string& label : column.labels) {
-    std::string key = folded(label);
+  std::unordered_map<std::string, std::size_t> spellings;
+  for (std::size_t k = 0; k < labels.size() && labels.size() <= most_compared; ++k) {
+    std::string key = folded(labels[k]);
     if (key.ends_with('.')) key.pop_back();
-    const auto [first, added] = spellings.emplace(key, &label);
-    if (added) continue;
-    note(fmt::format("{}, column {}: {} and {} are taken as different labels", file,
-                     shown(column.name), shown(*first->second), shown(label)));
-    return;
+    const auto [first, added] = spellings.emplace(key, k);
+    if (!added && k >= known && !key.empty()) return {{first->second, k}};
   }
+  return {};
 }
 
 }  // namespace
@@ -49,10 +49,13 @@ bool Table::is_unnamed(std::size_t column) const {
   return layout_.header_line > 0 && layout_.header[column].empty();
 }
 
+bool Table::is_declared_labels(std::size_t column) const {
+  return std::ranges::any_of(options_.labels,
+                             [&](const std::string& label) { return require(label) == column; });
+}
+
 ColumnKind Table::kind(std::size_t column) const {
-  const bool forced = std::ranges::any_of(
-      options_.labels, [&](const std::string& label) { return require(label) == column; });
-  return forced ? ColumnKind::label : surveys_[column].kind();
+  return is_declared_labels(column) ? ColumnKind::label : surveys_[column].kind();
 }
 
 std::optional<std::size_t> Table::find(std::string_view wanted) const {
@@ -108,7 +111,9 @@ std::function<double(std::string_view)> Table::cell_reader(Column& column,
 std::vector<Index> Table::read(std::span<Column> columns, std::span<double* const> destinations) {
   std::vector<std::size_t> positions;
   std::vector<std::function<double(std::string_view)>> readers;
+  std::vector<std::size_t> known_labels;
   for (Column& column : columns) {
+    known_labels.push_back(column.labels.size());
     positions.push_back(require(column.name));
     readers.push_back(cell_reader(column, positions.back()));
   }
@@ -121,7 +126,19 @@ std::vector<Index> Table::read(std::span<Column> columns, std::span<double* cons
     }
     lines.push_back(row.line);
   });
-  for (const Column& column : columns) note_near_twins(column, name(), options_.note);
+
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    const std::vector<std::string>& labels = columns[j].labels;
+    const auto twins = find_twins(labels, known_labels[j]);
+    if (!twins || is_declared_labels(positions[j])) continue;
+    const auto [first, second] = *twins;
+    const auto row = std::find(destinations[j], destinations[j] + rows_, second) - destinations[j];
+    throw DataError(fmt::format(
+        "{}, column {}, line {}: {} is nearly the label {}. Write them alike or, if they do "
+        "differ, "
+        "give --labels with the column's name",
+        name(), shown(columns[j].name), lines[row], shown(labels[second]), shown(labels[first])));
+  }
   return lines;
 }
 

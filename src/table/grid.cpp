@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "kriga/error.hpp"
+#include "numeric/memory.hpp"
 #include "table/cell.hpp"
 #include "table/text.hpp"
 
@@ -222,6 +223,7 @@ Grid::Grid(const std::vector<std::string>& axes, const std::vector<Column>& know
     throw LimitError(
         fmt::format("the grid has {:.0f} points, past the limit of {}", points, most_grid_points));
   }
+  require_memory(sizeof(double) * points * static_cast<double>(plans.size()), "the grid");
   rows_ = static_cast<Index>(points);
   for (AxisPlan& plan : plans) {
     if (std::ranges::count(columns(), plan.axis.column.name, &Column::name) > 0) {

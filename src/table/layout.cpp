@@ -30,7 +30,7 @@ struct SampledRow {
   Index values() const { return comment ? 0 : count(Content::value); }
 };
 
-SampledRow sampled(const Record& record, char separator) {
+SampledRow sampled(const Record& record, char separator, const Options& options) {
   SampledRow row{record.line, record.comment, {record.cells.begin(), record.cells.end()}, {}};
   if (row.comment) {
     std::string& first = row.cells.front();
@@ -38,9 +38,10 @@ SampledRow sampled(const Record& record, char separator) {
     if (first.empty() && separator == ' ') row.cells.erase(row.cells.begin());
   }
   for (const std::string& cell : row.cells) {
-    row.contents.push_back(is_missing(cell) || is_placeholder(cell) ? Content::nothing
-                           : is_value(cell)                         ? Content::value
-                                                                    : Content::text);
+    const bool declared = std::ranges::count(options.missing, cell) > 0 && !is_value(cell);
+    row.contents.push_back(is_missing(cell) || is_placeholder(cell) || declared ? Content::nothing
+                           : is_value(cell)                                     ? Content::value
+                                                                                : Content::text);
     if (!cell.empty()) row.filled = row.contents.size();
   }
   return row;
@@ -137,7 +138,7 @@ Attempt attempt(Source& source, char separator, const Options& options,
       if (record == nullptr) break;
       // However many comments there are, they leave room for the data.
       if (record->comment && (rows.size() > most_rows / 2 || cells > most_cells / 2)) continue;
-      cells += rows.emplace_back(sampled(*record, separator)).cells.size();
+      cells += rows.emplace_back(sampled(*record, separator, options)).cells.size();
     }
   } catch (const DataError&) {
     result.failure = std::current_exception();

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "kriga/error.hpp"
+#include "numeric/memory.hpp"
 #include "table/text.hpp"
 
 namespace kriga::table {
@@ -104,6 +105,9 @@ std::vector<Column> unnamed_inputs(const Table& table, const Casting& casting, I
 }  // namespace
 
 Observations read(Table& table, const Selection& selection) {
+  const std::size_t width = selection.inputs.size() + selection.targets.size() + 1;
+  require_memory(sizeof(double) * static_cast<double>(table.rows() * width),
+                 "reading " + table.name());
   Observations data;
   data.x.values.resize(table.rows(), std::ssize(selection.inputs));
   data.y.values.resize(table.rows(), std::ssize(selection.targets));

@@ -39,16 +39,6 @@ bool RecordReader::refill() {
   return at_ < text_.size();
 }
 
-bool RecordReader::at_line_end() {
-  const int c = peek();
-  return c == '\n' || c == '\r' || c == end_of_text;
-}
-
-bool RecordReader::at_separator() {
-  const int c = peek();
-  return c == separator_ || (separator_ == ' ' && c == '\t');
-}
-
 void RecordReader::skip_blanks() {
   while (peek() == ' ' || (peek() == '\t' && separator_ != '\t')) ++at_;
 }
@@ -78,10 +68,11 @@ std::size_t RecordReader::read_quoted(std::size_t out) {
 
 void RecordReader::read_cell() {
   const std::size_t first = at_;
-  std::size_t out = first;
-  if (peek() == '"') out = read_quoted(first);
-  while (!at_separator() && !at_line_end()) text_[out++] = text_[at_++];
-  spans_.emplace_back(first, out - first);
+  const std::size_t unquoted_end = peek() == '"' ? read_quoted(first) : first;
+  const std::size_t rest = at_;
+  for (int c = peek(); !is_separator(c) && !is_line_end(c); c = peek()) ++at_;
+  if (unquoted_end < rest) std::copy(&text_[rest], &text_[at_], &text_[unquoted_end]);
+  spans_.emplace_back(first, unquoted_end - first + at_ - rest);
   if (spans_.size() > most_columns && !record_.comment) {
     throw LimitError(fmt::format("{}, line {}: more than the limit of {} columns", source_.name(),
                                  record_.line, most_columns));

@@ -30,8 +30,10 @@ class RecordReader {
 
   int peek() { return at_ < text_.size() || refill() ? text_[at_] & 0xFF : end_of_text; }
   bool refill();
-  bool at_line_end();
-  bool at_separator();
+  bool is_separator(int c) const { return c == separator_ || (separator_ == ' ' && c == '\t'); }
+  static bool is_line_end(int c) { return c == '\n' || c == '\r' || c == end_of_text; }
+  bool at_separator() { return is_separator(peek()); }
+  bool at_line_end() { return is_line_end(peek()); }
   void skip_blanks();
   void skip_line_end();
   void read_record();

@@ -19,10 +19,12 @@ constexpr std::array<std::string_view, 20> summary_words = {
     "median", "summe",  "gesamt",      "totale",   "totaal", "somme", "suma",
     "razem",  "итого",  "всего",       "合计",     "合計",   "합계"};
 
+bool starts_with_digit(std::string_view cell) { return cell[0] >= '0' && cell[0] <= '9'; }
+
 /// Whether the first thing in the row is a word such as "Total".
 bool is_summary(const Record& record) {
   std::string_view first = *std::ranges::find_if_not(record.cells, &std::string_view::empty);
-  if (first.size() > 16 || first[0] == '-' || (first[0] >= '0' && first[0] <= '9')) return false;
+  if (first.size() > 16 || first[0] == '-' || starts_with_digit(first)) return false;
   if (first.ends_with(':')) first.remove_suffix(1);
   return std::ranges::find(summary_words, folded(first)) != summary_words.end();
 }
@@ -152,7 +154,7 @@ bool Table::is_footer(const Record& record) const {
     if (j >= record.cells.size()) return true;
     const std::string_view cell = record.cells[j];
     if (is_absent(cell) || is_placeholder(cell)) continue;
-    if (resembles_value(cell) || is_value(cell)) return false;
+    if (starts_with_digit(cell) || is_value(cell) || resembles_value(cell)) return false;
     wordy = true;
   }
   return wordy;

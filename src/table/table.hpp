@@ -56,6 +56,7 @@ class Table {
   bool is_footer(const Record& record) const;
   bool is_repeated_header(const Record& record) const;
   bool is_selected(const Record& record) const;
+  bool is_declared_labels(std::size_t column) const;
   bool is_absent(std::string_view cell) const;
   void check_width(const Record& record) const;
   std::optional<DecimalMark> usual_mark(std::size_t column) const;

@@ -90,6 +90,7 @@ TEST_F(TableReading, DoubtIsAnErrorThatNamesThePlaceAndTheCure) {
       {"x z y\n1 2 3\n1 2\n4 5 6\n", "line 3: 2 cells", "NA"},
       {"x,y\n\"a,2\nb,3\n\"c,4\n", "line 2", "quote is not closed"},
       {"x,y\na,2\n\xE9,3\n", "line 3", "--encoding"},
+      {"x,y\nnorth,2\nsouth,3\nNorth,4\n", "column 'x', line 4: 'North'", "--labels"},
       {"y,x,y\n1,2,3\n", "columns 1 and 3", "Rename"},
   };
   for (const auto& [text, place, cure] : cases) {
@@ -121,9 +122,9 @@ TEST_F(TableReading, LabelsAreTheirText) {
   EXPECT_EQ(read("k,ВЕС\ne\u0301,1\né,2\nnone,3\nTotal,4\n2b,5\nTotal,6\n", "вес"),
             "k=<é> y=1; k=<é> y=2; k=<none> y=3; k=<Total> y=4; k=<2b> y=5; k=<Total> y=6");
   EXPECT_EQ(notes, "");
+  options.labels = {"k"};
   EXPECT_EQ(read("k,y\nAa,1\n#2,2\nAA,3\nTotal,6\n"), "k=<Aa> y=1; k=<AA> y=3");
-  EXPECT_THAT(notes, testing::AllOf(HasSubstr("line 3 for the #"), HasSubstr("line 5 as totals"),
-                                    HasSubstr("'Aa' and 'AA'")));
+  EXPECT_THAT(notes, testing::AllOf(HasSubstr("line 3 for the #"), HasSubstr("line 5 as totals")));
 }
 
 TEST_F(TableReading, ColumnsThatNobodyAskedForDoNotCostMostRows) {
