@@ -69,6 +69,13 @@ Option::Setter into(std::vector<std::string>& texts) {
   return [&texts](const std::string& text) { texts.push_back(text); };
 }
 
+Option::Setter file_into(std::string& path) {
+  return [set = into(path)](const std::string& text) {
+    if (text == "-") throw UsageError("only tables go to standard output; name a file");
+    set(text);
+  };
+}
+
 Option::Setter names_into(std::vector<std::string>& names) {
   return [&names](const std::string& list) {
     std::string name;
@@ -109,7 +116,7 @@ Option output_option(std::string& path) {
 }
 
 Option report_option(std::string& path) {
-  return {"--report", "PAGE.html", "Write a self-contained page with plots", into(path)};
+  return {"--report", "PAGE.html", "Write a self-contained page with plots", file_into(path)};
 }
 
 Option grid_option(std::vector<std::string>& axes) {

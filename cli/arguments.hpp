@@ -18,6 +18,8 @@ Option::Setter into(bool& flag);
 Option::Setter into(std::string& text);
 Option::Setter into(std::optional<double>& number);
 Option::Setter into(std::vector<std::string>& texts);
+/// For what cannot go to standard output.
+Option::Setter file_into(std::string& path);
 /// Splits a list at its commas, but for those inside double quotes.
 Option::Setter names_into(std::vector<std::string>& names);
 

@@ -48,7 +48,8 @@ class Fit final : public Subcommand {
          into(options_.solver)},
         {"--neighbors", "M", "For the vecchia solver (chosen from the data)",
          count_into(options_.neighbors, 1)},
-        {"-o,--output", "MODEL", "Save the model, which holds the training data", into(output_)},
+        {"-o,--output", "MODEL", "Save the model, which holds the training data",
+         file_into(output_)},
         report_option(report_),
     };
   }

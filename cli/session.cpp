@@ -45,7 +45,11 @@ std::unique_ptr<table::Table> Session::open_table(const std::string& path,
                                                   std::vector<std::string> expected) {
   table::Options options = reading;
   options.expected = std::move(expected);
-  options.note = [this](const std::string& text) { note(text); };
+  options.note = [this, path](const std::string& text) {
+    note(text);
+    // A report is for passing on, and the user's folders are not.
+    if (text.starts_with(path)) notes_.back().erase(0, path.rfind('/') + 1);
+  };
   return std::make_unique<table::Table>(path, std::move(options));
 }
 
@@ -119,7 +123,6 @@ void check_outputs(const std::vector<std::string>& outputs,
 }
 
 void write_file(const std::string& path, std::string_view bytes) {
-  if (path == "-") throw UsageError("only tables go to standard output; name a file");
   const Cleanup cleanup;
   write_atomically(path, bytes);
 }

@@ -15,8 +15,8 @@ class Update final : public Subcommand {
         model_argument(model_),
         {"MORE", "", "A table with the model's inputs and targets", into(table_),
          Option::Use::required},
-        {"-o,--output", "MODEL", "Where to save the new model; may be the old one", into(output_),
-         Option::Use::required},
+        {"-o,--output", "MODEL", "Where to save the new model; may be the old one",
+         file_into(output_), Option::Use::required},
     };
   }
 

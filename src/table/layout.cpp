@@ -120,7 +120,7 @@ Header find_header(std::span<const SampledRow> rows, const std::set<std::string>
 
 struct Attempt {
   Layout layout;
-  std::tuple<bool, Index, Index, bool> rank;
+  std::tuple<bool, bool, Index, Index, bool> rank;
   std::exception_ptr failure;  ///< Of splitting, which under the wrong separator is no fault.
 };
 
@@ -170,8 +170,10 @@ Attempt attempt(Source& source, char separator, const Options& options,
   layout.holds_values = shape.holds_values;
   layout.holds_values.resize(layout.header.size());
   const bool agrees = shape.values > 0 && (header.row == nullptr || shape.fits(*header.row));
-  result.rank = {agrees, header.expected_names, shape.values,
-                 separator != ' ' && layout.header.size() > 1};
+  // Blanks also come inside cells, so they separate only where no mark does the job.
+  const bool marked = separator != ' ' && layout.header.size() > 1;
+  result.rank = {agrees, agrees && marked && header.row != nullptr, header.expected_names,
+                 shape.values, marked};
   return result;
 }
 

@@ -97,6 +97,11 @@ std::optional<DecimalMark> Survey::proven_mark() const {
 
 DecimalMark Survey::decimal_mark(const std::string& place, const Options& options,
                                  std::optional<DecimalMark> usual) const {
+  if (near_values_ > numbers_ + words_) {
+    refuse(place, not_number_,
+           "is no plain number or date, nor are most cells of its column. Take out any unit or "
+           "mark, or give --labels with the column's name if they are categories");
+  }
   if (not_number_) refuse_stray(place, not_number_, "number");
   const auto& [no_point, no_comma, unused] = marks_.ruled_out;
   if (no_point && no_comma) refuse_mixture(place, no_point, no_comma, "their decimal mark");

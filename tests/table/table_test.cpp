@@ -121,6 +121,8 @@ TEST_F(TableReading, OptionsSettleDoubt) {
 TEST_F(TableReading, LabelsAreTheirText) {
   EXPECT_EQ(read("k,ВЕС\ne\u0301,1\né,2\nnone,3\nTotal,4\n2b,5\nTotal,6\n", "вес"),
             "k=<é> y=1; k=<é> y=2; k=<none> y=3; k=<Total> y=4; k=<2b> y=5; k=<Total> y=6");
+  EXPECT_EQ(read("plot name\ty\nrow-a 1\t2\t\nrow-a 2\t3\n"),
+            "plot name=<row-a 1> y=2; plot name=<row-a 2> y=3");
   EXPECT_EQ(notes, "");
   options.labels = {"k"};
   EXPECT_EQ(read("k,y\nAa,1\n#2,2\nAA,3\nTotal,6\n"), "k=<Aa> y=1; k=<AA> y=3");
