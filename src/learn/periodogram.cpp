@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <complex>
 #include <numbers>
 #include <unsupported/Eigen/FFT>
@@ -84,7 +85,7 @@ std::vector<Peak> find_peaks(const Vector& t, const Vector& y, std::size_t most)
     peak.prominent =
         peak.power > (std::log(static_cast<double>(cycles)) + 3) * background(power, k);
   }
-  std::ranges::stable_partition(peaks, &Peak::prominent);
+  std::stable_partition(peaks.begin(), peaks.end(), std::mem_fn(&Peak::prominent));
 
   // The taper's side lobes, and the bands that a drifting cycle throws, are no cycles of their own.
   std::vector<Peak> chosen;
