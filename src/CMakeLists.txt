@@ -15,7 +15,8 @@ function(kriga_add_folders target)
   endforeach()
 endfunction()
 
-kriga_add_folders(kriga numeric data kernel solver solver/dense solver/weight_space solver/vecchia learn model)
+kriga_add_folders(kriga numeric data kernel solver solver/dense solver/weight_space
+                        solver/state_space solver/vecchia learn model)
 
 # What code that reaches past the public headers needs.
 add_library(kriga_internal INTERFACE)

@@ -45,8 +45,10 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
 
 LikelihoodGradient likelihood(const GP& gp, const Inputs& x, const Vector& y,
                               const ConditionOptions& options, bool with_gradient) {
-  const auto [specification, prepared] =
-      as_given(gp, {}, std::move(split_targets(checked(x), y, options.y_error).front()), options);
+  Observations rows = std::move(split_targets(checked(x), y, options.y_error).front());
+  auto [specification, prepared] = as_given(gp, {}, std::move(rows), options);
+  const double jacobian = log_jacobian(specification, prepared);
+  specification.rows = {};  // For a linear-time solver, fresh memory costs as much as the work.
   const Program& program = *specification.program;
   Request request;
   if (with_gradient) {
@@ -62,8 +64,7 @@ LikelihoodGradient likelihood(const GP& gp, const Inputs& x, const Vector& y,
     return evaluation.ok && evaluation.gradient.allFinite();
   });
 
-  LikelihoodGradient result{.value = evaluation.value - log_jacobian(specification, prepared),
-                            .gradient = {}};
+  LikelihoodGradient result{.value = evaluation.value - jacobian, .gradient = {}};
   const std::vector<std::string> names = parameter_names(program);
   for (Index p = 0; p < std::ssize(request.wanted); ++p) {
     if (request.wanted[p]) result.gradient.emplace_back(names[p], evaluation.gradient[p]);

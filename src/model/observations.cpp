@@ -86,9 +86,9 @@ Vector modelled_values(const Observations& rows, Transform transform) {
 }
 
 Dataset to_dataset(const Observations& rows, Matrix x, const MeanModel& mean, Transform transform) {
-  Dataset data{{std::move(x), mean.basis(rows.x.values)},
-               modelled_values(rows, transform) - mean.known(rows.x.values),
-               Vector::Zero(rows.size())};
+  Dataset data{{std::move(x), mean.basis(rows.x.values)}, modelled_values(rows, transform), {}};
+  data.y -= mean.known(rows.x.values);
+  data.error_variance.setZero(rows.size());
   if (rows.y_error.size() > 0) {
     data.error_variance = rows.y_error;
     if (transform == Transform::log) data.error_variance.array() /= rows.y.array();

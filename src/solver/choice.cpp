@@ -11,6 +11,7 @@
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
 #include "solver/dense/dense.hpp"
+#include "solver/state_space/state_space.hpp"
 #include "solver/vecchia/vecchia.hpp"
 #include "solver/weight_space/weight_space.hpp"
 
@@ -57,9 +58,16 @@ Quote quote_weight_space(const Problem& problem, const SolverNeeds& needs) {
           .bytes = 200 * features * features};
 }
 
-constexpr std::array<Entry, 2> solvers = {{
+Quote quote_state_space(const Problem& problem, const SolverNeeds& needs) {
+  const StateSpaceCost cost = state_space_cost(problem);
+  if (cost.obstacle.empty() && needs.held_out_objective) return {"cannot learn from held-out rows"};
+  return {cost.obstacle, cost.flops, cost.bytes};
+}
+
+constexpr std::array<Entry, 3> solvers = {{
     {"dense", quote_dense, make_dense_solver},
     {"weight_space", quote_weight_space, make_weight_space_solver},
+    {"state_space", quote_state_space, make_state_space_solver},
 }};
 
 /// As many as 10⁹ flops allow: 60 at 4,500 rows, and 20 from 125,000.

@@ -27,6 +27,18 @@ CASES = [
         {},
         (),
     ),
+    ("state_space", "matern32(length=0.6, sd=1.5)", 1, 1e-9, {}, ()),
+    ("state_space", "matern52(length=0.9) + 2 * white(sd=0.1)", 1, 1e-9, {}, ()),
+    ("state_space", "matern32(1, sd=0.5) + matern52(1) * linear(1) + bias()", 2, 1e-9, {}, ()),
+    (
+        "state_space",
+        "periodic(period=3.1, length=3) * matern32(length=4) + matern52(length=2)"
+        " + periodic(period=1.3, length=2, sd=0.3) * (bias() + linear(length=3))",
+        1,
+        1e-7,
+        {},
+        (),
+    ),
 ]
 LOCAL = ({"neighbors": 100}, ("alpha", "influence", "components", "functions"))
 CASES += [

@@ -1,0 +1,38 @@
+// ProductSum of the prior covariance, and of its derivatives, with a vector, in linear time.
+//
+// A Matérn profile and its slope are e^−x times a polynomial. So the sum over earlier times follows
+// from the moments Σ_j b_j e^−x x^k/k!, which step forward as a chain's states do; and likewise the
+// sum over later times.
+#pragma once
+
+#include "solver/state_space/system.hpp"
+
+namespace kriga::state_space {
+
+/// The training rows and more times, all in order.
+struct Timeline {
+  Timeline(const Series& series, const Vector& more);
+
+  /// With `values` at the training rows and 0 elsewhere.
+  Vector spread(const Vector& values) const;
+
+  Vector times;
+  std::vector<Index> training;  ///< Where each training row is.
+  std::vector<Index> added;     ///< Where each further time is.
+};
+
+/// Column `change` is the derivative of the block's K(times, times), times v. Half of the first is
+/// K v.
+Matrix convolve(const Block& block, const ConstView& times, const Vector& v);
+
+/// Column p is (∂K(times, times)/∂ log θ_p) v, without the white terms, or 0 if it is not wanted.
+Matrix apply_derivatives(const System& system, const Wanted& wanted, const ConstView& times,
+                         const Vector& v);
+
+/// Column p is (∂C/∂ log θ_p) α.
+Matrix covariance_derivatives(const System& system, const Wanted& wanted, const Vector& alpha);
+
+/// Exact draws of f from the prior, one a column.
+Matrix simulate(const System& system, const Vector& times, Index count, std::uint64_t seed);
+
+}  // namespace kriga::state_space

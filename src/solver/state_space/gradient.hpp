@@ -1,0 +1,25 @@
+// The likelihood's gradient, from the filter's adjoint.
+//
+// θ acts through R, through h, and through each step's distance x. With ẑ = m + P r,
+//
+//     ∂ log p/∂R = ½ (α² − C⁻¹_ii)
+//     ∂ log p/∂h = α ẑ + P (N k − h C⁻¹_ii)                (N from before the row's update)
+//     ∂ log p/∂x = rᵀF ẑ − tr(F P N) + ½ tr((r rᵀ − N) W)
+//
+// The last holds because m' = F m and P' = F P + P Fᵀ + W between rows, for the chains' drift F and
+// the intensity W of the noise that drives them.
+#pragma once
+
+#include "solver/state_space/filter.hpp"
+
+namespace kriga::state_space {
+
+struct LikelihoodSlopes {
+  Vector gradient;  ///< By log θ.
+  Vector alpha;
+};
+
+/// For the filter of the one column y − Hβ.
+LikelihoodSlopes differentiate(const Filter& residual, const Wanted& wanted);
+
+}  // namespace kriga::state_space

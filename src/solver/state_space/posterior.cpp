@@ -1,0 +1,237 @@
+#include "solver/state_space/posterior.hpp"
+
+#include <cmath>
+
+#include "kernel/blocks.hpp"
+#include "numeric/memory.hpp"
+#include "numeric/random.hpp"
+#include "numeric/statistics.hpp"
+#include "solver/state_space/convolution.hpp"
+#include "solver/state_space/smoothing.hpp"
+
+namespace kriga::state_space {
+namespace {
+
+class SmoothedPosterior final : public Conditioned,
+                                public std::enable_shared_from_this<SmoothedPosterior> {
+ public:
+  explicit SmoothedPosterior(Filtered at)
+      : system_(std::move(at.system)),
+        series_(*system_->series),
+        smoothing_(std::move(at.filter), true),
+        mean_(std::move(at.mean)),
+        log_likelihood_(at.log_likelihood) {}
+
+  std::string_view name() const override { return "state_space"; }
+  double log_likelihood() const override { return log_likelihood_; }
+  Vector coefficients() const override { return mean_.coefficients; }
+  Vector alpha() const override { return series_.unsorted(sorted_alpha()); }
+
+  Moments predict(const Rows& rows, bool /*with_variance*/) const override {
+    return with_mean(smoothing_.at(times_of(rows)), rows.basis);
+  }
+
+  Matrix covariance(const Rows& rows) const override {
+    const TileProgram kernel(series_.program, system_->theta);
+    const Filter cross = whiten(system_, cross_covariance(kernel, rows));
+    Matrix result = gram_of(kernel, kernel.embed(rows.x, Role::function));
+    syrk(-1, cross.whitened(), Op::transposed, 1, result);
+    syrk(1, doubt(rows.basis, cross.whitened()), Op::plain, 1, result);
+    symmetrize(result);
+    return result;
+  }
+
+  Matrix influence(const Rows& rows) const override {
+    const TileProgram kernel(series_.program, system_->theta);
+    const Smoothing cross(whiten(system_, cross_covariance(kernel, rows)), false);
+    const Matrix through_mean =
+        outer_product(mean_part(), doubt(rows.basis, cross.filter().whitened()));
+    return series_.unsorted(cross.solved() + through_mean).transpose();
+  }
+
+  // With a the average of f_s over the training rows, and κ its prior covariance with f_s(·), the
+  // posterior covariance of f_s(t) and a is κ(t) less the mean of f_s(t) had the data been κ.
+  std::vector<Moments> components(const Rows& rows) const override {
+    const Vector times = times_of(rows);
+    const Timeline line(series_, times);
+    const auto n = static_cast<double>(series_.size());
+    const Vector shares = line.spread(Vector::Constant(series_.size(), 1 / n));
+    const Vector alpha = sorted_alpha();
+    const Matrix no_basis = Matrix::Zero(rows.size(), rows.basis.cols());
+    const auto with_average = [&](Index node) {
+      Vector sum = Vector::Zero(line.times.size());
+      for (const Block& block : system_->blocks) {
+        if (node >= 0 && block.product->node != node) continue;
+        sum += convolve(block, line.times, shares).col(by_amplitude) / 2;
+      }
+      return sum;
+    };
+
+    const Vector whole = take_rows(with_average(-1), line.training);
+    const Filter whitened = whiten(system_, whole);
+    Matrix mean_doubt = rows.basis;
+    trsm(Side::right, mean_.factor, Op::transposed, mean_doubt);
+    mean_doubt.rowwise() -= inner_product(whitened.whitened(), mean_.directions).row(0);
+    std::vector<Moments> result(1);
+    result[0].mean = product(rows.basis, mean_.coefficients).array() + whole.dot(alpha);
+    result[0].variance = mean_doubt.rowwise().squaredNorm().array() +
+                         std::max(whole.mean() - whitened.whitened().squaredNorm(), 0.0);
+
+    for (const Summand& summand : series_.program->summands()) {
+      const Vector everywhere = with_average(summand.node);
+      const Vector own = take_rows(everywhere, line.training);
+      const Smoothing as_data(whiten(system_, own), false);
+      const Matrix explained = inner_product(mean_.directions, as_data.filter().whitened());
+      const Smoothed part = smoothing_.at(times, {.node = summand.node});
+      Matrix part_doubt = -part.means.leftCols(basis_size());
+      trsm(Side::right, mean_.factor, Op::transposed, part_doubt);
+      part_doubt.rowwise() += explained.col(0).transpose();
+      const Vector shared =
+          take_rows(everywhere, line.added) - as_data.at(times, {.node = summand.node}).means;
+      const double of_average = own.mean() - as_data.filter().whitened().squaredNorm();
+      Moments centered = with_mean(part, no_basis);
+      centered.mean.array() -= own.dot(alpha);
+      centered.variance = ((part.variances - 2 * shared).array() + of_average).max(0) +
+                          part_doubt.rowwise().squaredNorm().array();
+      result.push_back(std::move(centered));
+    }
+    return result;
+  }
+
+  Moments slope(const Rows& rows, const Rows& direction) const override {
+    const Eigen::ArrayXd speed = times_of(direction);
+    Smoothed slopes = smoothing_.at(times_of(rows), {.slope = true});
+    slopes.means.array().colwise() *= speed;
+    slopes.variances.array() *= speed.square();
+    return with_mean(std::move(slopes), direction.basis);
+  }
+
+  Smoother smoother(const Matrix& y) const override { return smoother_of(series_.sorted(y)); }
+
+  // ∂mean = ∂k*ᵀα less the mean that the data would give were it ∂C α.
+  Smoother sensitivity(const Wanted& wanted) const override {
+    return [self = shared_from_this(), wanted, alpha = sorted_alpha(),
+            smooth = smoother_of(covariance_derivatives(*system_, wanted, sorted_alpha()))](
+               const Rows& rows) -> Matrix {
+      const Timeline line(self->series_, self->times_of(rows));
+      Matrix slopes = take_rows(
+          apply_derivatives(*self->system_, wanted, line.times, line.spread(alpha)), line.added);
+      slopes -= smooth(rows);
+      return slopes;
+    };
+  }
+
+  std::optional<Moments> held_out(const Folds& folds) const override {
+    if (std::ranges::any_of(folds, [](const auto& fold) { return fold.size() != 1; })) return {};
+    const Vector& whole = smoothing_.precisions();
+    const Vector precisions = whole - mean_part().rowwise().squaredNorm();
+    if ((precisions.array() <= 1e-12 * whole.array()).any()) refuse_undetermined_fold();
+    Moments result;
+    result.mean = series_.unsorted(series_.data->y - sorted_alpha().cwiseQuotient(precisions));
+    result.variance = series_.unsorted(precisions.cwiseInverse());
+    return result;
+  }
+
+  // Matheron's rule: a draw from the prior, plus the mean given what that draw leaves of y.
+  std::optional<Matrix> sample(const Rows& rows, Index count, std::uint64_t seed) const override {
+    const Timeline line(series_, times_of(rows));
+    require_memory(8.0 * static_cast<double>(line.times.size() * count) * 5, "these samples");
+    const Matrix prior = simulate(*system_, line.times, count, seed);
+    Matrix rest = (-take_rows(prior, line.training)).colwise() + series_.data->y;
+    Random random(seed, count);
+    for (Index i = 0; i < series_.size(); ++i) {
+      const double sd = std::sqrt(system_->row_variance(i, 0));
+      for (Index k = 0; k < count; ++k) rest(i, k) -= sd * random.normal();
+    }
+    return take_rows(prior, line.added) + smoother_of(rest)(rows);
+  }
+
+ private:
+  Index basis_size() const { return mean_.coefficients.size(); }
+  Vector times_of(const Rows& rows) const { return rows.x.col(series_.products.column); }
+
+  Vector sorted_alpha() const {
+    const Matrix& solved = smoothing_.solved();
+    return solved.col(basis_size()) - product(solved.leftCols(basis_size()), mean_.coefficients);
+  }
+
+  /// B, with C⁻¹ − B Bᵀ the precision of y when β is unknown.
+  Matrix mean_part() const {
+    Matrix part = smoothing_.solved().leftCols(basis_size());
+    trsm(Side::right, mean_.factor, Op::transposed, part);
+    return part;
+  }
+
+  /// Adds h(x)ᵀβ and β's uncertainty to what was smoothed of [H y].
+  Moments with_mean(Smoothed smoothed, const Matrix& basis) const {
+    Matrix unexplained = basis - smoothed.means.leftCols(basis_size());
+    Moments result;
+    result.mean = smoothed.means.col(basis_size()) + product(unexplained, mean_.coefficients);
+    trsm(Side::right, mean_.factor, Op::transposed, unexplained);
+    result.variance = std::move(smoothed.variances);
+    result.variance += unexplained.rowwise().squaredNorm();
+    return result;
+  }
+
+  /// R*ᵀF⁻ᵀ, whose rows' products are what β's uncertainty adds.
+  Matrix doubt(Matrix basis, const Matrix& whitened_cross) const {
+    trsm(Side::right, mean_.factor, Op::transposed, basis);
+    gemm(-1, whitened_cross, Op::transposed, mean_.directions, Op::plain, 1, basis);
+    return basis;
+  }
+
+  Matrix cross_covariance(const TileProgram& kernel, const Rows& rows) const {
+    require_memory(32.0 * static_cast<double>(series_.size() * rows.size()),
+                   "the covariance of these points with every row");
+    Matrix cross(series_.size(), rows.size());
+    const Points training = kernel.embed(series_.data->x, Role::observation);
+    fill_block(kernel, training, kernel.embed(rows.x, Role::function), cross);
+    return cross;
+  }
+
+  Smoother smoother_of(const Matrix& sorted_y) const {
+    const auto smoothing =
+        std::make_shared<const Smoothing>(whiten(system_, series_.basis_and(sorted_y)), false);
+    Matrix betas =
+        inner_product(mean_.directions, smoothing->filter().whitened().rightCols(sorted_y.cols()));
+    trsm(Side::left, mean_.factor, Op::transposed, betas);
+    return [smoothing, betas, column = series_.products.column](const Rows& rows) -> Matrix {
+      const Matrix means = smoothing->at(rows.x.col(column)).means;
+      return means.rightCols(betas.cols()) +
+             product(rows.basis - means.leftCols(betas.rows()), betas);
+    };
+  }
+
+  std::shared_ptr<const System> system_;
+  const Series& series_;
+  Smoothing smoothing_;
+  MeanEstimate mean_;
+  double log_likelihood_;
+};
+
+}  // namespace
+
+std::optional<Filtered> Filtered::of(const std::shared_ptr<const System>& system) {
+  const Series& series = *system->series;
+  const Index count = series.data->basis.cols();
+  std::optional<Filter> filter = Filter::run(system, series.basis_and(series.data->y));
+  if (!filter) return std::nullopt;
+  std::optional<MeanEstimate> mean =
+      estimate_mean(filter->whitened().leftCols(count), filter->whitened().col(count));
+  if (!mean) return std::nullopt;
+  const double value = -(mean->residual.squaredNorm() + filter->log_determinant() +
+                         static_cast<double>(series.size()) * log_two_pi) /
+                       2;
+  if (!std::isfinite(value)) return std::nullopt;
+  return Filtered{system, std::move(*filter), std::move(*mean), value};
+}
+
+Filter whiten(const std::shared_ptr<const System>& system, Matrix columns) {
+  return Filter::run(system, std::move(columns)).value();
+}
+
+std::shared_ptr<const Conditioned> make_posterior(Filtered filtered) {
+  return std::make_shared<const SmoothedPosterior>(std::move(filtered));
+}
+
+}  // namespace kriga::state_space

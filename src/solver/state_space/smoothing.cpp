@@ -1,0 +1,184 @@
+#include "solver/state_space/smoothing.hpp"
+
+#include <numeric>
+
+#include "numeric/statistics.hpp"
+
+namespace kriga::state_space {
+namespace {
+
+/// Evaluates a functional between two rows.
+class Interpolator {
+ public:
+  Interpolator(const System& system, Index columns, Functional functional, Smoothed& out)
+      : system_(system),
+        functional_(functional),
+        out_(out),
+        steps_(system.stride, 2 * step_columns),
+        work_(system.stride, 4),
+        means_(columns) {}
+
+  /// At a time t from row i of `replay` on; for i = −1, before all rows. The adjoint has come back
+  /// to row i + 1, but never to the first: the rounding in its N would meet the prior's variance.
+  void evaluate(double t, const Replay& replay, Index i, const Adjoint& adjoint, Index into) {
+    const Index stride = system_.stride;
+    const Index states = system_.states;
+    const Series& series = *system_.series;
+    const Index row = replay.first + i;
+    const std::array gaps = {i < 0 ? 0 : t - series.times()[row],
+                             row + 1 == series.size() ? 0 : series.times()[row + 1] - t};
+    system_.set_transitions(gaps.data(), 2, steps_[0]);
+    double* ell = work_[0];
+    double* u = work_[1];
+    double* c = work_[2];
+    set_functional(t, ell);
+    std::copy_n(ell, stride, u);
+    ops_.retreat(stride, 1, steps_[0], u);
+    // The first row's P is the prior's.
+    ops_.dots(stride, states, replay.covariances[std::max<Index>(i, 0) * states], u, 0, c);
+    auto means = out_.means.row(into);
+    means.setZero();
+    if (i >= 0) {
+      const double* gain = replay.gains[i];
+      const double along = std::inner_product(u, u + states, gain, 0.0);
+      for (Index j = 0; j < states; ++j) c[j] -= along * replay.variances[i] * gain[j];
+      ops_.dots(stride, means_.size(), replay.means[i * means_.size()], u, 0, means_.data());
+      means = means_ + along * replay.innovations.col(i);
+    }
+    ops_.advance(stride, 1, steps_[0], c);
+    const double* q = steps_[process_noise];
+    for (Index j = 0; j < states; ++j) {
+      c[j] += q[j] * ell[j] + q[stride + j] * ell[j + 1] + q[2 * stride + j] * ell[j + 2] +
+              q[stride + j - 1] * ell[j - 1] + q[2 * stride + j - 2] * ell[j - 2];
+    }
+    double variance = std::inner_product(c, c + states, ell, 0.0);
+    ops_.advance(stride, 1, steps_[step_columns], c);
+    if (i < 0) {
+      const double along =
+          std::inner_product(c, c + states, replay.step(0) + loading * stride, 0.0);
+      means = along / replay.variances[0] * replay.innovations.col(0);
+      variance -= along * along / replay.variances[0];
+      for (Index j = 0; j < states; ++j) c[j] -= along * replay.gains[0][j];
+      ops_.advance(stride, 1, replay.step(1), c);
+    }
+    ops_.dots(stride, means_.size(), adjoint.pull[0], c, 0, means_.data());
+    means += means_;
+    if (!adjoint.has_information) return;
+    ops_.dots(stride, states, adjoint.information[0], c, 0, u);
+    out_.variances[into] = std::max(variance - std::inner_product(c, c + states, u, 0.0), 0.0);
+  }
+
+ private:
+  void set_functional(double t, double* ell) {
+    for (const Block& block : system_.blocks) {
+      if (functional_.node >= 0 && block.product->node != functional_.node) continue;
+      if (!functional_.slope) {
+        block.features(t, block.amplitude(t), ell + block.first, block.order);
+        continue;
+      }
+      // (φ g)' = φ' g + φ · rate · (z₁ − z₀)
+      double* unit = work_[3];
+      block.features(t, 1, unit, 1);
+      const double amplitude = block.amplitude(t);
+      const double growth = block.amplitude_slope(t) - block.rate * amplitude;
+      for (Index c = 0; c < block.chains; ++c) {
+        ell[block.head(c)] =
+            growth * unit[c] + amplitude * block.frequency * Block::turned(unit, 1, c);
+        if (block.order > 1) ell[block.head(c) + 1] = block.rate * amplitude * unit[c];
+      }
+    }
+  }
+
+  const System& system_;
+  const Algebra& ops_ = algebra();
+  Functional functional_;
+  Smoothed& out_;
+  Panel steps_;
+  Panel work_;
+  Vector means_;
+};
+
+/// Consecutive times, in their order, within one segment.
+struct Visit {
+  Index segment = 0;
+  Index first = 0;
+  Index end = 0;
+};
+
+std::vector<Visit> plan_visits(const System& system, const Vector& times,
+                               const std::vector<Index>& order) {
+  constexpr Index most_times = 4096;
+  const double* known = system.series->times();
+  const double* after = known;
+  std::vector<Visit> visits;
+  for (Index k = 0; k < times.size(); ++k) {
+    const double* end = known + system.series->size();
+    if (after != end && *after <= times[order[k]]) {
+      after = std::upper_bound(after, end, times[order[k]]);
+    }
+    const Index segment = std::max<Index>(after - known - 1, 0) / system.segment_length;
+    if (visits.empty() || visits.back().segment != segment ||
+        k - visits.back().first == most_times) {
+      visits.push_back({segment, k});
+    }
+    visits.back().end = k + 1;
+  }
+  return visits;
+}
+
+}  // namespace
+
+const Smoothing::Backward& Smoothing::backward() const {
+  return backward_.get([&] {
+    const System& system = filter_.system();
+    const Index rows = system.series->size();
+    Backward all{Matrix(rows, filter_.columns()), Vector(with_variances_ ? rows : 0),
+                 Matrix(system.stride * filter_.columns(), system.segments()),
+                 Matrix(with_variances_ ? system.stride * system.states : 0, system.segments())};
+    Adjoint adjoint(system, filter_.columns(), with_variances_);
+    sweep_back(filter_, adjoint, [&](const Replay& replay, Index i) {
+      all.solved.row(replay.first + i) = adjoint.alpha;
+      if (with_variances_) all.precisions[replay.first + i] = adjoint.precision;
+      if (i > 0) return;
+      const Index segment = replay.first / system.segment_length;
+      std::copy_n(adjoint.pull[0], all.pulls.rows(), all.pulls.col(segment).data());
+      std::copy_n(adjoint.information[0], all.informations.rows(),
+                  all.informations.col(segment).data());
+    });
+    return all;
+  });
+}
+
+Smoothed Smoothing::at(const Vector& times, Functional functional) const {
+  const System& system = filter_.system();
+  const double* known = system.series->times();
+  const Index last = system.segments() - 1;
+  const std::vector<Index> order = sorted_order(times);
+  const std::vector<Visit> visits = plan_visits(system, times, order);
+  const Backward* later = !visits.empty() && visits.front().segment < last ? &backward() : nullptr;
+  Smoothed result{Matrix(times.size(), filter_.columns()), Vector::Zero(times.size())};
+  const Index share = 1 + std::ssize(visits) / 64;
+  parallel_blocks(std::ssize(visits), share, [&](Index first, Index count) {
+    Replay replay(system, filter_.columns());
+    Interpolator interpolator(system, filter_.columns(), functional, result);
+    for (const Visit& visit : std::span(visits).subspan(first, count)) {
+      check_interrupt();
+      filter_.replay(visit.segment, replay);
+      Adjoint adjoint(system, filter_.columns(), with_variances_);
+      if (const Index next = visit.segment + 1; next <= last) {
+        std::copy_n(later->pulls.col(next).data(), later->pulls.rows(), adjoint.pull[0]);
+        std::copy_n(later->informations.col(next).data(), later->informations.rows(),
+                    adjoint.information[0]);
+      }
+      Index i = replay.count - 1;
+      for (Index k = visit.end - 1; k >= visit.first; --k) {
+        const double t = times[order[k]];
+        for (; i > 0 && t < known[replay.first + i]; --i) adjoint.step_back(system, replay, i);
+        interpolator.evaluate(t, replay, t < known[0] ? -1 : i, adjoint, order[k]);
+      }
+    }
+  });
+  return result;
+}
+
+}  // namespace kriga::state_space

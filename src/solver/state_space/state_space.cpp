@@ -1,0 +1,95 @@
+#include "solver/state_space/state_space.hpp"
+
+#include <fmt/format.h>
+
+#include "kriga/error.hpp"
+#include "numeric/threads.hpp"
+#include "solver/state_space/convolution.hpp"
+#include "solver/state_space/gradient.hpp"
+#include "solver/state_space/posterior.hpp"
+
+namespace kriga {
+namespace state_space {
+namespace {
+
+std::string too_many_states() {
+  return fmt::format("takes at most {} states, and a periodic term this sharp needs more",
+                     most_states);
+}
+
+/// ½ uᵀ P u for the columns u_p = (∂C/∂ log θ_p) α, with P the precision of y when β is unknown.
+Matrix average_information(const Filtered& at, const Wanted& wanted, const Vector& alpha) {
+  const Filter filter = whiten(at.system, covariance_derivatives(*at.system, wanted, alpha));
+  Matrix information = Matrix::Zero(filter.columns(), filter.columns());
+  syrk(0.5, filter.whitened(), Op::transposed, 0, information);
+  syrk(-0.5, inner_product(at.mean.directions, filter.whitened()), Op::transposed, 1, information);
+  symmetrize(information);
+  return information;
+}
+
+class KalmanSolver final : public Solver {
+ public:
+  explicit KalmanSolver(const Problem& problem)
+      : series_(std::make_shared<const Series>(problem)) {}
+
+  Evaluation evaluate(const Vector& theta, const Request& request) override {
+    const auto system = std::make_shared<const System>(series_, theta, request.jitter);
+    Evaluation result;
+    if (system->states > most_states) return result;
+    parallel_region([&] {
+      std::optional<Filtered> at = Filtered::of(system);
+      if (!at) return;
+      result = {.ok = true, .value = at->log_likelihood};
+      if (request.wanted.empty()) return;
+      Vector weights(at->filter.columns());
+      weights << -at->mean.coefficients, 1;
+      LikelihoodSlopes slopes =
+          differentiate(std::move(at->filter).combined(weights), request.wanted);
+      result.gradient = std::move(slopes.gradient);
+      if (request.curvature) {
+        result.curvature = average_information(*at, request.wanted, slopes.alpha);
+      }
+    });
+    return result;
+  }
+
+  std::shared_ptr<const Conditioned> condition(const Vector& theta, double jitter) override {
+    const auto system = std::make_shared<const System>(series_, theta, jitter);
+    if (system->states > most_states) {
+      throw LimitError("the state_space solver " + too_many_states());
+    }
+    std::optional<Filtered> at = Filtered::of(system);
+    return at ? make_posterior(std::move(*at)) : nullptr;
+  }
+
+ private:
+  std::shared_ptr<const Series> series_;
+};
+
+}  // namespace
+}  // namespace state_space
+
+StateSpaceCost state_space_cost(const Problem& problem) {
+  using namespace state_space;
+  const ProductSum products = multiply_out(*problem.program);
+  if (!products.obstacle.empty()) return {products.obstacle};
+  const Vector theta = problem.program->given_values();
+  Index states = 0;
+  for (const Product& product : products.terms) states += Block(product, theta, 0, 0).states();
+  if (states > most_states) return {too_many_states()};
+
+  // Up to some 200 rows the dense solver takes under a millisecond, and has every operation in
+  // closed form: hence the constant.
+  const auto n = static_cast<double>(problem.data->size());
+  const auto size = static_cast<double>(states + 4);
+  const auto segment = static_cast<double>(segment_length_for(problem.data->size(), states));
+  const auto parameters = static_cast<double>(theta.size() + problem.data->basis.cols());
+  return {.flops = 8e6 + n * (8000 + 150 * size * size),
+          .bytes = 16 * size * size * (n / segment + 2 * segment) + 8 * n * (16 + 3 * parameters)};
+}
+
+std::unique_ptr<Solver> make_state_space_solver(const Problem& problem) {
+  return std::make_unique<state_space::KalmanSolver>(problem);
+}
+
+}  // namespace kriga

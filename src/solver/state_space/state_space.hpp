@@ -1,0 +1,32 @@
+// The exact solver for one input, in linear time (Hartikainen and Särkkä 2010; Solin and Särkkä
+// 2014; Durbin and Koopman 2012, chapter 4).
+//
+// The kernel is multiplied out into products of at most one Matérn term, at most one periodic term,
+// and any bias and linear terms. Each product is Σ_c φ_c(t) g_c(t): the features φ are its
+// harmonics times its linear factors, and the g_c are independent Matérn processes, or constants.
+// Together they are a Markov process with d states,
+//
+//     z_i = A_i z_{i−1} + N(0, Q_i),    y_i = h_iᵀ z_i + N(0, R_i).
+//
+// The Kalman filter whitens y, and so gives the likelihood. Its adjoint, run backwards, gives the
+// gradient, α and the posterior at any time. Each costs O(n d²) flops.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "solver/solver.hpp"
+
+namespace kriga {
+
+/// What one evaluation takes, in flops at the dense solver's rate, or why there can be none.
+struct StateSpaceCost {
+  std::string obstacle = {};
+  double flops = 0;
+  double bytes = 0;
+};
+StateSpaceCost state_space_cost(const Problem& problem);
+
+std::unique_ptr<Solver> make_state_space_solver(const Problem& problem);
+
+}  // namespace kriga

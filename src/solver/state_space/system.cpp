@@ -1,0 +1,133 @@
+#include "solver/state_space/system.hpp"
+
+#include <cmath>
+
+#include "numeric/statistics.hpp"
+
+namespace kriga::state_space {
+namespace {
+
+template <int order>
+void set_chains(const Block& block, const double* gaps, Index count, Index stride, double* out) {
+  std::array<double, 3> powers{};
+  ChainMatrix noise{};
+  for (Index i = 0; i < count; ++i, out += step_columns * stride) {
+    if (i == 0 || gaps[i] != gaps[i - 1]) {
+      const double x = block.distance(gaps[i]);
+      const double decay = std::exp(-x);
+      powers = {decay, decay * x, decay * x * x / 2};
+      noise = Block::noise<order>(x, decay);
+    }
+    for (Index chain = 0; chain < block.chains; ++chain) {
+      double* head = out + block.first + chain * order;
+#pragma GCC unroll 3
+      for (int band = 0; band < order; ++band) {
+#pragma GCC unroll 3
+        for (int k = 0; k < order - band; ++k) {
+          head[(transition + band) * stride + k] = powers[band];
+          head[(process_noise + band) * stride + k] = noise[k][k + band];
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Series::Series(const Problem& problem)
+    : program(problem.program), products(multiply_out(*program)), data(problem.data) {
+  if (std::is_sorted(times(), times() + size())) return;
+  order = sorted_order(data->x.col(products.column));
+  data = std::make_shared<const Dataset>(data->subset(order));
+}
+
+Matrix Series::sorted(Matrix rows) const {
+  if (!order.empty()) rows = take_rows(rows, order);
+  return rows;
+}
+
+Matrix Series::unsorted(Matrix rows) const {
+  if (order.empty()) return rows;
+  Matrix result(rows.rows(), rows.cols());
+  for (Index j = 0; j < rows.cols(); ++j) {
+    for (Index i = 0; i < size(); ++i) result(order[i], j) = rows(i, j);
+  }
+  return result;
+}
+
+Matrix Series::basis_and(const ConstView& more) const {
+  Matrix both(size(), data->basis.cols() + more.cols());
+  both.leftCols(data->basis.cols()) = data->basis;
+  both.rightCols(more.cols()) = more;
+  return both;
+}
+
+Index segment_length_for(Index rows, Index states) {
+  return std::max<Index>(std::min(states * (1 + rows / 250'000), std::lround(std::sqrt(rows))), 64);
+}
+
+System::System(std::shared_ptr<const Series> of, const Vector& at, double relative_jitter)
+    : series(std::move(of)),
+      theta(at),
+      jitter(relative_jitter),
+      noise_variance(noise_of(at) * noise_of(at)) {
+  const double middle = series->times()[series->size() / 2];
+  for (const Product& product : series->products.terms) {
+    if (product.find(Embedding::observation) != nullptr) {
+      noise_variance += std::pow(white.emplace_back(product, theta, middle, 0).scale, 2);
+    } else {
+      states += blocks.emplace_back(product, theta, middle, states).states();
+    }
+  }
+  stride = states / 4 * 4 + 4;
+  segment_length = segment_length_for(series->size(), states);
+}
+
+void System::set_transitions(const double* gaps, Index count, double* out) const {
+  for (const Block& block : blocks) {
+    const auto set = block.order == 1   ? set_chains<1>
+                     : block.order == 2 ? set_chains<2>
+                                        : set_chains<3>;
+    set(block, gaps, count, stride, out);
+  }
+}
+
+void System::set_loadings(const double* times, Index count, double* out, double* variances) const {
+  for (const Block& block : blocks) {
+    double* h = out + loading * stride + block.first;
+    for (Index i = 0; i < count; ++i, h += step_columns * stride) {
+      const double amplitude = block.amplitude(times[i]);
+      variances[i] += amplitude * amplitude;
+      *h = amplitude;
+      if (block.chains > 1) block.features(times[i], amplitude, h, block.order);
+    }
+  }
+}
+
+void System::add_process_noise(const double* step, double* p) const {
+  const double* q = step + process_noise * stride;
+  for (Index j = 0; j < states; ++j) {
+    p[j * stride + j] += q[j];
+    for (Index band = 1; band < 3 && q[band * stride + j] != 0; ++band) {
+      p[j * stride + j + band] += q[band * stride + j];
+      p[(j + band) * stride + j] += q[band * stride + j];
+    }
+  }
+}
+
+Panel System::stationary() const {
+  Panel p(stride, states);
+  for (const Block& block : blocks) {
+    const ChainMatrix chain = block.stationary();
+    for (Index head = block.first; head < block.first + block.states(); head += block.order) {
+      for (int j = 0; j < block.order; ++j) {
+        for (int k = j; k < block.order; ++k) {
+          p[head + j][head + k] = p[head + k][head + j] = chain[j][k];
+        }
+      }
+    }
+  }
+  return p;
+}
+
+}  // namespace kriga::state_space

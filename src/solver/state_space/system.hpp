@@ -1,0 +1,95 @@
+// The Markov process of a kernel at one θ, on the rows in order of time.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "numeric/blas.hpp"
+#include "solver/solver.hpp"
+#include "solver/state_space/algebra.hpp"
+#include "solver/state_space/block.hpp"
+
+namespace kriga::state_space {
+
+/// A problem's rows in order of time, which is the order of every array in this folder.
+struct Series {
+  explicit Series(const Problem& problem);
+
+  Index size() const { return data->size(); }
+  const double* times() const { return data->x.col(products.column).data(); }
+  /// From the problem's order of rows to this one, and back.
+  Matrix sorted(Matrix rows) const;
+  Matrix unsorted(Matrix rows) const;
+  /// [H more]
+  Matrix basis_and(const ConstView& more) const;
+
+  std::shared_ptr<const Program> program;
+  ProductSum products;
+  std::shared_ptr<const Dataset> data;
+  std::vector<Index> order;  ///< Empty if the rows came in order.
+};
+
+/// Columns for the `Algebra`: aligned, and with a margin of zeros at both ends.
+class Panel {
+ public:
+  Panel(Index stride, Index columns)
+      : stride_(stride), values_(Vector::Zero(stride * columns + 2 * margin)) {}
+
+  double* operator[](Index column) { return values_.data() + margin + column * stride_; }
+  const double* operator[](Index column) const {
+    return values_.data() + margin + column * stride_;
+  }
+
+ private:
+  static constexpr Index margin = 8;
+  Index stride_;
+  Vector values_;
+};
+
+/// The columns of one step in a `Panel`: the three upper diagonals of A, those of Q, and h.
+enum StepColumn : Index { transition = 0, process_noise = 3, loading = 6, step_columns = 7 };
+
+struct System {
+  System(std::shared_ptr<const Series> of, const Vector& at, double relative_jitter);
+
+  /// Writes A and Q for each step in time, and h for each time, to consecutive steps from `out` on.
+  void set_transitions(const double* gaps, Index count, double* out) const;
+  /// The same for h, and adds the prior variance of f to `variances`.
+  void set_loadings(const double* times, Index count, double* out, double* variances) const;
+  /// p ← p + Q, for a step's Q.
+  void add_process_noise(const double* step, double* p) const;
+  /// The states' prior covariance.
+  Panel stationary() const;
+  /// R for a row whose f has this prior variance.
+  double row_variance(Index row, double prior) const {
+    const double own = noise_variance + series->data->error_variance[row];
+    return own + jitter * (own + prior);
+  }
+  /// Calls add(parameter, slope) for each part of ∂R/∂ log θ.
+  void for_each_noise_parameter(const auto& add) const {
+    add(theta.size() - 1, 2 * noise_of(theta) * noise_of(theta) * (1 + jitter));
+    for (const Block& block : white) {
+      for (const Leaf* leaf : block.product->leaves) {
+        add(leaf->sd, 2 * block.scale * block.scale * (1 + jitter));
+      }
+    }
+  }
+
+  /// The rows are cut into segments, at whose ends the recursions keep their state.
+  Index segments() const { return (series->size() + segment_length - 1) / segment_length; }
+
+  std::shared_ptr<const Series> series;
+  Vector theta;
+  double jitter;
+  std::vector<Block> blocks;
+  std::vector<Block> white;
+  double noise_variance;  ///< With the white terms.
+  Index states = 0;
+  Index stride = 0;
+  Index segment_length = 0;
+};
+
+/// Balances the states that are kept for all segments against those within one.
+Index segment_length_for(Index rows, Index states);
+
+}  // namespace kriga::state_space

@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import kriga
+
+SOLVERS = ("state_space", "dense")
+
+
+def series(rows, noise=0.1, seed=0):
+    rng = np.random.default_rng(seed)
+    t = rng.uniform(0, rows / 10, rows)
+    return t, np.sin(t) + noise * rng.standard_normal(rows)
+
+
+@pytest.mark.parametrize("length", [0.15, 1, 30])
+def test_a_periodic_term_is_cut_at_its_stated_tolerance(length):
+    # The mean after one exact observation of 1 is the kernel itself.
+    gp = kriga.GP(f"periodic(period=7, length={length})", "zero", 0)
+    lags = np.linspace(-20, 20, 401)
+    mean = gp.condition([0.0], [1.0], solver="state_space").predict(lags).mean
+    assert_allclose(mean, np.exp(-2 * (np.sin(np.pi * lags / 7) / length) ** 2), rtol=0, atol=2e-10)
+
+
+@pytest.mark.parametrize("kernel", ["matern12(length=3)", "matern32", "matern52(length=0.5)"])
+def test_noise_free_data_is_interpolated(kernel):
+    t, y = series(300, noise=0)
+    ours, dense = (kriga.GP(kernel, noise=0).condition(t, y, solver=s) for s in SOLVERS)
+    assert_allclose(ours.predict(t).mean, y, atol=1e-9)
+    assert ours.predict(t).sd_f.max() < 1e-6
+    new = np.linspace(-1, 31, 200)
+    assert_allclose(ours.predict(new).mean, dense.predict(new).mean, atol=1e-4)
+    assert_allclose(ours.predict(new).sd_f, dense.predict(new).sd_f, atol=1e-4)
+
+
+def test_variances_before_the_first_row_survive_a_wide_prior():
+    t, y = series(200)
+    gp = kriga.GP("linear(sd=1000) + bias(sd=1000)", "zero", 0.1)
+    new = np.append(np.sort(t)[:3] + 1e-3, t.min() - 0.1)
+    ours, exact = (gp.condition(t, y, solver=s).predict(new) for s in (SOLVERS[0], "weight_space"))
+    assert_allclose(ours.sd_f, exact.sd_f, rtol=1e-3)
+
+
+def test_timestamps_cost_no_digits():
+    t, y = series(400)
+    t = np.round(t * 1024) / 1024
+    gp = kriga.GP("matern52 + periodic(period=6.3)", noise=0.1)
+    near, far = (
+        gp.log_marginal_likelihood(t + shift, y, gradient=True, solver="state_space")
+        for shift in (0, 2.0**31)
+    )
+    assert_allclose([far[0], *far[1].values()], [near[0], *near[1].values()], rtol=1e-10)
+
+
+def test_a_long_series_takes_it_with_the_same_bits_on_any_threads():
+    t, y = series(20_000)
+    results = []
+    for threads in (1, 2):
+        with kriga.Execution(threads=threads):
+            post = kriga.GP("matern32 + matern52(length=50)").fit(t, y, starts=1)
+            p = post.predict(np.linspace(-5, 2005, 3000))
+        results.append([p.mean, p.sd_f])
+    assert_array_equal(*results)
+    assert (post.report.solver.name, post.report.solver.exact) == ("state_space", True)
+    assert post.noise == pytest.approx(0.1, rel=0.03)
+    assert_array_equal(post.predict([1234.5]).mean, post.predict([3.0, 1234.5]).mean[1:])
+
+
+@pytest.mark.parametrize(
+    ("kernel", "obstacle"),
+    [
+        ("rbf(0)", "no rbf term"),
+        ("matern32", "only one input"),
+        ("matern32(0) * matern12(0)", "two Matérn terms"),
+        ("periodic(0, length=0.001)", "at most 1000 states"),
+    ],
+)
+def test_other_kernels_are_refused_with_a_solver_that_can(kernel, obstacle):
+    x = np.random.default_rng(0).uniform(size=(20, 2))
+    with pytest.raises(kriga.UnsupportedError, match=f"{obstacle}.*the dense solver can"):
+        kriga.GP(kernel, noise=0.1).condition(x, x[:, 0], solver="state_space")
