@@ -3,3 +3,4 @@
 #include "kriga/error.hpp"
 #include "kriga/execution.hpp"
 #include "kriga/gp.hpp"
+#include "kriga/point_predictor.hpp"

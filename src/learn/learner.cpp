@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "kriga/error.hpp"
 #include "numeric/threads.hpp"
@@ -56,6 +57,18 @@ void thin_out(std::vector<Trial>& trials, Index next_rows) {
   trials.resize(std::min(trials.size(), most));
 }
 
+/// An effect too small for few rows goes into the noise and its length grows without end, from
+/// where no gradient leads back. So the leaders also start again with every input in play.
+void add_second_chances(std::vector<Trial>& trials) {
+  std::set<const ParameterSpace*> seen;
+  for (const Trial& trial : std::vector(trials)) {
+    if (seen.size() == 3 || !seen.insert(trial.space.get()).second) continue;
+    if (std::optional<Vector> z = trial.space->reopened(trial.ascent.z)) {
+      trials.emplace_back(trial).ascent.z = std::move(*z);
+    }
+  }
+}
+
 }  // namespace
 
 Criterion::Criterion(std::shared_ptr<const ParameterSpace> space,
@@ -102,11 +115,13 @@ Ascent Criterion::climb(const Vector& start, const AscentOptions& options,
 }
 
 Learner::Learner(std::shared_ptr<const Dataset> data, LearnSettings settings)
-    : data_(std::move(data)), settings_(std::move(settings)), scales_(measure_scales(*data_)) {
+    : data_(std::move(data)),
+      settings_(std::move(settings)),
+      scales_(measure_scales(*data_, !settings_.few_features)) {
   const bool series = settings_.time_column >= 0;
   // Many inputs need more rows before the ones that matter show.
   const Index size = std::max(series ? series_sample_size : sample_size, 10 * data_->x.cols());
-  const bool all = data_->size() <= size * 4 / 3;
+  const bool all = settings_.few_features || data_->size() <= size * 4 / 3;
   if (!all) order_ = series ? shuffled_runs(*data_, settings_.time_column) : shuffled_rows(*data_);
   sample_ = subset(all ? data_->size() : size);
 }
@@ -132,8 +147,10 @@ SolverNeeds Learner::needs_for(const Dataset& rows) const {
 
 std::shared_ptr<const ParameterSpace> Learner::space_of(
     std::shared_ptr<const Program> program) const {
-  return std::make_shared<const ParameterSpace>(std::move(program), scales_, sample_->x,
-                                                settings_.space);
+  const Index stride = 1 + sample_->size() / 2000;
+  return std::make_shared<const ParameterSpace>(
+      std::move(program), scales_, sample_->x(Eigen::seq(0, Eigen::last, stride), Eigen::all),
+      settings_.space);
 }
 
 void Learner::race(std::vector<Trial>& trials, const std::shared_ptr<const Dataset>& rows,
@@ -187,6 +204,7 @@ std::vector<Trial> Learner::finish(std::vector<Trial> trials) {
     const Index rows = grown * 3 / 2 >= total ? total : grown;
     thin_out(trials, rows);
     if (rows == total && trials.size() == 1) break;
+    if (rows <= side_by_side_rows) add_second_chances(trials);
     race(trials, subset(rows), rough_tolerance, "comparing");
   }
   std::vector<Trial> winner{trials.front()};

@@ -19,6 +19,8 @@ struct LearnSettings {
   int folds = 10;
   std::optional<int> starts = {};
   Index time_column = -1;  ///< Of a series, whose rows are then sampled in runs.
+  /// The kernel has a few features, so that one pass over all rows costs less than any sampling.
+  bool few_features = false;
 };
 
 /// One kernel on its way from one start to an optimum.

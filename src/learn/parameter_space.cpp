@@ -233,6 +233,26 @@ Vector ParameterSpace::to_z(const Vector& theta) const {
   return z;
 }
 
+std::optional<Vector> ParameterSpace::reopened(const Vector& z) const {
+  Vector result = z;
+  bool any = false;
+  for (Index entry = 0; entry < size(); ++entry) {
+    if (positions_[entry] == program_->parameter_count()) {
+      result[entry] = std::max(z[entry] - std::numbers::ln2, lower_[entry]);
+      continue;
+    }
+    const Parameter& parameter = program_->parameters[positions_[entry]];
+    const Leaf& leaf = program_->leaves[parameter.leaf];
+    const double longest = std::max(high_center_[entry] + 1, lower_[entry]);
+    if (parameter.role == Parameter::Role::length && leaf.family->embedding == Embedding::space &&
+        leaf.axes.size() > 1 && z[entry] > longest) {
+      any = any || z[entry] > longest + 1;
+      result[entry] = longest;
+    }
+  }
+  return any ? std::optional(result) : std::nullopt;
+}
+
 Vector ParameterSpace::log_slopes(const Vector& z) const {
   Vector slopes = Vector::Ones(size());
   for (Index entry = 0; entry < size(); ++entry) {

@@ -48,6 +48,10 @@ class ParameterSpace {
   /// θ for a start.
   Vector starting_values(const Start& start) const;
 
+  /// z with the lengths that have switched an input off brought back and the noise halved, if any
+  /// have.
+  std::optional<Vector> reopened(const Vector& z) const;
+
   /// Turns an evaluation by log θ into one by z, and adds the log prior if asked.
   Evaluation pull_back(const Evaluation& by_log_theta, const Vector& z, bool with_prior) const;
   /// ∂ log θ/∂z, for each entry of z.

@@ -5,6 +5,7 @@
 
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
+#include "numeric/threads.hpp"
 #include "solver/least_squares.hpp"
 
 namespace kriga {
@@ -45,9 +46,16 @@ Vector as_sort_keys(const std::vector<std::uint64_t>& keys) {
 
 }  // namespace
 
-Scales measure_scales(const Dataset& data) {
+Scales measure_scales(const Dataset& data, bool with_gaps) {
   Scales scales;
-  for (Index j = 0; j < data.x.cols(); ++j) scales.columns.push_back(measure_column(data.x.col(j)));
+  scales.columns.resize(data.x.cols());
+  parallel_for(data.x.cols(), [&](Index j) {
+    if (with_gaps) {
+      scales.columns[j] = measure_column(data.x.col(j));
+    } else if (const double size = spread(data.x.col(j)); size > 0) {
+      scales.columns[j] = {size, size, size, size};
+    }
+  });
   const std::optional<MeanEstimate> mean = estimate_mean(data.basis, data.y);
   scales.residual = mean ? mean->residual : data.y;
   scales.variation = spread(scales.residual);

@@ -25,7 +25,8 @@ struct Scales {
   Vector residual;         ///< y less the mean by ordinary least squares.
 };
 
-Scales measure_scales(const Dataset& data);
+/// Without `with_gaps` no column is sorted, and only their spreads are measured.
+Scales measure_scales(const Dataset& data, bool with_gaps);
 
 /// The rows in a seeded random order that depends only on the ranks of their values: not on units,
 /// or on the order of rows or columns.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernel/finite_features.hpp"
 #include "kriga/error.hpp"
 #include "learn/search.hpp"
 #include "learn/starts.hpp"
@@ -68,7 +69,8 @@ Exploration::Exploration(const GP& gp, const FitOptions& options, Schema schema,
                     .objective = options.objective,
                     .folds = options.folds,
                     .starts = options.starts,
-                    .time_column = find_time_column(given.x.columns)});
+                    .time_column = find_time_column(given.x.columns),
+                    .few_features = !noise_free && count_features(*bound.program) <= 1000});
   if (!has_nothing_to_learn()) explore();
 }
 
@@ -132,19 +134,21 @@ std::optional<Exploration::HeldOut> Exploration::held_out() {
   if (trials_.empty() || trials_.front().rows == 0 || sample.size() < sample.basis.cols() + 5) {
     return std::nullopt;
   }
-  const std::optional<Moments> moments =
-      learner_->condition_on_sample(trials_.front())->held_out(single_folds(sample.size()));
+  const auto posterior = learner_->condition_on_sample(trials_.front());
+  const std::optional<Moments> moments = posterior->held_out(single_folds(sample.size()));
   if (!moments) return std::nullopt;
   std::vector<Index> rows = learner_->sample_rows();
   if (!prepared_->merging.kept.empty()) {
     for (Index& row : rows) row = prepared_->merging.kept[row];
   }
   const Observations observed = specification_.rows.subset(rows);
-  const Vector mean =
-      moments->mean - sample.y + modelled_values(observed, specification_.transform);
+  const Vector values = modelled_values(observed, specification_.transform);
+  const Vector mean = moments->mean - sample.y + values;
+  const double jacobian = specification_.transform == Transform::log ? values.sum() : 0;
   const Prediction prediction = to_prediction({mean, moments->variance, moments->variance},
                                               specification_.transform == Transform::log, 0.95);
-  return HeldOut{negative_log_densities(prediction, observed.y), prediction.score(observed.y)};
+  return HeldOut{negative_log_densities(prediction, observed.y), prediction.score(observed.y),
+                 posterior->log_likelihood() - jacobian};
 }
 
 void Exploration::learn() {

@@ -18,6 +18,8 @@ class Exploration {
   struct HeldOut {
     Vector losses;  ///< Negative log densities in the units of y.
     Scores scores;
+    /// The marginal likelihood: the same score for each row predicted from the rows before it.
+    double log_likelihood = 0;
   };
   /// Nothing where there was nothing to learn, or too few rows.
   std::optional<HeldOut> held_out();

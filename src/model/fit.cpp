@@ -68,12 +68,19 @@ bool may_take_log(const GP& gp, const Observations& rows) {
          rows.y.maxCoeff() > 1.5 * rows.y.minCoeff();
 }
 
-/// By two standard errors and a margin worth having in log density, and at no cost in CRPS.
+/// Rows are likelier by a margin worth having, at no cost in CRPS: each from all the others, by two
+/// standard errors, or each from those before it, which is what counts in a forecast, by odds of
+/// 1000.
 bool clearly_better(const Exploration::HeldOut& one, const Exploration::HeldOut& other) {
+  constexpr double margin = 0.03;
   if (one.losses.size() != other.losses.size()) return false;
+  const auto rows = static_cast<double>(one.losses.size());
   const Vector gains = other.losses - one.losses;
-  const double error = spread(gains) / std::sqrt(static_cast<double>(gains.size()));
-  return average(gains) > std::max(2 * error, 0.03) && one.scores.crps < 1.02 * other.scores.crps;
+  const bool given_others = average(gains) > std::max(2 * spread(gains) / std::sqrt(rows), margin);
+  const bool given_earlier =
+      one.log_likelihood - other.log_likelihood > std::max(7.0, margin * rows);
+  return (given_others || (given_earlier && average(gains) > -margin)) &&
+         one.scores.crps < 1.02 * other.scores.crps;
 }
 
 std::shared_ptr<const Model> fit_target(const GP& gp, const FitOptions& options,
@@ -126,7 +133,7 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
     schema = narrowed(schema, screening.kept);
   } else {
     for (Index j = 0; j < points.values.cols() && points.rows() > 1; ++j) {
-      if (spread(points.values.col(j)) > 0) continue;
+      if ((points.values.col(j).array() != points.values(0, j)).any()) continue;
       notes.push_back(fmt::format("'{}' is the same in every row, so its effect cannot be learned",
                                   points.columns[j].name));
     }

@@ -36,6 +36,14 @@ double ranked_probability_score(const Prediction& p, Index i, double value) {
 
 }  // namespace
 
+double lognormal_mean(double location, double variance) {
+  return std::exp(location + variance / 2);
+}
+
+double lognormal_sd(double location, double variance) {
+  return lognormal_mean(location, variance) * std::sqrt(std::expm1(variance));
+}
+
 Prediction to_prediction(const Latent& latent, bool logarithmic, double level) {
   if (!(level > 0 && level < 1)) {
     throw UsageError(
@@ -55,12 +63,9 @@ Prediction to_prediction(const Latent& latent, bool logarithmic, double level) {
         "a prediction overflows: some point lies too far from the data for this kernel");
   }
   for (Index i = 0; logarithmic && i < p.mean.size(); ++i) {
-    const auto sd_of = [&](double variance) {
-      return std::exp(p.location[i] + variance / 2) * std::sqrt(std::expm1(variance));
-    };
-    p.mean[i] = std::exp(p.location[i] + latent.observation_variance[i] / 2);
-    p.sd_f[i] = sd_of(latent.function_variance[i]);
-    p.sd_y[i] = sd_of(latent.observation_variance[i]);
+    p.mean[i] = lognormal_mean(p.location[i], latent.observation_variance[i]);
+    p.sd_f[i] = lognormal_sd(p.location[i], latent.function_variance[i]);
+    p.sd_y[i] = lognormal_sd(p.location[i], latent.observation_variance[i]);
     for (Vector* values : {&p.median, &p.lower, &p.upper}) (*values)[i] = std::exp((*values)[i]);
   }
   return p;

@@ -11,6 +11,10 @@ struct Latent {
   Vector observation_variance;
 };
 
+/// Of exp(v), where v ~ N(location, variance).
+double lognormal_mean(double location, double variance);
+double lognormal_sd(double location, double variance);
+
 /// In the units of y, with nothing marked outside.
 Prediction to_prediction(const Latent& latent, bool logarithmic, double level);
 

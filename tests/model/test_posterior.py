@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -38,7 +40,7 @@ def test_update_equals_conditioning_anew_and_leaves_the_original(steps):
     gp = kriga.GP("matern52() + white(sd=0.1)", noise=0.1)
     first = post = gp.condition(X[: steps[0]], y[: steps[0]])
     before = first.predict(new).mean
-    for start, end in zip(steps, steps[1:], strict=False):
+    for start, end in pairwise(steps):
         post = post.update(X[start:end], y[start:end])
     whole = gp.condition(X, y)
     assert_allclose(post.predict(new).sd_f, whole.predict(new).sd_f, 1e-10)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "kriga/posterior.hpp"
+
+namespace kriga {
+
+struct PointPrediction {
+  double mean = 0;
+  double sd_f = 0;
+  double sd_y = 0;
+};
+
+/// Predicts one point at a time without allocating, locking or starting a thread, as a control loop
+/// needs; only a thread's first call allocates. The sds take the learned hyperparameters as known.
+///
+/// It has working memory of its own, so each thread needs its own predictor.
+class PointPredictor {
+ public:
+  /// Factorises the covariance, in O(n³). Throws `UnsupportedError` for a `features` term or a
+  /// user's function, and `LimitError` past 20,000 rows.
+  explicit PointPredictor(const Posterior& posterior);
+  PointPredictor(PointPredictor&& other) noexcept;
+  PointPredictor& operator=(PointPredictor&& other) noexcept;
+  ~PointPredictor();
+
+  /// `x` has one value for each of `Posterior::columns`. O(n), or under a log transform O(n²).
+  double mean(std::span<const double> x);
+  /// O(n²)
+  PointPrediction predict(std::span<const double> x);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kriga
