@@ -67,7 +67,12 @@ Uncertainty measure_uncertainty(const Learner& learner, const std::vector<Trial>
   const Trial& best = trials.front();
   const ParameterSpace& space = *best.space;
   const Matrix root = covariance_root(best);
+  // A parameter that the data leave to its prior takes nothing from them.
+  const double taken = static_cast<double>(space.size()) -
+                       space.prior_precisions().dot(root.rowwise().squaredNorm());
   Uncertainty result;
+  result.inflation =
+      1 / (1 - std::clamp(taken / static_cast<double>(learner.data().size()), 0.0, 0.5));
   if (learner.data().size() > most_rows_to_probe || space.size() > most_parameters_to_probe) {
     result.root = Matrix::Zero(std::ssize(space.wanted()), space.size());
     const Vector slopes = space.log_slopes(best.ascent.z);

@@ -23,6 +23,9 @@ struct Alternative {
 struct Uncertainty {
   std::vector<Alternative> alternatives;
   Matrix root;  ///< R with R Rᵀ the covariance of log θ, where there are no alternatives; or empty.
+  /// Multiplies each variance: n/(n − p) for the p degrees of freedom that the hyperparameters took
+  /// from the data, as for the residuals of a linear fit.
+  double inflation = 1;
 };
 
 /// The symmetric root of the covariance of z at a trial's optimum.

@@ -93,16 +93,25 @@ std::vector<Misfit> worst_rows(const Model& model, const CrossValidation& loo) {
   return worst;
 }
 
-/// The model beats the mean if its squared errors are smaller by more than their standard error.
-Validation against_mean(const CrossValidation& held_out, const Vector& plain_mean,
-                        std::string method) {
+/// The model beats the mean if its squared errors are smaller by more than chance would make them.
+/// The held-out rows had a say in the hyperparameters: on pure noise each learned one gains about 1
+/// in log density, and seldom 2.
+Validation against_mean(const Model& model, const CrossValidation& held_out,
+                        const Vector& plain_mean, std::string method) {
   const Vector plain_errors = (held_out.observed - plain_mean).cwiseAbs2();
   const Vector gains = plain_errors - (held_out.observed - held_out.prediction.mean).cwiseAbs2();
   const double error = spread(gains) / std::sqrt(static_cast<double>(gains.size()));
+  const double baseline = std::sqrt(plain_errors.mean());
+  const double log_gain =
+      static_cast<double>(model.data().size()) * std::log(baseline / held_out.scores.rmse);
+  const auto learned = static_cast<double>(
+      std::ranges::count(model.specification().learned.parameters, true, &Estimate::learned));
   return {.method = std::move(method),
           .scores = held_out.scores,
-          .baseline_rmse = std::sqrt(plain_errors.mean()),
-          .beats_baseline = gains.mean() > std::max(1.5 * error, 0.05 * plain_errors.mean())};
+          .baseline_rmse = baseline,
+          .beats_baseline = held_out.scores.rmse < 0.25 * baseline ||
+                            (gains.mean() > std::max(1.5 * error, 0.05 * plain_errors.mean()) &&
+                             log_gain > 2 * learned)};
 }
 
 Validation validate(const Model& model, const CrossValidation& loo, bool has_cycles) {
@@ -115,7 +124,7 @@ Validation validate(const Model& model, const CrossValidation& loo, bool has_cyc
   const double center = average(rows.y);
   if (!is_series) {
     const auto others = static_cast<double>(rows.size() - 1);
-    return against_mean(loo, center - (rows.y.array() - center) / others, "leave-one-out");
+    return against_mean(model, loo, center - (rows.y.array() - center) / others, "leave-one-out");
   }
   const CrossValidation forward = cross_validate(model, {.forward = true});
   // Sums and counts of the rows before each block, the first entry for those before them all.
@@ -128,7 +137,7 @@ Validation validate(const Model& model, const CrossValidation& loo, bool has_cyc
   }
   for (Index k = 1; k < totals.rows(); ++k) totals.row(k) += totals.row(k - 1);
   const Vector means = center + totals.col(0).cwiseQuotient(totals.col(1)).array();
-  return against_mean(forward, take_rows(means, forward.fold), "forward in time");
+  return against_mean(model, forward, take_rows(means, forward.fold), "forward in time");
 }
 
 }  // namespace

@@ -188,7 +188,9 @@ Latent Model::latent(const Query& query) const {
     variance +=
         product(sensitivity()(query.rows), specification_.uncertainty.root).rowwise().squaredNorm();
   }
-  return {fitted.mean + query.known_mean, variance, variance + noise.total()};
+  const double inflation = specification_.uncertainty.inflation;
+  return {fitted.mean + query.known_mean, inflation * variance,
+          inflation * (variance + noise.total())};
 }
 
 Prediction Model::predict(const Inputs& x, const PredictOptions& options) const {

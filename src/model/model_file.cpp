@@ -59,6 +59,7 @@ Json store_model(const Model& model, std::vector<double>& numbers) {
   json["given_width"] = specification.schema.given_width;
   json["y_error_name"] = specification.y_error_name;
   json["repeats"] = repeats_names().at(static_cast<std::size_t>(specification.repeats));
+  json["inflation"] = specification.uncertainty.inflation;
   json["alternatives"] = Json::array();
   for (const Alternative& other : specification.uncertainty.alternatives) {
     json["alternatives"].push_back(store_hyperparameters(*other.program, other.theta));
@@ -110,6 +111,8 @@ class ModelReader {
       other.weight = entry.at("weight");
       require(other.weight >= 0 && other.weight <= 1, "a weight");
     }
+    const double inflation = specification.uncertainty.inflation = json.at("inflation");
+    require(inflation >= 1 && inflation <= 2, "the inflation");
     const Matrix& root = specification.uncertainty.root = matrix(json.at("covariance_root"));
     require(root.size() == 0 || root.rows() == specification.theta.size(),
             "the covariance's shape");
