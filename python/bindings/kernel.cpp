@@ -1,5 +1,6 @@
 #include "kriga/kernel.hpp"
 
+#include "kernel/expression.hpp"
 #include "kriga/mean.hpp"
 #include "record.hpp"
 
@@ -41,6 +42,7 @@ void bind_kernel(nb::module_& module) {
   nb::class_<Kernel>(module, "Kernel")
       .def(nb::init<std::string_view>())
       .def("formula", &Kernel::formula)
+      .def("rounded", [](const Kernel& kernel) { return print_formula(*kernel.root(), 4); })
       .def("named_columns", &Kernel::named_columns)
       .def("plus", [](const Kernel& a, const Kernel& b) { return a + b; })
       .def("times", [](const Kernel& a, const Kernel& b) { return a * b; })

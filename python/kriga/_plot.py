@@ -53,7 +53,7 @@ def _curve(posterior: Posterior, axes: Axes, samples: int) -> None:
     axes.plot(along, p.mean, color="C0", label="mean")
     axes.plot(_shown(x, column), posterior.training_targets, "k.", ms=_dot(x), label="data")
     _label(axes, column.name, posterior.target_names[0])
-    axes.legend(frameon=False)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
 
 
 def _maps(posterior: Posterior, row: NDArray[Any]) -> None:

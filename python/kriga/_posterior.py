@@ -224,7 +224,7 @@ class Posterior:
             return f"<Posterior of {', '.join(self._names)} given {inputs}>"
         return (
             f"<Posterior of {self._names[0]} given {inputs}: {len(self.training_targets)} rows, "
-            f"{self.kernel}, noise {self.noise:.4g}>"
+            f"{self._native.kernel().rounded()}, noise {self.noise:.4g}>"
         )
 
     def __deepcopy__(self, memo: object) -> Posterior:

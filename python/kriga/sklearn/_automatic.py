@@ -55,7 +55,7 @@ class FittedKernel(sk.Kernel):  # type: ignore[misc]
         return "linear" not in self.formula
 
     def __repr__(self) -> str:
-        return self.to_kriga().formula
+        return self.to_kriga()._native.rounded()
 
 
 def _fitted_kernel(posterior: Posterior) -> FittedKernel:
