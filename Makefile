@@ -8,9 +8,9 @@ BUILD := build/release
 export PATH := $(abspath $(BUILD))/bin:$(abspath $(VENV))/bin:$(PATH)
 WITH_PACKAGE := PYTHONPATH=$(abspath $(BUILD))/python
 PYTHON_OPTION := -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
-# With ccache, the wheel reuses the objects that were compiled for the tests.
+# With ccache, and the compiler under one name, the wheel reuses the objects made for the tests.
 export CCACHE_BASEDIR := $(CURDIR)
-WITH_CCACHE := CMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache)
+WITH_CCACHE := CXX='$(CXX)' CMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache)
 # Each compiler can take 2 GB, so Ninja's habit of two more jobs than cores is not for us.
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 

@@ -6,7 +6,7 @@ function(kriga_add_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${KRIGA_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    string(MAKE_C_IDENTIFIER ${folder} group)
+    cmake_path(GET folder FILENAME group)
     target_sources(${target} PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
     # Highway compiles these once an instruction set, by having each include itself.

@@ -17,9 +17,10 @@ Execution current_execution() {
   return open_blocks.empty() ? Execution{.interrupted = signal_raised} : open_blocks.back();
 }
 
-void enter_block(int threads,
-                 std::optional<std::function<void(std::string_view, std::optional<double>)>> tell,
-                 std::optional<std::function<bool()>> interrupted) {
+using Listener = std::function<void(std::string_view stage, std::optional<double> fraction)>;
+
+void enter_block(int threads, const std::optional<Listener>& tell,
+                 const std::optional<std::function<bool()>>& interrupted) {
   Execution execution{.threads = threads, .interrupted = signal_raised};
   if (tell) execution.progress = [tell](const Progress& at) { (*tell)(at.stage, at.fraction); };
   if (interrupted) {
