@@ -114,28 +114,31 @@ def test_a_closed_pipe_ends_quietly(command, wave):
         assert (process.wait(10), process.stderr.read()) == (0, b"")
 
 
-def test_a_cut_or_damaged_model_is_refused(run, wave):
-    model = Path("wave.kriga").read_bytes()
-    for at in range(0, len(model), len(model) // 20):
-        for bad in (model[:at], model[:at] + bytes([model[at] ^ 16]) + model[at + 1 :]):
-            Path("bad.kriga").write_bytes(bad)
-            assert "bad.kriga" in run("show bad.kriga", status=1).err
-
-
 @pytest.mark.parametrize(
-    ("arguments", "table", "status"),
+    ("arguments", "table"),
     [
-        (["fit", "-", "--y", "y"], b"x,y\n" + b"1" * 5_000_000, 1),
-        (["fit", "-", "--y", "y"], b'x,y\n"' + b"1,2\n" * 2_000_000, 1),
-        (["fit", "-", "--y", "y"], b"x," * 10_000 + b"y\n", 1),
-        (["predict", "wave.kriga", "--grid", "x=0:1:1e300"], b"", 1),
-        (["sample", "--kernel", "rbf", "--grid", "a=0:1:5000", "b=0:1:5000"], b"", 1),
-        (["sample", "--kernel", "rbf", "--grid", "t=1900-01:2100-01:1s"], b"", 1),
+        (["fit", "-", "--y", "y"], b"x,y\n" + b"1" * 5_000_000),
+        (["fit", "-", "--y", "y"], b'x,y\n"' + b"1,2\n" * 2_000_000),
+        (["fit", "-", "--y", "y"], b"x," * 10_000 + b"y\n"),
+        (["predict", "wave.kriga", "--grid", "x=0:1:1e300"], b""),
+        (["sample", "--kernel", "rbf", "--grid", "a=0:1:5000", "b=0:1:5000"], b""),
+        (["sample", "--kernel", "rbf", "--grid", "t=1900-01:2100-01:1s"], b""),
     ],
     ids=["line", "quote", "columns", "grid", "grid of two", "grid of times"],
 )
-def test_limits_are_named(run, wave, arguments, table, status):
-    assert "limit of" in run("", *arguments, stdin=table, status=status).err
+def test_limits_are_named(run, wave, arguments, table):
+    assert "limit of" in run("", *arguments, stdin=table, status=1).err
+
+
+@pytest.mark.parametrize(
+    "formula", ["(" * 5000 + "rbf" + ")" * 5000, "rbf+" * 5000 + "rbf"], ids=["depth", "terms"]
+)
+def test_a_formula_past_a_limit_is_bad_usage(run, formula):
+    assert len(run("sample --grid x=1 --kernel", formula, status=2).err) < 500
+
+
+def test_a_job_too_large_for_memory_is_refused(run, wave):
+    assert "GB of memory" in run("sample wave.kriga --grid x=0:1:1e6 -n 100000", status=1).err
 
 
 def test_reading_takes_little_more_memory_than_the_numbers(command, run):

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# How these files were made. Every later release must read them and predict the same, so they are
+# never to be written again once format version 1 is released.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+write() {
+  kriga fit train.csv --y y --solver "$1" -o "$1.kriga" "${@:2}" >/dev/null
+  kriga predict "$1.kriga" new.csv -o "$1.csv"
+}
+
+write dense --kernel 'rbf(day) * category(site) + matern32(depth)' --transform log
+write weight_space --kernel 'polynomial(depth, degree=2) + linear(day)' --y-error y_sd
+write state_space --kernel 'matern52(day) + periodic(day, period=fixed(1w))' --mean linear
+write vecchia --kernel 'matern32(day, depth)' --neighbors 8
