@@ -1,17 +1,19 @@
 """A scikit-learn program with only its import changed, and what that import costs."""
 
+import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
-from kriga.sklearn import GaussianProcessRegressor as Ours
 from sklearn.gaussian_process import GaussianProcessRegressor as Theirs
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
 
 from harness import Table, duration, race, simulated, standings, timed
+from kriga.sklearn import GaussianProcessRegressor as Ours
 
 REGRESSORS = {"kriga": Ours, "scikit-learn": Theirs}
 IMPORT = "import numpy, time; t = time.perf_counter(); import kriga; print(time.perf_counter() - t)"
@@ -52,6 +54,9 @@ def run(quick: bool) -> Iterator[Table]:
     yield table
 
     table = Table("Importing, after NumPy.", ["module", "time"])
-    times = [float(subprocess.check_output([sys.executable, "-c", IMPORT])) for _ in range(7)]
+    with tempfile.TemporaryDirectory() as cache:  # For byte code, which pip would have compiled.
+        command = [sys.executable, "-X", f"pycache_prefix={cache}", "-c", IMPORT]
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+        times = [float(subprocess.check_output(command, env=environment)) for _ in range(7)]
     table.add("kriga", duration(min(times)))
     yield table

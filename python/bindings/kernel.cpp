@@ -7,6 +7,22 @@
 namespace kriga::python {
 namespace {
 
+using RowMajor = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+/// NumPy's usual layout, transposed in one copy and in strips that stay in cache.
+Inputs inputs_from_rows(const RowMajor& points) {
+  const Eigen::Map<const Matrix> transposed(points.data(), static_cast<Index>(points.shape(1)),
+                                            static_cast<Index>(points.shape(0)));
+  Inputs inputs;
+  inputs.values.resize(transposed.cols(), transposed.rows());
+  constexpr Index strip = 128;
+  for (Index first = 0; first < inputs.rows(); first += strip) {
+    const Index count = std::min(strip, inputs.rows() - first);
+    inputs.values.middleRows(first, count) = transposed.middleCols(first, count).transpose();
+  }
+  return inputs;
+}
+
 void bind_data(nb::module_& module) {
   nb::enum_<ColumnKind>(module, "ColumnKind", "What a column's numbers stand for.")
       .value("number", ColumnKind::number)
@@ -19,6 +35,7 @@ void bind_data(nb::module_& module) {
   record(module, "Inputs", "Points, one a row, and their columns.",
          Field("values", &Inputs::values), Field("columns", &Inputs::columns))
       .def_prop_ro("rows", &Inputs::rows);
+  module.def("inputs_from_rows", &inputs_from_rows);
   record(module, "Targets", "Observed values, one column a target.",
          Field("values", &Targets::values), Field("names", &Targets::names));
 }

@@ -52,5 +52,6 @@ NB_MODULE(_core, module) {
   bind_prediction(module);
   bind_report(module);
   bind_model(module);
+  bind_point_predictor(module);
   bind_shared_kernel(module);
 }

@@ -7,12 +7,20 @@
 #include <limits>
 
 #include "bindings.hpp"
+#include "model/model.hpp"
 
 namespace kriga::python {
 namespace {
 
 double value_of(const Evaluation& at) {
   return at.ok ? at.value : -std::numeric_limits<double>::infinity();
+}
+
+/// `Prediction::location` of the first target, without the cost of its sds.
+Vector location_at(const Posterior& posterior, const Inputs& x) {
+  const Model& model = *posterior.models().front();
+  const Query query = model.query(x);
+  return model.conditioned().predict(query.rows, false).mean + query.known_mean;
 }
 
 }  // namespace
@@ -23,6 +31,7 @@ void bind_shared_kernel(nb::module_& module) {
       .def_ro("source", &Tie::source)
       .def_ro("power", &Tie::power);
   module.def("kernel_at", &kernel_at);
+  module.def("location_at", &location_at, works);
 
   nb::class_<SharedPosterior>(module, "SharedPosterior")
       .def("log_likelihood", &SharedPosterior::log_likelihood)

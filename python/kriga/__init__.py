@@ -17,6 +17,7 @@ from ._core import (
     Gradient,
     GramCheck,
     Inputs,
+    PointPrediction,
     Report,
     Scores,
     Weights,
@@ -27,6 +28,7 @@ from ._execution import Execution
 from ._gp import GP, fit
 from ._kernel import Kernel, check_gram, features, mapped, modulation
 from ._mean import Mean
+from ._point_predictor import PointPredictor
 from ._posterior import Posterior, deserialize, load
 from ._prediction import CrossValidation, Prediction
 from .errors import (
@@ -61,6 +63,8 @@ __all__ = [
     "Kernel",
     "LimitError",
     "Mean",
+    "PointPrediction",
+    "PointPredictor",
     "Posterior",
     "Prediction",
     "Report",

@@ -62,6 +62,8 @@ def _cells(name: str, cells: Any, dtype: str) -> NDArray[Any]:
     array = np.asarray(cells, dtype=None if dtype else object)
     if array.ndim > 1:
         raise DataError(f"column '{name}' must hold one value a row, not shape {array.shape}")
+    if array.size > 0 and isinstance(array.flat[0], datetime.timedelta):
+        array = array.astype("timedelta64[us]")
     return array.reshape(-1)
 
 

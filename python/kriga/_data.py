@@ -12,7 +12,7 @@ import numpy as np
 
 from ._arrays import Array, matrix, vector
 from ._columns import read_column
-from ._core import Column, ColumnKind, Inputs, Targets
+from ._core import Column, ColumnKind, Inputs, Targets, inputs_from_rows
 from .errors import DataError, UsageError
 
 Table: TypeAlias = Any
@@ -23,14 +23,15 @@ LatLon: TypeAlias = tuple[str, str] | tuple[int, int]
 
 def as_inputs(x: Table, like: Sequence[Column] = (), lat_lon: LatLon | None = None) -> Inputs:
     """The points of `x`. `like` holds the training columns, where there are some."""
-    if type(x) is np.ndarray and x.dtype == np.float64 and lat_lon is None:
-        return Inputs(matrix(x, "X"), []) if not _has_labels(like) else _by_position(x, like)
-    if isinstance(x, Inputs):
+    rows = type(x) is np.ndarray and x.dtype == np.float64 and x.ndim == 2 and x.flags.c_contiguous
+    if rows and not _has_labels(like):
+        inputs = inputs_from_rows(x)
+    elif isinstance(x, Inputs):
         inputs = x
     elif (columns := _named_columns(x)) is None:
         inputs = _by_position(x, like)
     elif like and all(column.name in columns for column in like):
-        inputs = _stack([read_column(c.name, columns[c.name], c.kind) for c in like])
+        inputs = _stack([_read_like(column, columns[column.name]) for column in like])
     else:
         inputs = _stack([read_column(name, cells) for name, cells in columns.items()])
     return inputs if lat_lon is None else _with_place(inputs, lat_lon)
@@ -72,6 +73,14 @@ def _named_columns(table: Table) -> dict[str, Any] | None:
     return {name: table[key] for name, key in zip(names, keys, strict=True)}
 
 
+def _read_like(column: Column, cells: Any) -> tuple[Array, Column]:
+    """An array may give dates as days since 1970, but in a frame a number is more likely a year."""
+    read = read_column(column.name, cells, None if column.kind is ColumnKind.time else column.kind)
+    if read[1].kind is not column.kind and len(read[0]) > 0:
+        raise DataError(f"column '{column.name}' must hold dates, as it did in training")
+    return read if len(read[0]) > 0 else (read[0], column)
+
+
 def _by_position(x: Table, like: Sequence[Column]) -> Inputs:
     """Points with no column names. Dates and labels still need a `Column` to say what they are."""
     try:
@@ -88,6 +97,12 @@ def _by_position(x: Table, like: Sequence[Column]) -> Inputs:
     if len(cells) == len(like):
         pairs = zip(like, cells, strict=True)
         return _stack([read_column(c.name, values, c.kind) for c, values in pairs])
+    names = [column.name for column in like]
+    if _has_labels(like) and not {f"x{j}" for j in range(len(cells))}.issuperset(names):
+        raise DataError(
+            f"the model takes {', '.join(names)}: give a frame with those columns, or just them in "
+            f"that order, not {len(cells)} unnamed ones"
+        )
     inputs = _stack([read_column(f"x{j}", values) for j, values in enumerate(cells)])
     dated = not like and any(column.kind is ColumnKind.time for column in inputs.columns)
     return inputs if dated or _has_labels([*like, *inputs.columns]) else Inputs(inputs.values, [])

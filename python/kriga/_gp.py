@@ -109,7 +109,9 @@ class GP:
             plug_in: Treat the learned hyperparameters as known, so intervals are mean ± z·sd.
         """
         x, common = _problem(X, y_error, solver, neighbors, transform, lat_lon)
-        options = _core.FitOptions(common, objective, starts, folds, dict(bounds or {}), plug_in)
+        options = _core.FitOptions(
+            common, objective, starts, folds, dict(bounds or {}), bool(plug_in)
+        )
         return Posterior(self._prior.fit(x, as_targets(y), options))
 
     @overload
@@ -156,7 +158,9 @@ class GP:
 
     def sample(self, X: Table, n: int = 1, seed: int = 0, *, noisy: bool = False) -> Array:
         """Joint draws at m points, (n, m). Estimated coefficients of the mean count as 0."""
-        return self._prior.sample(as_inputs(X), _core.SampleOptions(n, checked_seed(seed), noisy))
+        return self._prior.sample(
+            as_inputs(X), _core.SampleOptions(n, checked_seed(seed), bool(noisy))
+        )
 
     def sample_functions(self, n: int = 1, seed: int = 0) -> Callable[[Table], Array]:
         """Whole random functions: called with any m points, it returns their values, (n, m)."""

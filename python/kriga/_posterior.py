@@ -73,7 +73,7 @@ class Posterior:
     def sample(self, X: Table, n: int = 1, seed: int = 0, *, noisy: bool = False) -> Array:
         """Joint draws of the function, or with `noisy` of new observations, (n, m)."""
         return self._native.sample(
-            self._inputs(X), _core.SampleOptions(n, checked_seed(seed), noisy)
+            self._inputs(X), _core.SampleOptions(n, checked_seed(seed), bool(noisy))
         )
 
     def sample_functions(self, n: int = 1, seed: int = 0) -> Callable[[Table], Array]:
@@ -102,10 +102,14 @@ class Posterior:
             forward: Predict each block of the later half from all that came before it.
         """
         codes = np.empty(0) if groups is None else label_codes(np.asarray(groups).ravel())[0]
+        if groups is not None and len(codes) == 0:
+            raise DataError("groups is empty, and needs one label a training row")
         if np.isnan(codes).any():
             raise DataError(f"groups has no label in row {np.isnan(codes).argmax()}")
         labels = codes.astype(int).tolist()
-        result = self._native.cv(_core.CvOptions(folds, labels, forward, checked_seed(seed), level))
+        result = self._native.cv(
+            _core.CvOptions(folds, labels, bool(forward), checked_seed(seed), level)
+        )
         return CrossValidation(
             rows=np.array(result.rows, dtype=np.intp),
             fold=np.array(result.fold, dtype=np.intp),

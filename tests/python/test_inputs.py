@@ -47,6 +47,11 @@ def test_any_container_gives_the_same_bits(convert):
     )
 
 
+def test_many_rows_keep_their_places():
+    x = np.random.default_rng(1).normal(size=(300, 3))
+    assert_array_equal(GP.condition(x, x[:, 0]).training_inputs.values, x)
+
+
 def test_a_vector_is_one_input_and_a_number_is_one_point():
     expected = GP.condition(X[:, :1], Y[:, None]).predict([[2.5]]).mean
     for x in (X[:, 0], pd.Series(X[:, 0]), pl.Series("t", X[:, 0])):
@@ -97,6 +102,20 @@ def test_dates_are_days_since_1970(dates):
         assert kinds(post) == ["time"]
         assert_array_equal(post.training_inputs.values[:, 0], DAYS.astype(float))
         assert_allclose(post.predict([datetime.date(2021, 3, 4)]).mean, post.predict(x).mean[1])
+
+
+def test_a_number_in_a_frames_date_column_is_refused():
+    post = GP.condition({"day": DAYS}, Y)
+    assert len(post.predict({"day": []})) == 0
+    with pytest.raises(kriga.DataError, match="'day' must hold dates"):
+        post.predict({"day": [2021.5]})
+
+
+def test_durations_are_days():
+    hours = np.arange(12).astype("timedelta64[h]")
+    for spans in (hours, hours.tolist(), pd.Series(hours)):
+        values = GP.condition({"age": spans}, Y).training_inputs.values
+        assert_allclose(values[:, 0], np.arange(12) / 24)
 
 
 def test_latitude_and_longitude_make_a_place():

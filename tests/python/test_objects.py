@@ -50,6 +50,13 @@ def test_any_column_name_goes_into_a_kernel(name):
     assert rbf(name).named_columns == [name]
 
 
+def test_a_point_predictor_agrees_with_its_posterior():
+    post = GP.condition(X, Y)
+    predictor, expected = kriga.PointPredictor(post), post.predict([1.5])
+    assert predictor.mean(1.5) == pytest.approx(expected.mean[0])
+    assert predictor.predict([1.5]).sd_y == pytest.approx(expected.sd_y[0])
+
+
 def test_a_prior_is_immutable():
     with pytest.raises(dataclasses.FrozenInstanceError):
         GP.noise = 1

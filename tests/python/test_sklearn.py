@@ -65,6 +65,7 @@ def test_no_kernel_is_the_automatic_fit(y):
     x, new = (np.insert(points, 0, 7, axis=1) for points in (X, NEW))
     model, expected = Ours().fit(x, y), kriga.fit(x, y).predict(new)
     assert_allclose(model.predict(new, return_std=True), (expected.mean, expected.sd_y))
+    assert_allclose(model.predict(new), expected.mean)
     assert_allclose(model.predict(new, return_cov=True)[1].diagonal(), expected.sd_y**2)
     assert_allclose(model.kernel_(x).diagonal(), model.kernel_.diag(x))
 

@@ -101,7 +101,11 @@ class AutomaticFit:
         return value, np.array(slopes)
 
     def mean(self, X: Array) -> Array:
-        return self.mean_and_sd(X)[0]
+        x, means = as_inputs(X), np.empty((len(X), len(self.posteriors)))
+        for j, post in enumerate(self.posteriors):
+            plain = post.transform == "none"  # A log-normal's mean needs its variance.
+            means[:, j] = _core.location_at(post._native, x) if plain else post.predict(x, 0).mean
+        return means
 
     def mean_and_sd(self, X: Array) -> tuple[Array, Array]:
         each = [posterior.predict(X, y_error=0) for posterior in self.posteriors]
