@@ -24,8 +24,9 @@ constexpr double learning_budget = 3000.0 * 3000;
 constexpr double conditioning_budget = 12'000.0 * 12'000;
 constexpr double share_of_memory = 0.5;
 
-// Predictions start with few neighbours and may double them; see `settle_neighbors`.
-constexpr int first_neighbors = 50;
+// Predictions start with enough neighbours to fill a gap in a map, which left-out rows do not show,
+// and may double them; see `settle_neighbors`.
+constexpr int first_neighbors = 100;
 constexpr int most_default_neighbors = 400;
 constexpr int most_neighbors = 1000;
 

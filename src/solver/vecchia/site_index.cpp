@@ -17,16 +17,17 @@ Matrix centered(const Matrix& places) {
 
 /// None up to three dimensions, counted by their spread. Beyond, the nearest are hardly nearer than
 /// the next, and ever harder to prove so.
-double slack_for(const Matrix& places) {
+float slack_for(const Matrix& places) {
   const Eigen::ArrayXd spreads = centered(places).rowwise().squaredNorm();
   const Eigen::ArrayXd shares = spreads / spreads.sum();
   const double dimensions = 1 / shares.square().sum();
-  return dimensions > 3 ? (dimensions - 3) / 4 : 0;
+  return dimensions > 3 ? static_cast<float>(dimensions - 3) / 4 : 0;
 }
 
 // Each sweep takes every site that is still nearly as far from all taken as the farthest was at its
 // start. That needs no heap, moves through memory in order, and is maximin to within 11%.
-std::vector<Site> maximin_order(const Matrix& places, const Tree& tree, std::vector<Site> left) {
+std::vector<Site> maximin_order(const Matrix& places, const Tree& tree, float slack,
+                                std::vector<Site> left) {
   Vector distances = centered(places).colwise().squaredNorm();
   Index central = 0;
   distances.minCoeff(&central);
@@ -40,7 +41,7 @@ std::vector<Site> maximin_order(const Matrix& places, const Tree& tree, std::vec
     std::erase_if(left, [&](Site site) {
       if (distances[site] < 0.8 * farthest) return false;
       if (taken.size() % 256 == 0) check_interrupt();
-      if (farthest > 0) tree.approach(places.col(site).data(), farthest, distances);
+      if (farthest > 0) tree.approach(places.col(site).data(), farthest, slack, distances);
       taken.push_back(site);
       return true;
     });
@@ -54,19 +55,19 @@ std::vector<Site> maximin_order(const Matrix& places, const Tree& tree, std::vec
 
 }  // namespace
 
-SiteIndex::SiteIndex(Matrix places) : places_(std::move(places)), ranks_(size()) {
-  const double slack = slack_for(places_);
+SiteIndex::SiteIndex(Matrix places)
+    : places_(std::move(places)), slack_(slack_for(places_)), ranks_(size()) {
   std::vector<Site> all(size());
   std::iota(all.begin(), all.end(), 0);
-  levels_.push_back(std::make_unique<const Tree>(places_, all, slack));
-  order_ = maximin_order(places_, *levels_.front(), all);
+  levels_.push_back(std::make_unique<const Tree>(places_, all));
+  order_ = maximin_order(places_, *levels_.front(), 6 * slack_, all);
   for (Site rank = 0; rank < size(); ++rank) ranks_[order_[rank]] = rank;
   while ((size() >> levels_.size()) >= 32) levels_.emplace_back();
   parallel_for(std::ssize(levels_) - 1, [&](Index k) {
     std::vector<Site> members = all;
     std::erase_if(members, [&](Site site) { return ranks_[site] >= size() >> (k + 1); });
     members.shrink_to_fit();
-    levels_[k + 1] = std::make_unique<const Tree>(places_, std::move(members), slack);
+    levels_[k + 1] = std::make_unique<const Tree>(places_, std::move(members));
   });
 }
 
@@ -76,12 +77,13 @@ void SiteIndex::earlier(Site site, Index count, std::vector<Neighbor>& found) co
   while (level + 1 < levels_.size() && (size() >> (level + 1)) >= own) ++level;
   found.clear();
   levels_[level]->nearest(
-      place(site), std::min(count, own), [&](Site other) { return ranks_[other] < own; }, found);
+      place(site), std::min(count, own), [&](Site other) { return ranks_[other] < own; },
+      2 * slack_, found);
 }
 
 void SiteIndex::around(const double* place, Index count, const Admit& admit,
                        std::vector<Neighbor>& found) const {
-  constexpr Index step = 3;
+  constexpr Index step = 3;  // Each sample has an eighth of the sites of the last.
   constexpr Index most = 3;
   const Index share = count / 10;
   Index coarser = 0;
@@ -90,8 +92,9 @@ void SiteIndex::around(const double* place, Index count, const Admit& admit,
     ++coarser;
   }
   found.clear();
-  levels_.front()->nearest(place, count - coarser * share, admit, found);
-  for (Index k = 1; k <= coarser; ++k) levels_[step * k]->nearest(place, share, admit, found);
+  levels_.front()->nearest(place, count - coarser * share, admit, slack_, found);
+  for (Index k = 1; k <= coarser; ++k)
+    levels_[step * k]->nearest(place, share, admit, slack_, found);
 }
 
 Graph link_to_earlier(const SiteIndex& index, std::vector<Site> sites, Index count,

@@ -28,6 +28,8 @@ class SiteIndex {
 
  private:
   Matrix places_;
+  float slack_;  ///< Of a search for a prediction. The likelihood needs less care, and the order
+                 ///< least.
   std::vector<Site> order_;
   std::vector<Site> ranks_;
   std::vector<std::unique_ptr<const Tree>> levels_;  ///< Level k holds the first n/2^k.

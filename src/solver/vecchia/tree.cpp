@@ -43,13 +43,13 @@ struct Visitor {
 }  // namespace
 
 struct Tree::Search {
-  Search(Cloud points, double allowed)
+  explicit Search(Cloud points)
       : cloud(std::move(points)),
-        tree(static_cast<int>(cloud.places.rows()), cloud, {/*leaf_max_size=*/16}),
-        slack(static_cast<float>(allowed)) {}
+        tree(static_cast<int>(cloud.places.rows()), cloud, {/*leaf_max_size=*/16}) {}
 
   template <typename Visit>
-  void within(const double* place, const double& squared_radius, const Visit& visit) const {
+  void within(const double* place, const double& squared_radius, float slack,
+              const Visit& visit) const {
     Visitor<Visit> visitor{squared_radius, cloud, visit};
 #if NANOFLANN_VERSION < 0x150
     tree.findNeighbors(visitor, place, {0, slack, false});
@@ -60,22 +60,21 @@ struct Tree::Search {
 
   Cloud cloud;
   nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Cloud>, Cloud> tree;
-  float slack;
 };
 
-Tree::Tree(const Matrix& places, std::vector<Site> members, double slack)
-    : search_(std::make_unique<const Search>(cloud_of(places, std::move(members)), slack)) {}
+Tree::Tree(const Matrix& places, std::vector<Site> members)
+    : search_(std::make_unique<const Search>(cloud_of(places, std::move(members)))) {}
 
 Tree::~Tree() = default;
 
-void Tree::nearest(const double* place, Index count, const Admit& admit,
+void Tree::nearest(const double* place, Index count, const Admit& admit, float slack,
                    std::vector<Neighbor>& found) const {
   if (count <= 0) return;
   const std::size_t first = found.size();
   const std::size_t end = first + count;
   const double beyond = found.empty() ? -1 : found.back().squared_distance;
   double squared_radius = std::numeric_limits<double>::max();
-  search_->within(place, squared_radius, [&](const Neighbor& candidate) {
+  search_->within(place, squared_radius, slack, [&](const Neighbor& candidate) {
     if (candidate.squared_distance <= beyond || (admit && !admit(candidate.site))) return;
     if (found.size() < end) found.emplace_back();
     std::size_t k = found.size() - 1;
@@ -87,8 +86,9 @@ void Tree::nearest(const double* place, Index count, const Admit& admit,
   });
 }
 
-void Tree::approach(const double* place, double squared_radius, Vector& squared_distances) const {
-  search_->within(place, squared_radius, [&](const Neighbor& near) {
+void Tree::approach(const double* place, double squared_radius, float slack,
+                    Vector& squared_distances) const {
+  search_->within(place, squared_radius, slack, [&](const Neighbor& near) {
     squared_distances[near.site] = std::min(squared_distances[near.site], near.squared_distance);
   });
 }

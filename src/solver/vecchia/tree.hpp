@@ -21,16 +21,17 @@ using Admit = std::function<bool(Site)>;
 class Tree {
  public:
   /// `places` has a column for every site.
-  Tree(const Matrix& places, std::vector<Site> members, double slack);
+  Tree(const Matrix& places, std::vector<Site> members);
   ~Tree();
   Tree(const Tree&) = delete;
   Tree& operator=(const Tree&) = delete;
 
   /// Appends the `count` nearest, in order, that lie farther off than all those already `found`.
-  void nearest(const double* place, Index count, const Admit& admit,
+  void nearest(const double* place, Index count, const Admit& admit, float slack,
                std::vector<Neighbor>& found) const;
   /// Lowers each `squared_distances[site]` within the radius to that site's from the place.
-  void approach(const double* place, double squared_radius, Vector& squared_distances) const;
+  void approach(const double* place, double squared_radius, float slack,
+                Vector& squared_distances) const;
 
  private:
   struct Search;

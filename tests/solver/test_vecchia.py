@@ -1,0 +1,101 @@
+"""The approximation with few neighbours; test_conformance.py has it with all."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import kriga
+
+GP = kriga.GP("matern32(length=[0.3, 0.6])", noise=0.1)
+
+
+def field(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(0, 1, (rows, 2))
+    return X, GP.sample(X, seed=seed, noisy=True)[0] + 5
+
+
+def rms(values):
+    return np.sqrt(np.mean(np.square(values)))
+
+
+@pytest.fixture(scope="module")
+def pair():
+    X, y = field(1200)
+    return X, y, GP.condition(X, y, solver="vecchia"), GP.condition(X, y, solver="dense")
+
+
+def test_the_default_is_near_the_exact_answer_and_says_how_near(pair):
+    X, y, ours, dense = pair
+    new, _ = field(300, seed=1)
+    for p, exact in [(ours.predict(new), dense.predict(new)), (ours.loo(), dense.loo())]:
+        assert rms((p.mean - exact.mean) / exact.sd_y) < 0.1
+        assert_allclose(p.sd_y, exact.sd_y, rtol=0.03)
+    assert ours.log_marginal_likelihood == pytest.approx(dense.log_marginal_likelihood, abs=2)
+    assert ours.log_marginal_likelihood == GP.log_marginal_likelihood(X, y, solver="vecchia")
+    solver = ours.report.solver
+    assert not solver.exact
+    assert f"with {2 * solver.neighbors}," in solver.accuracy
+
+
+def test_small_groups_are_held_out_as_the_dense_solver_does(pair):
+    X, _, ours, dense = pair
+    groups = (X * 8).astype(int) @ [8, 1]
+    p, exact = (post.cv(groups=groups).prediction for post in (ours, dense))
+    assert rms((p.mean - exact.mean) / exact.sd_y) < 0.2
+    assert rms(p.sd_y / exact.sd_y - 1) < 0.05
+
+
+def test_joint_samples_on_a_grid_have_the_posterior_moments(pair):
+    *_, ours, dense = pair
+    line = np.column_stack([np.linspace(-0.3, 1.3, 150), np.full(150, 0.5)])
+    draws = ours.sample(line, 3000, seed=0)
+    exact = dense.predict(line)
+    scale = np.outer(exact.sd_f, exact.sd_f)
+    assert rms((draws.mean(axis=0) - exact.mean) / exact.sd_f) < 0.3
+    assert rms((np.cov(draws.T) - dense.covariance(line)) / scale) < 0.06
+    assert_allclose(np.diag(ours.covariance(line)), ours.predict(line).sd_f ** 2)
+
+
+def test_no_answer_depends_on_the_order_of_rows_or_on_the_other_points(pair):
+    X, y, ours, _ = pair
+    new, _ = field(100, seed=1)
+    reversed_rows = GP.condition(X[::-1], y[::-1], solver="vecchia")
+    assert_allclose(reversed_rows.predict(new[7:9]).mean, ours.predict(new).mean[7:9], rtol=1e-12)
+
+
+def test_neighbors_survive_the_file_and_an_update(pair):
+    X, y, default, _ = pair
+    for post in (default, GP.condition(X, y, solver="vecchia", neighbors=7)):
+        loaded = kriga.deserialize(post.serialize())
+        assert_array_equal(loaded.predict(X[:20] + 0.01).mean, post.predict(X[:20] + 0.01).mean)
+        assert loaded.log_marginal_likelihood == post.log_marginal_likelihood
+    solver = loaded.update(X[:3] + 0.01, y[:3]).report.solver
+    assert (solver.name, solver.neighbors, solver.likelihood_neighbors) == ("vecchia", 7, 7)
+
+
+def test_repeated_rows_take_one_place_among_the_neighbors():
+    sites, values = field(25)
+    X = np.repeat(sites, 40, axis=0)
+    y = np.repeat(values, 40) + np.random.default_rng(0).normal(0, 0.1, 1000)
+    ours, dense = GP.condition(X, y, solver="vecchia", neighbors=25), GP.condition(X, y)
+    assert ours.log_marginal_likelihood == pytest.approx(dense.log_marginal_likelihood, rel=1e-10)
+    assert_allclose(ours.predict(sites + 0.05).mean, dense.predict(sites + 0.05).mean, rtol=1e-10)
+    assert_allclose(ours.loo().mean, dense.loo().mean, rtol=1e-10)
+
+
+@pytest.mark.parametrize("kernel", ["matern52(length=1)", "rbf(length=0.5)"])
+def test_noise_free_data_is_interpolated(kernel):
+    X, _ = field(600)
+    y = np.sin(3 * X[:, 0]) * X[:, 1]
+    post = kriga.GP(kernel, noise=0).condition(X, y, solver="vecchia")
+    assert_allclose(post.predict(X).mean, y, atol=1e-5)
+    assert_allclose(post.sample(X[:50], 2), [y[:50]] * 2, atol=1e-4)
+
+
+def test_neighbors_are_found_in_scaled_inputs():
+    X, y = field(800)
+    wide = np.column_stack([X, 1000 * np.random.default_rng(5).normal(size=(800, 3))])
+    gp = kriga.GP("matern32(length=[0.3, 0.6, 1e9, 1e9, 1e9])", noise=0.1)
+    ours, plain = (g.condition(x, y, solver="vecchia") for g, x in [(gp, wide), (GP, X)])
+    assert_allclose(ours.loo().mean, plain.loo().mean, atol=0.01)
