@@ -7,16 +7,29 @@
 
 #include "kriga/error.hpp"
 #include "learn/search.hpp"
+#include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 #include "solver/least_squares.hpp"
 
 namespace kriga {
 namespace {
 
-Folds folds_for(const Model& model, const CvOptions& options) {
+/// At most `most` of the rows, at random.
+std::vector<Index> some_of(std::vector<Index> rows, Index most) {
+  if (std::ssize(rows) <= most) return rows;
+  std::vector<Index> chosen = Random(0).permutation(std::ssize(rows));
+  chosen.resize(most);
+  for (Index& k : chosen) k = rows[k];
+  return chosen;
+}
+
+Folds folds_for(const Model& model, const CvOptions& options, Index most_rows) {
   const Dataset& data = model.data();
   if (options.folds) return deal_folds(shuffled_rows(data, options.seed), *options.folds);
-  if (options.groups.empty()) return single_folds(data.size());
+  if (options.groups.empty()) {
+    if (data.size() <= most_rows) return single_folds(data.size());
+    return deal_folds(some_of(sorted_order(data.y), most_rows), most_rows);
+  }
   if (std::ssize(options.groups) != model.specification().rows.size()) {
     throw DataError(fmt::format("the model has {} rows, and there are {} group labels",
                                 model.specification().rows.size(), options.groups.size()));
@@ -77,7 +90,7 @@ Moments predict_folds(const Model& model, const Folds& folds) {
   return result;
 }
 
-Moments predict_forward(const Model& model, Index blocks, Folds& folds) {
+Moments predict_forward(const Model& model, Index blocks, Index most_rows, Folds& folds) {
   const Specification& specification = model.specification();
   const Index column = find_time_column(specification.schema.columns);
   if (column < 0) throw UsageError("forward in time needs a date column, or a single input");
@@ -85,14 +98,15 @@ Moments predict_forward(const Model& model, Index blocks, Folds& folds) {
   const std::vector<Index> order = sorted_order(data.x.col(column));
   const std::vector<Index> starts = forward_starts(take_rows(data.x.col(column), order), blocks);
   for (std::size_t k = 0; k < starts.size(); ++k) {
-    folds.emplace_back(order.begin() + starts[k],
-                       k + 1 < starts.size() ? order.begin() + starts[k + 1] : order.end());
+    const Index end = k + 1 < starts.size() ? starts[k + 1] : data.size();
+    const Index most = data.size() <= most_rows ? most_rows : 1 + most_rows / std::ssize(starts);
+    folds.push_back(some_of({order.begin() + starts[k], order.begin() + end}, most));
   }
 
   std::optional<Moments> in_order;
   if (std::ranges::is_sorted(order)) {
     in_order = model.conditioned().forward(starts);
-  } else {
+  } else if (!is_approximation(specification.solver)) {
     SolverReport choice = specification.solver;
     in_order =
         condition({specification.program, std::make_shared<const Dataset>(data.subset(order))},
@@ -112,7 +126,14 @@ Moments predict_forward(const Model& model, Index blocks, Folds& folds) {
 
 }  // namespace
 
-CrossValidation cross_validate(const Model& model, const CvOptions& options) {
+// A prediction from m neighbours takes some 10 m² ns, so these take about a second.
+Index affordable_rows(const Model& model) {
+  const SolverReport& solver = model.specification().solver;
+  if (!is_approximation(solver)) return std::numeric_limits<Index>::max();
+  return std::max(100'000'000 / std::max(solver.neighbors * solver.neighbors, 10'000), 1000);
+}
+
+CrossValidation cross_validate(const Model& model, const CvOptions& options, Index most_rows) {
   if (!options.groups.empty() && (options.folds || options.forward)) {
     throw UsageError("groups cannot be combined with folds or forward");
   }
@@ -122,9 +143,10 @@ CrossValidation cross_validate(const Model& model, const CvOptions& options) {
   const Dataset& data = model.data();
   if (data.size() < 2) throw DataError("cross-validation needs at least two different rows");
   report_progress("cross-validating");
-  Folds folds = options.forward ? Folds() : folds_for(model, options);
-  const Moments moments = options.forward ? predict_forward(model, options.folds.value_or(5), folds)
-                                          : predict_folds(model, folds);
+  Folds folds = options.forward ? Folds() : folds_for(model, options, most_rows);
+  const Moments moments = options.forward
+                              ? predict_forward(model, options.folds.value_or(5), most_rows, folds)
+                              : predict_folds(model, folds);
 
   std::vector<Index> fold_of(data.size(), -1);
   for (Index k = 0; k < std::ssize(folds); ++k) {

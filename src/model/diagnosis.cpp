@@ -57,7 +57,9 @@ std::vector<Relevance> relevance_of_inputs(const Model& model) {
   const Inputs& training = model.specification().rows.x;
   const Index width = training.values.cols();
   if (width < 2 || training.rows() < 2) return {};
-  const Index count = std::min<Index>(training.rows(), width > 20 ? 100 : 300);
+  const Index affordable =
+      std::clamp<Index>(affordable_rows(model) / width, 30, width > 20 ? 100 : 300);
+  const Index count = std::min(training.rows(), affordable);
   std::vector<Index> rows = Random(0).permutation(training.rows());
   rows.resize(count);
   const Inputs sample = select_rows(training, rows);
@@ -82,13 +84,13 @@ std::vector<Relevance> relevance_of_inputs(const Model& model) {
 
 std::vector<Misfit> worst_rows(const Model& model, const CrossValidation& loo) {
   const Observations& rows = model.specification().rows;
+  const Vector values = modelled_values(rows, model.specification().transform);
   const Vector z =
-      (modelled_values(rows, model.specification().transform) - loo.prediction.location)
-          .cwiseQuotient(loo.prediction.scale);
+      (take_rows(values, loo.rows) - loo.prediction.location).cwiseQuotient(loo.prediction.scale);
   std::vector<Misfit> worst;
-  for (const Index row : sorted_order(-z.cwiseAbs())) {
-    if (worst.size() == 3 || !(std::abs(z[row]) > 0)) break;
-    worst.push_back({row_name(rows.x, row), rows.y[row], loo.prediction.mean[row], z[row]});
+  for (const Index k : sorted_order(-z.cwiseAbs())) {
+    if (worst.size() == 3 || !(std::abs(z[k]) > 0)) break;
+    worst.push_back({row_name(rows.x, loo.rows[k]), loo.observed[k], loo.prediction.mean[k], z[k]});
   }
   return worst;
 }
@@ -122,22 +124,25 @@ Validation validate(const Model& model, const CrossValidation& loo, bool has_cyc
                          (has_cycles || rows.x.columns[time].kind == ColumnKind::time ||
                           is_time_name(rows.x.columns[time].name));
   const double center = average(rows.y);
+  const Index most = affordable_rows(model);
+  const std::string sampled = model.data().size() > most ? ", on a sample of rows" : "";
   if (!is_series) {
     const auto others = static_cast<double>(rows.size() - 1);
-    return against_mean(model, loo, center - (rows.y.array() - center) / others, "leave-one-out");
+    return against_mean(model, loo, center - (loo.observed.array() - center) / others,
+                        "leave-one-out" + sampled);
   }
-  const CrossValidation forward = cross_validate(model, {.forward = true});
-  // Sums and counts of the rows before each block, the first entry for those before them all.
-  Matrix totals = Matrix::Zero(std::ranges::max(forward.fold) + 2, 2);
-  totals(0, 1) = static_cast<double>(rows.size());
+  const CrossValidation forward = cross_validate(model, {.forward = true}, most);
+  const Vector times = rows.x.values.col(time);
+  Vector starts = Vector::Constant(std::ranges::max(forward.fold) + 1, times.maxCoeff());
   for (std::size_t k = 0; k < forward.rows.size(); ++k) {
-    const Eigen::RowVector2d row(rows.y[forward.rows[k]] - center, 1);
-    totals.row(0) -= row;
-    totals.row(forward.fold[k] + 1) += row;
+    starts[forward.fold[k]] = std::min(starts[forward.fold[k]], times[forward.rows[k]]);
   }
-  for (Index k = 1; k < totals.rows(); ++k) totals.row(k) += totals.row(k - 1);
-  const Vector means = center + totals.col(0).cwiseQuotient(totals.col(1)).array();
-  return against_mean(model, forward, take_rows(means, forward.fold), "forward in time");
+  const Vector means = starts.unaryExpr([&](double start) {
+    const auto earlier = times.array() < start;
+    return center +
+           earlier.select(rows.y.array() - center, 0).sum() / static_cast<double>(earlier.count());
+  });
+  return against_mean(model, forward, take_rows(means, forward.fold), "forward in time" + sampled);
 }
 
 }  // namespace
@@ -162,7 +167,7 @@ Report diagnose(const Model& model) {
                 .notes = specification.learned.notes};
   if (model.data().size() < 3 || spread(specification.rows.y) == 0) return report;
   try {
-    const CrossValidation loo = cross_validate(model, {});
+    const CrossValidation loo = cross_validate(model, {}, affordable_rows(model));
     report.worst_rows = worst_rows(model, loo);
     report.validation = validate(model, loo, !report.cycles.empty());
   } catch (const DataError& error) {

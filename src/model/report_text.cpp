@@ -79,12 +79,12 @@ std::string describe_validation(const Report& report) {
       validation.method, quantity(validation.scores.rmse), quantity(validation.baseline_rmse),
       100 * validation.scores.coverage);
   if (!validation.beats_baseline) {
-    text +=
-        fmt::format("The model is no better than the plain mean{}{}.\n",
-                    validation.method == "leave-one-out" ? "" : " at forecasting that far ahead",
-                    validation.scores.rmse < 0.97 * validation.baseline_rmse
-                        ? ", beyond what chance can give with so few rows"
-                        : "");
+    text += fmt::format(
+        "The model is no better than the plain mean{}{}.\n",
+        validation.method.starts_with("leave-one-out") ? "" : " at forecasting that far ahead",
+        validation.scores.rmse < 0.97 * validation.baseline_rmse
+            ? ", beyond what chance can give with so few rows"
+            : "");
   }
   if (!report.worst_rows.empty()) text += "Worst-fitting rows:\n";
   for (const Misfit& misfit : report.worst_rows) {

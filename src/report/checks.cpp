@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "model/cross_validation.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
@@ -67,15 +68,18 @@ std::string worst_rows_table(const std::vector<Misfit>& misfits) {
 }  // namespace
 
 std::string checks_section(const Posterior& model) {
-  const Prediction p = model.loo();
+  const Model& only = *model.models().front();
+  const CrossValidation loo = cross_validate(only, {}, affordable_rows(only));
+  const Prediction& p = loo.prediction;
   const Inputs& x = model.training_inputs();
-  const Vector& observed = model.training_targets();
+  const Vector& observed = loo.observed;
   const Vector modelled = p.logarithmic ? Vector(observed.array().log()) : observed;
   const Vector z = (modelled - p.location).cwiseQuotient(p.scale);
 
   const bool along_input = x.values.cols() == 1 && x.columns.front().kind != ColumnKind::label;
-  const std::string residuals = along_input ? residual_figure(x.columns.front(), x.values.col(0), z)
-                                            : residual_figure({"predicted"}, p.mean, z);
+  const std::string residuals = along_input
+                                    ? residual_figure(x.columns.front(), x.values(loo.rows, 0), z)
+                                    : residual_figure({"predicted"}, p.mean, z);
   return section(
       "Checks",
       paragraph("Each row is predicted from all the others. That tests filling in between "
