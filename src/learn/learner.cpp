@@ -7,8 +7,10 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "kriga/error.hpp"
+#include "learn/spatial_blocks.hpp"
 #include "numeric/threads.hpp"
 
 namespace kriga {
@@ -20,6 +22,9 @@ constexpr Index series_sample_size = 480;
 constexpr Index growth = 3;
 /// Up to this many rows, trials run side by side; beyond, each has all threads and all memory.
 constexpr Index side_by_side_rows = 1000;
+
+/// An approximation chooses among kernels on no more rows than this.
+constexpr Index most_compared_rows = 120'000;
 
 constexpr double rough_tolerance = 0.02;
 constexpr double fine_tolerance = 1e-4;
@@ -79,7 +84,7 @@ Criterion::Criterion(std::shared_ptr<const ParameterSpace> space,
       held_out_(std::move(held_out)),
       jitter_(learning_jitter) {
   const Problem problem{space_->program(), std::move(data)};
-  solver_ = make_solver(problem, choose_solver(problem, needs));
+  solver_ = make_solver(problem, choose_solver(problem, needs), needs.may_skip_rows);
 }
 
 Evaluation Criterion::operator()(const Vector& z, bool with_derivatives) {
@@ -138,10 +143,20 @@ std::shared_ptr<const Dataset> Learner::subset(Index count) const {
   return std::make_shared<const Dataset>(data_->subset(first_rows(count)));
 }
 
-SolverNeeds Learner::needs_for(const Dataset& rows) const {
+bool Learner::needs_approximation(const Trial& trial) const {
   SolverNeeds needs = settings_.solver;
   needs.learning = true;
-  if (&rows != data_.get()) needs.name = "auto";
+  return is_approximation(choose_solver({trial.program(), data_}, needs));
+}
+
+SolverNeeds Learner::needs_for(const Trial& trial, const Dataset& rows) const {
+  SolverNeeds needs = settings_.solver;
+  needs.learning = true;
+  if (&rows == data_.get()) return needs;
+  // A step on the way to an approximation need not be exact.
+  needs.name =
+      rows.size() > side_by_side_rows && needs_approximation(trial) ? approximation : "auto";
+  needs.neighbors.reset();
   return needs;
 }
 
@@ -154,22 +169,24 @@ std::shared_ptr<const ParameterSpace> Learner::space_of(
 }
 
 void Learner::race(std::vector<Trial>& trials, const std::shared_ptr<const Dataset>& rows,
-                   double tolerance, std::string_view stage) const {
+                   double tolerance, std::string_view stage, Race kind) const {
   const bool with_prior = settings_.objective != Objective::ml;
   const std::string label = fmt::format("{} on {} rows", stage, rows->size());
   std::atomic<int> finished = 0;
   const auto run = [&](Trial& trial, double best) {
     int evaluations = 0;
-    trial.ascent = Criterion(trial.space, rows, needs_for(*rows), with_prior)
-                       .climb(trial.ascent.z,
-                              {.tolerance = tolerance,
-                               .most_evaluations = tolerance == fine_tolerance ? 300 : 60,
-                               .to_beat = best + trial.penalty},
-                              [&] {  // A climb takes some ten evaluations.
-                                const double share = 1 - std::pow(0.85, evaluations++);
-                                report_progress(
-                                    label, (finished + share) / static_cast<double>(trials.size()));
-                              });
+    SolverNeeds needs = needs_for(trial, *rows);
+    needs.may_skip_rows = kind == Race::each_alone;
+    // An approximation is itself out by more than this.
+    const bool loose = rows->size() > side_by_side_rows && needs_approximation(trial);
+    const AscentOptions options{.tolerance = loose ? 10 * rough_tolerance : tolerance,
+                                .most_evaluations = tolerance == fine_tolerance ? 300 : 60,
+                                .to_beat = best + trial.penalty};
+    trial.ascent =
+        Criterion(trial.space, rows, needs, with_prior).climb(trial.ascent.z, options, [&] {
+          const double share = 1 - std::pow(0.85, evaluations++);  // A climb takes some ten.
+          report_progress(label, (finished + share) / static_cast<double>(trials.size()));
+        });
     trial.rows = rows->size();
     ++finished;
   };
@@ -179,7 +196,7 @@ void Learner::race(std::vector<Trial>& trials, const std::shared_ptr<const Datas
   } else {
     for (Trial& trial : trials) {
       run(trial, best);
-      best = std::max(best, trial.score());
+      if (kind == Race::contest) best = std::max(best, trial.score());
     }
   }
   rank(trials);
@@ -200,9 +217,17 @@ std::vector<Trial> Learner::finish(std::vector<Trial> trials) {
   };
   const Index total = data_->size();
   for (require_some(); trials.front().rows > 0 && trials.front().rows < total; require_some()) {
+    const bool approximate =
+        std::ranges::all_of(trials, [&](const Trial& trial) { return needs_approximation(trial); });
+    const bool on_blocks = approximate && !settings_.spatial_columns.empty();
+    if (approximate && trials.front().rows > side_by_side_rows / 2) {
+      on_blocks ? choose_on_blocks(trials) : choose_approximately(trials);
+      require_some();
+      break;
+    }
     const Index grown = trials.front().rows * growth;
     const Index rows = grown * 3 / 2 >= total ? total : grown;
-    thin_out(trials, rows);
+    if (!on_blocks) thin_out(trials, rows);
     if (rows == total && trials.size() == 1) break;
     if (rows <= side_by_side_rows) add_second_chances(trials);
     race(trials, subset(rows), rough_tolerance, "comparing");
@@ -210,8 +235,9 @@ std::vector<Trial> Learner::finish(std::vector<Trial> trials) {
   std::vector<Trial> winner{trials.front()};
   if (settings_.objective == Objective::loo || settings_.objective == Objective::kfold) {
     learn_from_held_out(winner.front());
-  } else {
-    race(winner, data_, fine_tolerance, "learning");
+  } else if (winner.front().rows < total || !winner.front().ascent.converged ||
+             !needs_approximation(winner.front())) {
+    race(winner, data_, fine_tolerance, "learning", Race::each_alone);
   }
   if (winner.empty() || !winner.front().ascent.at.ok) trials.clear();
   require_some();
@@ -219,8 +245,38 @@ std::vector<Trial> Learner::finish(std::vector<Trial> trials) {
   return trials;
 }
 
+// Its cost is linear in the rows, so the steps can be long.
+void Learner::choose_approximately(std::vector<Trial>& trials) const {
+  const Index last = std::min(data_->size(), most_compared_rows);
+  while (!trials.empty() && trials.front().rows < last) {
+    const Index grown = trials.front().rows * growth * 2;
+    const Index rows = grown * 3 / 2 >= last ? last : grown;
+    thin_out(trials, rows / 2);
+    if (rows == last && trials.size() == 1) break;
+    race(trials, subset(rows), rough_tolerance, "comparing");
+  }
+}
+
+void Learner::choose_on_blocks(std::vector<Trial>& trials) {
+  const auto rows = subset(std::min(data_->size(), most_compared_rows));
+  const SpatialBlocks blocks(rows, settings_.spatial_columns);
+  double least = std::numeric_limits<double>::infinity();
+  for (const Trial& start : by_smoothness(std::exchange(trials, {}))) {
+    std::vector<Trial> fitted{start};
+    const std::string stage = "trying " + start.program()->leaves.front().name;
+    race(fitted, rows, rough_tolerance, stage, Race::each_alone);
+    if (fitted.empty()) continue;
+    const double error = blocks.error_of(fitted.front());
+    if (error > 1.02 * least) break;  // Smoother ones are worse still, and slow to fit.
+    if (error >= least) continue;
+    least = error;
+    trials = std::move(fitted);
+  }
+  chose_on_blocks_ = true;
+}
+
 void Learner::learn_from_held_out(Trial& trial) const {
-  SolverNeeds needs = needs_for(*data_);
+  SolverNeeds needs = needs_for(trial, *data_);
   needs.held_out_objective = true;
   Folds folds = settings_.objective == Objective::loo
                     ? single_folds(data_->size())
@@ -239,7 +295,7 @@ std::shared_ptr<const Conditioned> Learner::condition_on_sample(const Trial& tri
 }
 
 Criterion Learner::criterion(const Trial& trial) const {
-  return {trial.space, data_, needs_for(*data_), true};
+  return {trial.space, data_, needs_for(trial, *data_), true};
 }
 
 }  // namespace kriga

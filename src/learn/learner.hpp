@@ -18,6 +18,8 @@ struct LearnSettings {
   Objective objective = Objective::map;
   int folds = 10;
   std::optional<int> starts = {};
+  /// Of a field whose kernel is to be chosen: with many rows, held-out blocks in them choose it.
+  std::vector<Index> spatial_columns = {};
   Index time_column = -1;  ///< Of a series, whose rows are then sampled in runs.
   /// The kernel has a few features, so that one pass over all rows costs less than any sampling.
   bool few_features = false;
@@ -66,6 +68,7 @@ class Learner {
   const std::shared_ptr<const Dataset>& sample() const { return sample_; }
   std::vector<Index> sample_rows() const { return first_rows(sample_->size()); }
   int starts_tried() const { return starts_tried_; }
+  bool chose_on_blocks() const { return chose_on_blocks_; }
 
   std::shared_ptr<const ParameterSpace> space_of(std::shared_ptr<const Program> program) const;
 
@@ -82,9 +85,15 @@ class Learner {
  private:
   std::vector<Index> first_rows(Index count) const;
   std::shared_ptr<const Dataset> subset(Index count) const;
-  SolverNeeds needs_for(const Dataset& rows) const;
+  /// Whether a kernel's likelihood on all rows is out of an exact solver's reach.
+  bool needs_approximation(const Trial& trial) const;
+  SolverNeeds needs_for(const Trial& trial, const Dataset& rows) const;
+  /// A contest compares the trials' values, and ends those that cannot win.
+  enum class Race { contest, each_alone };
   void race(std::vector<Trial>& trials, const std::shared_ptr<const Dataset>& rows,
-            double tolerance, std::string_view stage) const;
+            double tolerance, std::string_view stage, Race kind = Race::contest) const;
+  void choose_approximately(std::vector<Trial>& trials) const;
+  void choose_on_blocks(std::vector<Trial>& trials);
   void learn_from_held_out(Trial& trial) const;
 
   std::shared_ptr<const Dataset> data_;
@@ -93,6 +102,7 @@ class Learner {
   std::vector<Index> order_;
   std::shared_ptr<const Dataset> sample_;
   int starts_tried_ = 0;
+  bool chose_on_blocks_ = false;
 };
 
 }  // namespace kriga

@@ -8,6 +8,7 @@
 #include "kernel/finite_features.hpp"
 #include "kriga/error.hpp"
 #include "learn/search.hpp"
+#include "learn/spatial_blocks.hpp"
 #include "learn/starts.hpp"
 #include "model/given.hpp"
 #include "numeric/statistics.hpp"
@@ -69,6 +70,8 @@ Exploration::Exploration(const GP& gp, const FitOptions& options, Schema schema,
                     .objective = options.objective,
                     .folds = options.folds,
                     .starts = options.starts,
+                    .spatial_columns =
+                        gp.kernel ? std::vector<Index>() : find_spatial_columns(given.x.columns),
                     .time_column = find_time_column(given.x.columns),
                     .few_features = !noise_free && count_features(*bound.program) <= 1000});
   if (!has_nothing_to_learn()) explore();
@@ -153,6 +156,9 @@ std::optional<Exploration::HeldOut> Exploration::held_out() {
 
 void Exploration::learn() {
   trials_ = learner_->finish(std::move(trials_));
+  if (learner_->chose_on_blocks()) {
+    note("the smoothness is the one that best predicts held-out patches of several sizes");
+  }
   const Trial& best = trials_.front();
   specification_.program = best.program();
   specification_.theta = best.theta();

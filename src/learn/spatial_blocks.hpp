@@ -1,0 +1,35 @@
+// Choosing the smoothness of a densely observed field.
+//
+// Its likelihood is nearly all of the finest scale, where every row has close neighbours, and so
+// are random folds. Real fields are seldom as smooth at all scales: the kernel that is best from
+// one pixel to the next may be far the worst across a cloud. So the candidates predict held-out
+// blocks of 1, 20 and 400 rows, and the least geometric mean of the three errors wins.
+#pragma once
+
+#include <vector>
+
+#include "kriga/data.hpp"
+#include "learn/learner.hpp"
+
+namespace kriga {
+
+/// The columns that are not labels, if they are two or three and none is a date; otherwise none.
+std::vector<Index> find_spatial_columns(const std::vector<Column>& columns);
+
+/// The best trial of each kernel, roughest first, from trials that come best first.
+std::vector<Trial> by_smoothness(const std::vector<Trial>& trials);
+
+class SpatialBlocks {
+ public:
+  /// For some thousands of rows or more.
+  SpatialBlocks(std::shared_ptr<const Dataset> rows, const std::vector<Index>& columns);
+
+  /// The geometric mean, over the sizes, of the RMSE.
+  double error_of(const Trial& trial) const;
+
+ private:
+  std::shared_ptr<const Dataset> rows_;
+  std::vector<Folds> blocks_;  ///< Of each size.
+};
+
+}  // namespace kriga
