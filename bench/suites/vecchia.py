@@ -1,0 +1,112 @@
+"""The automatic fit on large data: beside GPBoost's Vecchia approximation, and as the rows grow."""
+
+import multiprocessing
+import resource
+import time
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy.stats import norm
+
+import kriga
+from harness import Array, Table, data_file, duration
+
+Predictor = Callable[[Array, Array, Array], tuple[Array, Array]]
+
+
+def ours(x: Array, y: Array, new: Array) -> tuple[Array, Array]:
+    prediction = kriga.fit(x, y).predict(new)
+    return prediction.mean, prediction.sd_y
+
+
+def gpboost(covariance: str, smoothness: float, neighbors: int) -> Predictor:
+    """One length an input, a constant mean, and its own 20 neighbours in learning.
+
+    It is told the kernel, which kriga has to find.
+    """
+
+    def predict(x: Array, y: Array, new: Array) -> tuple[Array, Array]:
+        from gpboost import GPModel
+
+        model = GPModel(
+            gp_coords=x, cov_function=covariance, cov_fct_shape=smoothness, gp_approx="vecchia"
+        )
+        model.fit(y, X=np.ones((len(y), 1)))
+        model.set_prediction_data("order_obs_first_cond_obs_only", num_neighbors_pred=neighbors)
+        result = model.predict(gp_coords_pred=new, X_pred=np.ones((len(new), 1)), predict_var=True)
+        return result["mu"], np.sqrt(result["var"])
+
+    return predict
+
+
+def scores(mean: Array, sd: Array, observed: Array) -> list[str]:
+    z = (observed - mean) / sd
+    crps = sd * (z * (2 * norm.cdf(z) - 1) + 2 * norm.pdf(z) - np.pi**-0.5)
+    rmse = np.sqrt(np.mean((observed - mean) ** 2))
+    return [f"{rmse:.4g}", f"{crps.mean():.3g}", f"{np.mean(np.abs(z) < 1.96):.1%}"]
+
+
+def split(name: str, stride: int) -> tuple[Array, Array, Array, Array]:
+    import pandas as pd
+
+    frame = pd.read_csv(data_file(f"{name}.csv.gz"))[::stride]
+    is_training = frame.pop("split") == "train"
+    train, test = frame[is_training].to_numpy(float), frame[~is_training].to_numpy(float)
+    return train[:, :-1], train[:, -1], test[:, :-1], test[:, -1]
+
+
+def fit_simulated(rows: int) -> tuple[float, int, float]:
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 1, (rows + rows // 10, 2))
+    f = np.zeros(len(x))
+    for frequency in np.geomspace(3, 3000, 40):
+        direction = random.normal(size=2)
+        f += np.sin(frequency * x @ direction + random.uniform(0, 7)) / frequency**0.7
+    y = f + random.normal(0, 0.05, len(x))
+    started = time.perf_counter()
+    mean, _ = ours(x[:rows], y[:rows], x[rows:])
+    seconds = time.perf_counter() - started
+    peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return seconds, peak, float(np.sqrt(np.mean((mean - y[rows:]) ** 2)))
+
+
+def growth(sizes: tuple[int, int]) -> Table:
+    table = Table(
+        "The automatic fit of a simulated field in 2-D with noise 0.05, and a tenth as many "
+        "predictions; the memory is the whole process's.",
+        ["n", "time", "peak memory", "RMSE"],
+    )
+    results = []
+    for rows in sizes:
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            seconds, peak, rmse = pool.apply(fit_simulated, (rows,))
+        table.add(rows, duration(seconds), f"{peak / 1e6:.0f} MB", f"{rmse:.4f}")
+        results.append((seconds, peak))
+    table.add(
+        "growth", *(f"{large / small:.1f}×" for small, large in zip(*results, strict=True)), ""
+    )
+    return table
+
+
+def run(quick: bool) -> Iterator[Table]:
+    # First, since a child's peak memory starts at its parent's.
+    yield growth((1500, 15_000) if quick else (100_000, 1_000_000))
+    table = Table(
+        "Fit and prediction of the test rows with their sds, run once. kriga is given no options; "
+        "GPBoost the kernel that kriga chose, and the number of neighbours for prediction.",
+        ["data", "library", "time", "over kriga's", "RMSE", "CRPS", "95% coverage"],
+    )
+    peers = {
+        "heaton_satellite_temps": gpboost("matern_ard", 0.5, 100),
+        "uci_kin40k": gpboost("gaussian_ard", 0, 400),
+    }
+    for name, peer in peers.items():
+        x, y, new, observed = split(name, 100 if quick else 1)
+        times = []
+        for library, predict in (("kriga", ours), ("GPBoost", peer)):
+            started = time.perf_counter()
+            mean, sd = predict(x, y, new)
+            times.append(time.perf_counter() - started)
+            ratio = f"{times[-1] / times[0]:.1f}×"
+            table.add(name, library, duration(times[-1]), ratio, *scores(mean, sd, observed))
+    yield table
