@@ -131,7 +131,7 @@ Ascent SharedKernel::maximize(const Vector& start, const Vector& lower, const Ve
   }
   const auto solver = make_dense_solver(problem_);
   // Steps on few rows cost nothing, so there it climbs until the gradient is down to rounding.
-  const AscentOptions options{.tolerance = y_.rows() <= 200 ? 1e-12 : 1e-5};
+  const AscentOptions options{.tolerance = y_.rows() <= 200 ? 1e-12 : 1e-4};
   Ascent ascent;
   jitter_for([&](double jitter) {
     const auto objective = [&](const Vector& z) {
