@@ -130,7 +130,8 @@ Moments predict_forward(const Model& model, Index blocks, Index most_rows, Folds
 Index affordable_rows(const Model& model) {
   const SolverReport& solver = model.specification().solver;
   if (!is_approximation(solver)) return std::numeric_limits<Index>::max();
-  return std::max(100'000'000 / std::max(solver.neighbors * solver.neighbors, 10'000), 1000);
+  const Index neighbors = std::max(solver.neighbors, 100);
+  return std::max<Index>(100'000'000 / neighbors / neighbors, 1000);
 }
 
 CrossValidation cross_validate(const Model& model, const CvOptions& options, Index most_rows) {

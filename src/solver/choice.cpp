@@ -71,19 +71,23 @@ constexpr std::array<Entry, 3> solvers = {{
     {"state_space", quote_state_space, make_state_space_solver},
 }};
 
-/// As many as 10⁹ flops allow: 60 at 4,500 rows, and 20 from 125,000.
+/// As many as n·m³ = 10⁹ allows: 60 at 4,500 rows, and 20 from 125,000. The user's number may cost
+/// a hundred times that, or whatever it takes if it means all rows.
 int likelihood_neighbors(const Problem& problem, std::optional<int> given) {
-  const double affordable = std::cbrt(1e9 / static_cast<double>(problem.data->size()));
-  return given.value_or(std::clamp(static_cast<int>(affordable), 20, 60));
+  const auto within = [&](double budget) {
+    return std::max(static_cast<int>(std::cbrt(budget / problem.data->size())), 20);
+  };
+  if (!given) return std::min(within(1e9), 60);
+  return std::min(*given, *given >= problem.data->size() - 1 ? most_neighbors : within(1e11));
 }
 
 Quote quote_approximation(const Problem& problem, const SolverNeeds& needs) {
   if (needs.held_out_objective) return {"cannot learn from held-out rows"};
   const Dataset& data = *problem.data;
-  const Index neighbors =
-      std::min<Index>(likelihood_neighbors(problem, needs.neighbors), data.size());
-  if (neighbors > most_neighbors)
+  if (std::min<Index>(needs.neighbors.value_or(0), data.size()) > most_neighbors) {
     return {fmt::format("takes at most {} neighbours", most_neighbors)};
+  }
+  const Index neighbors = likelihood_neighbors(problem, needs.neighbors);
   const Index numbers = data.x.cols() + 5 * problem.program->coordinates + 4 * data.basis.cols();
   return {.bytes = static_cast<double>(data.size() * (4 * neighbors + 8 * numbers + 200))};
 }
@@ -147,7 +151,7 @@ SolverReport choose_solver(const Problem& problem, const SolverNeeds& needs) {
   require_memory(quote.bytes, fmt::format("the {} solver", choice.name), advice);
   if (exact == nullptr) {
     choice.exact = false;
-    choice.neighbors = needs.neighbors.value_or(0);
+    choice.neighbors = std::min(needs.neighbors.value_or(0), most_neighbors);
     choice.likelihood_neighbors = likelihood_neighbors(problem, needs.neighbors);
   }
   return choice;
@@ -173,8 +177,8 @@ std::unique_ptr<Solver> make_solver(const Problem& problem, const SolverReport& 
                            choice.likelihood_neighbors};
   if (may_skip_rows) {
     // These pin a handful of parameters to a percent or two, which no prediction notices.
-    const double affordable = 1e10 / std::pow(choice.likelihood_neighbors, 3);
-    settings.most_conditionals = static_cast<Index>(std::clamp(affordable, 3e3, 4e4));
+    const double affordable = 3e10 / std::pow(choice.likelihood_neighbors, 3);
+    settings.most_conditionals = static_cast<Index>(std::clamp(affordable, 1e4, 4e4));
   }
   return make_vecchia_solver(problem, settings);
 }

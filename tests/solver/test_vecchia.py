@@ -93,6 +93,14 @@ def test_noise_free_data_is_interpolated(kernel):
     assert_allclose(post.sample(X[:50], 2), [y[:50]] * 2, atol=1e-4)
 
 
+@pytest.mark.parametrize("rows", [1, 2, 9])
+def test_a_few_rows_and_more_neighbors_than_rows(rows):
+    X, y = field(rows)
+    ours, dense = GP.condition(X, y, solver="vecchia", neighbors=10**9), GP.condition(X, y)
+    assert_allclose(ours.covariance(X + 0.1), dense.covariance(X + 0.1), rtol=1e-9)
+    assert ours.report.log_marginal_likelihood == pytest.approx(dense.log_marginal_likelihood)
+
+
 def test_neighbors_are_found_in_scaled_inputs():
     X, y = field(800)
     wide = np.column_stack([X, 1000 * np.random.default_rng(5).normal(size=(800, 3))])

@@ -77,8 +77,9 @@ std::shared_ptr<const Conditioned> VecchiaPosterior::settled(Index most,
     if (movement <= harmless * std::max(sd, negligible) || 2 * settings.neighbors > most) {
       report.neighbors = static_cast<int>(settings.neighbors);
       report.accuracy = fmt::format(
-          "{} neighbours a prediction; with {}, left-out rows' means move by {:.2g} of their sd",
-          settings.neighbors, 2 * settings.neighbors, movement > 0 ? movement / sd : 0);
+          "{} neighbours a prediction; with {}, left-out rows' means move by {:.2g} "
+          "({:.2g} sd)",
+          settings.neighbors, 2 * settings.neighbors, movement, movement > 0 ? movement / sd : 0);
       return std::make_shared<const VecchiaPosterior>(field_, settings);
     }
     fewer = more;

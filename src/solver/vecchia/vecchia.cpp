@@ -64,12 +64,18 @@ class VecchiaSolver final : public Solver {
   std::shared_ptr<const Conditioned> condition(const Vector& theta, double jitter) override {
     Covariance covariance(*sites_, TileProgram(program_, theta), jitter, {});
     Geometry geometry(covariance.kernel, covariance.points);
-    SiteIndex index(geometry.places(covariance.points));
-    const Graph graph = connect(index, index.size(), "finding neighbours");
-    const LikelihoodSums sums = sum_likelihood(covariance, graph, {}, "conditioning");
+    if (!attempt_ || attempt_->theta != theta) {
+      report_progress("ordering the rows");
+      SiteIndex index(geometry.places(covariance.points));
+      Graph graph = connect(index, index.size(), "finding neighbours");
+      attempt_ = {theta, std::move(index), std::move(graph)};
+    }
+    const LikelihoodSums sums = sum_likelihood(covariance, attempt_->graph, {}, "conditioning");
     std::optional<MeanFit> mean = sums.fit_mean();
     if (!mean) return nullptr;
     const double log_likelihood = sums.evaluation(*mean).value;
+    SiteIndex index = std::move(attempt_->index);
+    attempt_.reset();
     return std::make_shared<const VecchiaPosterior>(
         std::make_shared<const Field>(Field{sites_, std::move(covariance), std::move(geometry),
                                             std::move(index), std::move(*mean), log_likelihood}),
@@ -101,6 +107,13 @@ class VecchiaSolver final : public Solver {
   VecchiaSettings settings_;
   Matrix places_;  ///< In which `graph_` was found.
   Graph graph_;
+  /// Of a conditioning that failed, for the next with more jitter.
+  struct Attempt {
+    Vector theta;
+    SiteIndex index;
+    Graph graph;
+  };
+  std::optional<Attempt> attempt_;
 };
 
 }  // namespace
