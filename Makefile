@@ -11,6 +11,8 @@ PYTHON_OPTION := -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 # With ccache, and the compiler under one name, the wheel reuses the objects made for the tests.
 export CCACHE_BASEDIR := $(CURDIR)
 WITH_CCACHE := CXX='$(CXX)' CMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache)
+# pip is told to compile no byte code, so Python must keep that of the modules that it does use.
+unexport PYTHONDONTWRITEBYTECODE
 # Each compiler can take 2 GB, so Ninja's habit of two more jobs than cores is not for us.
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 
