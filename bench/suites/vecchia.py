@@ -12,6 +12,8 @@ import kriga
 from harness import Array, Table, data_file, duration
 
 Predictor = Callable[[Array, Array, Array], tuple[Array, Array]]
+# The covariance function, its smoothness, and the neighbours of a prediction.
+PEER_SETTINGS = {"heaton_satellite_temps": ("matern", 0.5, 100), "uci_kin40k": ("gaussian", 0, 400)}
 
 
 def ours(x: Array, y: Array, new: Array) -> tuple[Array, Array]:
@@ -20,10 +22,7 @@ def ours(x: Array, y: Array, new: Array) -> tuple[Array, Array]:
 
 
 def gpboost(covariance: str, smoothness: float, neighbors: int) -> Predictor:
-    """One length an input, a constant mean, and its own 20 neighbours in learning.
-
-    It is told the kernel, which kriga has to find.
-    """
+    """With a constant mean, and its own 20 neighbours in learning."""
 
     def predict(x: Array, y: Array, new: Array) -> tuple[Array, Array]:
         from gpboost import GPModel
@@ -92,18 +91,20 @@ def run(quick: bool) -> Iterator[Table]:
     # First, since a child's peak memory starts at its parent's.
     yield growth((1500, 15_000) if quick else (100_000, 1_000_000))
     table = Table(
-        "Fit and prediction of the test rows with their sds, run once. kriga is given no options; "
-        "GPBoost the kernel that kriga chose, and the number of neighbours for prediction.",
+        "Fit and prediction of the test rows with their sds, run once. kriga is given no options. "
+        "GPBoost is told the smoothness and the neighbours for prediction that kriga chose, and "
+        "runs with one length for all inputs, which is faster, and with one length an input.",
         ["data", "library", "time", "over kriga's", "RMSE", "CRPS", "95% coverage"],
     )
-    peers = {
-        "heaton_satellite_temps": gpboost("matern_ard", 0.5, 100),
-        "uci_kin40k": gpboost("gaussian_ard", 0, 400),
-    }
-    for name, peer in peers.items():
+    for name, settings in PEER_SETTINGS.items():
         x, y, new, observed = split(name, 100 if quick else 1)
+        contenders = {
+            "kriga": ours,
+            "GPBoost, one length": gpboost(*settings),
+            "GPBoost, a length an input": gpboost(f"{settings[0]}_ard", *settings[1:]),
+        }
         times = []
-        for library, predict in (("kriga", ours), ("GPBoost", peer)):
+        for library, predict in contenders.items():
             started = time.perf_counter()
             mean, sd = predict(x, y, new)
             times.append(time.perf_counter() - started)

@@ -37,14 +37,14 @@ void cut_into_cells(const Matrix& places, std::span<Index> rows, Index most, Fol
   const auto middle = rows.begin() + std::ssize(rows) / 2;
   std::ranges::nth_element(rows, middle, {}, position);
   const double median = position(*middle);
-  auto upper = std::ranges::partition(
-      rows, [&](double v) { return v < median; }, position);
-  if (upper.size() == rows.size()) {
-    upper = std::ranges::partition(
-        rows, [&](double v) { return v <= median; }, position);
+  auto upper =
+      std::partition(rows.begin(), rows.end(), [&](Index i) { return position(i) < median; });
+  if (upper == rows.begin()) {
+    upper =
+        std::partition(rows.begin(), rows.end(), [&](Index i) { return position(i) <= median; });
   }
-  cut_into_cells(places, rows.first(rows.size() - upper.size()), most, cells);
-  cut_into_cells(places, rows.last(upper.size()), most, cells);
+  cut_into_cells(places, {rows.begin(), upper}, most, cells);
+  cut_into_cells(places, {upper, rows.end()}, most, cells);
 }
 
 Folds sample_of_cells(const Matrix& places, const BlockSize& size) {
