@@ -27,7 +27,6 @@ constexpr double share_of_memory = 0.5;
 // Predictions start with enough neighbours to fill a gap in a map, which left-out rows do not show,
 // and may double them; see `settle_neighbors`.
 constexpr int first_neighbors = 100;
-constexpr int most_default_neighbors = 400;
 constexpr int most_neighbors = 1000;
 
 /// What a solver would take for one evaluation, or why it cannot be used.
@@ -79,6 +78,12 @@ int likelihood_neighbors(const Problem& problem, std::optional<int> given) {
   };
   if (!given) return std::min(within(1e9), 60);
   return std::min(*given, *given >= problem.data->size() - 1 ? most_neighbors : within(1e11));
+}
+
+/// At the switch a prediction may cost what the dense solver's did, and less as more rows make up
+/// for fewer neighbours: 800 at 12,000 rows, and 400 from 24,000.
+Index most_default_neighbors(const Problem& problem) {
+  return std::clamp<Index>(Index{800} * 12'000 / problem.data->size() + 1, 400, 800);
 }
 
 Quote quote_approximation(const Problem& problem, const SolverNeeds& needs) {
@@ -191,7 +196,8 @@ std::shared_ptr<const Conditioned> condition(const Problem& problem, const Vecto
       [&](double jitter) { return (posterior = solver->condition(theta, jitter)) != nullptr; },
       choice.jitter);
   if (!is_approximation(choice) || !choice.accuracy.empty()) return posterior;
-  return settle_neighbors(*posterior, choice.neighbors > 0 ? 0 : most_default_neighbors, choice);
+  return settle_neighbors(*posterior, choice.neighbors > 0 ? 0 : most_default_neighbors(problem),
+                          choice);
 }
 
 }  // namespace kriga

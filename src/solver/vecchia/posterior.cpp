@@ -70,11 +70,11 @@ std::shared_ptr<const Conditioned> VecchiaPosterior::settled(Index most,
   constexpr double harmless = 0.15;
   const double negligible = 1e-3 * spread(field_->sites->data->y);
   VecchiaSettings settings = settings_;
-  for (Moments fewer = probe(*field_, settings.neighbors);; settings.neighbors *= 2) {
+  for (Moments fewer = probe(*field_, settings.neighbors);;) {
     const Moments more = probe(*field_, 2 * settings.neighbors);
     const double movement = std::sqrt((more.mean - fewer.mean).cwiseAbs2().mean());
     const double sd = std::sqrt(more.variance.mean());
-    if (movement <= harmless * std::max(sd, negligible) || 2 * settings.neighbors > most) {
+    if (movement <= harmless * std::max(sd, negligible) || settings.neighbors >= most) {
       report.neighbors = static_cast<int>(settings.neighbors);
       report.accuracy = fmt::format(
           "{} neighbours a prediction; with {}, left-out rows' means move by {:.2g} "
@@ -82,7 +82,9 @@ std::shared_ptr<const Conditioned> VecchiaPosterior::settled(Index most,
           settings.neighbors, 2 * settings.neighbors, movement, movement > 0 ? movement / sd : 0);
       return std::make_shared<const VecchiaPosterior>(field_, settings);
     }
-    fewer = more;
+    const bool doubles = 2 * settings.neighbors <= most;
+    settings.neighbors = doubles ? 2 * settings.neighbors : most;
+    fewer = doubles ? more : probe(*field_, most);
   }
 }
 
