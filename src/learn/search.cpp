@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "kriga/error.hpp"
 #include "learn/grammar.hpp"
 #include "learn/periodogram.hpp"
 #include "learn/starts.hpp"
@@ -24,7 +25,7 @@ class Search {
   std::vector<Trial> run() {
     std::vector<Trial> starts;
     for (const ExpressionPointer& kernel : grammar_.smoothness_choices()) {
-      add(starts, kernel, learner_.settings().starts);
+      if (is_allowed(*kernel)) add(starts, kernel, learner_.settings().starts);
     }
     take(std::move(starts));
     constexpr Index fewest_rows = 16;
@@ -50,6 +51,21 @@ class Search {
     return trial.program()->with_values(trial.theta());
   }
 
+  /// A long series keeps to the kernels that have an exact solver, and any series to those that the
+  /// solver asked for can take.
+  bool is_allowed(const Expression& kernel) const {
+    SolverNeeds needs = learner_.settings().solver;
+    if (time_ < 0 || sample_.columns.size() > 1 || needs.name == approximation) return true;
+    needs.learning = true;
+    const auto program = bind_kernel(kernel, sample_, Binding::fitted).program;
+    const std::shared_ptr<const Dataset> borrowed(std::shared_ptr<void>(), &learner_.data());
+    try {
+      return !is_approximation(choose_solver({program, borrowed}, needs));
+    } catch (const UnsupportedError&) {
+      return false;
+    }
+  }
+
   void add(std::vector<Trial>& starts, const ExpressionPointer& kernel, std::optional<int> count) {
     const auto program = bind_kernel(*kernel, sample_, Binding::fitted).program;
     const double log_rows = std::log(static_cast<double>(learner_.sample()->size()));
@@ -73,7 +89,7 @@ class Search {
     const double noise = noise_of(found_.front().theta());
     std::vector<Trial> starts;
     for (const ExpressionPointer& kernel : kernels) {
-      if (!tried_.insert(grammar_.form_of(*kernel)).second) continue;
+      if (!tried_.insert(grammar_.form_of(*kernel)).second || !is_allowed(*kernel)) continue;
       add(starts, kernel, 1);
       Trial& trial = starts.back();
       Vector theta = trial.theta();
