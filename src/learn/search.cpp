@@ -79,7 +79,9 @@ class Search {
   }
 
   void take(std::vector<Trial> starts) {
-    for (Trial& trial : learner_.explore(std::move(starts))) found_.push_back(std::move(trial));
+    for (Trial& trial : learner_.explore(std::move(starts))) {
+      if (is_allowed(*fitted(trial))) found_.push_back(std::move(trial));
+    }
     std::ranges::stable_sort(found_, std::greater(), &Trial::score);
   }
 

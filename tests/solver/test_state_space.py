@@ -72,7 +72,7 @@ def test_a_long_series_takes_it_with_the_same_bits_on_any_threads():
         ("rbf(0)", "no rbf term"),
         ("matern32", "only one input"),
         ("matern32(0) * matern12(0)", "two Matérn terms"),
-        ("periodic(0, length=0.001)", "at most 1000 states"),
+        ("periodic(0, length=0.001)", "at most 500 states"),
     ],
 )
 def test_other_kernels_are_refused_with_a_solver_that_can(kernel, obstacle):

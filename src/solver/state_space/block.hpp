@@ -22,7 +22,7 @@ namespace kriga::state_space {
 
 /// The share of a periodic term's variance that the harmonics left out may hold together.
 constexpr double harmonic_tolerance = 1e-10;
-constexpr Index most_states = 1000;
+constexpr Index most_states = 500;
 
 using ChainMatrix = std::array<std::array<double, 3>, 3>;
 

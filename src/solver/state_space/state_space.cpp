@@ -73,7 +73,13 @@ StateSpaceCost state_space_cost(const Problem& problem) {
   using namespace state_space;
   const ProductSum products = multiply_out(*problem.program);
   if (!products.obstacle.empty()) return {products.obstacle};
-  const Vector theta = problem.program->given_values();
+  // Learning may sharpen a periodic term, which then needs more harmonics.
+  Vector theta = problem.program->given_values();
+  for (const Leaf& leaf : problem.program->leaves) {
+    if (leaf.family->embedding != Embedding::circle) continue;
+    const Index length = leaf.axes.front().length;
+    if (!problem.program->parameters[length].fixed) theta[length] = std::min(theta[length], 0.35);
+  }
   Index states = 0;
   for (const Product& product : products.terms) states += Block(product, theta, 0, 0).states();
   if (states > most_states) return {too_many_states()};
