@@ -29,6 +29,8 @@ class Fit final : public Subcommand {
         {"--exclude", "COL,...", "Columns that are no inputs", names_into(roles_.excluded),
          repeated},
         {"--y-error", "COL", "Each row's known error bar, one sd", into(roles_.y_error)},
+        {"--floor", "V", "Read a target's empty cell as V: too weak to be measured",
+         into(roles_.floor)},
         {"--lat-lon", "LAT,LON", "A place in degrees; lengths are then in km",
          names_into(roles_.lat_lon)},
         {"--kernel", "FORMULA", "Such as \"matern52(x, y) + linear(t)\" (chosen from the data)",

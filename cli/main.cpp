@@ -123,8 +123,8 @@ int run(int argc, char** argv) {
 }
 
 /// In the order of the help.
-constexpr auto run_command =
-    run<class Fit, class Predict, class Sample, class Score, class Cv, class Update, class Show>;
+constexpr auto run_command = run<class Fit, class Predict, class Sample, class Score, class Cv,
+                                 class Update, class Invert, class Show>;
 
 }  // namespace kriga::cli
 

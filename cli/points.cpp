@@ -117,10 +117,16 @@ std::vector<std::string> Points::header(const std::vector<ResultColumn>& results
   } else {
     for (const std::size_t j : repeated_columns(*table_)) names.push_back(table_->column_name(j));
   }
-  for (const ResultColumn& result : results) names.push_back(result.name);
-  // Scripts find the results by name, so it is the user's column that gives way.
+  std::vector<std::string> added;
+  for (const ResultColumn& result : results) added.push_back(result.name);
+  return joined_header(std::move(names), added);
+}
+
+std::vector<std::string> joined_header(std::vector<std::string> names,
+                                       const std::vector<std::string>& results) {
+  names.insert(names.end(), results.begin(), results.end());
   for (auto name = names.begin(); name != names.end() - std::ssize(results); ++name) {
-    if (std::ranges::count(results, *name, &ResultColumn::name) == 0) continue;
+    if (std::ranges::count(results, *name) == 0) continue;
     std::string renamed = *name;
     while (std::ranges::count(names, renamed) > 0) renamed.insert(0, "input_");
     *name = renamed;

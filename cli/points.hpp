@@ -48,6 +48,11 @@ class Points {
   std::vector<bool> incomplete_;
 };
 
+/// The user's columns and then the results. Scripts find the results by name, so where two share
+/// one it is the user's column that gives way.
+std::vector<std::string> joined_header(std::vector<std::string> names,
+                                       const std::vector<std::string>& results);
+
 /// The columns of a table that output repeats: all but those with neither a name nor a value.
 std::vector<std::size_t> repeated_columns(const table::Table& table);
 

@@ -16,7 +16,7 @@ function(kriga_add_folders target)
 endfunction()
 
 kriga_add_folders(kriga numeric data kernel solver solver/dense solver/weight_space
-                        solver/state_space solver/vecchia learn model)
+                        solver/state_space solver/vecchia learn model invert)
 
 # What code that reaches past the public headers needs.
 add_library(kriga_internal INTERFACE)

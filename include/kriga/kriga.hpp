@@ -3,4 +3,5 @@
 #include "kriga/error.hpp"
 #include "kriga/execution.hpp"
 #include "kriga/gp.hpp"
+#include "kriga/invert.hpp"
 #include "kriga/point_predictor.hpp"

@@ -53,5 +53,6 @@ NB_MODULE(_core, module) {
   bind_report(module);
   bind_model(module);
   bind_point_predictor(module);
+  bind_invert(module);
   bind_shared_kernel(module);
 }

@@ -14,9 +14,11 @@ from ._core import (
     Column,
     ColumnKind,
     Component,
+    ErrorModel,
     Gradient,
     GramCheck,
     Inputs,
+    Interval,
     PointPrediction,
     Report,
     Scores,
@@ -26,6 +28,7 @@ from ._core import (
 from ._core import version as __version__
 from ._execution import Execution
 from ._gp import GP, fit
+from ._invert import Curve, Inversion
 from ._kernel import Kernel, check_gram, features, mapped, modulation
 from ._mean import Mean
 from ._point_predictor import PointPredictor
@@ -50,8 +53,10 @@ __all__ = [
     "ColumnKind",
     "Component",
     "CrossValidation",
+    "Curve",
     "DataError",
     "Error",
+    "ErrorModel",
     "Execution",
     "FileError",
     "FitError",
@@ -60,6 +65,8 @@ __all__ = [
     "GramCheck",
     "Inputs",
     "Interrupted",
+    "Interval",
+    "Inversion",
     "Kernel",
     "LimitError",
     "Mean",

@@ -37,10 +37,13 @@ def as_inputs(x: Table, like: Sequence[Column] = (), lat_lon: LatLon | None = No
     return inputs if lat_lon is None else _with_place(inputs, lat_lon)
 
 
-def as_targets(y: Table) -> Targets:
+def as_targets(y: Table, wanted: Sequence[str] = ()) -> Targets:
+    """The columns of `y`; only the `wanted` ones, if it has them all."""
     columns = _named_columns(y)
     if not columns:
         return Targets(matrix(y, "y"), [])
+    if wanted and all(name in columns for name in wanted):
+        columns = {name: columns[name] for name in wanted}
     values = [vector(cells, f"target '{name}'") for name, cells in columns.items()]
     return Targets(_side_by_side(values, list(columns)), list(columns))
 

@@ -11,6 +11,7 @@ from . import _core
 from ._arrays import Array, checked_seed, error_bars
 from ._columns import label_codes
 from ._data import Table, as_inputs, as_targets
+from ._invert import Inversion, Range, ends_by_input, from_native
 from ._kernel import Kernel
 from ._mean import Mean
 from ._prediction import CrossValidation, Prediction, target_position
@@ -117,6 +118,49 @@ class Posterior:
             prediction=Prediction([result.prediction], self._names),
             scores=result.scores,
         )
+
+    def invert(
+        self,
+        observed: Table,
+        y_error: ArrayLike | None = None,
+        *,
+        level: float = 0.95,
+        range: Range | None = None,
+        candidates: Table | None = None,
+        floor: float | None = None,
+        noise: bool = True,
+        calibrate: bool = True,
+        density: bool = False,
+    ) -> Inversion:
+        """Where x is, given the targets' values there, for one to three inputs.
+
+            p(x | y*) ∝ p(x) · Π_j p(y*_j | mean_j(x), variance_j(x) + y_error²)
+
+        Args:
+            observed: (m, targets), with NaN where one is missing; a frame is matched by name.
+            y_error: Each row's own error bar. None or NaN means the training rows' RMS.
+            level: The probability of the highest-density region.
+            range: The prior is uniform between these ends, as {input: (from, to)}; by default,
+                over the training range.
+            candidates: Or it is uniform over these points.
+            floor: Stands for each missing value; fill the training rows with it too.
+            noise: Whether an observation carries the model's noise as well as its own error bar.
+            calibrate: Learn the errors' tails, scatter and sharing from held-out training rows.
+            density: Keep each row's whole density.
+        """
+        y = as_targets(observed, self._names)
+        rows = len(y.values)
+        options = _core.InvertOptions(
+            y_error=error_bars(y_error, rows),
+            level=level,
+            range=ends_by_input(range, self._columns),
+            candidates=None if candidates is None else self._inputs(candidates),
+            floor=floor,
+            noise=noise,
+            calibrate=calibrate,
+            densities=rows if density else 0,
+        )
+        return from_native(_core.invert(self._native, y, options))
 
     def update(self, X: Table, y: Table, y_error: ArrayLike | None = None) -> Posterior:
         """A new posterior with more rows and the same hyperparameters, at O(n²) a row."""

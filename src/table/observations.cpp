@@ -196,6 +196,8 @@ Observations read_training(Table& table, const Roles& roles) {
   if (inputs.empty()) throw DataError(table.name() + " has no column left to be an input");
 
   Observations data = read(table, selection);
+  if (roles.floor)
+    data.y.values = data.y.values.array().isNaN().select(*roles.floor, data.y.values);
   drop_costly_columns(data, named, table);
   drop_incomplete(data, table, roles.y_error);
   return data;

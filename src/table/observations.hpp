@@ -35,6 +35,7 @@ struct Roles {
   std::vector<std::string> excluded = {};
   std::vector<std::string> lat_lon = {};  ///< Empty, or two columns; they are always inputs.
   std::string y_error = {};
+  std::optional<double> floor = {};  ///< Stands for each missing value of a target.
 };
 
 /// The complete rows, for a fit. A column that the user did not name is left out, with a note,

@@ -1,0 +1,231 @@
+#include "kriga/invert.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "arguments.hpp"
+#include "data/time.hpp"
+#include "kriga/error.hpp"
+#include "points.hpp"
+#include "report/densities.hpp"
+#include "table/observations.hpp"
+#include "table/text.hpp"
+
+namespace kriga::cli {
+
+class Invert final : public Subcommand {
+ public:
+  Help help() const override {
+    return {"invert", "Find the inputs at which values were observed", R"(
+  kriga invert sensor.kriga readings.csv
+  kriga invert wifi.kriga scans.csv --floor -95 --range x=0:40 --report where.html
+  kriga invert intcal20.csv dates.csv --curve cal_age_bp,c14_age_bp,c14_age_sd --level 0.954
+
+Each row is repeated, with COL_mean, COL_median, COL_mode and COL_sd for each input; region (for
+one input, the highest-density intervals) and region_size; misfit (1 where the row fits nowhere)
+and edge (1 where it lies at the edge of the range).)"};
+  }
+
+  std::vector<Option> options() override {
+    using enum Option::Use;
+    return {
+        model_argument(model_),
+        {"OBSERVED", "", "A table with the model's targets; - is standard input", into(table_),
+         required},
+        {"--curve", "X,MEAN,SD", "MODEL is a table of a published curve, with these columns",
+         names_into(curve_)},
+        {"--y-error", "COL", "Each row's own error bar (the column of the fit, or of the curve)",
+         into(y_error_)},
+        {"--range", "COL=FROM:TO", "Where an input may lie (the training range)", into(ranges_),
+         several},
+        {"--candidates", "TABLE", "The only points at which the inputs may lie", into(candidates_)},
+        {"--floor", "V", "Read an empty cell as V, as the fit did", into(options_.floor)},
+        {"--no-noise", "", "A row has its own error bar but not the model's noise",
+         into(no_noise_)},
+        {"--no-calibrate", "", "Take errors as Gaussian and independent", into(no_calibrating_)},
+        level_option(options_.level),
+        {"--density", "FILE", "Write each row's whole density as a table", into(density_)},
+        output_option(output_),
+        report_option(report_),
+    };
+  }
+
+  void run(Session& session) override {
+    if (!curve_.empty() && curve_.size() != 3) throw UsageError("--curve takes X,MEAN,SD");
+    check_outputs({output_, density_, report_}, {model_, table_, candidates_});
+    options_.noise = !no_noise_;
+    options_.calibrate = !no_calibrating_;
+    const Inversion result = curve_.empty() ? invert_model(session) : invert_curve(session);
+    if (!density_.empty()) write_densities(session, result);
+    if (!report_.empty()) {
+      std::vector<std::string> titles;
+      for (Index i = 0; i < std::min(observed_->rows(), report::most_densities); ++i) {
+        titles.push_back(fmt::format("Line {}", lines_[i]));
+      }
+      write_file(report_, report::inversion_page(result, titles, options_.level));
+    }
+    write_rows(session, result);
+  }
+
+ private:
+  Inversion invert_model(Session& session) {
+    const Posterior model = load(model_);
+    const Targets y = read(session, model.columns(), model.target_names(), model.y_error_name());
+    if (!options_.floor && y.values.cols() > 1 && y.values.hasNaN()) {
+      session.note("empty cells count as not measured; for \"not heard\", see --floor");
+    }
+    Inversion result = model.invert(y, options_);
+    session.note(report::errors_in_words(result.errors));
+    return result;
+  }
+
+  Inversion invert_curve(Session& session) {
+    const auto file = open_whole(session, model_, curve_);
+    const table::Observations knots =
+        table::read(*file, {.inputs = {{curve_[0], file->kind(file->require(curve_[0]))}},
+                            .targets = {curve_[1], curve_[2]}});
+    const Targets y = read(session, knots.x.columns, {curve_[1]}, curve_[2]);
+    return Curve{knots.x, knots.y.values.col(0), knots.y.values.col(1)}.invert(y.values, options_);
+  }
+
+  /// --where speaks of the observations alone.
+  static std::unique_ptr<table::Table> open_whole(Session& session, const std::string& path,
+                                                  std::vector<std::string> expected) {
+    auto where = std::exchange(session.reading.where, {});
+    auto file = session.open_table(path, std::move(expected));
+    session.reading.where = std::move(where);
+    return file;
+  }
+
+  /// The observations; also completes the options.
+  Targets read(Session& session, const std::vector<Column>& inputs,
+               const std::vector<std::string>& targets, const std::string& usual_error) {
+    for (const std::string& range : ranges_) {
+      if (range.find(':') == std::string::npos) throw UsageError("--range takes COL=FROM:TO");
+      const Inputs ends = table::Grid({range + ":2"}, inputs, session.reading).points();
+      options_.range[ends.columns[0].name] = {ends.values(0, 0), ends.values(1, 0)};
+    }
+    if (!candidates_.empty()) {
+      options_.candidates =
+          table::read(*open_whole(session, candidates_, {}), {.inputs = inputs}).x;
+    }
+    observed_ = session.open_table(table_, targets);
+    if (y_error_.empty() && !usual_error.empty()) {
+      y_error_ = observed_->find(usual_error) ? usual_error : "";
+      if (y_error_.empty()) {
+        session.note(fmt::format("{} has no column {}; --y-error names one with its error bars",
+                                 observed_->name(), table::shown(usual_error)));
+      }
+    }
+    table::Observations data = table::read(*observed_, {.targets = targets, .y_error = y_error_});
+    lines_ = std::move(data.x.lines);
+    options_.y_error = std::move(data.y_error);
+    options_.densities = !density_.empty()  ? observed_->rows()
+                         : !report_.empty() ? report::most_densities
+                                            : 0;
+    return std::move(data.y);
+  }
+
+  static void write_value(table::Writer& writer, const Column& input, double value) {
+    if (input.kind != ColumnKind::time || std::isnan(value)) return writer.number(value);
+    writer.text(to_the_second(value));
+  }
+
+  static std::string to_the_second(double days) {
+    return format_time(std::round(days * seconds_per_day) / seconds_per_day);
+  }
+
+  /// "[6401, 6562] 93.1%; [6589, 6600] 2.3%", with the digits that the grid resolves.
+  static std::string region_text(const Inversion& result, Index row) {
+    const double cell = result.points(1, 0) - result.points(0, 0);
+    const int decimals = std::max(static_cast<int>(std::ceil(-std::log10(2 * cell))), 0);
+    const auto shown = [&](double end) {
+      return result.inputs[0].kind == ColumnKind::time ? to_the_second(end)
+                                                       : fmt::format("{:.{}f}", end, decimals);
+    };
+    std::vector<std::string> parts;
+    for (const Interval& part : result.intervals[row]) {
+      parts.push_back(fmt::format("[{}, {}] {:.1f}%", shown(part.lower), shown(part.upper),
+                                  100 * part.probability));
+    }
+    return fmt::to_string(fmt::join(parts, "; "));
+  }
+
+  void write_rows(Session& session, const Inversion& result) const {
+    const bool has_intervals = result.shape.size() == 1;
+    std::vector<std::string> added;
+    for (const Column& input : result.inputs) {
+      for (const char* summary : {"_mean", "_median", "_mode", "_sd"}) {
+        added.push_back(input.name + summary);
+      }
+    }
+    if (has_intervals) added.emplace_back("region");
+    added.insert(added.end(), {"region_size", "misfit", "edge"});
+    const std::vector<std::size_t> repeated = repeated_columns(*observed_);
+    std::vector<std::string> given;
+    for (const std::size_t j : repeated) given.push_back(observed_->column_name(j));
+
+    session.write_table(output_, joined_header(given, added), [&](table::Writer& writer) {
+      Index row = 0;
+      observed_->for_each_row([&](const table::Record& record) {
+        for (const std::size_t j : repeated) writer.text(record.cells[j]);
+        for (Index axis = 0; axis < result.mean.cols(); ++axis) {
+          for (const Matrix* summary : {&result.mean, &result.median, &result.mode}) {
+            write_value(writer, result.inputs[axis], (*summary)(row, axis));
+          }
+          writer.number(result.sd(row, axis));
+        }
+        if (has_intervals) writer.text(region_text(result, row));
+        const double size = result.size[row];
+        writer.number(size);
+        writer.number(std::isnan(size) ? size : result.misfit[row]);
+        writer.number(std::isnan(size) ? size : result.edge[row]);
+        ++row;
+      });
+    });
+    if (const int misfits = result.misfit.sum(); misfits > 0) {
+      session.note(fmt::format("{} of {} rows fit nowhere in the range; see the column misfit",
+                               misfits, result.misfit.size()));
+    }
+  }
+
+  void write_densities(const Session& session, const Inversion& result) const {
+    std::vector<std::string> inputs;
+    for (const Column& input : result.inputs) inputs.push_back(input.name);
+    session.write_table(
+        density_, joined_header(inputs, {"line", "density"}), [&](table::Writer& writer) {
+          for (Index row = 0; row < result.density.rows(); ++row) {
+            for (Index k = 0; k < result.points.rows() && !std::isnan(result.size[row]); ++k) {
+              for (Index axis = 0; axis < result.points.cols(); ++axis) {
+                write_value(writer, result.inputs[axis], result.points(k, axis));
+              }
+              writer.number(static_cast<double>(lines_[row]));
+              writer.number(result.density(row, k));
+            }
+          }
+        });
+  }
+
+  std::string model_;
+  std::string table_;
+  std::vector<std::string> curve_;
+  std::string y_error_;
+  std::vector<std::string> ranges_;
+  std::string candidates_;
+  bool no_noise_ = false;
+  bool no_calibrating_ = false;
+  InvertOptions options_;
+  std::string density_;
+  std::string output_;
+  std::string report_;
+  std::unique_ptr<table::Table> observed_;
+  std::vector<Index> lines_;
+};
+
+template <>
+std::unique_ptr<Subcommand> make_subcommand<Invert>() {
+  return std::make_unique<Invert>();
+}
+
+}  // namespace kriga::cli

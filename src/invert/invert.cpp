@@ -1,0 +1,176 @@
+#include "kriga/invert.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/names.hpp"
+#include "invert/calibration.hpp"
+#include "invert/density.hpp"
+#include "invert/request.hpp"
+#include "kriga/error.hpp"
+#include "numeric/memory.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace inversion {
+namespace {
+
+void require_invertible(const Posterior& posterior, const InvertOptions& options) {
+  const std::vector<Column>& columns = posterior.columns();
+  if (columns.size() > 3) {
+    throw UnsupportedError(
+        fmt::format("invert takes one to three inputs, and the model has {}", columns.size()));
+  }
+  for (const Column& column : columns) {
+    if (column.kind != ColumnKind::label) continue;
+    throw UnsupportedError(
+        fmt::format("invert takes numbers and dates, and '{}' holds labels", column.name));
+  }
+  const Observations& first = posterior.models().front()->specification().rows;
+  for (const auto& model : posterior.models()) {
+    const Observations& rows = model->specification().rows;
+    if (!options.floor || rows.size() == first.size()) continue;
+    throw DataError(fmt::format(
+        "'{}' had empty cells when the model was fitted; fit it with the same floor in them",
+        (rows.size() < first.size() ? rows : first).target));
+  }
+}
+
+/// One column for each of the model's targets, matched by name if the observations have names.
+Matrix in_model_order(const std::vector<std::string>& names, const Targets& observed) {
+  const Index count = std::ssize(names);
+  if (observed.names.empty() || (count == 1 && observed.values.cols() == 1)) {
+    if (observed.values.cols() == count) return observed.values;
+    throw DataError(fmt::format("the model has {} target{}, and the observations have {} columns",
+                                count, count == 1 ? "" : "s", observed.values.cols()));
+  }
+  if (std::ssize(observed.names) != observed.values.cols()) {
+    throw DataError("the observations need one name a column");
+  }
+  Matrix values(observed.values.rows(), count);
+  for (Index j = 0; j < count; ++j) {
+    const auto found = std::ranges::find(observed.names, names[j]);
+    if (found == observed.names.end()) {
+      throw DataError(
+          fmt::format("the observations have no column '{}'; if it was not measured, "
+                      "give one that is empty",
+                      names[j]));
+    }
+    values.col(j) = observed.values.col(found - observed.names.begin());
+  }
+  return values;
+}
+
+Readings readings_of(const Models& models, Matrix values, const InvertOptions& options) {
+  Matrix variances(values.rows(), values.cols());
+  for (Index j = 0; j < values.cols(); ++j) {
+    const Model& model = *models[j];
+    const double typical = model.typical_error_variance();
+    for (Index i = 0; i < values.rows(); ++i) {
+      double own = own_variance(options, i);
+      if (model.logarithmic() && values(i, j) <= 0) {  // It is to fit nowhere.
+        values(i, j) = std::numeric_limits<double>::min();
+        own = 0;
+      } else if (model.logarithmic()) {
+        own /= values(i, j) * values(i, j);
+      }
+      if (model.logarithmic()) values(i, j) = std::log(values(i, j));
+      variances(i, j) = std::isnan(own) ? typical : own;
+    }
+  }
+  return {std::move(values), std::move(variances)};
+}
+
+/// The targets' predictions, by the cheaper of two ways for each.
+class Forecasts {
+ public:
+  Forecasts(const Models& models, const Sites& sites) : models_(models) {
+    for (std::size_t j = 0; j < models.size(); ++j) {
+      const Model& model = *models[j];
+      const bool pooled = model.data().size() > std::max<Index>(2 * sites.size(), 256);
+      pooled_.emplace_back();
+      if (pooled) pooled_.back().emplace(model, sites.rows[j], std::vector(sites.size(), true));
+      const auto rows = static_cast<double>(pooled ? sites.size() : model.data().size());
+      const Specification& specification = model.specification();
+      const auto copies = static_cast<double>(1 + specification.uncertainty.alternatives.size());
+      flops_ += copies * (specification.solver.name == "dense"     ? rows * (rows + 300)
+                          : is_approximation(specification.solver) ? 1e7
+                                                                   : 1e5);
+    }
+  }
+
+  /// As many as can be predicted in a few seconds, and searched in a millisecond or two a row.
+  double affordable_points() const {
+    const auto targets = static_cast<double>(models_.size());
+    return std::clamp(std::min(1e11 / flops_, 6e5 / targets), 4096.0, 250'000.0);
+  }
+
+  Forecast at(const Matrix& points, bool with_noise) const {
+    const Index targets = std::ssize(models_);
+    require_memory(32 * static_cast<double>(points.rows() * targets), "the predictions to invert");
+    Forecast forecast{Matrix(points.rows(), targets), Matrix(points.rows(), targets)};
+    for (Index j = 0; j < targets; ++j) {
+      report_progress("predicting", static_cast<double>(j) / static_cast<double>(targets));
+      const Query query = query_at(*models_[j], points);
+      const Latent latent = pooled_[j] ? pooled_[j]->latent(query) : models_[j]->latent(query);
+      forecast.mean.col(j) = latent.mean;
+      forecast.variance.col(j) =
+          with_noise ? latent.observation_variance : latent.function_variance;
+    }
+    if (forecast.mean.allFinite() && forecast.variance.allFinite()) return forecast;
+    throw DataError("a prediction overflows: the range lies too far from the data for this kernel");
+  }
+
+ private:
+  const Models& models_;
+  std::vector<std::optional<PooledModel>> pooled_;
+  double flops_ = 0;
+};
+
+}  // namespace
+}  // namespace inversion
+
+Inversion Posterior::invert(const Targets& observed) const { return invert(observed, {}); }
+
+Inversion Posterior::invert(const Targets& observed, const InvertOptions& options) const {
+  using namespace inversion;
+  require_invertible(*this, options);
+  const Matrix all = checked_observations(in_model_order(target_names(), observed), options);
+
+  // A target that never varied says nothing of x, and its variance is only rounding.
+  Models models;
+  std::vector<Index> varying;
+  for (Index j = 0; j < all.cols(); ++j) {
+    if (spread(models_[j]->specification().rows.y) == 0) continue;
+    models.push_back(models_[j]);
+    varying.push_back(j);
+  }
+  if (models.empty()) throw DataError("no target varies, so none can tell the inputs");
+  const Readings readings = readings_of(models, all(Eigen::all, varying), options);
+
+  const Sites sites(models);
+  const Matrix candidates = options.candidates
+                                ? candidate_points(models.front()->specification().schema, options)
+                                : Matrix();
+  const Box training{sites.points.colwise().minCoeff(), sites.points.colwise().maxCoeff()};
+  const Box box = options.candidates ? training : prior_box(columns(), training, options);
+  const Calibration calibration = options.calibrate && options.noise
+                                      ? calibrate(models, sites)
+                                      : Calibration{{}, Vector::Zero(std::ssize(models))};
+  const Forecasts forecasts(models, sites);
+  const Forecaster forecaster = [&](const Matrix& points) {
+    Forecast forecast = forecasts.at(points, options.noise);
+    forecast.variance.rowwise() += calibration.scatter_variances.transpose();
+    return forecast;
+  };
+  Inversion result =
+      summarize(options.candidates ? Surface(candidates, forecaster)
+                                   : fine_surface(box, forecasts.affordable_points(), forecaster),
+                readings, calibration.errors, options);
+  result.inputs = columns();
+  return result;
+}
+
+}  // namespace kriga

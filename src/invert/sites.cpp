@@ -1,0 +1,93 @@
+#include "invert/sites.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "solver/least_squares.hpp"
+
+namespace kriga::inversion {
+
+Sites::Sites(const Models& models) : rows(models.size()) {
+  using Key = std::array<double, 3>;
+  const Index axes = std::ssize(models.front()->specification().schema.columns);
+  const auto key_of = [&](const Model& model, Index row) {
+    Key key{};
+    for (Index axis = 0; axis < axes; ++axis) key.at(axis) = model.data().x(row, axis);
+    return key;
+  };
+  // Sorted, so that nothing depends on the order of the rows.
+  std::map<Key, Index> numbers;
+  for (const auto& model : models) {
+    for (Index row = 0; row < model->data().size(); ++row) numbers[key_of(*model, row)];
+  }
+  points.resize(std::ssize(numbers), axes);
+  Index next = 0;
+  for (auto& [key, number] : numbers) {
+    number = next++;
+    for (Index axis = 0; axis < axes; ++axis) points(number, axis) = key.at(axis);
+  }
+  for (std::size_t j = 0; j < models.size(); ++j) {
+    rows[j].resize(numbers.size());
+    for (Index row = 0; row < models[j]->data().size(); ++row) {
+      rows[j][numbers[key_of(*models[j], row)]].push_back(row);
+    }
+  }
+}
+
+PooledModel::PooledModel(const Model& model, const std::vector<std::vector<Index>>& rows,
+                         const std::vector<bool>& kept)
+    : model_(model) {
+  const Specification& specification = model.specification();
+  const Dataset& data = model.data();
+  const Vector own =
+      (data.error_variance + noise_variance_at(specification.program, specification.theta, data.x))
+          .cwiseMax(1e-200);
+  std::vector<Index> firsts;
+  std::vector<std::size_t> sites;
+  for (std::size_t site = 0; site < rows.size(); ++site) {
+    if (!kept[site] || rows[site].empty()) continue;
+    firsts.push_back(rows[site].front());
+    sites.push_back(site);
+  }
+  Dataset pooled = data.subset(firsts);
+  if (firsts.empty() || !estimate_mean(pooled.basis, pooled.y)) refuse_undetermined_fold();
+  for (Index i = 0; i < pooled.size(); ++i) {
+    double precision = 0;
+    double sum = 0;
+    for (const Index row : rows[sites[i]]) {
+      precision += 1 / own[row];
+      sum += data.y[row] / own[row];
+    }
+    pooled.y[i] = sum / precision;
+    pooled.error_variance[i] = 1 / precision;
+  }
+
+  // The error bars now hold the noise and the white terms.
+  Vector theta = specification.theta;
+  theta[theta.size() - 1] = 0;
+  for (const Leaf& leaf : specification.program->leaves) {
+    if (leaf.family->embedding == Embedding::observation) theta[leaf.sd] = 0;
+  }
+  const Problem problem{specification.program, std::make_shared<const Dataset>(std::move(pooled))};
+  SolverReport choice = choose_solver(problem, {.noise_free = own.minCoeff() <= 1e-200});
+  posterior_ = condition(problem, theta, choice);
+}
+
+Latent PooledModel::latent(const Query& query) const {
+  const Specification& specification = model_.specification();
+  const Moments moments = posterior_->predict(query.rows, true);
+  return {moments.mean + query.known_mean, moments.variance,
+          moments.variance +
+              noise_variance_at(specification.program, specification.theta, query.rows.x)};
+}
+
+Query query_at(const Model& model, const Matrix& points) {
+  // Not through the schema, which expects the columns that were set aside as well.
+  const MeanModel& mean = model.prepared().mean;
+  return {{points, model.specification().schema.columns},
+          {model.specification().program->expansion.apply(points), mean.basis(points)},
+          mean.known(points)};
+}
+
+}  // namespace kriga::inversion
