@@ -96,11 +96,8 @@ Inputs typical_points(const Inputs& training, Index count) {
 Index affordable_points(const Posterior& model, Index least, Index most) {
   constexpr double flops = 1e11;
   const Report& report = model.report();
-  // Beyond this many rows an exact solver is one whose predictions cost next to nothing.
-  constexpr Index dense_rows = 30'000;
-  const double each = report.solver.neighbors > 0 ? 2 * std::pow(report.solver.neighbors, 3)
-                      : report.rows < dense_rows  ? std::pow(report.rows, 2)
-                                                  : 1;
+  const double each = report.solver.name == "dense" ? std::pow(report.rows, 2)
+                                                    : 2 * std::pow(report.solver.neighbors, 3) + 1;
   return std::clamp(static_cast<Index>(flops / each), least, most);
 }
 

@@ -13,8 +13,9 @@ std::string headline(const Report& report, const std::vector<std::string>& notes
 /// The formula, the hyperparameters, and how they were found.
 std::string model_details(const Report& report);
 
-/// For one input that is no label: data, mean, band, samples, and the components.
-std::string series_sections(const Posterior& model);
+/// For one input that is no label: data, mean, band and samples; and each additive term.
+std::string series_section(const Posterior& model);
+std::string series_components_section(const Posterior& model);
 /// Mean and sd over two input columns, with any others held at typical values.
 std::string map_section(const Posterior& model, Index across, Index up);
 /// For any inputs: how much each matters, and the prediction along each.

@@ -45,8 +45,9 @@ std::string section(std::string_view heading, std::string_view html) {
   return fmt::format("<section>\n<h2>{}</h2>\n{}</section>\n", escaped(heading), html);
 }
 
-std::string side_by_side(std::string_view html) {
-  return fmt::format("<div class=\"side-by-side\">\n{}</div>\n", html);
+std::string side_by_side(std::string_view html, int least_width) {
+  return fmt::format("<div class=\"side-by-side\" style=\"--least:{}rem\">\n{}</div>\n",
+                     least_width, html);
 }
 
 std::string text_table(const std::vector<std::vector<std::string>>& rows) {

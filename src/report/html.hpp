@@ -19,8 +19,8 @@ std::string paragraph(std::string_view text);
 /// Each as a sentence, with a full stop.
 std::string bullets(const std::vector<std::string>& texts);
 std::string section(std::string_view heading, std::string_view html);
-/// Side by side where there is room.
-std::string side_by_side(std::string_view html);
+/// Side by side where each figure can be this many ems wide.
+std::string side_by_side(std::string_view html, int least_width = 18);
 /// The first row is the header; columns after the first hold numbers.
 std::string text_table(const std::vector<std::vector<std::string>>& rows);
 /// One labelled bar a value, against the largest of them.

@@ -89,7 +89,7 @@ std::string map_section(const Posterior& model, Index across, Index up) {
   html += sd.html("Uncertainty", "The sd of the function, without the noise.");
   const std::string held =
       training.values.cols() > 2 ? paragraph("The other inputs are held at typical values.") : "";
-  return section("Maps", held + side_by_side(html));
+  return section("Maps", held + side_by_side(html, aspect > 1 ? 24 : 18));
 }
 
 }  // namespace kriga::report

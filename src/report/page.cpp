@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernel/expression.hpp"
 #include "kriga/error.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
@@ -29,17 +30,22 @@ std::string function_sections(const Posterior& model) {
   };
   const Index count = std::ssize(columns);
   const bool has_label = position(ColumnKind::label) < count;
-  if (count == 1 && !has_label) return series_sections(model);
+  const bool is_series = count == 1 && !has_label;
 
   std::string html;
-  if (position(ColumnKind::latitude) < count && position(ColumnKind::longitude) < count) {
+  if (is_series) {
+    html = series_section(model);
+  } else if (position(ColumnKind::latitude) < count && position(ColumnKind::longitude) < count) {
     html = map_section(model, position(ColumnKind::longitude), position(ColumnKind::latitude));
   } else if (count == 2 && !has_label) {
     const Index across = columns[1].kind == ColumnKind::time ? 1 : 0;
     html = map_section(model, across, 1 - across);
   }
   if (html.empty() || count > 2) html += effects_section(model);
-  return html + where_possible("Components", [&] { return component_sizes_section(model); });
+  if (model.kernel().root()->kind != Expression::Kind::sum) return html;
+  return html + where_possible("Components", [&] {
+           return is_series ? series_components_section(model) : component_sizes_section(model);
+         });
 }
 
 std::string inputs_phrase(const std::vector<std::string>& inputs) {

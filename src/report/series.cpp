@@ -19,6 +19,29 @@ Inputs points_along(const Range& range, Index count, const Column& input) {
   return {Vector::LinSpaced(count, range.low, range.high), {input}};
 }
 
+/// The points at which curves are drawn: over all the data and, for a long record, over its end.
+struct Views {
+  Inputs whole;
+  std::optional<Inputs> close_up;
+
+  explicit Views(const Posterior& model) {
+    constexpr Index smooth = 700;
+    const Inputs& training = model.training_inputs();
+    const Column& input = training.columns.front();
+    std::vector<double> x(training.values.data(), training.values.data() + training.rows());
+    std::ranges::sort(x);
+    x.erase(std::unique(x.begin(), x.end()), x.end());
+
+    Index count = smooth;
+    if (std::ssize(x) > 2 * close_up_rows) {
+      const Range end = {x[x.size() - close_up_rows], x.back()};
+      close_up = points_along(extended(end, input, 0.5), smooth, input);
+      count = std::min(4 * std::ssize(x), affordable_points(model, 1000, 40'000));
+    }
+    whole = points_along(extended({x.front(), x.back()}, input, 0.15), count, input);
+  }
+};
+
 std::string fit_figure(const Posterior& model, const Inputs& grid, Index samples,
                        std::string_view title) {
   const Vector x = grid.values.col(0);
@@ -52,52 +75,56 @@ std::string fit_figure(const Posterior& model, const Inputs& grid, Index samples
   return plot.html(title);
 }
 
-std::string component_figures(const Posterior& model, const Inputs& grid) {
+/// Whether a curve turns so often that it would be drawn as a solid block.
+bool is_blur(const Vector& y) {
+  constexpr Index most_turns = 1200;
+  Index turns = 0;
+  for (Index i = 2; i < y.size(); ++i) turns += (y[i] > y[i - 1]) != (y[i - 1] > y[i - 2]) ? 1 : 0;
+  // A slow swing stays visible under any amount of fine jitter.
+  const Index lag = y.size() / most_turns + 1;
+  const Vector change = y.tail(y.size() - lag) - y.head(y.size() - lag);
+  return turns > most_turns && change.norm() > 0.5 * (y.array() - y.mean()).matrix().norm();
+}
+
+std::string component_figure(const Component& part, const Inputs& grid, const std::string& title) {
   constexpr double z = 1.96;
-  constexpr std::size_t most_terms = 8;
-  const std::vector<Component> components = model.components(grid);
-  if (components.size() < 3) return "";
   const Vector x = grid.values.col(0);
-  std::string html;
-  for (std::size_t k = 0; k < std::min(components.size(), most_terms + 1); ++k) {
-    const Component& c = components[k];
-    if (k == 0 && c.mean.minCoeff() == c.mean.maxCoeff()) continue;
-    html += Plot({"", grid.columns.front().kind}, {}, Plot::Shape::strip)
-                .fix_x(Range().cover(x))
-                .band(x, c.mean - z * c.sd, c.mean + z * c.sd)
-                .line(x, c.mean)
-                .html(c.name);
-  }
-  return paragraph(
-             std::string("Each term by itself, about its average, with its 95% band. With the "
-                         "mean they add up to the ") +
-             (model.transform() == Transform::log ? "logarithm of the fit." : "fit.")) +
-         html;
+  return Plot({"", grid.columns.front().kind}, {}, Plot::Shape::strip)
+      .fix_x(Range().cover(x))
+      .band(x, part.mean - z * part.sd, part.mean + z * part.sd)
+      .line(x, part.mean)
+      .html(title);
 }
 
 }  // namespace
 
-std::string series_sections(const Posterior& model) {
+std::string series_section(const Posterior& model) {
   constexpr Index samples = 3;
-  constexpr Index sampled_points = 700;
-  const Inputs& training = model.training_inputs();
-  const Column& input = training.columns.front();
-  std::vector<double> x(training.values.data(), training.values.data() + training.rows());
-  std::ranges::sort(x);
-  x.erase(std::unique(x.begin(), x.end()), x.end());
-
+  const Views views(model);
   // Samples are drawn only where their wiggles can be told apart.
-  const bool is_long = std::ssize(x) > 2 * close_up_rows;
-  const Index count = is_long ? std::min(4 * std::ssize(x), affordable_points(model, 1000, 40'000))
-                              : sampled_points;
-  const Inputs whole = points_along(extended({x.front(), x.back()}, input, 0.15), count, input);
-  std::string html = fit_figure(model, whole, is_long ? 0 : samples, "");
-  if (is_long) {
-    const Range end = {x[x.size() - close_up_rows], x.back()};
-    html += fit_figure(model, points_along(extended(end, input, 0.5), sampled_points, input),
-                       samples, "Close up, where the data end");
+  if (!views.close_up) return section("The fit", fit_figure(model, views.whole, samples, ""));
+  return section("The fit",
+                 fit_figure(model, views.whole, 0, "") +
+                     fit_figure(model, *views.close_up, samples, "Close up, where the data end"));
+}
+
+std::string series_components_section(const Posterior& model) {
+  constexpr std::size_t most_terms = 8;
+  const Views views(model);
+  const std::vector<Component> whole = model.components(views.whole);
+  const std::vector<Component> close = views.close_up ? model.components(*views.close_up) : whole;
+  std::string html =
+      paragraph(std::string("Each term by itself, about its average, with its 95% band. With the "
+                            "mean they add up to the ") +
+                (model.transform() == Transform::log ? "logarithm of the fit." : "fit."));
+  for (std::size_t k = 0; k < std::min(whole.size(), most_terms + 1); ++k) {
+    const Component& part = whole[k];
+    if (k == 0 && part.mean.minCoeff() == part.mean.maxCoeff()) continue;
+    html += views.close_up && is_blur(part.mean)
+                ? component_figure(close[k], *views.close_up, part.name + ", close up")
+                : component_figure(part, views.whole, part.name);
   }
-  return section("The fit", html) + section("Components", component_figures(model, whole));
+  return section("Components", html);
 }
 
 }  // namespace kriga::report

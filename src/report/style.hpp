@@ -45,7 +45,7 @@ th:first-child, td:first-child { min-width: 5rem; padding-left: 0; text-align: l
 .bars { display: grid; grid-template-columns: fit-content(45%) 1fr auto; gap: .2rem .8rem; align-items: center; max-width: 36rem; margin: 1rem 0; font-size: .9rem }
 .bars i { height: .8rem; min-width: 1px; border-radius: 2px; background: var(--model) }
 .bars i + span { color: var(--faint); text-align: right }
-.side-by-side { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(18rem, 100%), 1fr)); gap: 0 2rem }
+.side-by-side { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(var(--least), 100%), 1fr)); gap: 0 2rem }
 .side-by-side > :only-child { max-width: 32rem }
 
 figure { margin: 1rem 0; min-width: 0; container-type: inline-size }
