@@ -35,7 +35,7 @@ void Kriging::gather(const double* place, const Admit& admit) {
 }
 
 void Kriging::add(const Points& points, Index row, double variance) {
-  points_.values().row(size_) = points.values().row(row);
+  if (points.values().cols() > 0) points_.values().row(size_) = points.values().row(row);
   variances_[size_++] = variance;
 }
 
@@ -55,7 +55,7 @@ void Kriging::factorize(Index filled) {
 }
 
 const Pool& Kriging::predict(const Points& points, Index row) {
-  points_.values().row(size_) = points.values().row(row);
+  if (points.values().cols() > 0) points_.values().row(size_) = points.values().row(row);
   factorize(size_ + 1);
   weights_.head(size_) = lower_.row(size_).head(size_);
   return solve(lower_(size_, size_));
@@ -103,7 +103,8 @@ Kriged krige(const Field& field, Index neighbors, const Rows& rows) {
     Kriging kriging(field, neighbors);
     for (Index i = 0; i < count; ++i) {
       kriging.gather(places.col(i).data());
-      result.set(field, first + i, rows.basis.row(first + i), kriging.predict(points, i));
+      const Vector basis = rows.basis.cols() > 0 ? Vector(rows.basis.row(first + i)) : Vector();
+      result.set(field, first + i, basis, kriging.predict(points, i));
     }
   });
   return result;
