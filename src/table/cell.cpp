@@ -119,7 +119,7 @@ bool resembles_value(std::string_view cell) {
   if (next != '-' && next != '/') return false;
   cell.remove_prefix(1);
   const std::size_t second = cell.find(next);
-  if (second == std::string_view::npos || second > 5) return false;
+  if (second > 5) return false;  // Or there is none.
   cell.remove_prefix(second + 1);
   const std::size_t last = consume_digits(cell).size();
   return whole.size() == 4 ? last == 1 || last == 2 : whole.size() <= 2 && last == 4;

@@ -66,8 +66,8 @@ def test_the_engine_names_lines_of_the_file(run):
 
 def test_a_place_wraps_around_the_date_line(run, write):
     lon = np.arange(-175, 180, 10)
-    write("ring.csv", north=10 + lon % 3, east=lon, y=np.sin(np.radians(lon)))
-    run("fit ring.csv --y y --lat-lon north,east --kernel matern52 -o m.kriga")
+    write("ring.csv", north=10 + lon % 3, east=lon, y=np.sin(np.radians(lon)) + 0.01 * np.cos(lon))
+    run("fit ring.csv --y y --lat-lon north,east --kernel matern52 --noise 0.05 -o m.kriga")
     west, east = run("predict m.kriga --grid north=11 east=-180,180")["mean"]
     assert west == pytest.approx(east, abs=1e-9)
 
