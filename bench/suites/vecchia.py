@@ -22,7 +22,10 @@ def ours(x: Array, y: Array, new: Array) -> tuple[Array, Array]:
 
 
 def gpboost(covariance: str, smoothness: float, neighbors: int) -> Predictor:
-    """With a constant mean, and its own 20 neighbours in learning."""
+    """With its own 20 neighbours in learning, and on centred y.
+
+    Given a constant to estimate, its default optimiser diverges on the temperatures.
+    """
 
     def predict(x: Array, y: Array, new: Array) -> tuple[Array, Array]:
         from gpboost import GPModel
@@ -30,10 +33,10 @@ def gpboost(covariance: str, smoothness: float, neighbors: int) -> Predictor:
         model = GPModel(
             gp_coords=x, cov_function=covariance, cov_fct_shape=smoothness, gp_approx="vecchia"
         )
-        model.fit(y, X=np.ones((len(y), 1)))
+        model.fit(y - y.mean())
         model.set_prediction_data("order_obs_first_cond_obs_only", num_neighbors_pred=neighbors)
-        result = model.predict(gp_coords_pred=new, X_pred=np.ones((len(new), 1)), predict_var=True)
-        return result["mu"], np.sqrt(result["var"])
+        result = model.predict(gp_coords_pred=new, predict_var=True)
+        return result["mu"] + y.mean(), np.sqrt(result["var"])
 
     return predict
 
