@@ -1,7 +1,6 @@
 """Runs clang-tidy on what a build folder compiles of ours: tidy.py BUILD [PART OF A PATH].
 
-With the release preset those are the unity files, so each folder parses Eigen once. Tests are
-left out: GoogleTest's macros would double the time and find nothing.
+With the release preset those are the unity files, so each folder parses Eigen once.
 """
 
 import json
@@ -13,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-OUR_OBJECTS = re.compile(r"CMakeFiles/(_core|kriga(?!_tests)\w*)\.dir/")
+OUR_OBJECTS = re.compile(r"CMakeFiles/(_core|kriga\w*)\.dir/")
 
 
 def check(build: str, source: str) -> bool:
