@@ -33,8 +33,11 @@ Schema narrowed(Schema schema, std::vector<Index> kept) {
   return schema;
 }
 
-Observations in_columns(const Schema& schema, const Observations& rows) {
-  return {rows.target, select_columns(rows.x, schema.positions), rows.y, rows.y_error};
+Observations in_columns(const Schema& schema, Observations rows) {
+  if (std::ssize(schema.positions) < rows.x.values.cols()) {
+    rows.x = select_columns(rows.x, schema.positions);
+  }
+  return rows;
 }
 
 /// A column that counts the rows is an input after all if it explains most of what the others
@@ -84,15 +87,13 @@ bool clearly_better(const Exploration::HeldOut& one, const Exploration::HeldOut&
 }
 
 std::shared_ptr<const Model> fit_target(const GP& gp, const FitOptions& options,
-                                        const Schema& schema, const Observations& rows,
-                                        const std::vector<std::string>& notes) {
+                                        const Schema& schema, Observations rows, const std::vector<std::string>& notes) {
   if (rows.size() == 0) throw DataError("it has no values");
   const bool automatic = options.transform == Transform::automatic;
-  Exploration first(gp, options, schema, in_columns(schema, rows),
-                    automatic ? Transform::none : options.transform);
   std::optional<Exploration> logarithmic;
-  if (automatic && may_take_log(gp, rows)) {
-    logarithmic.emplace(gp, options, schema, in_columns(schema, rows), Transform::log);
+  if (automatic && may_take_log(gp, rows)) logarithmic.emplace(gp, options, schema, rows, Transform::log);
+  Exploration first(gp, options, schema, std::move(rows), automatic ? Transform::none : options.transform);
+  if (logarithmic) {
     const auto raw = first.held_out();
     const auto logs = logarithmic->held_out();
     if (raw && logs && clearly_better(*logs, *raw)) {
@@ -113,15 +114,16 @@ std::shared_ptr<const Model> fit_target(const GP& gp, const FitOptions& options,
 
 Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) const {
   check_options(*this, options);
-  const Inputs points = checked(x);
-  std::vector<Observations> targets = split_targets(points, y, options.y_error);
+  refuse_by_size(options.solver, x.rows());
+  Inputs points = checked(x);
   Schema schema = schema_of(x);
   std::vector<std::string> notes;
-  if (!kernel && !mean.callable()) {
+  if (!kernel && !mean.callable() && points.rows() > 0) {
     Screening screening = screen_columns(points);
     notes = std::move(screening.notes);
-    const Observations& fullest = *std::ranges::max_element(targets, {}, &Observations::size);
     for (const Index counter : screening.counters) {
+      const Observations fullest =
+          std::ranges::max(split_targets(points, y, options.y_error), {}, &Observations::size);
       if (fullest.size() > 1 &&
           counter_matters(*this, options, schema, screening.kept, counter, fullest)) {
         screening.kept.push_back(counter);
@@ -138,8 +140,8 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
                                   points.columns[j].name));
     }
   }
-  return for_each_target(*this, std::move(targets), [&](const Observations& rows) {
-    return fit_target(*this, options, schema, rows, notes);
+  return for_each_target(*this, split_targets(std::move(points), y, options.y_error), [&](Observations rows) {
+    return fit_target(*this, options, schema, in_columns(schema, std::move(rows)), notes);
   });
 }
 

@@ -45,6 +45,7 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
 
 LikelihoodGradient likelihood(const GP& gp, const Inputs& x, const Vector& y,
                               const ConditionOptions& options, bool with_gradient) {
+  refuse_by_size(options.solver, x.rows());
   Observations rows = std::move(split_targets(checked(x), y, options.y_error).front());
   auto [specification, prepared] = as_given(gp, {}, std::move(rows), options);
   const double jacobian = log_jacobian(specification, prepared);
@@ -75,6 +76,7 @@ LikelihoodGradient likelihood(const GP& gp, const Inputs& x, const Vector& y,
 }  // namespace
 
 Posterior GP::condition(const Inputs& x, const Targets& y, const ConditionOptions& options) const {
+  refuse_by_size(options.solver, x.rows());
   return for_each_target(*this, split_targets(checked(x), y, options.y_error),
                          [&](Observations rows) {
                            AsGiven given = as_given(*this, schema_of(x), std::move(rows), options);

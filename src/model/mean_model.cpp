@@ -81,6 +81,11 @@ Vector MeanModel::known(const Matrix& x) const {
                                               : Vector::Constant(x.rows(), offset_);
 }
 
+void MeanModel::subtract_known(const Matrix& x, Vector& y) const {
+  if (mean_.kind() == Mean::Kind::function) y -= known_mean(mean_, x);
+  y.array() -= offset_;
+}
+
 void MeanModel::basis_at(const double* x, double* out) const {
   const auto factor = [&](Index k) {
     return k < 0 ? 1 : (x[columns_[k]] - centers_[k]) / scales_[k];

@@ -18,6 +18,7 @@ class MeanModel {
 
   bool has_constant() const { return !monomials_.empty(); }
   Vector known(const Matrix& x) const;
+  void subtract_known(const Matrix& x, Vector& y) const;
   Matrix basis(const Matrix& x) const;
   /// The same for one point, without allocating. Not for a user's function.
   double known() const { return offset_; }

@@ -52,13 +52,15 @@ Observations Observations::subset(const std::vector<Index>& rows) const {
           y_error.size() > 0 ? Vector(take_rows(y_error, rows)) : Vector()};
 }
 
-std::vector<Observations> split_targets(const Inputs& x, const Targets& y, const Vector& y_error) {
+std::vector<Observations> split_targets(Inputs x, const Targets& y, const Vector& y_error) {
   check_sizes(x, y, y_error);
   const Index count = y.values.cols();
   std::vector<Observations> targets;
   for (Index j = 0; j < count; ++j) {
     std::string name = !y.names.empty() ? y.names[j] : count == 1 ? "y" : fmt::format("y{}", j);
-    Observations rows{std::move(name), x, y.values.col(j), y_error};
+    Observations rows{std::move(name), {}, y.values.col(j), y_error};
+    if (j + 1 < count) rows.x = x;
+    if (j + 1 == count) std::swap(rows.x, x);
     if (count > 1 && rows.y.hasNaN()) {
       std::vector<Index> present;
       for (Index i = 0; i < rows.size(); ++i) {
@@ -87,7 +89,7 @@ Vector modelled_values(const Observations& rows, Transform transform) {
 
 Dataset to_dataset(const Observations& rows, Matrix x, const MeanModel& mean, Transform transform) {
   Dataset data{{std::move(x), mean.basis(rows.x.values)}, modelled_values(rows, transform), {}};
-  data.y -= mean.known(rows.x.values);
+  mean.subtract_known(rows.x.values, data.y);
   data.error_variance.setZero(rows.size());
   if (rows.y_error.size() > 0) {
     data.error_variance = rows.y_error;

@@ -27,7 +27,7 @@ struct Observations {
 
 /// Each target's rows, where it is present. `x` is already checked. Throws `DataError` for
 /// mismatched shapes and for values that are not finite.
-std::vector<Observations> split_targets(const Inputs& x, const Targets& y, const Vector& y_error);
+std::vector<Observations> split_targets(Inputs x, const Targets& y, const Vector& y_error);
 
 /// y or its logarithm. Throws `DataError`, naming the row, for the logarithm of a value up to 0.
 Vector modelled_values(const Observations& rows, Transform transform);

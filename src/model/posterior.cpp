@@ -157,7 +157,7 @@ Weights Posterior::weights() const {
         "weights need noise above 0 and a kernel with finitely many features: linear, polynomial, "
         "bias and features terms");
   }
-  return posterior_weights(model.problem(), specification.theta);
+  return posterior_weights(model.problem(), specification.theta, model.conditioned());
 }
 
 double Posterior::log_marginal_likelihood() const {

@@ -32,6 +32,9 @@ struct SolverNeeds {
 /// that cannot do the job is refused at once, with one that can.
 SolverReport choose_solver(const Problem& problem, const SolverNeeds& needs);
 
+/// The part of that refusal that needs only a count of rows, for before any data is copied.
+void refuse_by_size(const std::string& name, Index rows);
+
 /// For conditioning at hyperparameters that were learned with the same needs; the reason says if
 /// that was done approximately.
 SolverReport choose_solver_after_learning(const Problem& problem, SolverNeeds needs);

@@ -4,7 +4,6 @@
 #include <nanoflann.hpp>
 
 namespace kriga::vecchia {
-namespace {
 
 /// The points, as nanoflann reads them.
 struct Cloud {
@@ -15,6 +14,8 @@ struct Cloud {
   double kdtree_get_pt(std::uint32_t point, std::size_t k) const { return places(k, point); }
   bool kdtree_get_bbox(auto& /*box*/) const { return false; }
 };
+
+namespace {
 
 Cloud cloud_of(const Matrix& places, std::vector<Site> members) {
   Matrix own(places.rows(), std::ssize(members));

@@ -13,6 +13,8 @@ class WeightSpacePosterior final : public Conditioned,
   WeightSpacePosterior(Regression at, Vector theta)
       : at_(std::move(at)), theta_(std::move(theta)) {}
 
+  const Regression& regression() const { return at_; }
+
   std::string_view name() const override { return "weight_space"; }
   double log_likelihood() const override { return at_.log_likelihood; }
   Vector coefficients() const override { return at_.solution.tail(data().basis.cols()); }
@@ -185,6 +187,11 @@ class WeightSpacePosterior final : public Conditioned,
 std::shared_ptr<const Conditioned> make_weight_space_posterior(Regression regression,
                                                                Vector theta) {
   return std::make_shared<const WeightSpacePosterior>(std::move(regression), std::move(theta));
+}
+
+std::optional<Regression> regression_of(const Conditioned& conditioned) {
+  const auto* own = dynamic_cast<const WeightSpacePosterior*>(&conditioned);
+  return own != nullptr ? std::optional(own->regression()) : std::nullopt;
 }
 
 }  // namespace kriga

@@ -108,8 +108,9 @@ std::unique_ptr<Solver> make_weight_space_solver(const Problem& problem) {
   return std::make_unique<WeightSpaceSolver>(problem);
 }
 
-Weights posterior_weights(const Problem& problem, const Vector& theta) {
-  const std::optional<Regression> at = WeightSpaceSolver(problem).regress(theta);
+Weights posterior_weights(const Problem& problem, const Vector& theta, const Conditioned& conditioned) {
+  std::optional<Regression> at = regression_of(conditioned);
+  if (!at) at = WeightSpaceSolver(problem).regress(theta);
   if (!at) throw FitError("the weights' posterior overflows; check the kernel's scales");
   const Index features = at->features();
   const Index unknowns = at->solution.size();
