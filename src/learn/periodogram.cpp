@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <functional>
 #include <complex>
+#include <functional>
 #include <numbers>
 #include <unsupported/Eigen/FFT>
 

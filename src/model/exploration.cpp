@@ -91,7 +91,7 @@ bool Exploration::has_nothing_to_learn() {
     if (!all_given) {
       throw DataError(
           "no scale can be learned from one row; give more rows, or give the noise and a kernel "
- "with all its values");
+          "with all its values");
     }
     note("nothing can be learned from one row, so the hyperparameters are as given");
     specification_.theta = theta_of(program, gp_.noise.value_or(0));

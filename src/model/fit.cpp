@@ -87,12 +87,15 @@ bool clearly_better(const Exploration::HeldOut& one, const Exploration::HeldOut&
 }
 
 std::shared_ptr<const Model> fit_target(const GP& gp, const FitOptions& options,
-                                        const Schema& schema, Observations rows, const std::vector<std::string>& notes) {
+                                        const Schema& schema, Observations rows,
+                                        const std::vector<std::string>& notes) {
   if (rows.size() == 0) throw DataError("it has no values");
   const bool automatic = options.transform == Transform::automatic;
   std::optional<Exploration> logarithmic;
-  if (automatic && may_take_log(gp, rows)) logarithmic.emplace(gp, options, schema, rows, Transform::log);
-  Exploration first(gp, options, schema, std::move(rows), automatic ? Transform::none : options.transform);
+  if (automatic && may_take_log(gp, rows))
+    logarithmic.emplace(gp, options, schema, rows, Transform::log);
+  Exploration first(gp, options, schema, std::move(rows),
+                    automatic ? Transform::none : options.transform);
   if (logarithmic) {
     const auto raw = first.held_out();
     const auto logs = logarithmic->held_out();
@@ -140,9 +143,10 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
                                   points.columns[j].name));
     }
   }
-  return for_each_target(*this, split_targets(std::move(points), y, options.y_error), [&](Observations rows) {
-    return fit_target(*this, options, schema, in_columns(schema, std::move(rows)), notes);
-  });
+  return for_each_target(
+      *this, split_targets(std::move(points), y, options.y_error), [&](Observations rows) {
+        return fit_target(*this, options, schema, in_columns(schema, std::move(rows)), notes);
+      });
 }
 
 Posterior fit(const Inputs& x, const Targets& y, const FitOptions& options) {

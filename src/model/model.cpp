@@ -73,9 +73,10 @@ bool is_noise_free(const Program* program, std::optional<double> noise, const Ve
 Prepared prepare(const Specification& specification, Matrix x) {
   const Observations& rows = specification.rows;
   if (rows.size() == 0) throw DataError(fmt::format("the target '{}' has no values", rows.target));
-  MeanModel mean = specification.transform == Transform::log
-      ? MeanModel(specification.mean, rows.x, modelled_values(rows, Transform::log))
-      : MeanModel(specification.mean, rows.x, rows.y);
+  MeanModel mean =
+      specification.transform == Transform::log
+          ? MeanModel(specification.mean, rows.x, modelled_values(rows, Transform::log))
+          : MeanModel(specification.mean, rows.x, rows.y);
   Dataset data = to_dataset(rows, std::move(x), mean, specification.transform);
   Merging merging = merge_repeats(data, rows, specification.repeats, specification.program.get());
   return {std::move(mean), std::make_shared<const Dataset>(std::move(data)), std::move(merging)};

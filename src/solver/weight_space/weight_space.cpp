@@ -108,7 +108,8 @@ std::unique_ptr<Solver> make_weight_space_solver(const Problem& problem) {
   return std::make_unique<WeightSpaceSolver>(problem);
 }
 
-Weights posterior_weights(const Problem& problem, const Vector& theta, const Conditioned& conditioned) {
+Weights posterior_weights(const Problem& problem, const Vector& theta,
+                          const Conditioned& conditioned) {
   std::optional<Regression> at = regression_of(conditioned);
   if (!at) at = WeightSpaceSolver(problem).regress(theta);
   if (!at) throw FitError("the weights' posterior overflows; check the kernel's scales");

@@ -17,8 +17,9 @@ namespace kriga {
 
 std::unique_ptr<Solver> make_weight_space_solver(const Problem& problem);
 
-/// The posterior of the weights of the user's own features. Where `conditioned` is this solver's, no
-/// pass over the data is needed.
-Weights posterior_weights(const Problem& problem, const Vector& theta, const Conditioned& conditioned);
+/// The posterior of the weights of the user's own features. Where `conditioned` is this solver's,
+/// no pass over the data is needed.
+Weights posterior_weights(const Problem& problem, const Vector& theta,
+                          const Conditioned& conditioned);
 
 }  // namespace kriga
