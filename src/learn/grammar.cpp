@@ -99,7 +99,11 @@ ExpressionPointer Grammar::on_time(std::string_view family,
 }
 
 ExpressionPointer Grammar::cycle(Term periodic, CycleKind kind) const {
-  ExpressionPointer steady = make_term(std::move(periodic));
+  Kernels factors{make_term(std::move(periodic))};
+  for (const ColumnReference& label : labels_) {  // Each may have a size and a phase of its own.
+    factors.push_back(make_term({.family = find_family("category"), .columns = {label}}));
+  }
+  ExpressionPointer steady = combine(Expression::Kind::product, factors);
   if (kind == CycleKind::steady) return steady;
   const ExpressionPointer envelope =
       kind == CycleKind::drifting

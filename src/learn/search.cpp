@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "kriga/error.hpp"
@@ -102,10 +103,22 @@ class Search {
   }
 
   std::vector<double> prominent_periods(const Dataset& rows, const Vector& values) const {
-    std::vector<double> periods;
-    for (const Peak& peak : find_peaks(rows.x.col(time_), values, 4)) {
-      if (peak.prominent) periods.push_back(peak.period);
+    // Cycles in opposite phases cancel, so the first few labels are also looked at alone.
+    std::map<double, std::vector<Index>> parts;
+    const Index label = std::ranges::find(sample_.columns, ColumnKind::label, &Column::kind) -
+                        sample_.columns.begin();
+    for (Index i = 0; label < rows.x.cols() && i < rows.size(); ++i) {
+      if (rows.x(i, label) < 8) parts[rows.x(i, label)].push_back(i);
     }
+    std::vector<double> periods;
+    const auto look = [&](const Vector& times, const Vector& series) {
+      for (const Peak& peak : find_peaks(times, series, 4)) {
+        if (peak.prominent) periods.push_back(peak.period);
+      }
+    };
+    const Vector times = rows.x.col(time_);
+    look(times, values);
+    for (const auto& [code, part] : parts) look(take_rows(times, part), take_rows(values, part));
     return periods;
   }
 

@@ -7,6 +7,7 @@
 
 #include "kriga/error.hpp"
 #include "learn/search.hpp"
+#include "model/screening.hpp"
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 #include "solver/least_squares.hpp"
@@ -172,6 +173,28 @@ CrossValidation cross_validate(const Model& model, const CvOptions& options, Ind
   result.observed = take_rows(specification.rows.y, result.rows);
   result.scores = result.prediction.score(result.observed);
   return result;
+}
+
+std::optional<CvOptions> stricter_folds(const Model& model) {
+  const Inputs& x = model.specification().rows.x;
+  const Index time = find_time_column(x.columns);
+  if (time >= 0 && x.rows() >= 20 && distinct(x.values.col(time)).size() >= 10 &&
+      (model.specification().program->has(Embedding::circle) ||
+       x.columns[time].kind == ColumnKind::time || is_time_name(x.columns[time].name))) {
+    return CvOptions{.forward = true};
+  }
+  constexpr Index most_rows = 3000;
+  constexpr Index most_folds = 20;
+  if (x.rows() > most_rows || std::ranges::count(x.columns, ColumnKind::label, &Column::kind) > 0) {
+    return std::nullopt;
+  }
+  // Sites are dealt to folds in the order of their first input, so that neighbours part.
+  std::vector<Index> groups = first_equal_rows(x.values);
+  std::map<Index, Index> places;
+  for (const Index row : sorted_order(x.values.col(0))) places.emplace(groups[row], places.size());
+  if (places.size() < 8 || 3 * std::ssize(places) > 2 * model.data().size()) return std::nullopt;
+  for (Index& group : groups) group = places[group] % most_folds;
+  return CvOptions{.groups = std::move(groups)};
 }
 
 }  // namespace kriga

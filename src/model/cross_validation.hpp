@@ -14,4 +14,8 @@ CrossValidation cross_validate(const Model& model, const CvOptions& options,
 /// How many rows a summary may predict: all, unless each has a system of its own to solve.
 Index affordable_rows(const Model& model);
 
+/// Where leave-one-out flatters, what does not: forward in time for a series, and whole sites where
+/// many rows repeat one.
+std::optional<CvOptions> stricter_folds(const Model& model);
+
 }  // namespace kriga

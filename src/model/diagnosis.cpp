@@ -6,7 +6,6 @@
 #include "kriga/error.hpp"
 #include "learn/search.hpp"
 #include "model/cross_validation.hpp"
-#include "model/screening.hpp"
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 
@@ -116,23 +115,32 @@ Validation against_mean(const Model& model, const CrossValidation& held_out,
                              log_gain > 2 * learned)};
 }
 
-Validation validate(const Model& model, const CrossValidation& loo, bool has_cycles) {
+Validation validate(const Model& model, const CrossValidation& loo) {
   const Observations& rows = model.specification().rows;
-  const Index time = find_time_column(rows.x.columns);
-  const bool is_series = time >= 0 && rows.size() >= 20 &&
-                         distinct(rows.x.values.col(time)).size() >= 10 &&
-                         (has_cycles || rows.x.columns[time].kind == ColumnKind::time ||
-                          is_time_name(rows.x.columns[time].name));
+  const std::optional<CvOptions> stricter = stricter_folds(model);
   const double center = average(rows.y);
   const Index most = affordable_rows(model);
   const std::string sampled = model.data().size() > most ? ", on a sample of rows" : "";
-  if (!is_series) {
+  if (!stricter) {
     const auto others = static_cast<double>(rows.size() - 1);
     return against_mean(model, loo, center - (loo.observed.array() - center) / others,
                         "leave-one-out" + sampled);
   }
-  const CrossValidation forward = cross_validate(model, {.forward = true}, most);
-  const Vector times = rows.x.values.col(time);
+  if (!stricter->forward) {
+    const CrossValidation by_site = cross_validate(model, *stricter, most);
+    Vector sums = Vector::Zero(std::ranges::max(stricter->groups) + 1);
+    Vector others = Vector::Constant(sums.size(), static_cast<double>(rows.size()));
+    for (Index i = 0; i < rows.size(); ++i) {
+      sums[stricter->groups[i]] += rows.y[i] - center;
+      others[stricter->groups[i]] -= 1;
+    }
+    const Vector means =
+        take_rows(Vector(center - sums.cwiseQuotient(others).array()), stricter->groups);
+    return against_mean(model, by_site, take_rows(means, by_site.rows),
+                        "repeats together" + sampled);
+  }
+  const CrossValidation forward = cross_validate(model, *stricter, most);
+  const Vector times = rows.x.values.col(find_time_column(rows.x.columns));
   Vector starts = Vector::Constant(std::ranges::max(forward.fold) + 1, times.maxCoeff());
   for (std::size_t k = 0; k < forward.rows.size(); ++k) {
     starts[forward.fold[k]] = std::min(starts[forward.fold[k]], times[forward.rows[k]]);
@@ -169,7 +177,12 @@ Report diagnose(const Model& model) {
   try {
     const CrossValidation loo = cross_validate(model, {}, affordable_rows(model));
     report.worst_rows = worst_rows(model, loo);
-    report.validation = validate(model, loo, !report.cycles.empty());
+    report.validation = validate(model, loo);
+    if (loo.scores.rows >= 30 && loo.scores.coverage < 0.75) {
+      report.notes.emplace_back(
+          "the intervals are far too narrow for these rows; if rows were added or the "
+          "hyperparameters given, fit anew");
+    }
   } catch (const DataError& error) {
     report.notes.push_back(std::string("no held-out scores: ") + error.what());
   }

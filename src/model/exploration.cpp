@@ -10,6 +10,7 @@
 #include "learn/search.hpp"
 #include "learn/spatial_blocks.hpp"
 #include "learn/starts.hpp"
+#include "model/cross_validation.hpp"
 #include "model/given.hpp"
 #include "numeric/statistics.hpp"
 
@@ -17,11 +18,19 @@ namespace kriga {
 namespace {
 
 /// Each learned parameter with its 95% interval, from the curvature at the optimum.
-std::vector<Estimate> estimates_of(const Trial& trial) {
+std::vector<Estimate> estimates_of(const Trial& trial, bool with_prior) {
   const ParameterSpace& space = *trial.space;
   const Vector reach = 1.96 * covariance_root(trial).rowwise().norm();
   const Vector lower = space.to_theta(trial.ascent.z - reach);
-  const Vector upper = space.to_theta(trial.ascent.z + reach);
+  Vector upward = reach;
+  if (const Index last = reach.size() - 1; space.wanted().back() && reach[last] > 1) {
+    // Near 0 the likelihood is flat in the noise's logarithm, and quadratic in its square.
+    const double information =
+        trial.ascent.at.curvature(last, last) - (with_prior ? space.prior_precisions()[last] : 0);
+    upward[last] = std::clamp(std::log1p(2 * 1.96 / std::sqrt(std::max(information, 1e-30))) / 2,
+                              1.0, reach[last]);
+  }
+  const Vector upper = space.to_theta(trial.ascent.z + upward);
   const std::vector<std::string> names = parameter_names(*trial.program());
   std::vector<Estimate> estimates;
   for (const Index p : space.positions()) {
@@ -83,6 +92,12 @@ bool Exploration::has_nothing_to_learn() {
   const Dataset& data = *prepared_->data;
   const Freedom freedom = find_freedom(program, !gp_.noise, prepared_->mean.has_constant());
   const bool all_fixed = std::ranges::count(freedom.learned, true) == 0;
+  if (data.size() > 1 && data.size() <= data.basis.cols() && !all_fixed) {
+    throw DataError(
+        fmt::format("the mean has as many coefficients as there are rows ({}), which leaves "
+                    "nothing to learn a scale from; give more rows or a simpler mean",
+                    data.size()));
+  }
   if (data.size() == 1 && !all_fixed) {
     bool all_given = !freedom.learned.back();
     for (Index p = 0; p < program.parameter_count(); ++p) {
@@ -136,21 +151,29 @@ std::optional<Exploration::HeldOut> Exploration::held_out() {
   if (trials_.empty() || trials_.front().rows == 0 || sample.size() < sample.basis.cols() + 5) {
     return std::nullopt;
   }
-  const auto posterior = learner_->condition_on_sample(trials_.front());
-  const std::optional<Moments> moments = posterior->held_out(single_folds(sample.size()));
-  if (!moments) return std::nullopt;
   std::vector<Index> rows = learner_->sample_rows();
   if (!prepared_->merging.kept.empty()) {
     for (Index& row : rows) row = prepared_->merging.kept[row];
   }
-  const Observations observed = specification_.rows.subset(rows);
-  const Vector values = modelled_values(observed, specification_.transform);
-  const Vector mean = moments->mean - sample.y + values;
-  const double jacobian = specification_.transform == Transform::log ? values.sum() : 0;
-  const Prediction prediction = to_prediction({mean, moments->variance, moments->variance},
-                                              specification_.transform == Transform::log, 0.95);
-  return HeldOut{negative_log_densities(prediction, observed.y), prediction.score(observed.y),
-                 posterior->log_likelihood() - jacobian};
+  Specification small{.schema = specification_.schema,
+                      .rows = specification_.rows.subset(rows),
+                      .program = trials_.front().program(),
+                      .theta = trials_.front().theta(),
+                      .mean = specification_.mean,
+                      .transform = specification_.transform};
+  Prepared prepared{prepared_->mean, learner_->sample(), {}};
+  small.solver =
+      choose_solver({small.program, prepared.data}, {.noise_free = noise_of(small.theta) == 0});
+  try {
+    const Model model(std::move(small), std::move(prepared));
+    const CrossValidation loo = cross_validate(model, {});
+    const std::optional<CvOptions> stricter = stricter_folds(model);
+    return HeldOut{negative_log_densities(loo.prediction, loo.observed), loo.scores,
+                   model.log_marginal_likelihood(),
+                   stricter ? cross_validate(model, *stricter).scores.crps : 0};
+  } catch (const DataError&) {  // Too few rows for the mean, or a forecast that overflows.
+    return std::nullopt;
+  }
 }
 
 void Exploration::learn() {
@@ -161,7 +184,7 @@ void Exploration::learn() {
   const Trial& best = trials_.front();
   specification_.program = best.program();
   specification_.theta = best.theta();
-  specification_.learned.parameters = estimates_of(best);
+  specification_.learned.parameters = estimates_of(best, options_.objective == Objective::map);
   specification_.learned.optimizer = {.objective = std::string(name_of(options_.objective)),
                                       .starts = std::max(learner_->starts_tried(), 1),
                                       .evaluations = best.ascent.evaluations,

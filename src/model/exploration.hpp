@@ -20,6 +20,8 @@ class Exploration {
     Scores scores;
     /// The marginal likelihood: the same score for each row predicted from the rows before it.
     double log_likelihood = 0;
+    /// Forward in time for a series, or by site for repeats, where near rows flatter; otherwise 0.
+    double distant_crps = 0;
   };
   /// Nothing where there was nothing to learn, or too few rows.
   std::optional<HeldOut> held_out();

@@ -24,6 +24,16 @@ void check_options(const GP& gp, const FitOptions& options) {
   if (!gp.kernel && !options.bounds.empty()) throw UsageError("bounds need a kernel to refer to");
 }
 
+void refuse_target_among_inputs(const Inputs& x, const Targets& y) {
+  for (Index t = 0; t < std::min(std::ssize(y.names), y.values.cols()); ++t) {
+    const Index j = std::ranges::find(x.columns, y.names[t], &Column::name) - x.columns.begin();
+    if (j < x.values.cols() && x.rows() > 2 && x.rows() == y.values.rows() &&
+        x.values.col(j) == y.values.col(t)) {
+      throw DataError(fmt::format("the target '{}' is also among the inputs", y.names[t]));
+    }
+  }
+}
+
 Schema narrowed(Schema schema, std::vector<Index> kept) {
   std::ranges::sort(kept);
   for (const std::vector<Column> all = std::exchange(schema.columns, {}); const Index j : kept) {
@@ -40,16 +50,11 @@ Observations in_columns(const Schema& schema, Observations rows) {
   return rows;
 }
 
-/// A column that counts the rows is an input after all if it explains most of what the others
-/// leave, and not because the table was sorted by the target.
+/// A column that counts the rows is an input after all if it explains much of what the others
+/// leave, and not because the table was sorted by the target. Under a row number's name it must
+/// explain more.
 bool counter_matters(const GP& gp, const FitOptions& options, const Schema& all,
                      std::vector<Index> kept, Index counter, const Observations& rows) {
-  const Vector in_order = take_rows(rows.y, sorted_order(rows.x.values.col(counter)));
-  const double* first = in_order.data();
-  if (std::is_sorted(first, first + rows.size()) ||
-      std::is_sorted(first, first + rows.size(), std::greater())) {
-    return false;
-  }
   const auto error_with = [&](const std::vector<Index>& columns) {
     const Schema schema = narrowed(all, columns);
     const GP with_noise{.mean = gp.mean};
@@ -59,8 +64,10 @@ bool counter_matters(const GP& gp, const FitOptions& options, const Schema& all,
     return held_out ? held_out->scores.rmse : 0;
   };
   const double without = error_with(kept);
+  const bool others_explain = without < 0.8 * spread(rows.y);
+  if (others_explain && is_monotone(rows.y, rows.x.values.col(counter))) return false;
   kept.push_back(counter);
-  return error_with(kept) < 0.6 * without;
+  return error_with(kept) < (is_counter_name(all.columns[counter].name) ? 0.6 : 0.95) * without;
 }
 
 /// Whatever the user gave in the units of y rules the logarithm out; over a narrow range it is a
@@ -83,7 +90,8 @@ bool clearly_better(const Exploration::HeldOut& one, const Exploration::HeldOut&
   const bool given_earlier =
       one.log_likelihood - other.log_likelihood > std::max(7.0, margin * rows);
   return (given_others || (given_earlier && average(gains) > -margin)) &&
-         one.scores.crps < 1.02 * other.scores.crps;
+         one.scores.crps < 1.02 * other.scores.crps &&
+         one.distant_crps <= 1.05 * other.distant_crps;
 }
 
 std::shared_ptr<const Model> fit_target(const GP& gp, const FitOptions& options,
@@ -122,6 +130,7 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
   Schema schema = schema_of(x);
   std::vector<std::string> notes;
   if (!kernel && !mean.callable() && points.rows() > 0) {
+    refuse_target_among_inputs(points, y);
     Screening screening = screen_columns(points);
     notes = std::move(screening.notes);
     for (const Index counter : screening.counters) {
@@ -131,8 +140,9 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
           counter_matters(*this, options, schema, screening.kept, counter, fullest)) {
         screening.kept.push_back(counter);
       } else {
-        notes.push_back(fmt::format("'{}' looks like a row number, and is not used",
-                                    points.columns[counter].name));
+        notes.push_back(fmt::format(
+            "'{}' looks like a row number, and is not used; a kernel that names it would use it",
+            points.columns[counter].name));
       }
     }
     schema = narrowed(schema, screening.kept);

@@ -278,7 +278,13 @@ std::shared_ptr<const Model> Model::update(const Observations& more) const {
   if (is_approximation(choice)) next.solver.accuracy.clear();  // To be measured again.
   // Each alternative repeats all the work, and matters less as rows arrive.
   if (prepared.data->size() > 1000) next.uncertainty.alternatives.clear();
-  auto extended = same_solver ? conditioned().extend(prepared.data) : nullptr;
+  // A new row that disagrees with merged copies brings them back, and then the old rows have
+  // changed.
+  const std::vector<Index>& kept = prepared.merging.kept;
+  const Index old_rows =
+      kept.empty() ? before : std::lower_bound(kept.begin(), kept.end(), before) - kept.begin();
+  auto extended =
+      same_solver && old_rows == data().size() ? conditioned().extend(prepared.data) : nullptr;
   return std::make_shared<const Model>(std::move(next), std::move(prepared), std::move(extended));
 }
 

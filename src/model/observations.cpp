@@ -104,9 +104,9 @@ Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,
   if (repeats == Repeats::all_count) return {};
   Merging merging;
   if (repeats == Repeats::copies_merged) {
-    Matrix whole(data.size(), rows.x.values.cols() + 2);
-    whole << rows.x.values, rows.y, data.error_variance;
-    merging = merge_copies(whole);
+    Matrix sites(data.size(), rows.x.values.cols() + 1);
+    sites << rows.x.values, data.error_variance;
+    merging = merge_copies(sites, rows.y);
   } else {
     Matrix sites = Matrix::Zero(data.size(), data.x.cols() + data.basis.cols());
     sites.rightCols(data.basis.cols()) = data.basis;

@@ -58,15 +58,16 @@ Prediction to_prediction(const Latent& latent, bool logarithmic, double level) {
   p.lower = p.location - z * p.scale;
   p.upper = p.location + z * p.scale;
   p.outside.setZero(p.mean.size());
-  if (!p.location.allFinite() || !p.scale.allFinite()) {
-    throw DataError(
-        "a prediction overflows: some point lies too far from the data for this kernel");
-  }
   for (Index i = 0; logarithmic && i < p.mean.size(); ++i) {
     p.mean[i] = lognormal_mean(p.location[i], latent.observation_variance[i]);
     p.sd_f[i] = lognormal_sd(p.location[i], latent.function_variance[i]);
     p.sd_y[i] = lognormal_sd(p.location[i], latent.observation_variance[i]);
     for (Vector* values : {&p.median, &p.lower, &p.upper}) (*values)[i] = std::exp((*values)[i]);
+  }
+  for (Index i = 0; i < p.mean.size(); ++i) {
+    if (std::isfinite(p.mean[i]) && std::isfinite(p.sd_y[i]) && std::isfinite(p.upper[i])) continue;
+    throw DataError(fmt::format(
+        "the prediction at point {} overflows: it lies too far from the data for this model", i));
   }
   return p;
 }

@@ -58,6 +58,13 @@ bool has_copied_rows(const Matrix& x, const Vector& y) {
   double repeats = 0;
   double agreeing = 0;  // The share of equal pairs at each site, weighted by its repeats.
   double squares = 0;
+  double common = 0;  // The same share, were each row paired with one from another site.
+  std::vector<double> all(y.data(), y.data() + (sites.empty() ? 0 : y.size()));
+  std::ranges::sort(all);
+  const auto occurrences = [](const std::vector<double>& sorted, double value) {
+    const auto [from, to] = std::equal_range(sorted.begin(), sorted.end(), value);
+    return static_cast<double>(to - from);
+  };
   for (auto& [site, values] : sites) {
     std::ranges::sort(values);
     const auto count = static_cast<double>(values.size());
@@ -66,19 +73,25 @@ bool has_copied_rows(const Matrix& x, const Vector& y) {
       run = values[k] == values[k - 1] ? run + 1 : 0;
       agreeing += 2 * run / count;
     }
+    for (const double value : values) {
+      common += (occurrences(all, value) - occurrences(values, value)) /
+                std::max(static_cast<double>(y.size()) - count, 1.0) * (count - 1) / count;
+    }
     repeats += count - 1;
     squares +=
         count * std::pow(spread(Eigen::Map<const Vector>(values.data(), std::ssize(values))), 2);
   }
-  if (agreeing == 0) return false;
-  // Repeats that nearly always agree say nothing new, whatever the reason.
-  if (agreeing >= 0.9 * repeats) return true;
+  if (agreeing <= common) return false;
+  // Repeats that nearly always agree say nothing new, unless on a value that is everywhere, as 0
+  // is.
+  if (agreeing - common > 0.9 * (repeats - common)) return true;
   const std::vector<double> levels = distinct(y);
   std::vector<double> steps(levels.size() - 1);
   for (std::size_t k = 0; k < steps.size(); ++k) steps[k] = levels[k + 1] - levels[k];
   // Two readings with sd σ differ by under half a step δ with probability erf(δ/4σ).
-  const double by_chance =
+  const double by_rounding =
       repeats * std::erf(quantile(steps, 0.1) / (4 * std::sqrt(squares / repeats)));
+  const double by_chance = std::max(by_rounding, common);
   return agreeing > 2 * by_chance + 3 * std::sqrt(by_chance);
 }
 
@@ -101,6 +114,16 @@ Merging merge_exact_repeats(const Matrix& sites, const Vector& y, const Vector& 
   return merging_from(first);
 }
 
-Merging merge_copies(const Matrix& values) { return merging_from(first_equal_rows(values)); }
+Merging merge_copies(const Matrix& sites, const Vector& y) {
+  std::vector<Index> first = first_equal_rows(sites);
+  std::vector<bool> disputed(first.size());
+  for (Index i = 0; i < y.size(); ++i) {
+    if (y[i] != y[first[i]]) disputed[first[i]] = true;
+  }
+  for (Index i = 0; i < y.size(); ++i) {
+    if (disputed[first[i]]) first[i] = i;
+  }
+  return merging_from(first);
+}
 
 }  // namespace kriga

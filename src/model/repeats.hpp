@@ -24,7 +24,7 @@ struct Merging {
 Merging merge_exact_repeats(const Matrix& sites, const Vector& y, const Vector& error_variance,
                             const Inputs& for_names);
 
-/// Merges rows that are equal in every column.
-Merging merge_copies(const Matrix& values);
+/// Merges the rows of each site where all agree. Elsewhere it would shift the site's average.
+Merging merge_copies(const Matrix& sites, const Vector& y);
 
 }  // namespace kriga

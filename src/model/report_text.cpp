@@ -81,7 +81,7 @@ std::string describe_validation(const Report& report) {
   if (!validation.beats_baseline) {
     text += fmt::format(
         "The model is no better than the plain mean{}{}.\n",
-        validation.method.starts_with("leave-one-out") ? "" : " at forecasting that far ahead",
+        validation.method.starts_with("forward") ? " at forecasting that far ahead" : "",
         validation.scores.rmse < 0.97 * validation.baseline_rmse
             ? ", beyond what chance can give with so few rows"
             : "");

@@ -47,18 +47,35 @@ Use use_of(const Column& column, const Vector& values) {
                                                                           : Use::input;
 }
 
-/// The same quantity twice, or a number that only tells the date, such as the year.
-bool repeats(const Vector& kept, const Vector& other, bool kept_is_date) {
-  const double correlation = std::abs(kept.dot(other));
-  if (correlation > 1 - 1e-10) return true;
-  if (!kept_is_date || correlation < 0.98) return false;
-  const Vector in_order = take_rows(other, sorted_order(kept));
+/// The same quantity twice, or a number that only tells the date: to within a step, or more
+/// coarsely under a name such as year. Both vectors are centred and of length 1.
+bool repeats(const Vector& kept, const Vector& other, bool kept_is_date, const Column& column) {
+  const double correlation = kept.dot(other);
+  if (std::abs(correlation) > 1 - 1e-10) return true;
+  if (!kept_is_date || std::abs(correlation) < 0.98) return false;
+  const double step =
+      (kept.maxCoeff() - kept.minCoeff()) / static_cast<double>(distinct(kept).size());
+  if ((correlation * kept - other).cwiseAbs().maxCoeff() < 0.2 * step) return true;
+  return (column.kind == ColumnKind::time || is_time_name(column.name)) && is_monotone(other, kept);
+}
+
+}  // namespace
+
+bool is_monotone(const Vector& values, const Vector& along) {
+  const Vector in_order = take_rows(values, sorted_order(along));
   const double* first = in_order.data();
   return std::is_sorted(first, first + in_order.size()) ||
          std::is_sorted(first, first + in_order.size(), std::greater());
 }
 
-}  // namespace
+bool is_counter_name(const std::string& name) {
+  const bool numbered =
+      name.size() > 1 && name.find_first_not_of("0123456789", 1) == std::string::npos;
+  return name.empty() || numbered ||
+         has_word(name, {"i",    "n",     "no",          "nr",     "num",      "number", "index",
+                         "idx",  "obs",   "observation", "sample", "specimen", "record", "run",
+                         "case", "entry", "line",        "item",   "seq",      "test",   "trial"});
+}
 
 bool is_time_name(const std::string& name) {
   return has_word(name, {"t",      "time", "timestamp", "date",  "year",    "years",  "yr",
@@ -90,8 +107,8 @@ Screening screen_columns(const Inputs& x) {
       Vector direction = x.values.col(j).array() - average(x.values.col(j));
       direction.stableNormalize();
       const auto twin = std::ranges::find_if(directions, [&](const auto& earlier) {
-        return repeats(earlier.second, direction,
-                       x.columns[earlier.first].kind == ColumnKind::time);
+        return repeats(earlier.second, direction, x.columns[earlier.first].kind == ColumnKind::time,
+                       column);
       });
       if (twin != directions.end()) {
         result.notes.push_back(fmt::format("'{}' says the same as '{}', and is not used",

@@ -10,7 +10,7 @@ namespace kriga {
 
 struct Screening {
   std::vector<Index> kept;
-  /// Set aside because they count from 0 or 1, though they might be a time or a position.
+  /// Set aside because they count the rows, though they might be a time or a position.
   std::vector<Index> counters;
   std::vector<std::string> notes;
 };
@@ -18,6 +18,12 @@ struct Screening {
 /// Sets aside constants, identifiers, and columns that repeat another in other units. It always
 /// keeps at least one.
 Screening screen_columns(const Inputs& x);
+
+/// Whether the values only rise, or only fall, as `along` rises.
+bool is_monotone(const Vector& values, const Vector& along);
+
+/// Whether a name is one that people give to a row number, or says nothing, as x3 does.
+bool is_counter_name(const std::string& name);
 
 /// Whether a name is one that people give to time.
 bool is_time_name(const std::string& name);

@@ -207,3 +207,58 @@ def test_meuse_zinc_is_modelled_on_the_log_scale(data_file):
     post = kriga.fit(frame[["x_m", "y_m"]], frame.zinc_ppm)
     assert post.transform == "log"
     assert post.cv().scores.nll < 6.35
+
+
+@pytest.mark.parametrize("amount", [1, np.random.default_rng(1).gamma(2, 5, 400).round(1)])
+def test_repeats_that_agree_on_a_common_value_are_no_copies(amount):
+    x = np.repeat(np.arange(10.0), 40)
+    y = np.where(np.random.default_rng(0).random(400) < 0.06, amount, 0)
+    post = kriga.fit(x, y)
+    assert post.predict(x).mean.mean() == pytest.approx(y.mean(), rel=0.1)
+    assert post.report.validation.method == "repeats together"
+
+
+def test_a_new_row_that_disputes_copies_brings_them_back():
+    X, y, new, _ = surface(0)
+    post = kriga.fit(np.vstack([X, X]), np.tile(y, 2)).update(X[:1], y[:1] + 1)
+    assert np.flatnonzero(post.alpha[80:]).tolist() == [0, 80]
+    assert_allclose(post.predict(new).sd_y, kriga.deserialize(post.serialize()).predict(new).sd_y)
+
+
+def test_a_dose_that_rises_by_one_is_an_input():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"dose": np.arange(1, 21), "temp": rng.normal(size=20)})
+    assert (
+        rmse(kriga.fit(frame, 2 * frame.dose + rng.normal(0, 0.2, 20)), frame, 2 * frame.dose) < 0.3
+    )
+
+
+def test_a_running_total_beside_a_date_is_an_input():
+    km = np.random.default_rng(0).exponential(10, 100).cumsum()
+    frame = pd.DataFrame({"date": pd.date_range("2020", periods=100), "km": km})
+    assert kriga.fit(frame, km + np.resize([0.1, -0.1], 100)).report.inputs == ["date", "km"]
+
+
+def test_a_target_among_the_inputs_or_a_saturated_mean_is_refused():
+    frame = pd.DataFrame(surface(0)[0], columns=["a", "b", "c"])
+    with pytest.raises(kriga.DataError, match="'c' is also among the inputs"):
+        kriga.fit(frame, frame.c)
+    with pytest.raises(kriga.DataError, match="as many coefficients as there are rows"):
+        kriga.GP(mean="linear").fit([0, 1], [1, 3])
+
+
+def test_a_line_with_growing_scatter_is_forecast_as_a_line():
+    months = pd.DataFrame({"month": pd.date_range("2000", periods=84, freq="MS")})
+    line = 10 + 2 * np.arange(84)
+    for seed in range(5):
+        y = line * (1 + np.random.default_rng(seed).normal(0, 0.05, 84))
+        assert rmse(kriga.fit(months[:60], y[:60]), months[60:], line[60:]) < 12
+
+
+@pytest.mark.parametrize("other", [3, -10])
+def test_each_label_may_have_its_own_cycle(other):
+    frame = pd.DataFrame({"month": pd.date_range("2000", periods=72, freq="MS").repeat(2)})
+    frame["site"] = ["north", "south"] * 72
+    f = np.tile([10, other], 72) * np.cos(2 * np.pi * (np.arange(144) // 2) / 12)
+    y = f + np.random.default_rng(0).normal(0, 0.5, 144)
+    assert rmse(kriga.fit(frame[:120], y[:120]), frame[120:], f[120:]) < 0.7
