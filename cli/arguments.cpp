@@ -160,12 +160,12 @@ std::vector<Option> table_options(table::Options& options) {
   };
 }
 
-std::vector<Option> general_options(Session& session) {
+std::vector<Option> general_options(Invocation& invocation) {
   constexpr int most_threads = 4096;
   return {
-      {"--json", "", "Print JSON", into(session.json)},
+      {"--json", "", "Print JSON", into(invocation.json)},
       {"--threads", "N", "Every count gives the same result (all cores)",
-       count_into(session.threads, 0, most_threads)},
+       count_into(invocation.threads, 0, most_threads)},
   };
 }
 

@@ -36,6 +36,6 @@ Option report_option(std::string& path);
 Option grid_option(std::vector<std::string>& axes);
 
 std::vector<Option> table_options(table::Options& options);
-std::vector<Option> general_options(Session& session);
+std::vector<Option> general_options(Invocation& invocation);
 
 }  // namespace kriga::cli

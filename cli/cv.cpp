@@ -38,14 +38,14 @@ With no option, each row is left out by itself. The hyperparameters stay as they
     };
   }
 
-  void run(Session& session) override {
+  void run(Invocation& invocation) override {
     if (!group_.empty() && (options_.folds || options_.forward)) {
       throw UsageError("--group goes with neither --folds nor --forward");
     }
     if (!data_.empty() && group_.empty()) throw UsageError("--data goes with --group");
     check_outputs({output_}, {model_, data_});
     const Posterior model = load(model_);
-    const auto file = data_.empty() ? nullptr : session.open_table(data_, model);
+    const auto file = data_.empty() ? nullptr : invocation.open_table(data_, model);
 
     std::vector<CrossValidation> results;
     std::vector<std::string> summaries;
@@ -54,10 +54,10 @@ With no option, each row is left out by itself. The hyperparameters stay as they
       if (!group_.empty()) options_.groups = file ? groups_in(*file, target) : groups_in(target);
       results.push_back(target.cv(options_));
       summaries.push_back(
-          score_summary(session, name, method(), results.back().scores, options_.level));
+          score_summary(invocation, name, method(), results.back().scores, options_.level));
     }
-    if (!output_.empty()) write_rows(session, model, results);
-    if (output_ != "-") session.print_summaries(summaries);
+    if (!output_.empty()) write_rows(invocation, model, results);
+    if (output_ != "-") invocation.print_summaries(summaries);
   }
 
  private:
@@ -116,14 +116,14 @@ With no option, each row is left out by itself. The hyperparameters stay as they
   }
 
   /// Targets have different rows, so theirs come one after another.
-  void write_rows(const Session& session, const Posterior& model,
+  void write_rows(const Invocation& invocation, const Posterior& model,
                   const std::vector<CrossValidation>& results) const {
     std::vector<std::string> header;
     for (const Column& column : model.columns()) header.push_back(column.name);
     header.insert(header.end(), {"target", "fold", "observed"});
     for (const ResultColumn& column : prediction_columns({}, "")) header.push_back(column.name);
 
-    session.write_table(output_, header, [&](table::Writer& writer) {
+    invocation.write_table(output_, header, [&](table::Writer& writer) {
       for (Index t = 0; t < std::ssize(results); ++t) {
         const Posterior target = model.target(t);
         const std::string name = target.target_names().front();

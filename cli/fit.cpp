@@ -56,13 +56,13 @@ class Fit final : public Subcommand {
     };
   }
 
-  void run(Session& session) override {
+  void run(Invocation& invocation) override {
     check_usage();
     check_outputs({output_, report_}, {data_});
-    const Posterior model = learn(read(session));
+    const Posterior model = learn(read(invocation));
     if (!output_.empty()) write_file(output_, model.serialize());
-    session.write_report(model, report_);
-    session.print_summary(model);
+    invocation.write_report(model, report_);
+    invocation.print_summary(model);
   }
 
  private:
@@ -81,11 +81,11 @@ class Fit final : public Subcommand {
     }
   }
 
-  table::Observations read(Session& session) {
+  table::Observations read(Invocation& invocation) {
     if (roles_.inputs.empty() && gp_.kernel) roles_.inputs = gp_.kernel->named_columns();
     std::vector<std::string> expected = roles_.targets;
     expected.insert(expected.end(), roles_.inputs.begin(), roles_.inputs.end());
-    return table::read_training(*session.open_table(data_, expected), roles_);
+    return table::read_training(*invocation.open_table(data_, expected), roles_);
   }
 
   Posterior learn(table::Observations data) {

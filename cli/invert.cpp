@@ -51,13 +51,13 @@ and edge (1 where it lies at the edge of the range).)"};
     };
   }
 
-  void run(Session& session) override {
+  void run(Invocation& invocation) override {
     if (!curve_.empty() && curve_.size() != 3) throw UsageError("--curve takes X,MEAN,SD");
     check_outputs({output_, density_, report_}, {model_, table_, candidates_});
     options_.noise = !no_noise_;
     options_.calibrate = !no_calibrating_;
-    const Inversion result = curve_.empty() ? invert_model(session) : invert_curve(session);
-    if (!density_.empty()) write_densities(session, result);
+    const Inversion result = curve_.empty() ? invert_model(invocation) : invert_curve(invocation);
+    if (!density_.empty()) write_densities(invocation, result);
     if (!report_.empty()) {
       std::vector<std::string> titles;
       for (Index i = 0; i < std::min(observed_->rows(), report::most_densities); ++i) {
@@ -65,57 +65,57 @@ and edge (1 where it lies at the edge of the range).)"};
       }
       write_file(report_, report::inversion_page(result, titles, options_.level));
     }
-    write_rows(session, result);
+    write_rows(invocation, result);
   }
 
  private:
-  Inversion invert_model(Session& session) {
+  Inversion invert_model(Invocation& invocation) {
     const Posterior model = load(model_);
-    const Targets y = read(session, model.columns(), model.target_names(), model.y_error_name());
+    const Targets y = read(invocation, model.columns(), model.target_names(), model.y_error_name());
     if (!options_.floor && y.values.cols() > 1 && y.values.hasNaN()) {
-      session.note("empty cells count as not measured; for \"not heard\", see --floor");
+      invocation.note("empty cells count as not measured; for \"not heard\", see --floor");
     }
     Inversion result = model.invert(y, options_);
-    session.note(report::errors_in_words(result.errors));
+    invocation.note(report::errors_in_words(result.errors));
     return result;
   }
 
-  Inversion invert_curve(Session& session) {
-    const auto file = open_whole(session, model_, curve_);
+  Inversion invert_curve(Invocation& invocation) {
+    const auto file = open_whole(invocation, model_, curve_);
     const table::Observations knots =
         table::read(*file, {.inputs = {{curve_[0], file->kind(file->require(curve_[0]))}},
                             .targets = {curve_[1], curve_[2]}});
-    const Targets y = read(session, knots.x.columns, {curve_[1]}, curve_[2]);
+    const Targets y = read(invocation, knots.x.columns, {curve_[1]}, curve_[2]);
     return Curve{knots.x, knots.y.values.col(0), knots.y.values.col(1)}.invert(y.values, options_);
   }
 
   /// --where speaks of the observations alone.
-  static std::unique_ptr<table::Table> open_whole(Session& session, const std::string& path,
+  static std::unique_ptr<table::Table> open_whole(Invocation& invocation, const std::string& path,
                                                   std::vector<std::string> expected) {
-    auto where = std::exchange(session.reading.where, {});
-    auto file = session.open_table(path, std::move(expected));
-    session.reading.where = std::move(where);
+    auto where = std::exchange(invocation.reading.where, {});
+    auto file = invocation.open_table(path, std::move(expected));
+    invocation.reading.where = std::move(where);
     return file;
   }
 
   /// The observations; also completes the options.
-  Targets read(Session& session, const std::vector<Column>& inputs,
+  Targets read(Invocation& invocation, const std::vector<Column>& inputs,
                const std::vector<std::string>& targets, const std::string& usual_error) {
     for (const std::string& range : ranges_) {
       if (range.find(':') == std::string::npos) throw UsageError("--range takes COL=FROM:TO");
-      const Inputs ends = table::Grid({range + ":2"}, inputs, session.reading).points();
+      const Inputs ends = table::Grid({range + ":2"}, inputs, invocation.reading).points();
       options_.range[ends.columns[0].name] = {ends.values(0, 0), ends.values(1, 0)};
     }
     if (!candidates_.empty()) {
       options_.candidates =
-          table::read(*open_whole(session, candidates_, {}), {.inputs = inputs}).x;
+          table::read(*open_whole(invocation, candidates_, {}), {.inputs = inputs}).x;
     }
-    observed_ = session.open_table(table_, targets);
+    observed_ = invocation.open_table(table_, targets);
     if (y_error_.empty() && !usual_error.empty()) {
       y_error_ = observed_->find(usual_error) ? usual_error : "";
       if (y_error_.empty()) {
-        session.note(fmt::format("{} has no column {}; --y-error names one with its error bars",
-                                 observed_->name(), table::shown(usual_error)));
+        invocation.note(fmt::format("{} has no column {}; --y-error names one with its error bars",
+                                    observed_->name(), table::shown(usual_error)));
       }
     }
     table::Observations data = table::read(*observed_, {.targets = targets, .y_error = y_error_});
@@ -152,7 +152,7 @@ and edge (1 where it lies at the edge of the range).)"};
     return fmt::to_string(fmt::join(parts, "; "));
   }
 
-  void write_rows(Session& session, const Inversion& result) const {
+  void write_rows(Invocation& invocation, const Inversion& result) const {
     const bool has_intervals = result.shape.size() == 1;
     std::vector<std::string> added;
     for (const Column& input : result.inputs) {
@@ -166,7 +166,7 @@ and edge (1 where it lies at the edge of the range).)"};
     std::vector<std::string> given;
     for (const std::size_t j : repeated) given.push_back(observed_->column_name(j));
 
-    session.write_table(output_, joined_header(given, added), [&](table::Writer& writer) {
+    invocation.write_table(output_, joined_header(given, added), [&](table::Writer& writer) {
       Index row = 0;
       observed_->for_each_row([&](const table::Record& record) {
         for (const std::size_t j : repeated) writer.text(record.cells[j]);
@@ -185,15 +185,15 @@ and edge (1 where it lies at the edge of the range).)"};
       });
     });
     if (const int misfits = result.misfit.sum(); misfits > 0) {
-      session.note(fmt::format("{} of {} rows fit nowhere in the range; see the column misfit",
-                               misfits, result.misfit.size()));
+      invocation.note(fmt::format("{} of {} rows fit nowhere in the range; see the column misfit",
+                                  misfits, result.misfit.size()));
     }
   }
 
-  void write_densities(const Session& session, const Inversion& result) const {
+  void write_densities(const Invocation& invocation, const Inversion& result) const {
     std::vector<std::string> inputs;
     for (const Column& input : result.inputs) inputs.push_back(input.name);
-    session.write_table(
+    invocation.write_table(
         density_, joined_header(inputs, {"line", "density"}), [&](table::Writer& writer) {
           for (Index row = 0; row < result.density.rows(); ++row) {
             for (Index k = 0; k < result.points.rows() && !std::isnan(result.size[row]); ++k) {

@@ -50,14 +50,14 @@ void add_option(CLI::App& parser, const Option& option, const std::string& group
   if (option.use == Option::Use::several) added->expected(1, -1)->allow_extra_args();
 }
 
-void add_subcommand(CLI::App& parser, Subcommand& subcommand, Session& session) {
+void add_subcommand(CLI::App& parser, Subcommand& subcommand, Invocation& invocation) {
   const Help help = subcommand.help();
   CLI::App& own = *parser.add_subcommand(help.name, help.summary);
   own.footer("Examples:" + help.examples);
   for (const Option& option : subcommand.options()) add_option(own, option, "Options");
-  for (const Option& option : general_options(session)) add_option(own, option, "Options");
+  for (const Option& option : general_options(invocation)) add_option(own, option, "Options");
   if (!help.reads_tables) return;
-  for (const Option& option : table_options(session.reading)) {
+  for (const Option& option : table_options(invocation.reading)) {
     add_option(own, option, "Reading tables");
   }
 }
@@ -68,13 +68,13 @@ std::string version_text() {
 }
 
 int parse_and_run(int argc, char** argv, const std::vector<std::unique_ptr<Subcommand>>& all) {
-  Session session;
+  Invocation invocation;
   CLI::App parser("Gaussian-process regression, from a table to predictions.", "kriga");
   parser.get_formatter()->column_width(32);
   parser.require_subcommand(0, 1);
   bool wants_version = false;
   parser.add_flag("--version", wants_version, "Print the version, BLAS kernel and SIMD target");
-  for (const auto& subcommand : all) add_subcommand(parser, *subcommand, session);
+  for (const auto& subcommand : all) add_subcommand(parser, *subcommand, invocation);
   parser.footer(overview_examples);
 
   try {
@@ -93,8 +93,8 @@ int parse_and_run(int argc, char** argv, const std::vector<std::unique_ptr<Subco
   }
   for (const auto& subcommand : all) {
     if (!parser.got_subcommand(subcommand->help().name)) continue;
-    const ExecutionScope scope({session.threads, std::ref(session.progress), is_interrupted});
-    subcommand->run(session);
+    const ExecutionScope scope({invocation.threads, std::ref(invocation.progress), is_interrupted});
+    subcommand->run(invocation);
     erase_progress();
     return 0;
   }

@@ -18,7 +18,7 @@ void check_one_source(const std::string& path, const std::vector<std::string>& g
   }
 }
 
-void note_unseen_labels(Session& session, const Column& known, const Column& used) {
+void note_unseen_labels(Invocation& invocation, const Column& known, const Column& used) {
   std::vector<std::string> unseen;
   std::vector<std::string> seen = known.labels;
   std::ranges::sort(seen);
@@ -26,36 +26,37 @@ void note_unseen_labels(Session& session, const Column& known, const Column& use
     if (!std::ranges::binary_search(seen, label)) unseen.push_back(label);
   }
   if (unseen.empty()) return;
-  session.note(fmt::format("the model has not seen {} in column {}", table::shown(unseen),
-                           table::shown(known.name)));
+  invocation.note(fmt::format("the model has not seen {} in column {}", table::shown(unseen),
+                              table::shown(known.name)));
 }
 
 }  // namespace
 
-Points::Points(Session& session, const std::string& path, const std::vector<std::string>& grid,
-               const Posterior& model)
-    : session_(session) {
+Points::Points(Invocation& invocation, const std::string& path,
+               const std::vector<std::string>& grid, const Posterior& model)
+    : invocation_(invocation) {
   check_one_source(path, grid);
   if (path.empty()) {
     make_grid(grid, model.columns());
   } else {
-    table_ = session.open_table(path, model);
+    table_ = invocation.open_table(path, model);
     read_table(model.columns(), model.y_error_name());
   }
   for (const Column& known : model.columns()) {
-    note_unseen_labels(session, known, *std::ranges::find(x_.columns, known.name, &Column::name));
+    note_unseen_labels(invocation, known,
+                       *std::ranges::find(x_.columns, known.name, &Column::name));
   }
 }
 
-Points::Points(Session& session, const std::string& path, const std::vector<std::string>& grid,
-               const std::vector<std::string>& names)
-    : session_(session) {
+Points::Points(Invocation& invocation, const std::string& path,
+               const std::vector<std::string>& grid, const std::vector<std::string>& names)
+    : invocation_(invocation) {
   check_one_source(path, grid);
   if (path.empty()) {
     make_grid(grid, {});
     return;
   }
-  table_ = session.open_table(path, names);
+  table_ = invocation.open_table(path, names);
   std::vector<Column> columns;
   for (const std::string& name : names)
     columns.push_back({name, table_->kind(table_->require(name))});
@@ -66,7 +67,7 @@ Points::Points(Session& session, const std::string& path, const std::vector<std:
 }
 
 void Points::make_grid(const std::vector<std::string>& axes, const std::vector<Column>& needed) {
-  grid_.emplace(axes, needed, session_.reading);
+  grid_.emplace(axes, needed, invocation_.reading);
   const std::vector<Column> given = grid_->columns();
   std::vector<std::string> lacking;
   for (const Column& column : needed) {
@@ -78,7 +79,7 @@ void Points::make_grid(const std::vector<std::string>& axes, const std::vector<C
   }
   for (const Column& column : given) {
     if (!needed.empty() && std::ranges::count(needed, column.name, &Column::name) == 0) {
-      session_.note(table::shown(column.name) + " is not an input of the model");
+      invocation_.note(table::shown(column.name) + " is not an input of the model");
     }
   }
   x_ = grid_->points();
@@ -99,8 +100,8 @@ void Points::read_table(const std::vector<Column>& columns, const std::string& y
     if (incomplete_.back()) lines.push_back(x_.lines[i]);
   }
   if (lines.empty()) return;
-  session_.note(fmt::format("{}: no results for {}, where an input is missing", table_->name(),
-                            table::line_list(lines)));
+  invocation_.note(fmt::format("{}: no results for {}, where an input is missing", table_->name(),
+                               table::line_list(lines)));
   // Such rows borrow a whole row's inputs, which keeps results and rows in step.
   const Index whole =
       std::find(incomplete_.begin(), incomplete_.end(), false) - incomplete_.begin();
@@ -137,7 +138,8 @@ std::vector<std::string> joined_header(std::vector<std::string> names,
 void Points::write(const std::string& path, Index block, const Compute& compute) {
   const auto results_from = [&](Index first) {
     if (first > 0) {
-      session_.progress({"predicting", static_cast<double>(first) / static_cast<double>(rows())});
+      invocation_.progress(
+          {"predicting", static_cast<double>(first) / static_cast<double>(rows())});
     }
     const Index count = std::min(block, rows() - first);
     Inputs x(x_.values.middleRows(first, count), x_.columns);
@@ -146,7 +148,7 @@ void Points::write(const std::string& path, Index block, const Compute& compute)
   };
 
   std::vector<ResultColumn> results = results_from(0);
-  session_.write_table(path, header(results), [&](table::Writer& writer) {
+  invocation_.write_table(path, header(results), [&](table::Writer& writer) {
     Index row = 0;
     const auto finish_row = [&] {
       if (row > 0 && row % block == 0) results = results_from(row);

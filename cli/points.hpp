@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "session.hpp"
+#include "invocation.hpp"
 #include "table/grid.hpp"
 
 namespace kriga::cli {
@@ -23,10 +23,10 @@ class Points {
   using Compute = std::function<std::vector<ResultColumn>(const Inputs& x, const Vector& y_error)>;
 
   /// The model's inputs, from the table at `path` or else from the grid.
-  Points(Session& session, const std::string& path, const std::vector<std::string>& grid,
+  Points(Invocation& invocation, const std::string& path, const std::vector<std::string>& grid,
          const Posterior& model);
   /// The named columns as whatever they hold; with no names, all columns.
-  Points(Session& session, const std::string& path, const std::vector<std::string>& grid,
+  Points(Invocation& invocation, const std::string& path, const std::vector<std::string>& grid,
          const std::vector<std::string>& names);
 
   Index rows() const { return x_.rows(); }
@@ -40,7 +40,7 @@ class Points {
   void read_table(const std::vector<Column>& columns, const std::string& y_error_name);
   std::vector<std::string> header(const std::vector<ResultColumn>& results) const;
 
-  Session& session_;
+  Invocation& invocation_;
   std::unique_ptr<table::Table> table_;
   std::optional<table::Grid> grid_;
   Inputs x_;

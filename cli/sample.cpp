@@ -34,17 +34,17 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
     };
   }
 
-  void run(Session& session) override {
+  void run(Invocation& invocation) override {
     check_outputs({output_}, {model_, table_});
     if (prior_.kernel) {
       if (!table_.empty() || (!model_.empty() && !grid_.empty())) {
         throw UsageError("give a model or --kernel, not both");
       }
-      sample_prior(session, /*table=*/model_);
+      sample_prior(invocation, /*table=*/model_);
     } else {
       if (model_.empty()) throw UsageError("give a model, or --kernel for a prior");
       if (has_mean_ || prior_.noise) throw UsageError("--mean and --noise go with --kernel");
-      sample_posterior(session);
+      sample_posterior(invocation);
     }
   }
 
@@ -58,8 +58,8 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
     }
   }
 
-  void sample_prior(Session& session, const std::string& table) const {
-    Points points(session, table, grid_, prior_.kernel->named_columns());
+  void sample_prior(Invocation& invocation, const std::string& table) const {
+    Points points(invocation, table, grid_, prior_.kernel->named_columns());
     points.write(output_, points.rows(), [&](const Inputs& x, const Vector&) {
       std::vector<ResultColumn> columns;
       add_draws(columns, prior_.sample(x, options_), "");
@@ -67,9 +67,9 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
     });
   }
 
-  void sample_posterior(Session& session) const {
+  void sample_posterior(Invocation& invocation) const {
     const Posterior model = load(model_);
-    Points points(session, table_, grid_, model);
+    Points points(invocation, table_, grid_, model);
     points.write(output_, points.rows(), [&](const Inputs& x, const Vector&) {
       std::vector<ResultColumn> columns;
       SampleOptions options = options_;

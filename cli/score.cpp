@@ -23,9 +23,9 @@ class Score final : public Subcommand {
     };
   }
 
-  void run(Session& session) override {
+  void run(Invocation& invocation) override {
     const Posterior model = load(model_);
-    const table::Observations data = read_observations(session, table_, model);
+    const table::Observations data = read_observations(invocation, table_, model);
     std::vector<std::string> summaries;
     for (Index j = 0; j < data.y.values.cols(); ++j) {
       const std::string& name = data.y.names[j];
@@ -34,7 +34,7 @@ class Score final : public Subcommand {
         if (!std::isnan(data.y.values(i, j))) rows.push_back(i);
       }
       if (rows.empty()) {
-        session.note(table::shown(name) + " has no values to score");
+        invocation.note(table::shown(name) + " has no values to score");
         continue;
       }
       Inputs x(data.x.values(rows, Eigen::all), data.x.columns);
@@ -42,9 +42,9 @@ class Score final : public Subcommand {
       const Vector y_error = data.y_error.size() > 0 ? Vector(data.y_error(rows)) : Vector();
       const Prediction p = model.target(j).predict(x, {.y_error = y_error, .level = level_});
       summaries.push_back(
-          score_summary(session, name, "test table", p.score(data.y.values(rows, j)), level_));
+          score_summary(invocation, name, "test table", p.score(data.y.values(rows, j)), level_));
     }
-    session.print_summaries(summaries);
+    invocation.print_summaries(summaries);
   }
 
  private:

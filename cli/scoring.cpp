@@ -7,9 +7,9 @@
 
 namespace kriga::cli {
 
-table::Observations read_observations(Session& session, const std::string& path,
+table::Observations read_observations(Invocation& invocation, const std::string& path,
                                       const Posterior& model) {
-  const auto file = session.open_table(path, model);
+  const auto file = invocation.open_table(path, model);
   const std::vector<std::string> targets = model.target_names();
   table::Selection selection{.inputs = model.columns()};
   for (const std::string& name : targets) {
@@ -32,9 +32,9 @@ table::Observations read_observations(Session& session, const std::string& path,
   return data;
 }
 
-std::string score_summary(const Session& session, const std::string& target,
+std::string score_summary(const Invocation& invocation, const std::string& target,
                           const std::string& method, const Scores& scores, double level) {
-  if (!session.json) {
+  if (!invocation.json) {
     return fmt::format(
         "{}: {} rows, {}\n"
         "  rmse      {:<11.5g} root mean square error\n"

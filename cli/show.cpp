@@ -15,11 +15,11 @@ class Show final : public Subcommand {
     return {model_argument(model_), report_option(report_)};
   }
 
-  void run(Session& session) override {
+  void run(Invocation& invocation) override {
     check_outputs({report_}, {model_});
     const Posterior model = load(model_);
-    session.write_report(model, report_);
-    session.print_summary(model);
+    invocation.write_report(model, report_);
+    invocation.print_summary(model);
   }
 
  private:

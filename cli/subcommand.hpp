@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "session.hpp"
+#include "invocation.hpp"
 
 namespace kriga::cli {
 
@@ -41,7 +41,7 @@ class Subcommand {
   virtual ~Subcommand() = default;
   virtual Help help() const = 0;
   virtual std::vector<Option> options() = 0;
-  virtual void run(Session& session) = 0;
+  virtual void run(Invocation& invocation) = 0;
 };
 
 /// Each subcommand's file defines this for its class, and main.cpp lists the classes.

@@ -20,13 +20,13 @@ class Update final : public Subcommand {
     };
   }
 
-  void run(Session& session) override {
+  void run(Invocation& invocation) override {
     check_outputs({output_}, {table_});
     const Posterior model = load(model_);
-    const table::Observations more = read_observations(session, table_, model);
+    const table::Observations more = read_observations(invocation, table_, model);
     const Posterior updated = model.update(more.x, more.y, more.y_error);
     write_file(output_, updated.serialize());
-    session.print_summary(updated);
+    invocation.print_summary(updated);
   }
 
  private:

@@ -135,8 +135,7 @@ std::vector<Index> Table::read(std::span<Column> columns, std::span<double* cons
     const auto row = std::find(destinations[j], destinations[j] + rows_, second) - destinations[j];
     throw DataError(fmt::format(
         "{}, column {}, line {}: {} is nearly the label {}. Write them alike or, if they do "
-        "differ, "
-        "give --labels with the column's name",
+        "differ, give --labels with the column's name",
         name(), shown(columns[j].name), lines[row], shown(labels[second]), shown(labels[first])));
   }
   return lines;

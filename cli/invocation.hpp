@@ -13,7 +13,7 @@
 namespace kriga::cli {
 
 /// What every subcommand has: the general options, notes, progress, and files in and out.
-class Session {
+class Invocation {
  public:
   bool json = false;
   int threads = 0;

@@ -1,4 +1,4 @@
-#include "session.hpp"
+#include "invocation.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -36,13 +36,13 @@ void check_writable(const fs::path& path) {
 
 }  // namespace
 
-void Session::note(const std::string& text) {
+void Invocation::note(const std::string& text) {
   notes_.push_back(text);
   tell("note: " + text);
 }
 
-std::unique_ptr<table::Table> Session::open_table(const std::string& path,
-                                                  std::vector<std::string> expected) {
+std::unique_ptr<table::Table> Invocation::open_table(const std::string& path,
+                                                     std::vector<std::string> expected) {
   table::Options options = reading;
   options.expected = std::move(expected);
   options.note = [this, path](const std::string& text) {
@@ -53,14 +53,15 @@ std::unique_ptr<table::Table> Session::open_table(const std::string& path,
   return std::make_unique<table::Table>(path, std::move(options));
 }
 
-std::unique_ptr<table::Table> Session::open_table(const std::string& path, const Posterior& model) {
+std::unique_ptr<table::Table> Invocation::open_table(const std::string& path,
+                                                     const Posterior& model) {
   std::vector<std::string> expected = model.target_names();
   for (const Column& column : model.columns()) expected.push_back(column.name);
   return open_table(path, std::move(expected));
 }
 
-void Session::write_table(const std::string& path, const std::vector<std::string>& header,
-                          const std::function<void(table::Writer&)>& fill) const {
+void Invocation::write_table(const std::string& path, const std::vector<std::string>& header,
+                             const std::function<void(table::Writer&)>& fill) const {
   const auto write = [&](table::Writer::Sink sink) {
     table::Writer writer(header, json ? table::Writer::Format::json : table::Writer::Format::csv,
                          std::move(sink));
@@ -78,7 +79,7 @@ void Session::write_table(const std::string& path, const std::vector<std::string
   file.commit();
 }
 
-void Session::print_summaries(const std::vector<std::string>& summaries) const {
+void Invocation::print_summaries(const std::vector<std::string>& summaries) const {
   std::vector<std::string_view> parts(summaries.begin(), summaries.end());
   for (std::string_view& part : parts) {
     if (part.ends_with('\n')) part.remove_suffix(1);
@@ -87,7 +88,7 @@ void Session::print_summaries(const std::vector<std::string>& summaries) const {
   print(json && parts.size() > 1 ? "[\n" + joined + "\n]\n" : joined + "\n");
 }
 
-void Session::print_summary(const Posterior& model) const {
+void Invocation::print_summary(const Posterior& model) const {
   std::vector<std::string> summaries;
   for (const std::string& name : model.target_names()) {
     Report report = model.target(name).report();
@@ -97,7 +98,7 @@ void Session::print_summary(const Posterior& model) const {
   print_summaries(summaries);
 }
 
-void Session::write_report(const Posterior& model, const std::string& path) {
+void Invocation::write_report(const Posterior& model, const std::string& path) {
   if (path.empty()) return;
   progress({"drawing the report", {}});
   write_file(path, report::model_page(model, notes_));
