@@ -18,6 +18,10 @@ endfunction()
 kriga_add_folders(kriga numeric data kernel solver solver/dense solver/weight_space
                         solver/state_space solver/vecchia learn model invert)
 
+# GCC interleaves independent chains of SIMD steps only when asked to.
+set_source_files_properties(kernel/tile_operations_simd.cpp PROPERTIES COMPILE_OPTIONS
+                            "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+
 # What code that reaches past the public headers needs.
 add_library(kriga_internal INTERFACE)
 target_include_directories(kriga_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -84,18 +84,19 @@ void DerivativeSums::add(PointRange a, PointRange b, const ConstView& weights) {
     // The seed switches off the padding and whatever lies above the diagonal.
     const bool crosses = symmetric && i == j;
     const bool masked = crosses || rows < pairs.rows;
-    for (Index c = 0; c < pairs.columns; ++c) {
+    if (masked) {
+      Eigen::Map<Matrix> mask(seed.data(), pairs.rows, pairs.columns);
+      mask.setOnes();
+      mask.bottomRows(pairs.rows - rows).setZero();
+      for (Index c = 0; crosses && c < pairs.columns; ++c) {
+        mask.col(c).head(c).setZero();
+        mask(c, c) = diagonal_factor_ / 2;
+      }
+      std::fill_n(weight.begin(), pairs.size(), 0.0);
+    }
+    for (Index c = 0; weights.size() > 0 && c < pairs.columns; ++c) {
       const Index top = crosses ? c : 0;
-      const Index at = c * pairs.rows;
-      if (masked) {
-        std::fill_n(&weight[at], pairs.rows, 0);
-        std::fill_n(&seed[at], pairs.rows, 0);
-        std::fill_n(&seed[at + top], rows - top, 1);
-        if (crosses) seed[at + c] = diagonal_factor_ / 2;
-      }
-      if (weights.size() > 0) {
-        std::copy_n(weights.col(j + c).data() + i + top, rows - top, &weight[at + top]);
-      }
+      std::copy_n(weights.col(j + c).data() + i + top, rows - top, &weight[c * pairs.rows + top]);
     }
     kernel_.differentiate(pairs, wanted_, masked ? seed.data() : nullptr, sink);
   });

@@ -169,12 +169,22 @@ void profile_as(const ProfileSettings settings, Size size, double* values, doubl
                 double* shape_slopes) {
   const Lanes variance = all(settings.variance);
   const Lanes shape = all(settings.shape);
-  for (Size i = 0; i < size; i += width()) {
-    Lanes value = all(0), slope = value, shape_slope = value;
-    evaluate<kind>(load(values + i), shape, settings.degree, value, slope, shape_slope);
+  const auto finish = [&](Lanes value, Lanes slope, Lanes shape_slope, Size i) HWY_ATTR {
     store(hn::Mul(value, variance), values + i);
     if (slopes != nullptr) store(hn::Mul(slope, variance), slopes + i);
     if (shape_slopes != nullptr) store(hn::Mul(shape_slope, variance), shape_slopes + i);
+  };
+  // Each is one long chain of dependent steps, so two go side by side. An odd one pairs with
+  // itself.
+  for (Size i = 0; i < size; i += 2 * width()) {
+    const Size next = i + width() < size ? i + width() : i;
+    Lanes value = all(0), slope = value, shape_slope = value;
+    Lanes next_value = value, next_slope = value, next_shape_slope = value;
+    evaluate<kind>(load(values + i), shape, settings.degree, value, slope, shape_slope);
+    evaluate<kind>(load(values + next), shape, settings.degree, next_value, next_slope,
+                   next_shape_slope);
+    finish(value, slope, shape_slope, i);
+    finish(next_value, next_slope, next_shape_slope, next);
   }
 }
 

@@ -149,7 +149,7 @@ bool potrf(View a) {
 void trtri(View lower) {
   use_one_blas_thread();
   const Index n = lower.rows();
-  if (n <= leaf_size) {
+  if (n <= leaf_size / 2) {
     int failure = 0;
     BLAS(dtrtri_)('L', 'N', size(n), lower.data(), stride(lower), failure, 1, 1);
     return;
