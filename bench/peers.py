@@ -22,6 +22,7 @@ from harness import Array
 # GPyTorch decorates its iterative solver, which is not used here, with what PyTorch has removed.
 vars(torch.jit).setdefault("script", lambda function: function)
 import gpytorch  # noqa: E402
+from linear_operator.utils.errors import NanError, NotPSDError  # noqa: E402
 
 torch.set_default_dtype(torch.float64)
 # GPyTorch would otherwise turn to approximate iterative solvers past 800 rows.
@@ -159,7 +160,10 @@ class GPyTorch:
 
         def loss(raw: Array) -> tuple[float, Array]:
             torch.nn.utils.vector_to_parameters(torch.tensor(raw), self.raw)
-            value, slopes = self._raw_likelihood()
+            try:
+                value, slopes = self._raw_likelihood()
+            except (NanError, NotPSDError):  # The line search steps back.
+                return 1e12, np.zeros_like(raw)
             return -value, -slopes
 
         return -scipy.optimize.minimize(loss, self._raw_values(), jac=True, method="L-BFGS-B").fun
