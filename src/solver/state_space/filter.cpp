@@ -181,10 +181,13 @@ void pipeline(Index count, Index batch, const Buffer& empty, const auto& make, c
   std::vector<Buffer> buffers(2 * batch, empty);
   parallel_region([&] {
     for (Index start = -batch; start < count; start += batch) {
-      parallel_for(2, [&](Index stage) {
-        const Index first = start + stage * batch;
-        for (Index k = std::max<Index>(first, 0); k < std::min(first + batch, count); ++k) {
-          stage == 0 ? use(k, buffers[k % (2 * batch)]) : make(k, buffers[k % (2 * batch)]);
+      // Making is the longer job, so it comes in parts that the thread in use can join.
+      const Index parts = std::min<Index>(batch, 8);
+      parallel_for(1 + parts, [&](Index item) {
+        const Index first = item == 0 ? start : start + batch + (item - 1) * batch / parts;
+        const Index last = std::min(start + batch + item * batch / parts, count);
+        for (Index k = std::max<Index>(first, 0); k < last; ++k) {
+          item == 0 ? use(k, buffers[k % (2 * batch)]) : make(k, buffers[k % (2 * batch)]);
         }
       });
     }
