@@ -27,7 +27,12 @@ def check(build: str, source: str) -> bool:
 
 
 def main(build: str, part: str = "") -> int:
-    entries = json.loads((Path(build) / "compile_commands.json").read_text())
+    # Clang refuses GCC's scheduling flags, so it reads a copy of the commands without them.
+    commands = re.sub(r" -fsched[\w-]+", "", (Path(build) / "compile_commands.json").read_text())
+    build = os.path.join(build, "tidy")
+    os.makedirs(build, exist_ok=True)
+    (Path(build) / "compile_commands.json").write_text(commands)
+    entries = json.loads(commands)
     sources = {e["file"] for e in entries if OUR_OBJECTS.search(e["command"]) and part in e["file"]}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         clean = list(pool.map(lambda source: check(build, source), sorted(sources)))
