@@ -32,9 +32,8 @@ struct GP {
   /// The posterior at hyperparameters learned from the data.
   Posterior fit(const Inputs& x, const Targets& y, const FitOptions& = {}) const;
 
-  double log_marginal_likelihood(const Inputs& x, const Vector& y,
-                                 const ConditionOptions& = {}) const;
-  LikelihoodGradient log_marginal_likelihood_gradient(const Inputs& x, const Vector& y,
+  double log_marginal_likelihood(Inputs x, Vector y, const ConditionOptions& = {}) const;
+  LikelihoodGradient log_marginal_likelihood_gradient(Inputs x, Vector y,
                                                       const ConditionOptions& = {}) const;
 
   /// Draws from the prior, one a row. Estimated coefficients of the mean count as 0.

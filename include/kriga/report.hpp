@@ -17,6 +17,8 @@ struct SolverReport {
   /// likelihood.
   int neighbors = 0;
   int likelihood_neighbors = 0;
+  int knots = 0;   ///< Rows through which all the others reach each prediction of an approximation.
+  int passes = 0;  ///< Over all pairs of rows, which bring its means nearer the exact ones.
   std::string accuracy = {};  ///< Of an approximation: what was measured of its error.
 };
 

@@ -113,8 +113,8 @@ void bind_prior(nb::module_& module) {
       .def("log_marginal_likelihood", &GP::log_marginal_likelihood, works)
       .def(
           "log_marginal_likelihood_gradient",
-          [](const GP& self, const Inputs& x, const Vector& y, const ConditionOptions& options) {
-            auto result = self.log_marginal_likelihood_gradient(x, y, options);
+          [](const GP& self, const Inputs& x, Vector y, const ConditionOptions& options) {
+            auto result = self.log_marginal_likelihood_gradient(x, std::move(y), options);
             return std::pair(result.value, std::move(result.gradient));
           },
           works)

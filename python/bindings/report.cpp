@@ -18,6 +18,7 @@ void bind_report(nb::module_& module) {
          Field("exact", &SolverReport::exact), Field("jitter", &SolverReport::jitter),
          Field("neighbors", &SolverReport::neighbors),
          Field("likelihood_neighbors", &SolverReport::likelihood_neighbors),
+         Field("knots", &SolverReport::knots), Field("passes", &SolverReport::passes),
          Field("accuracy", &SolverReport::accuracy));
 
   record(module, "OptimizerReport", "How the hyperparameters were learned, and why it stopped.",

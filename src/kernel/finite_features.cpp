@@ -46,9 +46,7 @@ FiniteFeatures::Feature FiniteFeatures::Feature::operator*(const Feature& other)
 
 FiniteFeatures::FiniteFeatures(std::shared_ptr<const Program> program)
     : program_(std::move(program)) {
-  const Node& root = program_->nodes.back();
-  for (const Index node :
-       root.kind == Expression::Kind::sum ? root.children : std::vector{program_->root()}) {
+  for (const Index node : program_->outer_terms()) {
     for (Feature& feature : expand(node)) {
       feature.summand = node;
       features_.push_back(std::move(feature));

@@ -87,6 +87,10 @@ std::vector<Index> Program::leaves_under(Index node) const {
   return all;
 }
 
+std::vector<Index> Program::outer_terms() const {
+  return nodes.back().kind == Expression::Kind::sum ? nodes.back().children : std::vector{root()};
+}
+
 std::vector<Summand> Program::summands() const {
   const auto describe = [&](const auto& self, Index node) -> std::string {
     if (nodes[node].leaf >= 0) return leaves[nodes[node].leaf].name;
@@ -98,8 +102,7 @@ std::vector<Summand> Program::summands() const {
                                                      : fmt::format("{}", fmt::join(parts, "*"));
   };
   std::vector<Summand> result;
-  const bool is_sum = nodes.back().kind == Expression::Kind::sum;
-  for (const Index node : is_sum ? nodes.back().children : std::vector{root()}) {
+  for (const Index node : outer_terms()) {
     const auto varies = [&](Index leaf) { return leaves[leaf].family->takes_columns(); };
     if (std::ranges::any_of(leaves_under(node), varies)) {
       result.push_back({describe(describe, node), node});

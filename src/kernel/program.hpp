@@ -97,6 +97,8 @@ struct Program {
   Vector given_values() const;
   /// The formula with these values.
   ExpressionPointer with_values(const Vector& theta) const;
+  /// The nodes that the outermost sum adds; the root, if it is no sum.
+  std::vector<Index> outer_terms() const;
   std::vector<Summand> summands() const;
   std::vector<Index> leaves_under(Index node) const;
   bool has(Embedding embedding) const;

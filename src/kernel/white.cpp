@@ -26,9 +26,7 @@ Vector white_variance(const TileProgram& kernel, const Matrix& x) {
   const Points observed = kernel.embed(x, Role::observation);
   const Points latent = kernel.embed(x, Role::function);
   // Summand by summand, so that a small white term is not lost beside a large signal.
-  const Node& root = program.nodes.back();
-  for (const Index node :
-       root.kind == Expression::Kind::sum ? root.children : std::vector{program.root()}) {
+  for (const Index node : program.outer_terms()) {
     variance += diagonal_of(kernel, observed, node) - diagonal_of(kernel, latent, node);
   }
   return variance;

@@ -233,7 +233,9 @@ std::vector<Trial> Learner::finish(std::vector<Trial> trials) {
     race(trials, subset(rows), rough_tolerance, "comparing");
   }
   std::vector<Trial> winner{trials.front()};
-  if (settings_.objective == Objective::loo || settings_.objective == Objective::kfold) {
+  const bool by_likelihood =
+      settings_.objective == Objective::map || settings_.objective == Objective::ml;
+  if (!by_likelihood) {
     learn_from_held_out(winner.front());
   } else if (winner.front().rows < total || !winner.front().ascent.converged ||
              !needs_approximation(winner.front())) {
@@ -241,6 +243,7 @@ std::vector<Trial> Learner::finish(std::vector<Trial> trials) {
   }
   if (winner.empty() || !winner.front().ascent.at.ok) trials.clear();
   require_some();
+  if (by_likelihood && needs_approximation(winner.front())) finish_exactly(winner.front());
   trials.front() = winner.front();
   return trials;
 }
@@ -260,19 +263,35 @@ void Learner::choose_approximately(std::vector<Trial>& trials) const {
 void Learner::choose_on_blocks(std::vector<Trial>& trials) {
   const auto rows = subset(std::min(data_->size(), most_compared_rows));
   const SpatialBlocks blocks(rows, settings_.spatial_columns);
-  double least = std::numeric_limits<double>::infinity();
+  std::vector<BlockScores> rougher;
   for (const Trial& start : by_smoothness(std::exchange(trials, {}))) {
     std::vector<Trial> fitted{start};
     const std::string stage = "trying " + start.program()->leaves.front().name;
     race(fitted, rows, rough_tolerance, stage, Race::each_alone);
     if (fitted.empty()) continue;
-    const double error = blocks.error_of(fitted.front());
-    if (error > 1.02 * least) break;  // Smoother ones are worse still, and slow to fit.
-    if (error >= least) continue;
-    least = error;
+    BlockScores scores = blocks.score(fitted.front());
+    const auto beats = [&](const BlockScores& other) { return scores.clearly_worse_than(other); };
+    const bool better = rougher.empty() || rougher.back().clearly_worse_than(scores) ||
+                        scores.log_likelihood > rougher.back().log_likelihood;
+    if (!better || std::ranges::any_of(rougher, beats)) break;  // Smoother ones are worse still.
+    rougher.push_back(std::move(scores));
     trials = std::move(fitted);
   }
   chose_on_blocks_ = true;
+}
+
+// The approximation takes the lengths of a smooth, noisy function up to a tenth too short.
+void Learner::finish_exactly(Trial& trial) const {
+  const int most = exact_finishing_evaluations({trial.program(), data_}, settings_.solver);
+  if (most == 0) return;
+  const Ascent exact =
+      Criterion(trial.space, data_, settings_.solver, settings_.objective != Objective::ml)
+          .climb(trial.ascent.z, {.tolerance = 10 * rough_tolerance, .most_evaluations = most},
+                 [] { report_progress("finishing exactly"); });
+  if (!exact.at.ok) return;
+  trial.ascent.z = exact.z;
+  trial.ascent.at = exact.at;
+  trial.ascent.evaluations += exact.evaluations;
 }
 
 void Learner::learn_from_held_out(Trial& trial) const {

@@ -94,6 +94,7 @@ class Learner {
             double tolerance, std::string_view stage, Race kind = Race::contest) const;
   void choose_approximately(std::vector<Trial>& trials) const;
   void choose_on_blocks(std::vector<Trial>& trials);
+  void finish_exactly(Trial& trial) const;
   void learn_from_held_out(Trial& trial) const;
 
   std::shared_ptr<const Dataset> data_;

@@ -62,9 +62,7 @@ Freedom find_freedom(const Program& program, bool learn_noise, bool mean_has_con
     freedom.vanishes[p] = freedom.learned[p];
     freedom.learned[p] = false;
   };
-  const Node& root = program.nodes.back();
-  for (const Index summand :
-       root.kind == Expression::Kind::sum ? root.children : std::vector{program.root()}) {
+  for (const Index summand : program.outer_terms()) {
     const std::vector<Index> leaves = program.leaves_under(summand);
     if (leaves.size() != 1) continue;
     const Leaf& leaf = program.leaves[leaves.front()];

@@ -98,29 +98,40 @@ SpatialBlocks::SpatialBlocks(std::shared_ptr<const Dataset> rows, const std::vec
   for (const BlockSize& size : block_sizes) blocks_.push_back(sample_of_cells(places, size));
 }
 
-double SpatialBlocks::error_of(const Trial& trial) const {
+BlockScores SpatialBlocks::score(const Trial& trial) const {
   const Problem problem{trial.program(), rows_};
   SolverReport choice =
       choose_solver(problem, {.name = std::string(approximation), .neighbors = 50});
-  choice.likelihood_neighbors = 10;  // They serve only to estimate the mean.
+  choice.likelihood_neighbors = 30;
   const std::unique_ptr<Solver> solver = make_solver(problem, choice);
   std::shared_ptr<const Conditioned> posterior;
   least_jitter([&](double jitter) {
     return (posterior = solver->condition(trial.theta(), jitter)) != nullptr;
   });
-  double error = 1;
+  BlockScores scores{{}, posterior->log_likelihood()};
   for (const Folds& folds : blocks_) {
     const std::optional<Moments> predicted = posterior->held_out(folds);
     if (!predicted || folds.empty()) continue;
-    double squares = 0;
-    double count = 0;
-    for (const std::vector<Index>& fold : folds) {
-      for (const Index i : fold) squares += std::pow(rows_->y[i] - predicted->mean[i], 2);
-      count += static_cast<double>(fold.size());
+    Vector& squares = scores.squares.emplace_back(folds.size());
+    for (Index k = 0; k < squares.size(); ++k) {
+      squares[k] = (rows_->y(folds[k]) - predicted->mean(folds[k])).squaredNorm();
     }
-    error *= std::pow(squares / count, 0.5 / block_sizes.size());
   }
-  return error;
+  return scores;
+}
+
+// The logarithm of a ratio of sums varies as the sum of the differences between their shares.
+bool BlockScores::clearly_worse_than(const BlockScores& other) const {
+  double log_ratio = 0;
+  double variance = 0;
+  for (std::size_t size = 0; size < squares.size(); ++size) {
+    const Vector& ours = squares[size];
+    const Vector& theirs = other.squares[size];
+    log_ratio += std::log(ours.sum() / theirs.sum());
+    variance += (ours / ours.sum() - theirs / theirs.sum()).squaredNorm();
+  }
+  return log_ratio >
+         std::max(2 * std::sqrt(variance), 2 * 0.02 * static_cast<double>(squares.size()));
 }
 
 }  // namespace kriga

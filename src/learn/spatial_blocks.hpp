@@ -3,7 +3,9 @@
 // Its likelihood is nearly all of the finest scale, where every row has close neighbours, and so
 // are random folds. Real fields are seldom as smooth at all scales: the kernel that is best from
 // one pixel to the next may be far the worst across a cloud. So the candidates predict held-out
-// blocks of 1, 20 and 400 rows, and the least geometric mean of the three errors wins.
+// blocks of 1, 20 and 400 rows, and are judged by the geometric mean of the three errors. Few large
+// blocks fit in the data, and chance moves that mean by several percent, so it only rules out those
+// that are clearly worse. Among the rest, the likelihood decides.
 #pragma once
 
 #include <vector>
@@ -19,13 +21,20 @@ std::vector<Index> find_spatial_columns(const std::vector<Column>& columns);
 /// The best trial of each kernel, roughest first, from trials that come best first.
 std::vector<Trial> by_smoothness(const std::vector<Trial>& trials);
 
+struct BlockScores {
+  std::vector<Vector> squares;  ///< For each size, each block's sum of squared errors.
+  double log_likelihood = 0;
+
+  /// By over two standard errors, from the differences block by block, and by over 2%.
+  bool clearly_worse_than(const BlockScores& other) const;
+};
+
 class SpatialBlocks {
  public:
   /// For some thousands of rows or more.
   SpatialBlocks(std::shared_ptr<const Dataset> rows, const std::vector<Index>& columns);
 
-  /// The geometric mean, over the sizes, of the RMSE.
-  double error_of(const Trial& trial) const;
+  BlockScores score(const Trial& trial) const;
 
  private:
   std::shared_ptr<const Dataset> rows_;

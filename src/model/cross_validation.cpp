@@ -66,6 +66,7 @@ void predict_fold(const Model& model, const std::vector<Index>& known,
   if (!estimate_mean(training->basis, training->y)) refuse_undetermined_fold();
   const Dataset test = model.data().subset(fold);
   SolverReport choice = specification.solver;
+  choice.passes = 0;  // As for single rows; they would take most of the time.
   const Moments moments = condition({specification.program, training}, specification.theta, choice)
                               ->predict(test, true);
   result.mean(fold) = moments.mean;
@@ -127,12 +128,12 @@ Moments predict_forward(const Model& model, Index blocks, Index most_rows, Folds
 
 }  // namespace
 
-// A prediction from m neighbours takes some 10 m² ns, so these take about a second.
+// As many as an approximation predicts in about a second.
 Index affordable_rows(const Model& model) {
   const SolverReport& solver = model.specification().solver;
   if (!is_approximation(solver)) return std::numeric_limits<Index>::max();
-  const Index neighbors = std::max(solver.neighbors, 100);
-  return std::max<Index>(100'000'000 / neighbors / neighbors, 1000);
+  return std::max<Index>(static_cast<Index>(3e10 / prediction_flops(solver, model.data().size())),
+                         500);
 }
 
 CrossValidation cross_validate(const Model& model, const CvOptions& options, Index most_rows) {

@@ -53,7 +53,7 @@ Exploration::Exploration(const GP& gp, const FitOptions& options, Schema schema,
   const Observations& given = specification_.rows;
   BoundKernel bound = bind_kernel(*kernel_or_default(gp, given.x).root(), given.x, Binding::fitted);
   specification_.program = bound.program;
-  const bool noise_free = is_noise_free(bound.program.get(), gp.noise, given.y_error);
+  const bool noise_free = is_noise_free(*bound.program, gp.noise, given.y_error);
   if (noise_free) {
     specification_.repeats = Repeats::noise_free;
   } else if (!gp.noise && options.objective != Objective::ml &&
@@ -179,7 +179,9 @@ std::optional<Exploration::HeldOut> Exploration::held_out() {
 void Exploration::learn() {
   trials_ = learner_->finish(std::move(trials_));
   if (learner_->chose_on_blocks()) {
-    note("the smoothness is the one that best predicts held-out patches of several sizes");
+    note(
+        "the smoothness is the likeliest of those that do well on held-out patches of several "
+        "sizes");
   }
   const Trial& best = trials_.front();
   specification_.program = best.program();

@@ -16,7 +16,7 @@ namespace {
 
 void check_options(const GP& gp, const FitOptions& options) {
   check_noise(gp.noise);
-  check_neighbors(options.neighbors);
+  check_neighbors(options.neighbors, options.solver);
   if (options.starts.value_or(1) < 1 || options.starts.value_or(1) > 1000) {
     throw UsageError("starts must be from 1 to 1000");
   }

@@ -13,7 +13,11 @@ void check_noise(std::optional<double> noise) {
   throw UsageError(fmt::format("the noise is an sd, finite and not negative, and is {}", *noise));
 }
 
-void check_neighbors(std::optional<int> neighbors) {
+void check_neighbors(std::optional<int> neighbors, const std::string& solver) {
+  if (neighbors && solver != "auto" && solver != approximation) {
+    throw UsageError(
+        fmt::format("neighbors are for the {} solver, and {} was named", approximation, solver));
+  }
   if (neighbors.value_or(1) < 1) throw UsageError("neighbors must be at least 1");
 }
 

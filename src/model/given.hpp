@@ -10,7 +10,7 @@
 namespace kriga {
 
 void check_noise(std::optional<double> noise);
-void check_neighbors(std::optional<int> neighbors);
+void check_neighbors(std::optional<int> neighbors, const std::string& solver);
 
 /// The prior's kernel, or Matérn 5/2 on the numbers times a `category` for each column of labels.
 Kernel kernel_or_default(const GP& gp, const Inputs& x);

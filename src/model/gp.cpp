@@ -16,7 +16,7 @@ struct AsGiven {
 /// One target's model at the hyperparameters as given, short of conditioning.
 AsGiven as_given(const GP& gp, Schema schema, Observations rows, const ConditionOptions& options) {
   check_noise(gp.noise);
-  check_neighbors(options.neighbors);
+  check_neighbors(options.neighbors, options.solver);
   if (rows.size() == 0) throw DataError("it has no values");
   BoundKernel bound =
       bind_kernel(*kernel_or_default(gp, rows.x).root(), rows.x, Binding::conditioned);
@@ -26,7 +26,7 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
         "white term may stand for it");
   }
   const double noise = gp.noise.value_or(0);
-  const bool noise_free = is_noise_free(bound.program.get(), noise, rows.y_error);
+  const bool noise_free = is_noise_free(*bound.program, noise, rows.y_error);
   Specification specification{
       .schema = std::move(schema),
       .rows = std::move(rows),
@@ -43,11 +43,11 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
   return {std::move(specification), std::move(prepared)};
 }
 
-LikelihoodGradient likelihood(const GP& gp, const Inputs& x, const Vector& y,
-                              const ConditionOptions& options, bool with_gradient) {
+LikelihoodGradient likelihood(const GP& gp, Inputs x, Vector y, const ConditionOptions& options,
+                              bool with_gradient) {
   refuse_by_size(options.solver, x.rows());
-  Observations rows = std::move(split_targets(checked(x), y, options.y_error).front());
-  auto [specification, prepared] = as_given(gp, {}, std::move(rows), options);
+  auto [specification, prepared] =
+      as_given(gp, {}, only_target(checked(std::move(x)), std::move(y), options.y_error), options);
   const double jacobian = log_jacobian(specification, prepared);
   specification.rows = {};  // For a linear-time solver, fresh memory costs as much as the work.
   const Program& program = *specification.program;
@@ -85,14 +85,13 @@ Posterior GP::condition(const Inputs& x, const Targets& y, const ConditionOption
                          });
 }
 
-double GP::log_marginal_likelihood(const Inputs& x, const Vector& y,
-                                   const ConditionOptions& options) const {
-  return likelihood(*this, x, y, options, false).value;
+double GP::log_marginal_likelihood(Inputs x, Vector y, const ConditionOptions& options) const {
+  return likelihood(*this, std::move(x), std::move(y), options, false).value;
 }
 
-LikelihoodGradient GP::log_marginal_likelihood_gradient(const Inputs& x, const Vector& y,
+LikelihoodGradient GP::log_marginal_likelihood_gradient(Inputs x, Vector y,
                                                         const ConditionOptions& options) const {
-  return likelihood(*this, x, y, options, true);
+  return likelihood(*this, std::move(x), std::move(y), options, true);
 }
 
 }  // namespace kriga

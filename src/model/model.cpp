@@ -65,8 +65,8 @@ class Blend {
 
 }  // namespace
 
-bool is_noise_free(const Program* program, std::optional<double> noise, const Vector& y_error) {
-  return noise == 0 && (program == nullptr || !program->has(Embedding::observation)) &&
+bool is_noise_free(const Program& program, std::optional<double> noise, const Vector& y_error) {
+  return noise == 0 && !program.has(Embedding::observation) &&
          (y_error.size() == 0 || y_error.minCoeff() == 0);
 }
 
@@ -78,7 +78,7 @@ Prepared prepare(const Specification& specification, Matrix x) {
           ? MeanModel(specification.mean, rows.x, modelled_values(rows, Transform::log))
           : MeanModel(specification.mean, rows.x, rows.y);
   Dataset data = to_dataset(rows, std::move(x), mean, specification.transform);
-  Merging merging = merge_repeats(data, rows, specification.repeats, specification.program.get());
+  Merging merging = merge_repeats(data, rows, specification.repeats, *specification.program);
   return {std::move(mean), std::make_shared<const Dataset>(std::move(data)), std::move(merging)};
 }
 
@@ -264,18 +264,19 @@ std::shared_ptr<const Model> Model::update(const Observations& more) const {
   std::vector<Index> all(before);
   for (Index row = 0; row < before; ++row) all[row] = data_row(row);
   Dataset grown = (prepared_.merging.kept.empty() ? data() : data().subset(all)).followed_by(added);
-  Merging merging = merge_repeats(grown, rows, next.repeats, next.program.get());
+  Merging merging = merge_repeats(grown, rows, next.repeats, *next.program);
   Prepared prepared{prepared_.mean, std::make_shared<const Dataset>(std::move(grown)),
                     std::move(merging)};
 
-  const bool noise_free = is_noise_free(next.program.get(), noise_of(next.theta), rows.y_error);
+  const bool noise_free = is_noise_free(*next.program, noise_of(next.theta), rows.y_error);
   const SolverReport choice =
       choose_solver({next.program, prepared.data},
                     {.name = next.solver.reason == asked_for ? next.solver.name : "auto",
                      .noise_free = noise_free});
   const bool same_solver = choice.name == next.solver.name;
   if (!same_solver) next.solver = choice;
-  if (is_approximation(choice)) next.solver.accuracy.clear();  // To be measured again.
+  next.solver.knots = next.solver.passes = 0;  // An approximation is measured again.
+  if (is_approximation(choice)) next.solver.accuracy.clear();
   // Each alternative repeats all the work, and matters less as rows arrive.
   if (prepared.data->size() > 1000) next.uncertainty.alternatives.clear();
   // A new row that disagrees with merged copies brings them back, and then the old rows have

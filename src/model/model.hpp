@@ -44,7 +44,7 @@ Prepared prepare(const Specification& specification, Matrix x);
 double log_jacobian(const Specification& specification, const Prepared& prepared);
 
 /// Whether some row would have no variance of its own.
-bool is_noise_free(const Program* program, std::optional<double> noise, const Vector& y_error);
+bool is_noise_free(const Program& program, std::optional<double> noise, const Vector& y_error);
 
 /// New points, matched to a model.
 struct Query {

@@ -116,8 +116,11 @@ class ModelReader {
     const Matrix& root = specification.uncertainty.root = matrix(json.at("covariance_root"));
     require(root.size() == 0 || root.rows() == specification.theta.size(),
             "the covariance's shape");
-    require(report.solver.jitter >= 0 && report.solver.neighbors >= 0 &&
-                report.solver.likelihood_neighbors >= 0,
+    const SolverReport& solver = report.solver;
+    require(solver.jitter >= 0 &&
+                std::min({solver.neighbors, solver.likelihood_neighbors, solver.knots,
+                          solver.passes}) >= 0 &&
+                solver.knots <= most_knots && solver.passes <= most_passes,
             "the solver's setting");
     return std::make_shared<const Model>(std::move(specification), std::move(report));
   }

@@ -11,20 +11,15 @@
 namespace kriga {
 namespace {
 
-void check_sizes(const Inputs& x, const Targets& y, const Vector& y_error) {
+void check_sizes(const Inputs& x, const ConstView& y, const Vector& y_error) {
   if (x.rows() == 0) throw DataError("the data has no rows");
-  if (y.values.cols() == 0) throw DataError("there is no target column");
-  if (y.values.rows() != x.rows()) {
-    throw DataError(
-        fmt::format("the inputs have {} rows, and y has {}", x.rows(), y.values.rows()));
+  if (y.cols() == 0) throw DataError("there is no target column");
+  if (y.rows() != x.rows()) {
+    throw DataError(fmt::format("the inputs have {} rows, and y has {}", x.rows(), y.rows()));
   }
   if (y_error.size() > 0 && y_error.size() != x.rows()) {
     throw DataError(
         fmt::format("the inputs have {} rows, and y_error has {}", x.rows(), y_error.size()));
-  }
-  if (!y.names.empty() && (std::ssize(y.names) != y.values.cols() ||
-                           std::set(y.names.begin(), y.names.end()).size() != y.names.size())) {
-    throw DataError(fmt::format("the {} targets need as many different names", y.values.cols()));
   }
 }
 
@@ -53,7 +48,11 @@ Observations Observations::subset(const std::vector<Index>& rows) const {
 }
 
 std::vector<Observations> split_targets(Inputs x, const Targets& y, const Vector& y_error) {
-  check_sizes(x, y, y_error);
+  check_sizes(x, y.values, y_error);
+  if (!y.names.empty() && (std::ssize(y.names) != y.values.cols() ||
+                           std::set(y.names.begin(), y.names.end()).size() != y.names.size())) {
+    throw DataError(fmt::format("the {} targets need as many different names", y.values.cols()));
+  }
   const Index count = y.values.cols();
   std::vector<Observations> targets;
   for (Index j = 0; j < count; ++j) {
@@ -72,6 +71,13 @@ std::vector<Observations> split_targets(Inputs x, const Targets& y, const Vector
     targets.push_back(std::move(rows));
   }
   return targets;
+}
+
+Observations only_target(Inputs x, Vector y, const Vector& y_error) {
+  check_sizes(x, y, y_error);
+  Observations rows{"y", std::move(x), std::move(y), y_error};
+  check_values(rows);
+  return rows;
 }
 
 Vector modelled_values(const Observations& rows, Transform transform) {
@@ -100,7 +106,7 @@ Dataset to_dataset(const Observations& rows, Matrix x, const MeanModel& mean, Tr
 }
 
 Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,
-                      const Program* program) {
+                      const Program& program) {
   if (repeats == Repeats::all_count) return {};
   Merging merging;
   if (repeats == Repeats::copies_merged) {
@@ -110,8 +116,7 @@ Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,
   } else {
     Matrix sites = Matrix::Zero(data.size(), data.x.cols() + data.basis.cols());
     sites.rightCols(data.basis.cols()) = data.basis;
-    if (program == nullptr) sites.leftCols(data.x.cols()) = data.x;
-    for (const Leaf& leaf : program != nullptr ? program->leaves : std::vector<Leaf>()) {
+    for (const Leaf& leaf : program.leaves) {
       for (const Axis& axis : leaf.axes) {
         sites.col(axis.column) = data.x.col(axis.column);
         if (axis.longitude >= 0) sites.col(axis.longitude) = data.x.col(axis.longitude);

@@ -28,6 +28,7 @@ struct Observations {
 /// Each target's rows, where it is present. `x` is already checked. Throws `DataError` for
 /// mismatched shapes and for values that are not finite.
 std::vector<Observations> split_targets(Inputs x, const Targets& y, const Vector& y_error);
+Observations only_target(Inputs x, Vector y, const Vector& y_error);
 
 /// y or its logarithm. Throws `DataError`, naming the row, for the logarithm of a value up to 0.
 Vector modelled_values(const Observations& rows, Transform transform);
@@ -42,8 +43,8 @@ enum class Repeats {
 };
 
 /// Drops from `data` the rows that do not count. Returns nothing merged as an empty `Merging`.
-/// `program` says which columns make a site; null means all.
+/// `program` says which columns make a site.
 Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,
-                      const Program* program);
+                      const Program& program);
 
 }  // namespace kriga

@@ -5,7 +5,8 @@
 namespace kriga {
 namespace {
 
-// Each struct lists its fields once, for both directions. Model files hold these names.
+// Each struct lists its fields once, for both directions. Model files hold these names, and
+// a field that one leaves out keeps its default.
 // clang-format off
 void fields(Scores& s, auto&& f) {
   f("rows", s.rows); f("rmse", s.rmse); f("mae", s.mae); f("nll", s.nll); f("crps", s.crps);
@@ -14,7 +15,7 @@ void fields(Scores& s, auto&& f) {
 void fields(SolverReport& s, auto&& f) {
   f("name", s.name); f("reason", s.reason); f("exact", s.exact); f("jitter", s.jitter);
   f("neighbors", s.neighbors); f("likelihood_neighbors", s.likelihood_neighbors);
-  f("accuracy", s.accuracy);
+  f("knots", s.knots); f("passes", s.passes); f("accuracy", s.accuracy);
 }
 void fields(OptimizerReport& s, auto&& f) {
   f("objective", s.objective); f("starts", s.starts); f("evaluations", s.evaluations);
@@ -78,7 +79,11 @@ void read_value(const Json& json, Value& value) {
   } else if constexpr (requires { value.begin(); }) {
     for (const Json& item : json) read_value(item, value.emplace_back());
   } else {
-    fields(value, [&](const char* name, auto& field) { read_value(json.at(name), field); });
+    fields(value,
+           [&, &object = json.get_ref<const Json::object_t&>()](const char* name, auto& field) {
+             if (const auto found = object.find(name); found != object.end())
+               read_value(found->second, field);
+           });
   }
 }
 

@@ -7,6 +7,7 @@
 #include "report/figures.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
+#include "solver/choice.hpp"
 
 namespace kriga::report {
 namespace {
@@ -96,8 +97,7 @@ Inputs typical_points(const Inputs& training, Index count) {
 Index affordable_points(const Posterior& model, Index least, Index most) {
   constexpr double flops = 1e11;
   const Report& report = model.report();
-  const double each = report.solver.name == "dense" ? std::pow(report.rows, 2)
-                                                    : 2 * std::pow(report.solver.neighbors, 3) + 1;
+  const double each = prediction_flops(report.solver, report.rows);
   return std::clamp(static_cast<Index>(flops / each), least, most);
 }
 

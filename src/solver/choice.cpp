@@ -25,8 +25,9 @@ constexpr double conditioning_budget = 12'000.0 * 12'000;
 constexpr double share_of_memory = 0.5;
 
 // Predictions start with enough neighbours to fill a gap in a map, which left-out rows do not show,
-// and may double them; see `settle_neighbors`.
+// and may double them; see `settle_approximation`.
 constexpr int first_neighbors = 100;
+constexpr int most_default_neighbors = 400;
 constexpr int most_neighbors = 1000;
 
 /// What a solver would take for one evaluation, or why it cannot be used.
@@ -80,10 +81,19 @@ int likelihood_neighbors(const Problem& problem, std::optional<int> given) {
   return std::min(*given, *given >= problem.data->size() - 1 ? most_neighbors : within(1e11));
 }
 
-/// At the switch a prediction may cost what the dense solver's did, and less as more rows make up
-/// for fewer neighbours: 800 at 12,000 rows, and 400 from 24,000.
-Index most_default_neighbors(const Problem& problem) {
-  return std::clamp<Index>(Index{800} * 12'000 / problem.data->size() + 1, 400, 800);
+/// Their features take 8 bytes a knot and a row, which is held to 200 MB down to the 150 knots that
+/// carry a smooth function through heavy noise.
+Index affordable_knots(const Problem& problem) {
+  const auto n = static_cast<double>(problem.data->size());
+  const double wanted = std::clamp<double>(2.4e7 / n, 150, most_knots);
+  return static_cast<Index>(std::min(wanted, share_of_memory * memory_limit() / (16 * n)));
+}
+
+/// Together they take half as long as the dense solver at the switch: 27 there, and none from some
+/// 32,000 rows, by when the further rows have made up for them.
+Index affordable_passes(const Problem& problem) {
+  const double passes = 4e9 / std::pow(problem.data->size(), 2);
+  return passes < 4 ? 0 : static_cast<Index>(std::min<double>(passes, most_passes));
 }
 
 Quote quote_approximation(const Problem& problem, const SolverNeeds& needs) {
@@ -172,21 +182,28 @@ void refuse_by_size(const std::string& name, Index rows) {
 SolverReport choose_solver_after_learning(const Problem& problem, SolverNeeds needs) {
   needs.learning = false;
   SolverReport choice = choose_solver(problem, needs);
+  const bool finished = exact_finishing_evaluations(problem, needs) > 0;
   needs.learning = true;
   const SolverReport learned = choose_solver(problem, needs);
   if (is_approximation(learned) && !is_approximation(choice)) {
     choice.reason += fmt::format(
-        "; to save time, the hyperparameters were learned approximately ({}, {} neighbours)",
-        learned.name, learned.likelihood_neighbors);
+        "; to save time, the hyperparameters were learned approximately ({}, {} neighbours){}",
+        learned.name, learned.likelihood_neighbors, finished ? " but for the last steps" : "");
   }
   return choice;
+}
+
+int exact_finishing_evaluations(const Problem& problem, const SolverNeeds& needs) {
+  if (needs.name != "auto" || choose_solver(problem, needs).name != solvers.front().name) return 0;
+  const double count = 12 * std::pow(learning_budget, 1.5) / quote_dense(problem, needs).flops;
+  return count < 2 ? 0 : static_cast<int>(std::min(count, 12.0));
 }
 
 std::unique_ptr<Solver> make_solver(const Problem& problem, const SolverReport& choice,
                                     bool may_skip_rows) {
   if (const Entry* exact = exact_solver_named(choice.name)) return exact->make(problem);
   VecchiaSettings settings{choice.neighbors > 0 ? choice.neighbors : first_neighbors,
-                           choice.likelihood_neighbors};
+                           choice.likelihood_neighbors, choice.knots, choice.passes};
   if (may_skip_rows) {
     // These pin a handful of parameters to a percent or two, which no prediction notices.
     const double affordable = 3e10 / std::pow(choice.likelihood_neighbors, 3);
@@ -203,8 +220,21 @@ std::shared_ptr<const Conditioned> condition(const Problem& problem, const Vecto
       [&](double jitter) { return (posterior = solver->condition(theta, jitter)) != nullptr; },
       choice.jitter);
   if (!is_approximation(choice) || !choice.accuracy.empty()) return posterior;
-  return settle_neighbors(*posterior, choice.neighbors > 0 ? 0 : most_default_neighbors(problem),
-                          choice);
+  return settle_approximation(
+      *posterior,
+      {choice.neighbors > 0 ? 0 : most_default_neighbors, choice.likelihood_neighbors,
+       affordable_knots(problem), affordable_passes(problem)},
+      choice);
+}
+
+double prediction_flops(const SolverReport& choice, Index rows) {
+  const double neighbors = std::max(choice.neighbors, first_neighbors);
+  const double knots = choice.knots;
+  // A kernel's value, and a small factorisation's part in it, take as long as 300 flops of gemm.
+  if (is_approximation(choice))
+    return neighbors * neighbors * (300 + knots) + 10 * knots * knots +
+           (choice.passes > 0 ? 100 * static_cast<double>(rows) : 0);
+  return choice.name == solvers.front().name ? std::pow(rows, 2) : 1e4;
 }
 
 }  // namespace kriga

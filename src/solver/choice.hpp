@@ -16,6 +16,10 @@ constexpr std::string_view asked_for = "asked for";
 /// The solver that takes any kernel at any size.
 constexpr std::string_view approximation = "vecchia";
 
+/// Of the approximation.
+constexpr int most_knots = 1000;
+constexpr int most_passes = 60;
+
 /// What the user asked for, and what the solver will have to do.
 struct SolverNeeds {
   std::string name = "auto";
@@ -39,6 +43,10 @@ void refuse_by_size(const std::string& name, Index rows);
 /// that was done approximately.
 SolverReport choose_solver_after_learning(const Problem& problem, SolverNeeds needs);
 
+/// After learning with the approximation that `auto` chose: the evaluations that the dense solver
+/// may add to finish the climb. They fade to none as the rows grow.
+int exact_finishing_evaluations(const Problem& problem, const SolverNeeds& needs);
+
 /// Whether the solver works from each point's neighbours, at a cost for each point predicted.
 inline bool is_approximation(const SolverReport& choice) { return choice.name == approximation; }
 
@@ -46,8 +54,11 @@ std::unique_ptr<Solver> make_solver(const Problem& problem, const SolverReport& 
                                     bool may_skip_rows = false);
 
 /// The posterior, with the least jitter from `choice.jitter` up that works. That is written back,
-/// and so are an approximation's neighbours and accuracy, where they are not yet known.
+/// and so are an approximation's settings and accuracy, where they are not yet known.
 std::shared_ptr<const Conditioned> condition(const Problem& problem, const Vector& theta,
                                              SolverReport& choice);
+
+/// Roughly, of one point with its variance.
+double prediction_flops(const SolverReport& choice, Index rows);
 
 }  // namespace kriga

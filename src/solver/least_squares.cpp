@@ -4,11 +4,10 @@
 
 namespace kriga {
 
-std::optional<MeanEstimate> estimate_mean(const ConstView& whitened_basis,
-                                          const Vector& whitened_y) {
+std::optional<MeanEstimate> estimate_mean(const ConstView& whitened_basis, Vector whitened_y) {
   const Index count = whitened_basis.cols();
   MeanEstimate estimate{Matrix::Zero(count, count), whitened_basis, Vector::Zero(count),
-                        whitened_y};
+                        std::move(whitened_y)};
   // Modified Gram–Schmidt, since GᵀG would square the condition number.
   for (Index j = 0; j < count; ++j) {
     auto direction = estimate.directions.col(j);

@@ -16,8 +16,7 @@ struct MeanEstimate {
 };
 
 /// Nothing where the rows do not determine β.
-std::optional<MeanEstimate> estimate_mean(const ConstView& whitened_basis,
-                                          const Vector& whitened_y);
+std::optional<MeanEstimate> estimate_mean(const ConstView& whitened_basis, Vector whitened_y);
 
 /// Throws the `DataError` for a fold without which the mean cannot be estimated.
 [[noreturn]] void refuse_undetermined_fold();

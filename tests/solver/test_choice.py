@@ -27,20 +27,27 @@ def test_learning_loses_nothing_where_it_turns_approximate():
     assert "approximately" in above.report.solver.reason
     assert above.report.solver.exact
     exact, approximate = (post.predict(new).score(observed) for post in (below, above))
+    assert above.log_marginal_likelihood == pytest.approx(
+        kriga.GP(below.kernel, noise=below.noise).log_marginal_likelihood(X, y), abs=0.5
+    )
     assert approximate.rmse < 1.005 * exact.rmse
     assert approximate.nll < exact.nll + 0.005
 
 
-def test_prediction_loses_little_where_it_turns_approximate():
-    X, y = draw(12_001, 1)
-    new, observed = draw(500, 2)
-    below, above = (TRUTH.condition(X[:n], y[:n]) for n in (12_000, 12_001))
+def test_prediction_loses_nothing_where_it_turns_approximate():
+    rng = np.random.default_rng(0)
+    X, new = rng.uniform(0, 1, (12_001, 12)), rng.uniform(0, 1, (300, 12))
+    gp = kriga.GP("matern52(length=2)", noise=0.05)  # Where far rows matter.
+    f = gp.sample_functions(1, seed=0)
+    y = f(X)[0] + rng.normal(0, 0.05, len(X))
+    below, above = (gp.condition(X[:n], y[:n]) for n in (12_000, 12_001))
     with pytest.raises(kriga.UnsupportedError, match="vecchia"):
         _ = above.alpha
     assert below.alpha.shape == (12_000,)
-    exact, approximate = (post.predict(new).score(observed) for post in (below, above))
-    assert approximate.rmse < 1.025 * exact.rmse
-    assert approximate.nll < exact.nll + 0.025
+    exact, approximate = (post.predict(new) for post in (below, above))
+    truth = f(new)[0]
+    assert np.linalg.norm(approximate.mean - truth) < 1.01 * np.linalg.norm(exact.mean - truth)
+    assert 1 < np.mean(approximate.sd_f / exact.sd_f) < 1.3
     assert "budget of time" in above.report.solver.reason
 
 
@@ -53,6 +60,8 @@ def test_refusals_name_a_solver_that_can():
         gp.condition(X, y, solver="weight_space")
     with pytest.raises(kriga.UnsupportedError, match="at most 1000 neighbours"):
         gp.condition(X, y, neighbors=5000)
+    with pytest.raises(kriga.UsageError, match="neighbors are for the vecchia solver"):
+        gp.condition(X[:50], y[:50], solver="dense", neighbors=5)
     with pytest.raises(kriga.UnsupportedError, match="the dense solver can"):
         gp.fit(X[:50], X[:50, 0], solver="vecchia", objective="loo")
 

@@ -35,7 +35,7 @@ def test_the_default_is_near_the_exact_answer_and_says_how_near(pair):
     assert ours.log_marginal_likelihood == GP.log_marginal_likelihood(X, y, solver="vecchia")
     solver = ours.report.solver
     assert not solver.exact
-    assert f"with {2 * solver.neighbors}," in solver.accuracy
+    assert f"with {2 * solver.neighbors} neighbours," in solver.accuracy
 
 
 def test_small_groups_are_held_out_as_the_dense_solver_does(pair):
@@ -107,3 +107,38 @@ def test_neighbors_are_found_in_scaled_inputs():
     gp = kriga.GP("matern32(length=[0.3, 0.6, 1e9, 1e9, 1e9])", noise=0.1)
     ours, plain = (g.condition(x, y, solver="vecchia") for g, x in [(gp, wide), (GP, X)])
     assert_allclose(ours.loo().mean, plain.loo().mean, atol=0.01)
+
+
+def test_under_heavy_noise_all_rows_reach_each_prediction():
+    gp = kriga.GP("matern52(length=0.4)", noise=1)
+    X, new = np.random.default_rng(0).uniform(0, 1, (2, 2000, 2))
+    y = gp.sample(X, seed=0, noisy=True)[0]
+    ours, dense = (gp.condition(X, y, solver=solver) for solver in ("vecchia", "dense"))
+    assert ours.report.solver.knots > 0
+    for p, exact in [(ours.predict(new), dense.predict(new)), (ours.loo(), dense.loo())]:
+        assert rms((p.mean - exact.mean) / exact.sd_f) < 0.1
+        assert_allclose(p.sd_f, exact.sd_f, rtol=0.03)
+    exact = dense.covariance(new[:40])
+    assert_allclose(ours.covariance(new[:40]), exact, atol=0.05 * exact.diagonal().mean())
+    assert_allclose(np.cov(ours.sample(new[:40], 4000).T), exact, atol=0.1 * exact.max())
+
+
+def test_in_many_dimensions_passes_correct_the_means_and_survive_the_file():
+    gp = kriga.GP("rbf(length=1)", "linear", noise=0.01)
+    X, new = np.random.default_rng(0).uniform(0, 1, (2, 1500, 8))
+    y = gp.sample(X, seed=0, noisy=True)[0]
+    ours, dense = gp.condition(X, y, solver="vecchia", neighbors=30), gp.condition(X, y)
+    assert ours.report.solver.passes > 0
+    p, exact = ours.predict(new[:200]), dense.predict(new[:200])
+    assert rms((p.mean - exact.mean) / exact.sd_f) < 0.25
+    assert_array_equal(kriga.deserialize(ours.serialize()).predict(new[:200]).mean, p.mean)
+
+
+def test_chance_on_held_out_patches_does_not_overrule_the_likelihood():
+    rng = np.random.default_rng(1)
+    X = rng.uniform(0, 1, (3100, 2))
+    post = kriga.fit(
+        X, kriga.GP("matern32(length=0.2)", noise=0.1).sample(X, seed=1, noisy=True)[0]
+    )
+    assert str(post.kernel).startswith("matern32")
+    assert any("patches" in note for note in post.report.notes)

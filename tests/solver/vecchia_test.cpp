@@ -81,17 +81,42 @@ TEST(Vecchia, TheInformationAboutTheScaleCountsTheRows) {
   EXPECT_NEAR(scaling.dot(product(at.curvature, scaling).col(0)), 2 * 150, 1e-8);
 }
 
-TEST(Vecchia, WithAllNeighborsItIsTheDenseSolver) {
+class VecchiaWithKnots : public testing::TestWithParam<Index> {};
+INSTANTIATE_TEST_SUITE_P(Counts, VecchiaWithKnots, testing::Values(0, 1, 12));
+
+TEST_P(VecchiaWithKnots, WithAllNeighborsItIsTheDenseSolver) {
   const Problem problem = scattered_problem(90, "matern52 + linear");
   const Vector theta = with_noise(problem);
-  const auto ours = make_vecchia_solver(problem, {90, 90})->condition(theta, 0);
+  const auto ours = make_vecchia_solver(problem, {90, 90, GetParam()})->condition(theta, 0);
   const auto dense = make_dense_solver(problem)->condition(theta, 0);
   const Rows rows{Random(3).normals(9, 2), Random(4).normals(9, 2)};
   EXPECT_NEAR(ours->log_likelihood(), dense->log_likelihood(), 1e-8);
   EXPECT_TRUE(close(ours->covariance(rows), dense->covariance(rows), 1e-9));
+  EXPECT_TRUE(close(ours->coefficients(), dense->coefficients(), 1e-9));
+  EXPECT_TRUE(close(ours->predict(rows, true).mean, dense->predict(rows, true).mean, 1e-9));
+  EXPECT_TRUE(close(ours->slope(rows, rows).variance, dense->slope(rows, rows).variance, 1e-9));
   EXPECT_TRUE(close(ours->slope(rows, rows).mean, dense->slope(rows, rows).mean, 1e-9));
   EXPECT_TRUE(
       close(ours->held_out(single_folds(90))->mean, dense->held_out(single_folds(90))->mean, 1e-9));
+}
+
+TEST_P(VecchiaWithKnots, PassesBringTheMeansAndSlopesNearTheExactOnes) {
+  const Problem problem = scattered_problem(400, "matern52(length=0.7)");
+  const Vector theta = with_noise(problem);
+  const auto dense = make_dense_solver(problem)->condition(theta, 0);
+  const Rows rows{Random(3).normals(50, 2), Matrix::Zero(50, 2)};
+  const auto errors = [&](Index passes) {
+    const auto ours = make_vecchia_solver(problem, {5, 5, GetParam(), passes})->condition(theta, 0);
+    const auto slopes = [&](const Conditioned& posterior) {
+      return posterior.slope(rows, {rows.x, rows.basis}).mean;
+    };
+    Rows points = rows;
+    points.basis << Vector::Ones(50), rows.x.col(0);
+    return Eigen::Array2d(
+        (ours->predict(points, false).mean - dense->predict(points, false).mean).norm(),
+        (slopes(*ours) - slopes(*dense)).norm());
+  };
+  EXPECT_LT((errors(30) / errors(0)).maxCoeff(), 0.3);
 }
 
 TEST(Vecchia, EveryThreadCountGivesTheSameBits) {
@@ -101,7 +126,9 @@ TEST(Vecchia, EveryThreadCountGivesTheSameBits) {
     const ExecutionScope scope({.threads = threads});
     const auto solver = make_vecchia_solver(problem, {20, 10});
     SolverReport report;
-    const auto posterior = settle_neighbors(*solver->condition(theta, 0), 40, report);
+    const auto posterior =
+        settle_approximation(*solver->condition(theta, 0), {40, 10, 100, 5}, report);
+    EXPECT_GT(report.knots, 0);
     return std::vector<Matrix>{
         solver->evaluate(theta, {.wanted = Wanted(theta.size(), true)}).gradient,
         posterior->held_out({{0, 1, 2}, {3, 4}, {8}})->mean,

@@ -75,9 +75,7 @@ ProductSum multiply_out(const Program& program) {
     }
   }
   result.column = std::max<Index>(result.column, 0);
-  const Node& root = program.nodes.back();
-  for (const Index node :
-       root.kind == Expression::Kind::sum ? root.children : std::vector{program.root()}) {
+  for (const Index node : program.outer_terms()) {
     for (Product& product : products_under(program, node)) {
       if (std::string obstacle = obstacle_in(product); !obstacle.empty()) return {obstacle};
       product.node = node;

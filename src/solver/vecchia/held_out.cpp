@@ -9,11 +9,18 @@ namespace {
 constexpr Index kept = -1;
 constexpr Index alone = -2;
 
+/// At the trend of all rows.
+Miss miss_of(const Trend& trend, const Vector& surprise, double variance) {
+  return {surprise.dot(trend.fit.contrast),
+          variance + trend.doubt(surprise.head(surprise.size() - 1)).squaredNorm()};
+}
+
 class HeldOut {
  public:
-  HeldOut(const Field& field, const Folds& folds)
-      : field_(field),
-        sites_(*field.sites),
+  HeldOut(const Predictor& predictor, const Folds& folds)
+      : predictor_(predictor),
+        field_(*predictor.field),
+        sites_(*field_.sites),
         marks_(sites_.rows.size(), kept),
         result_(std::ssize(marks_)) {
     for (Index k = 0; k < std::ssize(folds); ++k) {
@@ -21,7 +28,7 @@ class HeldOut {
     }
   }
 
-  std::optional<Moments> predict(Index neighbors) && {
+  std::optional<Moments> predict() && {
     std::vector<Site> wanted;
     for (Site site = 0; site < sites_.size(); ++site) {
       bool any = false;
@@ -32,9 +39,9 @@ class HeldOut {
       }
       if (any) wanted.push_back(site);
     }
-    in_kriging_blocks(std::ssize(wanted), neighbors, "cross-validating",
+    in_kriging_blocks(std::ssize(wanted), predictor_.neighbors, "cross-validating",
                       [&](Index first, Index count) {
-                        Kriging kriging(field_, neighbors);
+                        Kriging kriging = predictor_.kriging();
                         for (const Site site : std::span(wanted).subspan(first, count)) {
                           first_mark(site) >= 0 ? predict_in_block(site, kriging)
                                                 : predict_one_by_one(site, kriging);
@@ -53,9 +60,9 @@ class HeldOut {
     const Index block = first_mark(site);
     kriging.gather(field_.index.place(site),
                    [&](Site other) { return first_mark(other) != block; });
-    const Pool& pool = kriging.predict(field_.covariance.points, site);
+    const Pool& pool = kriging.predict(site);
     for (Index entry = sites_.starts[site]; entry < sites_.starts[site + 1]; ++entry) {
-      record(site, entry, pool);
+      record(site, entry, kriging, pool);
     }
   }
 
@@ -64,38 +71,37 @@ class HeldOut {
     const Index first = sites_.starts[site];
     const Index last = sites_.starts[site + 1] - 1;
     std::vector<Pool> before{predict_without(field_, site, kriging)};
+    const auto values_of = [&](Index entry) {
+      return kriging.with_features(sites_.values.col(entry));
+    };
     for (Index entry = first; entry < last; ++entry) {
       before.push_back(before.back());
-      before.back().absorb(sites_.values.col(entry), variance_of(site, entry));
+      before.back().absorb(values_of(entry), variance_of(site, entry));
     }
-    Pool after{sites_.values.col(last), variance_of(site, last)};
+    Pool after{values_of(last), variance_of(site, last)};
     for (Index entry = last; entry >= first; --entry) {
       Pool& others = before[entry - first];
       if (entry < last) {
         others.absorb(after.values, after.variance);
-        after.absorb(sites_.values.col(entry), variance_of(site, entry));
+        after.absorb(values_of(entry), variance_of(site, entry));
       }
-      if (marks_[sites_.rows[entry]] == alone) record(site, entry, others);
+      if (marks_[sites_.rows[entry]] == alone) record(site, entry, kriging, others);
     }
   }
 
-  void record(Site site, Index entry, const Pool& pool) {
+  void record(Site site, Index entry, const Kriging& kriging, const Pool& pool) {
     const Index row = sites_.rows[entry];
-    const Vector surprise = sites_.values.col(entry) - pool.values;
-    const double doubt = field_.doubt(surprise.head(surprise.size() - 1)).squaredNorm();
-    const double variance = pool.variance + variance_of(site, entry);
-    double residual = surprise.dot(field_.mean.contrast);
-    result_.variance[row] = variance + doubt;
-    // With few neighbours the two estimates of β's precision may disagree, and ρ pass 1.
-    if (marks_[row] == alone && doubt < (1 - 1e-12) * variance) {
-      residual /= 1 - doubt / variance;
-      result_.variance[row] = variance / (1 - doubt / variance);
-    } else if (marks_[row] == alone && std::ssize(marks_) < surprise.size()) {
+    const Miss miss = (marks_[row] == alone ? miss_alone : miss_of)(
+        *predictor_.trend, kriging.with_features(sites_.values.col(entry)) - pool.values,
+        pool.variance + variance_of(site, entry));
+    if (marks_[row] == alone && !miss.refitted && std::ssize(marks_) < sites_.values.rows()) {
       refuse_undetermined_fold();
     }
-    result_.mean[row] = sites_.data->y[row] - residual;
+    result_.mean[row] = sites_.data->y[row] - miss.residual;
+    result_.variance[row] = miss.variance;
   }
 
+  const Predictor& predictor_;
   const Field& field_;
   const Sites& sites_;
   std::vector<Index> marks_;
@@ -106,16 +112,28 @@ class HeldOut {
 
 const Pool& predict_without(const Field& field, Site site, Kriging& kriging) {
   kriging.gather(field.index.place(site), [site](Site other) { return other != site; });
-  return kriging.predict(field.covariance.points, site);
+  return kriging.predict(site);
 }
 
-std::optional<Moments> predict_held_out(const Field& field, Index neighbors, const Folds& folds) {
+Miss miss_alone(const Trend& trend, const Vector& surprise, double variance) {
+  const Miss with_row = miss_of(trend, surprise, variance);
+  const double kept_share = 2 - with_row.variance / variance;  // 1 − ρ
+  // With few neighbours the two estimates of the trend's precision may disagree, and ρ pass 1.
+  if (!(kept_share > 1e-12)) return with_row;
+  return {with_row.residual / kept_share, variance / kept_share, true};
+}
+
+std::optional<Moments> predict_held_out(Predictor predictor, const Folds& folds) {
+  const Field& field = *predictor.field;
   const auto is_small = [&](const std::vector<Index>& fold) {
-    return fold.size() == 1 ||
-           (20 * fold.size() <= field.sites->rows.size() && neighbors < field.index.size());
+    return fold.size() == 1 || (20 * fold.size() <= field.sites->rows.size() &&
+                                predictor.neighbors < field.index.size());
   };
   if (!std::ranges::all_of(folds, is_small)) return std::nullopt;
-  return HeldOut(field, folds).predict(neighbors);
+  if (std::ranges::any_of(folds, [](const std::vector<Index>& fold) { return fold.size() > 1; })) {
+    predictor.trend = plain_trend(field);
+  }
+  return HeldOut(predictor, folds).predict();
 }
 
 }  // namespace kriga::vecchia

@@ -6,26 +6,29 @@
 
 namespace kriga::vecchia {
 
-Joint::Joint(const Field& field, const VecchiaSettings& settings, const Matrix& x) {
-  const Grouping distinct(field.covariance.kernel.program(), x);
-  const Points points = field.covariance.kernel.embed(distinct.x, Role::function);
+Joint::Joint(const Predictor& predictor, Index links, const Matrix& x) {
+  const Field& field = *predictor.field;
+  const TileProgram& kernel = field.covariance.kernel;
+  const Grouping distinct(kernel.program(), x);
+  const Points points = kernel.embed(distinct.x, Role::function);
+  const Matrix features = predictor.trend->split.knots.tabulate(kernel, points);
   const SiteIndex index(field.geometry.places(points));
   sites_of_points_ = distinct.sites_of_rows();
-  graph_ = link_to_earlier(index, index.order(), settings.likelihood_neighbors, {});
+  graph_ = link_to_earlier(index, index.order(), links, {});
   weights_.resize(graph_.width, graph_.size());
   sds_.resize(graph_.size());
-  in_kriging_blocks(graph_.size(), settings.neighbors, "linking the points",
-                    [&](Index first, Index count) {
-                      Kriging kriging(field, settings.neighbors, graph_.width);
-                      for (Index k = first; k < first + count; ++k) {
-                        const Site site = graph_.sites[k];
-                        kriging.gather(index.place(site));
-                        for (const Site earlier : graph_.neighbors_of(k))
-                          kriging.add(points, earlier);
-                        sds_[site] = std::sqrt(kriging.predict(points, site).variance);
-                        weights_.col(k).head(graph_.counts[k]) = kriging.extra_weights();
-                      }
-                    });
+  const auto block = [&](Index first, Index count) {
+    Kriging kriging = predictor.kriging(graph_.width);
+    for (Index k = first; k < first + count; ++k) {
+      const Site site = graph_.sites[k];
+      kriging.gather(index.place(site));
+      for (const Site other : graph_.neighbors_of(k))
+        kriging.add(points, other, features.col(other));
+      sds_[site] = std::sqrt(kriging.predict(points, site, features.col(site)).variance);
+      weights_.col(k).head(graph_.counts[k]) = kriging.extra_weights();
+    }
+  };
+  in_kriging_blocks(graph_.size(), predictor.neighbors, "linking the points", block);
 }
 
 void Joint::propagate(View rows) const {

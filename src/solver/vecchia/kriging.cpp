@@ -3,24 +3,16 @@
 #include <limits>
 
 #include "kernel/blocks.hpp"
-#include "kernel/slope.hpp"
 #include "numeric/threads.hpp"
 
 namespace kriga::vecchia {
 
-Vector Field::coefficients() const {
-  return sites->rough_coefficients - mean.contrast.head(mean.factor.rows());
-}
-
-Vector Field::doubt(Vector basis) const {
-  trsm(Side::left, mean.factor, Op::plain, basis);
-  return basis;
-}
-
-Kriging::Kriging(const Field& field, Index neighbors, Index extra)
+Kriging::Kriging(const Field& field, const Split& split, Index neighbors, Index extra)
     : field_(field),
+      split_(split),
       neighbors_(std::min(neighbors, field.index.size())),
       points_(neighbors_ + extra + 1, field.covariance.kernel.program().coordinates),
+      features_(split.knots.size(), points_.size()),
       diagonal_(points_.size()),
       variances_(points_.size()),
       lower_(padded(points_.size()), points_.size()),
@@ -28,25 +20,51 @@ Kriging::Kriging(const Field& field, Index neighbors, Index extra)
 
 void Kriging::gather(const double* place, const Admit& admit) {
   field_.index.around(place, neighbors_, admit, found_);
-  size_ = 0;
-  for (const Neighbor& near : found_) {
-    add(field_.covariance.points, near.site, field_.covariance.variance[near.site]);
-  }
+  load_found();
 }
 
-void Kriging::add(const Points& points, Index row, double variance) {
-  if (points.values().cols() > 0) points_.values().row(size_) = points.values().row(row);
-  variances_[size_++] = variance;
+void Kriging::gather_earlier(Site site) {
+  field_.index.earlier(site, neighbors_, found_);
+  load_found();
+}
+
+void Kriging::gather(std::span<const Site> sites) {
+  found_.clear();
+  for (const Site site : sites) found_.push_back({.site = site});
+  load_found();
+}
+
+void Kriging::load_found() {
+  size_ = std::ssize(found_);
+  for (Index k = 0; k < size_; ++k) {
+    set_point(k, field_.covariance.points, found_[k].site);
+    variances_[k] = field_.covariance.variance[found_[k].site];
+    if (split_.table.size() > 0) features_.col(k) = split_.table.col(found_[k].site);
+  }
+  if (split_.table.size() > 0) return;
+  features_.leftCols(size_) = split_.knots.features(field_.covariance.kernel, {points_, 0, size_});
+}
+
+void Kriging::set_point(Index position, const Points& points, Index row) {
+  if (points.values().cols() > 0) points_.values().row(position) = points.values().row(row);
+}
+
+void Kriging::add(const Points& points, Index row, const Features& features) {
+  set_point(size_, points, row);
+  features_.col(size_) = features;
+  variances_[size_++] = 0;
 }
 
 // More neighbours than the likelihood had, or closer ones, may need more jitter than it did.
 void Kriging::factorize(Index filled) {
   const auto attempt = [&](double jitter) {
     const PointRange all(points_, 0, filled);
-    fill_block(field_.covariance.kernel, all, all, lower_.topLeftCorner(filled, filled));
+    auto whole = lower_.topLeftCorner(filled, filled);
+    fill_block(field_.covariance.kernel, all, all, whole);
     auto system = lower_.topLeftCorner(size_, size_);
     auto diagonal = diagonal_.head(size_);
     system.diagonal() = diagonal = (system.diagonal() + variances_.head(size_)) * (1 + jitter);
+    if (features_.rows() > 0) syrk(-1, features_.leftCols(filled), Op::transposed, 1, whole);
     constexpr double rounding = 4 * std::numeric_limits<double>::epsilon();
     return potrf(system) &&
            (system.diagonal().array().square() > rounding * diagonal.array()).all();
@@ -54,17 +72,26 @@ void Kriging::factorize(Index filled) {
   least_jitter(attempt, field_.covariance.jitter);
 }
 
-const Pool& Kriging::predict(const Points& points, Index row) {
-  if (points.values().cols() > 0) points_.values().row(size_) = points.values().row(row);
+const Pool& Kriging::predict(const Points& points, Index row, const Features& features) {
+  set_point(size_, points, row);
+  features_.col(size_) = features;
   factorize(size_ + 1);
   weights_.head(size_) = lower_.row(size_).head(size_);
   return solve(lower_(size_, size_));
 }
 
-const Pool& Kriging::predict(const Vector& cross, double prior) {
+const Pool& Kriging::predict(Site site) {
+  const Points& sites = field_.covariance.points;
+  if (split_.table.size() > 0) return predict(sites, site, split_.table.col(site));
+  return predict(sites, site,
+                 split_.knots.features(field_.covariance.kernel, {sites, site, 1}).col(0));
+}
+
+const Pool& Kriging::predict(const Vector& cross, double prior, const Features& features) {
   factorize(size_);
   weights_ = cross;
-  return solve(prior);
+  gemm(-1, features_.leftCols(size_), Op::transposed, features, Op::plain, 1, weights_.head(size_));
+  return solve(prior - features.squaredNorm());
 }
 
 const Pool& Kriging::solve(double prior) {
@@ -72,60 +99,24 @@ const Pool& Kriging::solve(double prior) {
   trsm(Side::left, lower_.topLeftCorner(size_, size_), Op::plain, weights);
   result_.variance = std::max(prior - weights.squaredNorm(), 0.0);
   trsm(Side::left, lower_.topLeftCorner(size_, size_), Op::transposed, weights);
-  result_.values.setZero(field_.covariance.values.rows());
+  const Matrix& values = field_.covariance.values;
+  result_.values.setZero(features_.rows() + values.rows());
   for (Index k = 0; k < std::ssize(found_); ++k) {
-    result_.values += weights[k] * field_.covariance.values.col(found_[k].site);
+    result_.values.head(features_.rows()) += weights[k] * features_.col(k);
+    result_.values.tail(values.rows()) += weights[k] * values.col(found_[k].site);
   }
   return result_;
 }
 
-Kriged::Kriged(const Field& field, Index size)
-    : given_mean(size), doubts(field.mean.factor.rows(), size) {}
-
-void Kriged::set(const Field& field, Index point, const Vector& basis, const Pool& pool) {
-  given_mean.mean[point] = basis.dot(field.coefficients()) + pool.values.dot(field.mean.contrast);
-  given_mean.variance[point] = pool.variance;
-  doubts.col(point) = field.doubt(basis - pool.values.head(basis.size()));
+double Kriging::weigh(const Vector& values) const {
+  double sum = 0;
+  for (Index k = 0; k < std::ssize(found_); ++k) sum += weights_[k] * values[found_[k].site];
+  return sum;
 }
 
-Moments Kriged::moments() const {
-  Moments total = given_mean;
-  for (Index i = 0; i < doubts.cols(); ++i) total.variance[i] += doubts.col(i).squaredNorm();
-  return total;
-}
-
-Kriged krige(const Field& field, Index neighbors, const Rows& rows) {
-  Kriged result(field, rows.size());
-  in_kriging_blocks(rows.size(), neighbors, "predicting", [&](Index first, Index count) {
-    const Points points =
-        field.covariance.kernel.embed(rows.x.middleRows(first, count), Role::function);
-    const Matrix places = field.geometry.places(points);
-    Kriging kriging(field, neighbors);
-    for (Index i = 0; i < count; ++i) {
-      kriging.gather(places.col(i).data());
-      const Vector basis = rows.basis.cols() > 0 ? Vector(rows.basis.row(first + i)) : Vector();
-      result.set(field, first + i, basis, kriging.predict(points, i));
-    }
-  });
-  return result;
-}
-
-Kriged krige_slopes(const Field& field, Index neighbors, const Rows& rows, const Rows& direction) {
-  const TileProgram& kernel = field.covariance.kernel;
-  Kriged result(field, rows.size());
-  in_kriging_blocks(rows.size(), neighbors, "finding slopes", [&](Index first, Index count) {
-    Kriging kriging(field, neighbors);
-    for (Index i = first; i < first + count; ++i) {
-      const Matrix x = rows.x.row(i);
-      const Points point = kernel.embed(x, Role::function);
-      const Points tangent =
-          Points::tangent(kernel.program(), kernel.theta(), x, direction.x.row(i));
-      kriging.gather(field.geometry.places(point).data());
-      result.set(field, i, direction.basis.row(i),
-                 kriging.predict(slope_covariance(kernel, kriging.points(), point, tangent),
-                                 slope_variance(kernel, point, tangent)[0]));
-    }
-  });
+Vector Kriging::with_features(const Eigen::Ref<const Vector>& values) const {
+  Vector result(features_.rows() + values.size());
+  result << features_.col(size_), values;
   return result;
 }
 

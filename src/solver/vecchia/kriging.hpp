@@ -1,79 +1,69 @@
-// f at one point, from the sites around it. With A their covariance, k theirs with the point, and
-// weights λ = A⁻¹k, the mean is hᵀβ + λᵀ(y − Hβ) and the variance k** − λᵀk + |F⁻¹(h − Hᵀλ)|².
+// g at one point, from the sites around it. With A their covariance and k theirs with the point,
+// the weights are λ = A⁻¹k, and they leave the variance k** − λᵀk.
 #pragma once
 
-#include "solver/vecchia/covariance.hpp"
-#include "solver/vecchia/geometry.hpp"
-#include "solver/vecchia/site_index.hpp"
+#include "solver/vecchia/knots.hpp"
 
 namespace kriga::vecchia {
 
-/// All that conditioning leaves, whatever the number of neighbours that predictions take.
-struct Field {
-  std::shared_ptr<const Sites> sites;
-  Covariance covariance;
-  Geometry geometry;
-  SiteIndex index;
-  MeanFit mean;
-  double log_likelihood = 0;
-
-  Vector coefficients() const;
-  /// F⁻¹ times a part of the basis: its squared norm is the variance that β's uncertainty gives it.
-  Vector doubt(Vector basis) const;
+/// The knots, with their features at the sites.
+struct Split {
+  Knots knots = {};
+  Matrix table = {};  ///< One column a site. Without it, each system computes those that it needs.
 };
 
 /// One thread's storage for the systems of many points in turn.
 class Kriging {
  public:
-  /// With room for `extra` points beside the field's sites.
-  Kriging(const Field& field, Index neighbors, Index extra = 0);
+  using Features = Eigen::Ref<const Vector>;
 
-  /// Starts a system with the sites around a place.
+  /// With room for `extra` points beside the field's sites.
+  Kriging(const Field& field, const Split& split, Index neighbors, Index extra = 0);
+
+  /// Starts a system with the sites around a place, the nearest that come before a site, or these.
   void gather(const double* place, const Admit& admit = nullptr);
-  /// Adds a point at which f is known.
-  void add(const Points& points, Index row) { add(points, row, 0); }
+  void gather_earlier(Site site);
+  void gather(std::span<const Site> sites);
+  /// Adds a point at which g is known.
+  void add(const Points& points, Index row, const Features& features);
   /// Its points, and after them some that do not count.
   const Points& points() const { return points_; }
 
-  /// Of f at a point: λᵀ(the sites' values), and k** − λᵀk.
-  const Pool& predict(const Points& points, Index row);
-  /// The same for any functional of f, from its covariance with `points()` and its prior variance.
-  const Pool& predict(const Vector& cross, double prior);
-  /// The last λ, for the points that were added to the sites.
+  /// Of g at a point: λᵀ(the sites' [ψ; h; y]), and k** − λᵀk.
+  const Pool& predict(const Points& points, Index row, const Features& features);
+  const Pool& predict(Site site);
+  /// The same for any functional, from what it makes of k with `points()`, of k** and of ψ.
+  const Pool& predict(const Vector& cross, double prior, const Features& features);
+  /// The last λ: for the sites, their sum over one value a site, and for the points that were
+  /// added.
+  auto weights() const { return weights_.head(std::ssize(found_)); }
+  double weigh(const Vector& values) const;
   auto extra_weights() const {
     return weights_.segment(std::ssize(found_), size_ - std::ssize(found_));
   }
 
+  /// [ψ; values] for values of the site that was last predicted.
+  Vector with_features(const Eigen::Ref<const Vector>& values) const;
+
  private:
-  void add(const Points& points, Index row, double variance);
+  void load_found();
+  void set_point(Index position, const Points& points, Index row);
   void factorize(Index filled);
   const Pool& solve(double prior);
 
   const Field& field_;
+  const Split& split_;
   Index neighbors_;
   std::vector<Neighbor> found_;
   Index size_ = 0;
   Points points_;
+  Matrix features_;
   Vector diagonal_;
   Vector variances_;
   Matrix lower_;
   Vector weights_;
   Pool result_;
 };
-
-/// Predictions with β's part kept apart, one entry or column a point.
-struct Kriged {
-  Kriged(const Field& field, Index size);
-
-  Moments given_mean;
-  Matrix doubts;
-
-  void set(const Field& field, Index point, const Vector& basis, const Pool& pool);
-  Moments moments() const;
-};
-
-Kriged krige(const Field& field, Index neighbors, const Rows& rows);
-Kriged krige_slopes(const Field& field, Index neighbors, const Rows& rows, const Rows& direction);
 
 /// body(first, count) over the points, in parallel blocks of some milliseconds, with progress.
 void in_kriging_blocks(Index points, Index neighbors, std::string_view stage,

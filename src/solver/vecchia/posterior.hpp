@@ -1,7 +1,6 @@
 #pragma once
 
-#include "solver/vecchia/kriging.hpp"
-#include "solver/vecchia/vecchia.hpp"
+#include "solver/vecchia/predictor.hpp"
 
 namespace kriga::vecchia {
 
@@ -9,12 +8,13 @@ namespace kriga::vecchia {
 /// nothing that is made of them.
 class VecchiaPosterior final : public Conditioned {
  public:
-  VecchiaPosterior(std::shared_ptr<const Field> field, const VecchiaSettings& settings)
-      : field_(std::move(field)), settings_(settings) {}
+  /// In a joint distribution, each point depends on `links` of the others.
+  VecchiaPosterior(Predictor predictor, Index links)
+      : predictor_(std::move(predictor)), links_(links) {}
 
   std::string_view name() const override { return "vecchia"; }
-  double log_likelihood() const override { return field_->log_likelihood; }
-  Vector coefficients() const override { return field_->coefficients(); }
+  double log_likelihood() const override { return predictor_.field->log_likelihood; }
+  Vector coefficients() const override { return predictor_.coefficients(); }
   Vector alpha() const override { lacks("representer weights"); }
 
   Moments predict(const Rows& rows, bool with_variance) const override;
@@ -23,12 +23,11 @@ class VecchiaPosterior final : public Conditioned {
   std::optional<Moments> held_out(const Folds& folds) const override;
   std::optional<Matrix> sample(const Rows& rows, Index count, std::uint64_t seed) const override;
 
-  /// See `settle_neighbors`.
-  std::shared_ptr<const Conditioned> settled(Index most, SolverReport& report) const;
+  const Predictor& predictor() const { return predictor_; }
 
  private:
-  std::shared_ptr<const Field> field_;
-  VecchiaSettings settings_;
+  Predictor predictor_;
+  Index links_;
 };
 
 }  // namespace kriga::vecchia

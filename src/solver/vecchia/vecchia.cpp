@@ -8,6 +8,7 @@
 #include "numeric/threads.hpp"
 #include "solver/vecchia/likelihood.hpp"
 #include "solver/vecchia/posterior.hpp"
+#include "solver/vecchia/settling.hpp"
 
 namespace kriga {
 namespace vecchia {
@@ -76,10 +77,20 @@ class VecchiaSolver final : public Solver {
     const double log_likelihood = sums.evaluation(*mean).value;
     SiteIndex index = std::move(attempt_->index);
     attempt_.reset();
-    return std::make_shared<const VecchiaPosterior>(
+    const auto field =
         std::make_shared<const Field>(Field{sites_, std::move(covariance), std::move(geometry),
-                                            std::move(index), std::move(*mean), log_likelihood}),
-        settings_);
+                                            std::move(index), std::move(*mean), log_likelihood});
+    const Index knots = std::min(settings_.knots, sites_->size());
+    const auto trend = knots > 0
+                           ? fit_trend(*field, Knots(*field, knots), settings_.likelihood_neighbors)
+                           : nullptr;
+    Predictor predictor{field, trend ? trend : plain_trend(*field), settings_.neighbors};
+    if (settings_.passes > 0) {
+      predictor.correction =
+          correct(*field, *predictor.trend, settings_.likelihood_neighbors, settings_.passes);
+    }
+    return std::make_shared<const VecchiaPosterior>(std::move(predictor),
+                                                    settings_.likelihood_neighbors);
   }
 
   bool refresh(const Vector& theta) override {
@@ -122,6 +133,15 @@ class VecchiaSolver final : public Solver {
 std::unique_ptr<Solver> make_vecchia_solver(const Problem& problem,
                                             const VecchiaSettings& settings) {
   return std::make_unique<vecchia::VecchiaSolver>(problem, settings);
+}
+
+std::shared_ptr<const Conditioned> settle_approximation(const Conditioned& posterior,
+                                                        const VecchiaSettings& most,
+                                                        SolverReport& report) {
+  using vecchia::VecchiaPosterior;
+  return std::make_shared<const VecchiaPosterior>(
+      settle(dynamic_cast<const VecchiaPosterior&>(posterior).predictor(), most, report),
+      most.likelihood_neighbors);
 }
 
 }  // namespace kriga

@@ -1,0 +1,138 @@
+#include "solver/vecchia/settling.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "numeric/statistics.hpp"
+#include "numeric/threads.hpp"
+#include "solver/vecchia/held_out.hpp"
+
+namespace kriga::vecchia {
+namespace {
+
+/// Spread evenly over the maximin order, and none before position `first`.
+std::vector<Site> probed_sites(const Field& field, Index most, Index first = 0) {
+  const Index span = field.index.size() - first;
+  std::vector<Site> sites(std::min(span, most));
+  for (Index k = 0; k < std::ssize(sites); ++k) {
+    sites[k] = field.index.order()[first + (2 * k + 1) * span / (2 * std::ssize(sites))];
+  }
+  return sites;
+}
+
+struct Probe {
+  Vector errors;  ///< Of each site's value, or with a correction its residual, from the others.
+  double sd_f = 0;
+  double sd_y = 0;
+};
+
+Probe probe(Predictor predictor, Index neighbors) {
+  predictor.neighbors = neighbors;
+  const Field& field = *predictor.field;
+  const std::vector<Site> sites = probed_sites(field, 128);
+  Vector errors(sites.size()), of_f(sites.size()), of_row(sites.size());
+  const auto block = [&](Index first, Index count) {
+    Kriging kriging = predictor.kriging();
+    for (Index k = first; k < first + count; ++k) {
+      const Site site = sites[k];
+      const Pool& pool = predict_without(field, site, kriging);
+      const Vector surprise =
+          kriging.with_features(field.covariance.values.col(site)) - pool.values;
+      const Miss miss =
+          miss_alone(*predictor.trend, surprise, pool.variance + field.covariance.variance[site]);
+      const auto& correction = predictor.correction;
+      errors[k] = correction ? correction->residual[site] - correction->predict(kriging, surprise)
+                             : miss.residual;
+      of_f[k] = std::max(miss.variance - field.covariance.variance[site], 0.0);
+      of_row[k] = field.covariance.own_variance[site] +
+                  field.sites->error_variance(field.sites->starts[site]);
+    }
+  };
+  in_kriging_blocks(errors.size(), neighbors, "choosing the neighbours", block);
+  return {errors, std::sqrt(of_f.mean()), std::sqrt(of_f.mean() + of_row.mean())};
+}
+
+/// A predictor, probed with its neighbours and with twice as many.
+struct Measured {
+  Predictor predictor;
+  Probe own;
+  Probe doubled;
+
+  /// Doubles the neighbours, up to `most`, for as long as that moves the means.
+  Measured(Predictor start, Index most)
+      : predictor(std::move(start)),
+        own(probe(predictor, predictor.neighbors)),
+        doubled(probe(predictor, 2 * predictor.neighbors)) {
+    while (moves_by(0.15, doubled.sd_y) && 2 * predictor.neighbors <= most) {
+      predictor.neighbors *= 2;
+      own = std::exchange(doubled, probe(predictor, 2 * predictor.neighbors));
+    }
+  }
+
+  double movement() const { return std::sqrt((doubled.errors - own.errors).cwiseAbs2().mean()); }
+  bool moves_by(double share, double sd) const {
+    return movement() > share * std::max(sd, 1e-3 * spread(predictor.field->sites->data->y));
+  }
+  /// Neighbours cost the most, and are held only to y's sd. What else helps is held to f's.
+  bool falls_short() const { return moves_by(0.07, doubled.sd_f); }
+};
+
+/// What the neighbours leave of g: the variance of f, were the knots' weights known.
+double local_variance(const Predictor& predictor, const Split& split,
+                      const std::vector<Site>& sites) {
+  Vector variances(sites.size());
+  parallel_for(variances.size(), [&](Index k) {
+    Kriging kriging(*predictor.field, split, predictor.neighbors);
+    variances[k] = predict_without(*predictor.field, sites[k], kriging).variance;
+  });
+  return variances.mean();
+}
+
+/// Null where it would not be worth its cost.
+std::shared_ptr<const Trend> trend_with_knots(const Predictor& plain, const VecchiaSettings& most) {
+  const Field& field = *plain.field;
+  const Index affordable = std::min(most.knots, field.index.size() / 6);
+  if (affordable == 0) return nullptr;
+  const std::vector<Site> sites = probed_sites(field, 32, affordable);
+  const double without = local_variance(plain, {}, sites);
+  Split split{Knots(field, affordable)};
+  const Index count = split.knots.enough_for(field, sites, without / 20);
+  if (count == 0) return nullptr;
+  if (count < affordable) split.knots = Knots(field, count);
+  if (local_variance(plain, split, sites) > 0.9 * without) return nullptr;
+  return fit_trend(field, std::move(split.knots), most.likelihood_neighbors);
+}
+
+}  // namespace
+
+Predictor settle(const Predictor& plain, const VecchiaSettings& most, SolverReport& report) {
+  Measured best(plain, most.neighbors);
+  if (const auto trend = best.falls_short() ? trend_with_knots(best.predictor, most) : nullptr) {
+    const Measured with_knots({plain.field, trend, plain.neighbors}, most.neighbors);
+    // They slow each prediction, unless they save neighbours; but they hasten a correction.
+    const bool pay = most.passes > 0 || with_knots.predictor.neighbors < best.predictor.neighbors;
+    if (with_knots.own.sd_f < (pay ? 1.05 : 0.9) * best.own.sd_f) best = with_knots;
+  }
+  if (best.falls_short() && most.passes > 0) {
+    Predictor corrected = best.predictor;
+    corrected.correction =
+        correct(*plain.field, *corrected.trend, most.likelihood_neighbors, most.passes);
+    best = Measured(corrected, 0);
+  }
+
+  const Predictor& chosen = best.predictor;
+  report.neighbors = static_cast<int>(chosen.neighbors);
+  report.knots = static_cast<int>(chosen.trend->split.knots.size());
+  report.passes = chosen.correction ? static_cast<int>(chosen.correction->passes) : 0;
+  report.accuracy = fmt::format(
+      "{} neighbours a prediction{}{}; with {} neighbours, left-out rows' means move by {:.2g} "
+      "({:.2g} sd)",
+      report.neighbors, report.knots > 0 ? fmt::format(", {} knots", report.knots) : "",
+      report.passes > 0 ? fmt::format(", {} passes over all pairs", report.passes) : "",
+      2 * report.neighbors, best.movement(),
+      best.movement() > 0 ? best.movement() / best.doubled.sd_y : 0);
+  return chosen;
+}
+
+}  // namespace kriga::vecchia
