@@ -98,9 +98,8 @@ Option model_argument(std::string& path) {
   return {"MODEL", "", "A file that `kriga fit -o` wrote", into(path), Option::Use::required};
 }
 
-Option level_option(double& level) {
-  return {"--level", "P", "Of the interval for a new observation (0.95)",
-          [&level](const std::string& text) {
+Option level_option(double& level, const std::string& of) {
+  return {"--level", "P", "Of the " + of + " (0.95)", [&level](const std::string& text) {
             level = number_from(text);
             if (level <= 0 || level >= 1) throw UsageError("it lies between 0 and 1, as 0.95 does");
           }};
@@ -133,10 +132,15 @@ std::vector<Option> table_options(table::Options& options) {
     if (equals == std::string::npos) throw UsageError("write COL=VALUE");
     options.where.emplace_back(text.substr(0, equals), text.substr(equals + 1));
   };
+  const auto add_missing = [&options](const std::string& text) {
+    // -999,-9999 is a list, and -999,9 a number.
+    const bool is_list = text.find(',') != std::string::npos && !table::is_value(text);
+    (is_list ? names_into(options.missing) : into(options.missing))(text);
+  };
   return {
       {"--where", "COL=VALUE", "Use only the rows that have this value", add_condition,
        Option::Use::repeated},
-      {"--missing", "CELL", "A cell, such as -999, that means no value", into(options.missing),
+      {"--missing", "CELL", "A cell, such as -999, that means no value", add_missing,
        Option::Use::repeated},
       {"--labels", "COL,...", "Read these columns as categories", names_into(options.labels),
        Option::Use::repeated},
@@ -156,6 +160,8 @@ std::vector<Option> table_options(table::Options& options) {
                                        {",", ','},
                                        {";", ';'}})},
       {"--skip", "N", "Ignore the first N lines", count_into(options.skip, 0)},
+      {"--footer", "N", "Ignore just the last N rows (totals and remarks)",
+       count_into(options.footer, 0, 10'000)},
       {"--encoding", "NAME", "Such as windows-1252 or utf-16 (UTF-8)", into(options.encoding)},
   };
 }

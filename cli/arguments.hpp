@@ -29,7 +29,7 @@ Option::Setter count_into(Integer& count, std::int64_t least, std::int64_t most 
 }
 
 Option model_argument(std::string& path);
-Option level_option(double& level);
+Option level_option(double& level, const std::string& of = "interval for a new observation");
 Option seed_option(std::uint64_t& seed);
 Option output_option(std::string& path);
 Option report_option(std::string& path);

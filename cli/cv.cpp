@@ -4,10 +4,10 @@
 #include <map>
 
 #include "arguments.hpp"
-#include "data/time.hpp"
 #include "kriga/error.hpp"
 #include "points.hpp"
 #include "scoring.hpp"
+#include "table/observations.hpp"
 #include "table/text.hpp"
 
 namespace kriga::cli {
@@ -44,7 +44,7 @@ With no option, each row is left out by itself. The hyperparameters stay as they
     }
     if (!data_.empty() && group_.empty()) throw UsageError("--data goes with --group");
     check_outputs({output_}, {model_, data_});
-    const Posterior model = load(model_);
+    const Posterior model = invocation.load_model(model_);
     const auto file = data_.empty() ? nullptr : invocation.open_table(data_, model);
 
     std::vector<CrossValidation> results;
@@ -53,18 +53,19 @@ With no option, each row is left out by itself. The hyperparameters stay as they
       const Posterior target = model.target(name);
       if (!group_.empty()) options_.groups = file ? groups_in(*file, target) : groups_in(target);
       results.push_back(target.cv(options_));
-      summaries.push_back(
-          score_summary(invocation, name, method(), results.back().scores, options_.level));
+      summaries.push_back(score_summary(invocation, name, method(results.back()),
+                                        results.back().scores, options_.level));
     }
     if (!output_.empty()) write_rows(invocation, model, results);
     if (output_ != "-") invocation.print_summaries(summaries);
   }
 
  private:
-  std::string method() const {
+  std::string method(const CrossValidation& result) const {
     if (options_.forward) return "forward in time";
     if (!group_.empty()) return "left out by " + group_;
-    return options_.folds ? fmt::format("{} folds", *options_.folds) : "leave-one-out";
+    return options_.folds ? fmt::format("{} folds", std::ranges::max(result.fold) + 1)
+                          : "leave-one-out";
   }
 
   std::vector<Index> groups_in(const Posterior& target) const {
@@ -105,12 +106,14 @@ With no option, each row is left out by itself. The hyperparameters stay as they
     return groups;
   }
 
-  static void write_input(table::Writer& writer, const Inputs& x, Index row,
+  static void write_input(table::Writer& writer, const Posterior& target, Index row,
                           const std::string& name) {
+    const Inputs& x = target.training_inputs();
     const auto column = std::ranges::find(x.columns, name, &Column::name);
     if (column == x.columns.end()) return writer.text("");
     const double value = x.values(row, column - x.columns.begin());
-    if (column->kind == ColumnKind::time) return writer.text(format_time(value));
+    if (column->kind == ColumnKind::time)
+      return writer.text(time_text(target.provenance(), name, value));
     if (column->kind != ColumnKind::label) return writer.number(value);
     writer.text(column->labels[static_cast<std::size_t>(value)]);
   }
@@ -131,7 +134,7 @@ With no option, each row is left out by itself. The hyperparameters stay as they
         const std::vector<ResultColumn> columns = prediction_columns(result.prediction, "");
         for (Index i = 0; i < std::ssize(result.rows); ++i) {
           for (const Column& column : model.columns()) {
-            write_input(writer, target.training_inputs(), result.rows[i], column.name);
+            write_input(writer, target, result.rows[i], column.name);
           }
           writer.text(name);
           writer.number(static_cast<double>(result.fold[i]));

@@ -1,5 +1,6 @@
 #include "arguments.hpp"
 #include "kriga/kriga.hpp"
+#include "model/given.hpp"
 #include "table/observations.hpp"
 
 namespace kriga::cli {
@@ -26,8 +27,7 @@ class Fit final : public Subcommand {
          names_into(roles_.targets), repeated},
         {"--x", "COL,...", "The inputs (the kernel's columns, or else all others)",
          names_into(roles_.inputs), repeated},
-        {"--exclude", "COL,...", "Columns that are no inputs", names_into(roles_.excluded),
-         repeated},
+        {"--exclude", "COL,...", "Columns to leave out", names_into(roles_.excluded), repeated},
         {"--y-error", "COL", "Each row's known error bar, one sd", into(roles_.y_error)},
         {"--floor", "V", "Read a target's empty cell as V: too weak to be measured",
          into(roles_.floor)},
@@ -59,7 +59,9 @@ class Fit final : public Subcommand {
   void run(Invocation& invocation) override {
     check_usage();
     check_outputs({output_, report_}, {data_});
-    const Posterior model = learn(read(invocation));
+    Provenance provenance;
+    const Posterior learned = learn(read(invocation, provenance));
+    const Posterior model = invocation.with_notes(learned, std::move(provenance));
     if (!output_.empty()) write_file(output_, model.serialize());
     invocation.write_report(model, report_);
     invocation.print_summary(model);
@@ -73,6 +75,9 @@ class Fit final : public Subcommand {
     if (!roles_.lat_lon.empty() && roles_.lat_lon.size() != 2) {
       throw UsageError("--lat-lon takes two columns, as in --lat-lon lat,lon");
     }
+    check_noise(gp_.noise);
+    check_neighbors(options_.neighbors, options_.solver);
+    refuse_by_size(options_.solver, 0);  // An unknown name.
     if (no_learning_ && (sets_learning_ || options_.starts)) {
       throw UsageError("--objective and --starts say how to learn, which --no-learn rules out");
     }
@@ -81,11 +86,17 @@ class Fit final : public Subcommand {
     }
   }
 
-  table::Observations read(Invocation& invocation) {
+  table::Observations read(Invocation& invocation, Provenance& provenance) {
+    options_.keep_inputs = !roles_.inputs.empty();
     if (roles_.inputs.empty() && gp_.kernel) roles_.inputs = gp_.kernel->named_columns();
     std::vector<std::string> expected = roles_.targets;
     expected.insert(expected.end(), roles_.inputs.begin(), roles_.inputs.end());
-    return table::read_training(*invocation.open_table(data_, expected), roles_);
+    invocation.reading.counted = [this](Index rows) { refuse_by_size(options_.solver, rows); };
+    const auto file = invocation.open_table(data_, expected);
+    table::Observations data = table::read_training(*file, roles_);
+    provenance = table::provenance_of(*file, data);
+    provenance.floor = roles_.floor;
+    return data;
   }
 
   Posterior learn(table::Observations data) {

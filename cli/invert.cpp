@@ -40,11 +40,11 @@ and edge (1 where it lies at the edge of the range).)"};
         {"--range", "COL=FROM:TO", "Where an input may lie (the training range)", into(ranges_),
          several},
         {"--candidates", "TABLE", "The only points at which the inputs may lie", into(candidates_)},
-        {"--floor", "V", "Read an empty cell as V, as the fit did", into(options_.floor)},
+        {"--floor", "V", "Read an empty cell as V (the fit's)", into(options_.floor)},
         {"--no-noise", "", "A row has its own error bar but not the model's noise",
          into(no_noise_)},
         {"--no-calibrate", "", "Take errors as Gaussian and independent", into(no_calibrating_)},
-        level_option(options_.level),
+        level_option(options_.level, "region"),
         {"--density", "FILE", "Write each row's whole density as a table", into(density_)},
         output_option(output_),
         report_option(report_),
@@ -58,19 +58,15 @@ and edge (1 where it lies at the edge of the range).)"};
     options_.calibrate = !no_calibrating_;
     const Inversion result = curve_.empty() ? invert_model(invocation) : invert_curve(invocation);
     if (!density_.empty()) write_densities(invocation, result);
-    if (!report_.empty()) {
-      std::vector<std::string> titles;
-      for (Index i = 0; i < std::min(observed_->rows(), report::most_densities); ++i) {
-        titles.push_back(fmt::format("Line {}", lines_[i]));
-      }
-      write_file(report_, report::inversion_page(result, titles, options_.level));
-    }
+    if (!report_.empty()) write_report(result);
     write_rows(invocation, result);
   }
 
  private:
   Inversion invert_model(Invocation& invocation) {
-    const Posterior model = load(model_);
+    const Posterior model = invocation.load_model(model_);
+    provenance_ = model.provenance();
+    if (!options_.floor) options_.floor = provenance_.floor;
     const Targets y = read(invocation, model.columns(), model.target_names(), model.y_error_name());
     if (!options_.floor && y.values.cols() > 1 && y.values.hasNaN()) {
       invocation.note("empty cells count as not measured; for \"not heard\", see --floor");
@@ -81,21 +77,12 @@ and edge (1 where it lies at the edge of the range).)"};
   }
 
   Inversion invert_curve(Invocation& invocation) {
-    const auto file = open_whole(invocation, model_, curve_);
+    const auto file = invocation.open_whole_table(model_, curve_);
     const table::Observations knots =
         table::read(*file, {.inputs = {{curve_[0], file->kind(file->require(curve_[0]))}},
                             .targets = {curve_[1], curve_[2]}});
     const Targets y = read(invocation, knots.x.columns, {curve_[1]}, curve_[2]);
     return Curve{knots.x, knots.y.values.col(0), knots.y.values.col(1)}.invert(y.values, options_);
-  }
-
-  /// --where speaks of the observations alone.
-  static std::unique_ptr<table::Table> open_whole(Invocation& invocation, const std::string& path,
-                                                  std::vector<std::string> expected) {
-    auto where = std::exchange(invocation.reading.where, {});
-    auto file = invocation.open_table(path, std::move(expected));
-    invocation.reading.where = std::move(where);
-    return file;
   }
 
   /// The observations; also completes the options.
@@ -108,7 +95,7 @@ and edge (1 where it lies at the edge of the range).)"};
     }
     if (!candidates_.empty()) {
       options_.candidates =
-          table::read(*open_whole(invocation, candidates_, {}), {.inputs = inputs}).x;
+          table::read(*invocation.open_whole_table(candidates_, {}), {.inputs = inputs}).x;
     }
     observed_ = invocation.open_table(table_, targets);
     if (y_error_.empty() && !usual_error.empty()) {
@@ -127,21 +114,21 @@ and edge (1 where it lies at the edge of the range).)"};
     return std::move(data.y);
   }
 
-  static void write_value(table::Writer& writer, const Column& input, double value) {
+  void write_value(table::Writer& writer, const Column& input, double value) const {
     if (input.kind != ColumnKind::time || std::isnan(value)) return writer.number(value);
-    writer.text(to_the_second(value));
+    writer.text(to_the_second(input, value));
   }
 
-  static std::string to_the_second(double days) {
-    return format_time(std::round(days * seconds_per_day) / seconds_per_day);
+  std::string to_the_second(const Column& input, double days) const {
+    return time_text(provenance_, input.name, std::round(days * seconds_per_day) / seconds_per_day);
   }
 
   /// "[6401, 6562] 93.1%; [6589, 6600] 2.3%", with the digits that the grid resolves.
-  static std::string region_text(const Inversion& result, Index row) {
+  std::string region_text(const Inversion& result, Index row) const {
     const double cell = result.points(1, 0) - result.points(0, 0);
     const int decimals = std::max(static_cast<int>(std::ceil(-std::log10(2 * cell))), 0);
     const auto shown = [&](double end) {
-      return result.inputs[0].kind == ColumnKind::time ? to_the_second(end)
+      return result.inputs[0].kind == ColumnKind::time ? to_the_second(result.inputs[0], end)
                                                        : fmt::format("{:.{}f}", end, decimals);
     };
     std::vector<std::string> parts;
@@ -190,6 +177,21 @@ and edge (1 where it lies at the edge of the range).)"};
     }
   }
 
+  /// Each panel is titled with its line and that line's first cells.
+  void write_report(const Inversion& result) const {
+    std::vector<report::DensityCaption> captions;
+    observed_->for_each_row([&](const table::Record& record) {
+      const Index row = std::ssize(captions);
+      if (row == report::most_densities) return;
+      const std::vector<std::string> cells(
+          record.cells.begin(),
+          record.cells.begin() + std::min<Index>(std::ssize(record.cells), 3));
+      captions.push_back({fmt::format("Line {}: {}", record.line, table::shown(cells)),
+                          result.shape.size() == 1 ? region_text(result, row) : ""});
+    });
+    write_file(report_, report::inversion_page(result, captions, options_.level, provenance_));
+  }
+
   void write_densities(const Invocation& invocation, const Inversion& result) const {
     std::vector<std::string> inputs;
     for (const Column& input : result.inputs) inputs.push_back(input.name);
@@ -221,6 +223,7 @@ and edge (1 where it lies at the edge of the range).)"};
   std::string report_;
   std::unique_ptr<table::Table> observed_;
   std::vector<Index> lines_;
+  Provenance provenance_;
 };
 
 template <>

@@ -5,10 +5,12 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <set>
 
 #include "data/file.hpp"
 #include "kriga/error.hpp"
 #include "report/page.hpp"
+#include "table/text.hpp"
 
 namespace kriga::cli {
 namespace {
@@ -41,16 +43,53 @@ void Invocation::note(const std::string& text) {
   tell("note: " + text);
 }
 
-std::unique_ptr<table::Table> Invocation::open_table(const std::string& path,
-                                                     std::vector<std::string> expected) {
-  table::Options options = reading;
+Posterior Invocation::load_model(const std::string& path) {
+  Posterior model = load(path);
+  const Provenance& provenance = model.provenance();
+  reading.missing.insert(reading.missing.end(), provenance.missing.begin(),
+                         provenance.missing.end());
+  reading.times = provenance.times;
+  return model;
+}
+
+Posterior Invocation::with_notes(const Posterior& model, Provenance provenance) const {
+  provenance.notes.insert(provenance.notes.end(), notes_.begin(), notes_.end());
+  return model.with_provenance(std::move(provenance));
+}
+
+void Invocation::note_unseen_labels(const Posterior& model, const std::vector<Column>& used) {
+  for (const Column& known : model.columns()) {
+    const std::set seen(known.labels.begin(), known.labels.end());
+    std::vector<std::string> unseen = std::ranges::find(used, known.name, &Column::name)->labels;
+    std::erase_if(unseen, [&](const std::string& label) { return seen.contains(label); });
+    if (unseen.empty()) continue;
+    note(fmt::format("the model has not seen {} in column {}", table::shown(unseen),
+                     table::shown(known.name)));
+  }
+}
+
+std::unique_ptr<table::Table> Invocation::open(const std::string& path,
+                                               std::vector<std::string> expected,
+                                               table::Options options) {
   options.expected = std::move(expected);
   options.note = [this, path](const std::string& text) {
-    note(text);
-    // A report is for passing on, and the user's folders are not.
-    if (text.starts_with(path)) notes_.back().erase(0, path.rfind('/') + 1);
+    tell("note: " + text);
+    // A model and its report are for passing on, and the user's folders are not.
+    notes_.push_back(text.substr(text.starts_with(path) ? path.rfind('/') + 1 : 0));
   };
   return std::make_unique<table::Table>(path, std::move(options));
+}
+
+std::unique_ptr<table::Table> Invocation::open_table(const std::string& path,
+                                                     std::vector<std::string> expected) {
+  return open(path, std::move(expected), reading);
+}
+
+std::unique_ptr<table::Table> Invocation::open_whole_table(const std::string& path,
+                                                           std::vector<std::string> expected) {
+  table::Options options = reading;
+  options.where.clear();
+  return open(path, std::move(expected), std::move(options));
 }
 
 std::unique_ptr<table::Table> Invocation::open_table(const std::string& path,
@@ -92,7 +131,8 @@ void Invocation::print_summary(const Posterior& model) const {
   std::vector<std::string> summaries;
   for (const std::string& name : model.target_names()) {
     Report report = model.target(name).report();
-    if (json) report.notes.insert(report.notes.begin(), notes_.begin(), notes_.end());
+    const std::vector<std::string>& notes = model.provenance().notes;
+    if (json) report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
     summaries.push_back(json ? report.json() : report.text());
   }
   print_summaries(summaries);
@@ -101,7 +141,7 @@ void Invocation::print_summary(const Posterior& model) const {
 void Invocation::write_report(const Posterior& model, const std::string& path) {
   if (path.empty()) return;
   progress({"drawing the report", {}});
-  write_file(path, report::model_page(model, notes_));
+  write_file(path, report::model_page(model));
 }
 
 void check_outputs(const std::vector<std::string>& outputs,
@@ -119,6 +159,8 @@ void check_outputs(const std::vector<std::string>& outputs,
         throw UsageError(fmt::format("{} is given for two outputs", *output));
       }
     }
+    if (output->ends_with(".gz"))
+      throw UsageError(fmt::format("{}: output is not compressed; pipe it through gzip", *output));
     check_writable(*output);
   }
 }

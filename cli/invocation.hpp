@@ -23,11 +23,21 @@ class Invocation {
   /// To standard error; a summary in JSON and a report repeat it.
   void note(const std::string& text);
 
+  /// Loads a model. Tables are then read as its own was, and held to its spelling of times.
+  Posterior load_model(const std::string& path);
+  /// With the notes so far, which its report repeats.
+  Posterior with_notes(const Posterior& model, Provenance provenance) const;
+
   /// `expected` are the columns that will be asked for.
   std::unique_ptr<table::Table> open_table(const std::string& path,
                                            std::vector<std::string> expected);
+  /// The same, whatever --where says.
+  std::unique_ptr<table::Table> open_whole_table(const std::string& path,
+                                                 std::vector<std::string> expected);
   /// One that should hold the model's inputs, and perhaps its targets.
   std::unique_ptr<table::Table> open_table(const std::string& path, const Posterior& model);
+  /// Of labels in `used` that are not in the model's columns.
+  void note_unseen_labels(const Posterior& model, const std::vector<Column>& used);
 
   /// Calls `fill` with a writer to standard output or, all or nothing, to the file at `path`.
   void write_table(const std::string& path, const std::vector<std::string>& header,
@@ -40,6 +50,9 @@ class Invocation {
   void write_report(const Posterior& model, const std::string& path);
 
  private:
+  std::unique_ptr<table::Table> open(const std::string& path, std::vector<std::string> expected,
+                                     table::Options options);
+
   std::vector<std::string> notes_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "kriga/error.hpp"
@@ -18,18 +19,6 @@ void check_one_source(const std::string& path, const std::vector<std::string>& g
   }
 }
 
-void note_unseen_labels(Invocation& invocation, const Column& known, const Column& used) {
-  std::vector<std::string> unseen;
-  std::vector<std::string> seen = known.labels;
-  std::ranges::sort(seen);
-  for (const std::string& label : used.labels) {
-    if (!std::ranges::binary_search(seen, label)) unseen.push_back(label);
-  }
-  if (unseen.empty()) return;
-  invocation.note(fmt::format("the model has not seen {} in column {}", table::shown(unseen),
-                              table::shown(known.name)));
-}
-
 }  // namespace
 
 Points::Points(Invocation& invocation, const std::string& path,
@@ -42,10 +31,7 @@ Points::Points(Invocation& invocation, const std::string& path,
     table_ = invocation.open_table(path, model);
     read_table(model.columns(), model.y_error_name());
   }
-  for (const Column& known : model.columns()) {
-    note_unseen_labels(invocation, known,
-                       *std::ranges::find(x_.columns, known.name, &Column::name));
-  }
+  invocation.note_unseen_labels(model, x_.columns);
 }
 
 Points::Points(Invocation& invocation, const std::string& path,
@@ -177,6 +163,14 @@ std::vector<std::size_t> repeated_columns(const table::Table& table) {
     if (!table.is_unnamed(j) || table.filled(j) > 0) columns.push_back(j);
   }
   return columns;
+}
+
+std::string time_text(const Provenance& provenance, const std::string& column, double days) {
+  const auto found = provenance.times.find(column);
+  if (found == provenance.times.end() || found->second == TimeSpelling::plain)
+    return format_time(days);
+  if (found->second == TimeSpelling::clock) return format_clock(days);
+  return format_time(days) + (days == std::floor(days) ? "T00:00Z" : "Z");
 }
 
 std::string prefix_of(const Posterior& model, const std::string& target) {

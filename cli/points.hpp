@@ -56,6 +56,9 @@ std::vector<std::string> joined_header(std::vector<std::string> names,
 /// The columns of a table that output repeats: all but those with neither a name nor a value.
 std::vector<std::size_t> repeated_columns(const table::Table& table);
 
+/// A time in ISO 8601, as its column was spelled: with a Z, or as a time of day.
+std::string time_text(const Provenance& provenance, const std::string& column, double days);
+
 /// "" for a model's only target, and "NAME_" for one of several.
 std::string prefix_of(const Posterior& model, const std::string& target);
 

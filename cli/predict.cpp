@@ -32,7 +32,7 @@ lower and upper (the interval for a new observation) and outside (1 beyond the d
     // Enough to share out a solver's fixed cost, and few enough that results take little memory.
     constexpr Index block = 250'000;
     check_outputs({output_}, {model_, table_});
-    const Posterior model = load(model_);
+    const Posterior model = invocation.load_model(model_);
     Points(invocation, table_, grid_, model)
         .write(output_, block,
                [&](const Inputs& x, const Vector& y_error) { return results(model, x, y_error); });

@@ -68,7 +68,7 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
   }
 
   void sample_posterior(Invocation& invocation) const {
-    const Posterior model = load(model_);
+    const Posterior model = invocation.load_model(model_);
     Points points(invocation, table_, grid_, model);
     points.write(output_, points.rows(), [&](const Inputs& x, const Vector&) {
       std::vector<ResultColumn> columns;

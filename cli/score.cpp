@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "arguments.hpp"
+#include "observed.hpp"
 #include "scoring.hpp"
 #include "table/text.hpp"
 
@@ -24,7 +25,7 @@ class Score final : public Subcommand {
   }
 
   void run(Invocation& invocation) override {
-    const Posterior model = load(model_);
+    const Posterior model = invocation.load_model(model_);
     const table::Observations data = read_observations(invocation, table_, model);
     std::vector<std::string> summaries;
     for (Index j = 0; j < data.y.values.cols(); ++j) {

@@ -1,5 +1,5 @@
 #include "arguments.hpp"
-#include "scoring.hpp"
+#include "observed.hpp"
 
 namespace kriga::cli {
 
@@ -22,9 +22,10 @@ class Update final : public Subcommand {
 
   void run(Invocation& invocation) override {
     check_outputs({output_}, {table_});
-    const Posterior model = load(model_);
+    const Posterior model = invocation.load_model(model_);
     const table::Observations more = read_observations(invocation, table_, model);
-    const Posterior updated = model.update(more.x, more.y, more.y_error);
+    const Posterior updated =
+        invocation.with_notes(model.update(more.x, more.y, more.y_error), model.provenance());
     write_file(output_, updated.serialize());
     invocation.print_summary(updated);
   }

@@ -48,6 +48,8 @@ struct FitOptions {
   std::map<std::string, std::pair<double, double>> bounds = {};
   /// Treat the learned hyperparameters as known, so that intervals are mean ± z·sd.
   bool plug_in = false;
+  /// With no kernel, use even the inputs that look like identifiers or repeat another.
+  bool keep_inputs = false;
 };
 
 struct PredictOptions {

@@ -11,6 +11,7 @@
 #include "kriga/mean.hpp"
 #include "kriga/options.hpp"
 #include "kriga/prediction.hpp"
+#include "kriga/provenance.hpp"
 #include "kriga/report.hpp"
 
 namespace kriga {
@@ -30,7 +31,7 @@ using SampledFunctions = std::function<Matrix(const Inputs& x)>;
 /// are several: pick one with `target`.
 class Posterior {
  public:
-  explicit Posterior(std::vector<std::shared_ptr<const Model>> models);
+  explicit Posterior(std::vector<std::shared_ptr<const Model>> models, Provenance provenance = {});
 
   std::vector<std::string> target_names() const;
   Posterior target(Index position) const;
@@ -81,6 +82,10 @@ class Posterior {
   const Inputs& training_inputs() const;
   const Vector& training_targets() const;
   const Vector& training_errors() const;
+  const Provenance& provenance() const { return provenance_; }
+  Posterior with_provenance(Provenance provenance) const {
+    return Posterior(models_, std::move(provenance));
+  }
 
   /// Writes the model, with its training data, atomically. A model that holds a user's function
   /// throws `UnsupportedError`.
@@ -94,6 +99,7 @@ class Posterior {
   const Model& only(std::string_view operation) const;
 
   std::vector<std::shared_ptr<const Model>> models_;
+  Provenance provenance_;
 };
 
 Posterior load(const std::filesystem::path& path);

@@ -28,7 +28,7 @@ void bind_options(nb::module_& module) {
           "__init__",
           [](FitOptions* self, const ConditionOptions& common, std::string_view objective,
              std::optional<int> starts, int folds, const decltype(FitOptions::bounds)& bounds,
-             bool plug_in) {
+             bool plug_in, bool keep_inputs) {
             new (self) FitOptions{.y_error = common.y_error,
                                   .y_error_name = common.y_error_name,
                                   .solver = common.solver,
@@ -38,9 +38,11 @@ void bind_options(nb::module_& module) {
                                   .starts = starts,
                                   .folds = folds,
                                   .bounds = bounds,
-                                  .plug_in = plug_in};
+                                  .plug_in = plug_in,
+                                  .keep_inputs = keep_inputs};
           },
-          "common"_a, "objective"_a, "starts"_a, "folds"_a, "bounds"_a, "plug_in"_a);
+          "common"_a, "objective"_a, "starts"_a, "folds"_a, "bounds"_a, "plug_in"_a,
+          "keep_inputs"_a);
 
   nb::class_<SampleOptions>(module, "SampleOptions").def(nb::init<Index, std::uint64_t, bool>());
   nb::class_<CvOptions>(module, "CvOptions")

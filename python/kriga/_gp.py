@@ -97,6 +97,7 @@ class GP:
         folds: int = 10,
         bounds: Mapping[str, tuple[float, float]] | None = None,
         plug_in: bool = False,
+        keep_inputs: bool = False,
     ) -> Posterior:
         """The posterior at hyperparameters learned from the data. See also `condition`.
 
@@ -107,10 +108,11 @@ class GP:
             transform: "auto", "none" or "log".
             bounds: Lowest and highest values, by the parameter names of `report.parameters`.
             plug_in: Treat the learned hyperparameters as known, so intervals are mean ± z·sd.
+            keep_inputs: Use even the columns that look like identifiers or repeat another.
         """
         x, common = _problem(X, y_error, solver, neighbors, transform, lat_lon)
         options = _core.FitOptions(
-            common, objective, starts, folds, dict(bounds or {}), bool(plug_in)
+            common, objective, starts, folds, dict(bounds or {}), bool(plug_in), bool(keep_inputs)
         )
         return Posterior(self._prior.fit(x, as_targets(y), options))
 

@@ -49,6 +49,15 @@ double date_from(Digits year, Digits month, Digits day) {
   return date.ok() ? day_count(date) : no_day;
 }
 
+/// An ISO week belongs to the year of its Thursday.
+double monday_of(int year, int week) {
+  using namespace std::chrono;
+  const sys_days thursday =
+      sys_days(std::chrono::year(year) / January / Thursday[1]) + weeks(week - 1);
+  return year_month_day(thursday).year() == std::chrono::year(year) ? day_count(thursday) - 3
+                                                                    : no_day;
+}
+
 /// Takes a spelling apart into up to three numbers, a month's name, a clock and a zone, in
 /// whatever order they come, and then asks which dates those can be.
 class TimeReader {
@@ -63,6 +72,9 @@ class TimeReader {
     if (std::ranges::all_of(time.days, [](double day) { return std::isnan(day); })) return {};
     for (double& day : time.days) day += (clock_.value_or(0) - offset_) / seconds_per_day;
     time.zoned = zoned_;
+    time.offset = offset_ != 0;
+    time.dated = count_ > 0;
+    time.clocked = clock_.value_or(0) != 0;
     return time;
   }
 
@@ -135,6 +147,11 @@ class TimeReader {
       return take_clock(hour);
     }
     if (word == "z" || word == "utc" || word == "gmt") return zoned_ = clock_.has_value();
+    if (word == "w" && count_ == 1 && numbers_[0].count == 4) {
+      week_ = take_digits(2).value;
+      return week_ > 0;
+    }
+    if ((word == "a" || word == "p") && (take(".m.") || take(". m.") || take(".M."))) word += 'm';
     if (word == "am" || word == "pm") {
       constexpr double noon = seconds_per_day / 2;
       if (!clock_ || *clock_ >= noon + 3600) return false;
@@ -175,12 +192,14 @@ class TimeReader {
     const Digits month = {month_, 2};
     const Digits first = {1, 1};
     const bool short_year = count_ > 0 && a.count != 4 && b.count != 4 && c.count != 4;
-    const auto only = [&](double day) { return WrittenTime{{day, day, day}, false, short_year}; };
+    const auto only = [&](double day) { return WrittenTime{{day, day, day}, short_year}; };
 
+    if (week_ != 0)
+      return only(count_ == 1 && month_ == 0 && !clock_ ? monday_of(a.value, week_) : no_day);
     if (month_ == 0 && count_ == 0) return only(clock_ ? 0 : no_day);
     if (month_ == 0 && count_ == 3 && punctuated_) {
       if (a.count == 4) return only(date_from(a, b, c));
-      return {{date_from(c, b, a), date_from(c, a, b), date_from(a, b, c)}, false, short_year};
+      return {{date_from(c, b, a), date_from(c, a, b), date_from(a, b, c)}, short_year};
     }
     if (month_ != 0 && count_ == 2 && !numbered_period_) {
       if (a.count == 4) return only(month_position_ == 1 ? date_from(a, month, b) : no_day);
@@ -202,6 +221,7 @@ class TimeReader {
   std::array<Digits, 3> numbers_{};
   std::size_t count_ = 0;
   int month_ = 0;
+  int week_ = 0;
   std::size_t month_position_ = 0;  ///< How many numbers came before the month's name.
   bool numbered_period_ = false;    ///< Q1 or M01.
   bool punctuated_ = false;
@@ -214,6 +234,19 @@ class TimeReader {
 }  // namespace
 
 std::optional<WrittenTime> read_time(std::string_view text) { return TimeReader(text).read(); }
+
+std::optional<WrittenTime> read_compact_time(std::string_view text) {
+  const bool dotted = text.size() == 7 && text[2] == '.';
+  if (!dotted && (text.size() < 6 || text.size() > 14 || text.size() % 2 != 0)) return {};
+  const std::string_view year = text.substr(dotted ? 3 : 0, 4);
+  // Older dates are known only to the day, and 17… with ten digits is a Unix time.
+  if (year < (text.size() == 8 ? "1700" : "1900") || year > "2100") return {};
+  if (std::ranges::count_if(text, [](char c) { return c < '0' || c > '9'; }) != (dotted ? 1 : 0))
+    return {};
+  if (text.size() < 8) return read_time(fmt::format("{}-{}", year, text.substr(dotted ? 0 : 4, 2)));
+  if (text.size() == 8) return read_time(text);
+  return read_time(fmt::format("{}T{:0<4}", text.substr(0, 8), text.substr(8)));
+}
 
 std::string format_time(double days) {
   constexpr double calendar_reach = 1e7;  // Of std::chrono::year.
@@ -240,6 +273,12 @@ std::string format_time(double days) {
     if (text.back() == '.') text.pop_back();
   }
   return text;
+}
+
+std::string format_clock(double days) {
+  const std::string text = format_time(days);
+  const std::size_t clock = text.find('T');
+  return clock != std::string::npos ? text.substr(clock + 1) : days < 0.5 ? "00:00" : "24:00";
 }
 
 double add_months(double days, int months) {

@@ -18,16 +18,25 @@ enum class DateOrder { day_first, month_first, year_first };
 /// column, or the user, can tell which.
 struct WrittenTime {
   std::array<double, 3> days{};  ///< By `DateOrder`; NaN where that order does not fit.
+  bool short_year = false;       ///< Two digits, read as 1969 to 2068.
   bool zoned = false;
-  bool short_year = false;  ///< Two digits, read as 1969 to 2068.
+  bool offset = false;  ///< The zone is not UTC.
+  bool dated = true;
+  bool clocked = false;  ///< It has a time of day other than midnight.
 };
 
-/// Reads a date, a month, a quarter or a clock time. A month or quarter stands for its first day,
-/// and a clock time alone lies on day 0.
+/// Reads a date, a week, a month, a quarter or a clock time. A span of days stands for its first
+/// day, and a clock time alone lies on day 0.
 std::optional<WrittenTime> read_time(std::string_view text);
+
+/// The spellings that are also numbers: 202401, 20240131, 2024013108 and on to seconds; 01.2024.
+std::optional<WrittenTime> read_compact_time(std::string_view text);
 
 /// ISO 8601 to the microsecond, without the parts that are zero: 2024-01-31, 2024-01-31T08:30.
 std::string format_time(double days);
+
+/// The same for a time of day alone: 08:30.
+std::string format_clock(double days);
 
 /// The same day and hour in another month, or that month's last day where it is shorter.
 double add_months(double days, int months);

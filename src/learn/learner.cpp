@@ -271,9 +271,11 @@ void Learner::choose_on_blocks(std::vector<Trial>& trials) {
     if (fitted.empty()) continue;
     BlockScores scores = blocks.score(fitted.front());
     const auto beats = [&](const BlockScores& other) { return scores.clearly_worse_than(other); };
-    const bool better = rougher.empty() || rougher.back().clearly_worse_than(scores) ||
-                        scores.log_likelihood > rougher.back().log_likelihood;
-    if (!better || std::ranges::any_of(rougher, beats)) break;  // Smoother ones are worse still.
+    if (std::ranges::any_of(rougher, beats)) break;  // Smoother ones are worse still.
+    if (!rougher.empty() && !rougher.back().clearly_worse_than(scores) &&
+        blocks.log_likelihood(fitted.front()) < blocks.log_likelihood(trials.front())) {
+      break;
+    }
     rougher.push_back(std::move(scores));
     trials = std::move(fitted);
   }

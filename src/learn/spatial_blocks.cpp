@@ -98,17 +98,29 @@ SpatialBlocks::SpatialBlocks(std::shared_ptr<const Dataset> rows, const std::vec
   for (const BlockSize& size : block_sizes) blocks_.push_back(sample_of_cells(places, size));
 }
 
-BlockScores SpatialBlocks::score(const Trial& trial) const {
+std::shared_ptr<const Conditioned> SpatialBlocks::condition(const Trial& trial,
+                                                            int likelihood_neighbors,
+                                                            int knots) const {
   const Problem problem{trial.program(), rows_};
   SolverReport choice =
       choose_solver(problem, {.name = std::string(approximation), .neighbors = 50});
-  choice.likelihood_neighbors = 30;
+  choice.likelihood_neighbors = likelihood_neighbors;
+  choice.knots = knots;
   const std::unique_ptr<Solver> solver = make_solver(problem, choice);
   std::shared_ptr<const Conditioned> posterior;
   least_jitter([&](double jitter) {
     return (posterior = solver->condition(trial.theta(), jitter)) != nullptr;
   });
-  BlockScores scores{{}, posterior->log_likelihood()};
+  return posterior;
+}
+
+double SpatialBlocks::log_likelihood(const Trial& trial) const {
+  return condition(trial, 30, 200)->log_likelihood();
+}
+
+BlockScores SpatialBlocks::score(const Trial& trial) const {
+  const auto posterior = condition(trial, 10, 0);  // These few serve only to estimate the mean.
+  BlockScores scores;
   for (const Folds& folds : blocks_) {
     const std::optional<Moments> predicted = posterior->held_out(folds);
     if (!predicted || folds.empty()) continue;

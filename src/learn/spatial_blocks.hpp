@@ -23,7 +23,6 @@ std::vector<Trial> by_smoothness(const std::vector<Trial>& trials);
 
 struct BlockScores {
   std::vector<Vector> squares;  ///< For each size, each block's sum of squared errors.
-  double log_likelihood = 0;
 
   /// By over two standard errors, from the differences block by block, and by over 2%.
   bool clearly_worse_than(const BlockScores& other) const;
@@ -35,8 +34,13 @@ class SpatialBlocks {
   SpatialBlocks(std::shared_ptr<const Dataset> rows, const std::vector<Index>& columns);
 
   BlockScores score(const Trial& trial) const;
+  /// With knots, for neighbours alone would favour the rougher kernel under heavy noise.
+  double log_likelihood(const Trial& trial) const;
 
  private:
+  std::shared_ptr<const Conditioned> condition(const Trial& trial, int likelihood_neighbors,
+                                               int knots) const;
+
   std::shared_ptr<const Dataset> rows_;
   std::vector<Folds> blocks_;  ///< Of each size.
 };

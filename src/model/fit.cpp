@@ -131,7 +131,7 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
   std::vector<std::string> notes;
   if (!kernel && !mean.callable() && points.rows() > 0) {
     refuse_target_among_inputs(points, y);
-    Screening screening = screen_columns(points);
+    Screening screening = screen_columns(points, options.keep_inputs);
     notes = std::move(screening.notes);
     for (const Index counter : screening.counters) {
       const Observations fullest =
@@ -141,7 +141,7 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
         screening.kept.push_back(counter);
       } else {
         notes.push_back(fmt::format(
-            "'{}' looks like a row number, and is not used; a kernel that names it would use it",
+            "'{}' looks like a row number, and is not used; --x or keep_inputs would keep it",
             points.columns[counter].name));
       }
     }

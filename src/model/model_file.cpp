@@ -28,6 +28,35 @@ const std::vector<std::string>& repeats_names() {
   return names;
 }
 
+const std::vector<std::string>& spelling_names() {
+  static const std::vector<std::string> names = {"plain", "utc", "offset", "clock"};
+  return names;
+}
+
+Json store_provenance(const Provenance& provenance) {
+  Json times = Json::object();
+  for (const auto& [column, spelling] : provenance.times)
+    times[column] = spelling_names().at(static_cast<std::size_t>(spelling));
+  return {{"units", provenance.units},
+          {"times", times},
+          {"missing", provenance.missing},
+          {"floor", provenance.floor ? Json(*provenance.floor) : Json()},
+          {"notes", provenance.notes}};
+}
+
+Provenance read_provenance(const Json& json) {
+  Provenance provenance;
+  json.at("units").get_to(provenance.units);
+  json.at("missing").get_to(provenance.missing);
+  json.at("notes").get_to(provenance.notes);
+  if (!json.at("floor").is_null()) provenance.floor = json.at("floor").get<double>();
+  for (const auto& [column, name] : json.at("times").get<std::map<std::string, std::string>>()) {
+    provenance.times[column] =
+        static_cast<TimeSpelling>(choose("spelling", name, spelling_names()));
+  }
+  return provenance;
+}
+
 /// Appends a matrix to the numbers, by columns, and returns its shape.
 Json store_matrix(const Matrix& matrix, std::vector<double>& numbers) {
   numbers.insert(numbers.end(), matrix.data(), matrix.data() + matrix.size());
@@ -192,6 +221,7 @@ std::string Posterior::serialize() const {
   Json header;
   for (const auto& model : models_)
     header["targets"].push_back(store_model(*model, contents.numbers));
+  if (provenance_ != Provenance()) header["table"] = store_provenance(provenance_);
   try {
     contents.header = header.dump();
   } catch (const Json::type_error&) {
@@ -222,7 +252,8 @@ Posterior deserialize(std::string_view bytes) {
                                names_of(models.front()->specification().schema.columns),
                            "a target's list of columns");
     }
-    return Posterior(std::move(models));
+    return Posterior(std::move(models),
+                     header.contains("table") ? read_provenance(header.at("table")) : Provenance());
   } catch (const Json::exception& error) {
     throw damaged(error);
   } catch (const DataError& error) {

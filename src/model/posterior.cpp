@@ -32,8 +32,8 @@ Matrix over_user_rows(const Model& model, Matrix by_data_row) {
 
 }  // namespace
 
-Posterior::Posterior(std::vector<std::shared_ptr<const Model>> models)
-    : models_(std::move(models)) {
+Posterior::Posterior(std::vector<std::shared_ptr<const Model>> models, Provenance provenance)
+    : models_(std::move(models)), provenance_(std::move(provenance)) {
   if (models_.empty()) throw UsageError("a posterior needs at least one target");
 }
 
@@ -50,13 +50,14 @@ std::vector<std::string> Posterior::target_names() const {
 }
 
 Posterior Posterior::target(Index position) const {
-  if (position >= 0 && position < std::ssize(models_)) return Posterior({models_[position]});
+  if (position >= 0 && position < std::ssize(models_))
+    return Posterior({models_[position]}, provenance_);
   throw UsageError(
       fmt::format("there is no target {}: the model has {}", position, models_.size()));
 }
 
 Posterior Posterior::target(std::string_view name) const {
-  return Posterior({models_[choose("target", name, target_names())]});
+  return Posterior({models_[choose("target", name, target_names())]}, provenance_);
 }
 
 const std::vector<Column>& Posterior::columns() const {
@@ -133,7 +134,7 @@ Posterior Posterior::update(const Inputs& x, const Targets& y, const Vector& y_e
     if (rows == more.end()) throw DataError(fmt::format("y has no column '{}'", names[j]));
     models.push_back(models_[j]->update(*rows));
   }
-  return Posterior(std::move(models));
+  return Posterior(std::move(models), provenance_);
 }
 
 Vector Posterior::alpha() const {

@@ -83,7 +83,7 @@ bool is_time_name(const std::string& name) {
                          "second", "step", "epoch",     "cycle", "quarter", "period", "age"});
 }
 
-Screening screen_columns(const Inputs& x) {
+Screening screen_columns(const Inputs& x, bool only_constants) {
   Screening result;
   std::vector<Index> order;  // Dates first, so that they are the ones to stay.
   for (const bool dates : {true, false}) {
@@ -101,6 +101,10 @@ Screening screen_columns(const Inputs& x) {
     if (use == Use::constant) {
       result.notes.push_back(
           fmt::format("'{}' is the same in every row, and is not used", column.name));
+      continue;
+    }
+    if (only_constants) {
+      result.kept.push_back(j);
       continue;
     }
     if (column.kind != ColumnKind::label && !is_place && x.rows() > 3) {

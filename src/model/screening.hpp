@@ -16,8 +16,8 @@ struct Screening {
 };
 
 /// Sets aside constants, identifiers, and columns that repeat another in other units. It always
-/// keeps at least one.
-Screening screen_columns(const Inputs& x);
+/// keeps at least one, and with `only_constants` all that vary.
+Screening screen_columns(const Inputs& x, bool only_constants);
 
 /// Whether the values only rise, or only fall, as `along` rises.
 bool is_monotone(const Vector& values, const Vector& along);

@@ -28,9 +28,12 @@ double memory_limit() {
 
 void require_memory(double bytes, std::string_view job, std::string_view advice) {
   if (bytes < 1e8 || bytes <= memory_limit()) return;
-  throw LimitError(fmt::format("{} needs {:.3g} GB of memory, and there are {:.3g} GB{}{}", job,
-                               bytes / 1e9, memory_limit() / 1e9, advice.empty() ? "" : "; ",
-                               advice));
+  const auto size = [](double count) {
+    return count < 9.99e11 ? fmt::format("{:.3g} GB", count / 1e9)
+                           : fmt::format("{:.3g} TB", count / 1e12);
+  };
+  throw LimitError(fmt::format("{} needs {} of memory, and there are {}{}{}", job, size(bytes),
+                               size(memory_limit()), advice.empty() ? "" : "; ", advice));
 }
 
 }  // namespace kriga

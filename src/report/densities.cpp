@@ -12,11 +12,10 @@ namespace kriga::report {
 namespace {
 
 /// The part of the line where the density shows, with the region shaded.
-Plot density_line(const Inversion& inversion, Index row) {
+Plot density_line(const Inversion& inversion, const std::vector<Column>& axes, Index row) {
   const Vector x = inversion.points.col(0);
   const Vector density = inversion.density.row(row);
-  Plot plot(inversion.inputs[0], {inversion.shape.empty() ? "probability" : "density"},
-            Plot::Shape::panel);
+  Plot plot(axes[0], {inversion.shape.empty() ? "probability" : "density"}, Plot::Shape::panel);
   if (inversion.shape.empty()) return plot.strokes(x, Vector::Zero(x.size()), density);
   const std::vector<Interval>& parts = inversion.intervals[row];
   const Range shown = Range{parts.front().lower, parts.back().upper}.padded(0.4);
@@ -29,12 +28,12 @@ Plot density_line(const Inversion& inversion, Index row) {
 }
 
 /// Over the first two inputs, summed over any third.
-Plot density_map(const Inversion& inversion, Index row) {
+Plot density_map(const Inversion& inversion, const std::vector<Column>& axes, Index row) {
   constexpr Index most_pixels = 160;
   const Matrix& points = inversion.points;
   const Vector density = inversion.density.row(row);
   const Vector ends{{0, density.maxCoeff()}};
-  Plot plot(inversion.inputs[0], inversion.inputs[1], Plot::Shape::square);
+  Plot plot(axes[0], axes[1], Plot::Shape::square);
   if (inversion.shape.empty()) {
     return plot.tinted_points(points.col(0), points.col(1), density,
                               {ends, ColorScale::Palette::value});
@@ -77,26 +76,31 @@ std::string errors_in_words(const ErrorModel& errors) {
       100 * errors.coverage);
 }
 
-std::string inversion_page(const Inversion& inversion, const std::vector<std::string>& titles,
-                           double level) {
+std::string inversion_page(const Inversion& inversion, const std::vector<DensityCaption>& captions,
+                           double level, const Provenance& provenance) {
   const bool on_line = inversion.inputs.size() == 1;
-  const Index shown = std::min(inversion.density.rows(), std::ssize(titles));
+  const Index shown = std::min(inversion.density.rows(), std::ssize(captions));
+  std::vector<Column> axes;
+  for (const Column& input : inversion.inputs) axes.push_back(axis_of(provenance, input));
   std::string figures;
   for (Index row = 0; row < shown; ++row) {
     if (std::isnan(inversion.size[row])) continue;
-    const std::string caption =
-        fmt::format("The {:g}% region has size {}.{}{}", 100 * level, rounded(inversion.size[row]),
-                    inversion.misfit[row] != 0 ? " This observation fits nowhere." : "",
-                    inversion.edge[row] != 0 ? " It lies at the edge of the range." : "");
-    figures += (on_line ? density_line : density_map)(inversion, row).html(titles[row], caption);
+    const std::string caption = fmt::format(
+        "The {:g}% region has size {}{}.{}{}", 100 * level, rounded(inversion.size[row]),
+        captions[row].region.empty() ? "" : ": " + captions[row].region,
+        inversion.misfit[row] != 0 ? " This observation fits nowhere." : "",
+        inversion.edge[row] != 0 ? " It lies at the edge of the range." : "");
+    figures += (on_line ? density_line : density_map)(inversion, axes, row)
+                   .html(captions[row].title, caption);
   }
   std::vector<std::string> names;
   for (const Column& input : inversion.inputs) names.push_back(input.name);
   const std::string title = fmt::format("Densities of {}", fmt::join(names, ", "));
   const std::vector<std::string> notes = {
-      fmt::format("the first {} of {} observations are drawn", shown, inversion.mean.rows()),
-      errors_in_words(inversion.errors),
-      on_line ? "the highest-density region is shaded" : "colours run up to each row's peak"};
+      fmt::format("Of {} rows, those among the first {} that have a value are drawn",
+                  inversion.mean.rows(), shown),
+      "Note: " + errors_in_words(inversion.errors),
+      on_line ? "The highest-density region is shaded" : "Colours run up to each row's peak"};
   return document(title + " · kriga",
                   fmt::format("<article>\n<h1>{}</h1>\n{}{}</article>\n", escaped(title),
                               bullets(notes), side_by_side(figures)));

@@ -4,8 +4,14 @@
 #include <vector>
 
 #include "kriga/invert.hpp"
+#include "kriga/provenance.hpp"
 
 namespace kriga::report {
+
+struct DensityCaption {
+  std::string title;
+  std::string region;  ///< Its intervals, in words; may be empty.
+};
 
 /// So many rows' densities make a page of under 2 MB.
 constexpr Index most_densities = 12;
@@ -14,7 +20,7 @@ constexpr Index most_densities = 12;
 std::string errors_in_words(const ErrorModel& errors);
 
 /// One self-contained HTML page, with a figure for each row that has a density and a title.
-std::string inversion_page(const Inversion& inversion, const std::vector<std::string>& titles,
-                           double level);
+std::string inversion_page(const Inversion& inversion, const std::vector<DensityCaption>& captions,
+                           double level, const Provenance& provenance);
 
 }  // namespace kriga::report

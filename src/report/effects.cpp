@@ -43,7 +43,7 @@ Plot label_effect(const Posterior& model, Index column, Range& covered) {
   covered.cover(p.mean);
   const auto last = static_cast<double>(count - 1);
   const Vector x = Vector::LinSpaced(count, 0, last);
-  Plot plot(axis, {model.report().target}, Plot::Shape::panel);
+  Plot plot(axis, target_axis(model), Plot::Shape::panel);
   plot.fix_x({-0.5, last + 0.5}).strokes(x, p.lower, p.upper).points(x, p.mean, "", "mark");
   return plot;
 }
@@ -59,7 +59,7 @@ Plot number_effect(const Posterior& model, Index column, Range& covered) {
   points.values.col(column) = x;
   const Prediction p = model.predict(points);
   covered.cover(p.mean);
-  Plot plot(input, {model.report().target}, Plot::Shape::panel);
+  Plot plot(axis_of(model.provenance(), input), target_axis(model), Plot::Shape::panel);
   plot.band(x, p.lower, p.upper).line(x, p.mean).rug(training.values.col(column));
   return plot;
 }
@@ -80,6 +80,10 @@ std::string relevance_chart(const std::vector<Relevance>& relevance) {
 }
 
 }  // namespace
+
+Column target_axis(const Posterior& model) {
+  return axis_of(model.provenance(), {model.report().target});
+}
 
 Inputs typical_points(const Inputs& training, Index count) {
   Inputs points(Matrix(count, training.values.cols()), training.columns);

@@ -25,6 +25,8 @@ std::string component_sizes_section(const Posterior& model);
 /// Leave-one-out predictions, residuals and calibration, and the rows that fit worst.
 std::string checks_section(const Posterior& model);
 
+/// The axis of the target.
+Column target_axis(const Posterior& model);
 /// `count` copies of the row made of each input's median, or commonest label.
 Inputs typical_points(const Inputs& training, Index count);
 /// How many points can be predicted in a few seconds, within these bounds.

@@ -50,12 +50,24 @@ std::string side_by_side(std::string_view html, int least_width) {
                      least_width, html);
 }
 
+namespace {
+
+/// A narrow screen may break a parameter's path at its dots.
+std::string breakable(std::string_view text) {
+  std::string html;
+  for (const char c : escaped(text)) html += c == '.' ? std::string(".<wbr>") : std::string(1, c);
+  return html;
+}
+
+}  // namespace
+
 std::string text_table(const std::vector<std::vector<std::string>>& rows) {
   std::string html = "<div class=\"scrolls\"><table>\n";
   for (const auto& row : rows) {
     html += "<tr>";
     for (const std::string& cell : row) {
-      html += fmt::format("<{0}>{1}</{0}>", &row == rows.data() ? "th" : "td", escaped(cell));
+      html += fmt::format("<{0}>{1}</{0}>", &row == rows.data() ? "th" : "td",
+                          &cell == row.data() ? breakable(cell) : escaped(cell));
     }
     html += "</tr>\n";
   }

@@ -15,7 +15,10 @@ namespace {
 unsigned char* deflate_for_png(unsigned char* bytes, int size, int* packed_size, int /*quality*/) {
   uLongf room = compressBound(size);
   auto* packed = static_cast<unsigned char*>(std::malloc(room));
-  if (packed != nullptr) compress(packed, &room, bytes, size);
+  if (packed == nullptr || compress(packed, &room, bytes, size) != Z_OK) {
+    std::free(packed);
+    return nullptr;
+  }
   *packed_size = static_cast<int>(room);
   return packed;
 }

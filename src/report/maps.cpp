@@ -61,19 +61,23 @@ std::string map_section(const Posterior& model, Index across, Index up) {
   const Prediction p = model.predict(grid);
 
   const auto blank_map = [&] {
-    Plot plot(training.columns[across], training.columns[up], Plot::Shape::square);
+    Plot plot(axis_of(model.provenance(), training.columns[across]),
+              axis_of(model.provenance(), training.columns[up]), Plot::Shape::square);
     plot.fix_x(frame.x).fix_y(frame.y).aspect(aspect);
     return plot;
   };
   const Vector& observed = model.training_targets();
   const ColorScale values(observed, ColorScale::Palette::value, p.logarithmic);
-  const std::string& target = model.report().target;
+  const std::string target = target_axis(model).name;
   Plot mean = blank_map();
   Plot sd = blank_map();
   const Vector opacity = confidence(p, observed);
   mean.field(p.mean.reshaped(width, height), values, opacity.reshaped(width, height));
+  // Far from the data, a logarithm's sd in the units of y would take up the whole scale.
+  const Vector scaled = p.sd_f.cwiseMin(
+      std::max(observed.maxCoeff() - observed.minCoeff(), 2 * p.sd_f.minCoeff()) / 2);
   sd.field(p.sd_f.reshaped(width, height),
-           {p.sd_f, ColorScale::Palette::uncertainty, p.logarithmic});
+           {p.logarithmic ? scaled : p.sd_f, ColorScale::Palette::uncertainty, p.logarithmic});
 
   std::string html;
   if (few) {

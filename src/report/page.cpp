@@ -55,9 +55,10 @@ std::string inputs_phrase(const std::vector<std::string>& inputs) {
 
 }  // namespace
 
-std::string model_page(const Posterior& model, const std::vector<std::string>& notes) {
+std::string model_page(const Posterior& model) {
   // One target's figures take under 0.9 MB, so none are begun past this size.
   constexpr std::size_t figure_bytes = 900'000;
+  const std::vector<std::string>& notes = model.provenance().notes;
   const std::vector<std::string> names = model.target_names();
   std::string html;
   if (names.size() > 1) {

@@ -63,6 +63,17 @@ std::string axis_title(const Column& column, char axis) {
 
 }  // namespace
 
+Column axis_of(const Provenance& provenance, Column column) {
+  const auto unit = provenance.units.find(column.name);
+  const auto time = provenance.times.find(column.name);
+  if (unit != provenance.units.end()) column.name += " (" + unit->second + ")";
+  if (time != provenance.times.end() &&
+      (time->second == TimeSpelling::utc || time->second == TimeSpelling::offset)) {
+    column.name += " (UTC)";
+  }
+  return column;
+}
+
 Plot::Plot(Column x, Column y, Shape shape) : x_(std::move(x)), y_(std::move(y)), shape_(shape) {}
 
 Plot& Plot::add(Mark mark, const std::string& legend, const std::string& style,

@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "kriga/data.hpp"
+#include "kriga/provenance.hpp"
 #include "report/marks.hpp"
 
 namespace kriga::report {
+
+/// The column with its unit, or its zone, after its name.
+Column axis_of(const Provenance& provenance, Column column);
 
 /// A figure with two axes, which grow to hold whatever is drawn unless they are fixed.
 ///

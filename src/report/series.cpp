@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "report/figures.hpp"
@@ -47,7 +49,7 @@ std::string fit_figure(const Posterior& model, const Inputs& grid, Index samples
   const Vector x = grid.values.col(0);
   const Range range = Range().cover(x);
   const Prediction p = model.predict(grid);
-  Plot plot(grid.columns.front(), {model.report().target});
+  Plot plot(axis_of(model.provenance(), grid.columns.front()), target_axis(model));
   plot.fix_x(range).band(x, p.lower, p.upper, "95% of new observations");
   if (samples > 0) {
     const Matrix draws = model.sample(grid, {.n = samples});
@@ -86,6 +88,16 @@ bool is_blur(const Vector& y) {
   return turns > most_turns && change.norm() > 0.5 * (y.array() - y.mean()).matrix().norm();
 }
 
+std::string_view term_in_words(std::string_view name) {
+  const auto has = [&](std::string_view family) {
+    return name.find(family) != std::string_view::npos;
+  };
+  if (has("periodic")) return "A cycle";
+  if (has("matern12")) return "Rough variation";
+  if (has("matern") || has("rbf") || has("rq")) return "Smooth variation";
+  return has("linear") || has("polynomial") ? "A trend" : "A term";
+}
+
 std::string component_figure(const Component& part, const Inputs& grid, const std::string& title) {
   constexpr double z = 1.96;
   const Vector x = grid.values.col(0);
@@ -120,9 +132,11 @@ std::string series_components_section(const Posterior& model) {
   for (std::size_t k = 0; k < std::min(whole.size(), most_terms + 1); ++k) {
     const Component& part = whole[k];
     if (k == 0 && part.mean.minCoeff() == part.mean.maxCoeff()) continue;
+    const std::string title =
+        k == 0 ? "The mean" : fmt::format("{} ({})", term_in_words(part.name), part.name);
     html += views.close_up && is_blur(part.mean)
-                ? component_figure(close[k], *views.close_up, part.name + ", close up")
-                : component_figure(part, views.whole, part.name);
+                ? component_figure(close[k], *views.close_up, title + ", close up")
+                : component_figure(part, views.whole, title);
   }
   return section("Components", html);
 }

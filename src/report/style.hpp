@@ -41,7 +41,7 @@ code { display: block; padding: .7rem 1rem; border-radius: .5rem; background: va
 table { margin: .6rem 0; border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
 th { color: var(--faint); font-weight: 400 }
 th, td { padding: .3rem 0 .3rem clamp(.7rem, 3vw, 2rem); border-bottom: 1px solid var(--rule); text-align: right; overflow-wrap: normal }
-th:first-child, td:first-child { min-width: 5rem; padding-left: 0; text-align: left; overflow-wrap: anywhere }
+th:first-child, td:first-child { padding-left: 0; text-align: left }
 .bars { display: grid; grid-template-columns: fit-content(45%) 1fr auto; gap: .2rem .8rem; align-items: center; max-width: 36rem; margin: 1rem 0; font-size: .9rem }
 .bars i { height: .8rem; min-width: 1px; border-radius: 2px; background: var(--model) }
 .bars i + span { color: var(--faint); text-align: right }

@@ -48,6 +48,10 @@ std::string headline(const Report& report, const std::vector<std::string>& notes
         "is off by {}. Its 95% intervals hold {:.0f}% of those rows.",
         held_out->method, rounded(scores.rmse), rounded(held_out->baseline_rmse),
         100 * scores.coverage);
+    if (scores.coverage <
+        0.95 - std::max(0.05, 2 * std::sqrt(0.95 * 0.05 / static_cast<double>(scores.rows)))) {
+      words += " For such rows they are too narrow.";
+    }
     cards += card(rounded(scores.rmse), "held-out error (RMS)");
     cards += card(fmt::format("{:.0f}%", 100 * scores.coverage), "inside 95% intervals");
     if (!held_out->beats_baseline) {
@@ -57,8 +61,8 @@ std::string headline(const Report& report, const std::vector<std::string>& notes
   const bool logarithmic = report.transform == "log";
   cards += card(rounded(report.noise), logarithmic ? "noise (sd of the log)" : "noise (sd)");
   for (const Cycle& cycle : report.cycles) {
-    words += fmt::format(" It finds a {} cycle of {} in {}.", cycle.kind,
-                         with_unit(cycle.period, cycle.unit, 4), cycle.input);
+    words += fmt::format(" Along {}, it finds a {} cycle with a period of {}.", cycle.input,
+                         cycle.kind, with_unit(cycle.period, cycle.unit, 4));
   }
   words += inputs_sentence(report);
   if (logarithmic) {

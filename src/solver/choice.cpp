@@ -175,8 +175,8 @@ SolverReport choose_solver(const Problem& problem, const SolverNeeds& needs) {
 void refuse_by_size(const std::string& name, Index rows) {
   if (name == "auto" || exact_solver_named(name) != &solvers.front()) return;
   const auto n = static_cast<double>(rows);
-  // Up to a million rows the copies are quick, and the later refusal can say which solver is best.
-  if (n > 1e6) require_memory(5 * n * n, "the dense solver", "the vecchia solver can");
+  // With fewer rows the copies are quick, and the later refusal can say which solver is best.
+  if (n > 3e5) require_memory(5 * n * n, "the dense solver", "the vecchia solver can");
 }
 
 SolverReport choose_solver_after_learning(const Problem& problem, SolverNeeds needs) {

@@ -6,6 +6,8 @@
 #include <limits>
 #include <string>
 
+#include "table/text.hpp"
+
 namespace kriga::table {
 namespace {
 
@@ -20,9 +22,12 @@ constexpr std::array missing_words = {"NA"sv,  "N/A"sv,  "n/a"sv,  "NaN"sv,  "na
 constexpr std::array placeholders = {"-"sv,    "--"sv,   "---"sv,  "–"sv,      "—"sv,    "."sv,
                                      ".."sv,   "?"sv,    "na"sv,   "n.a."sv,   "N.A."sv, "-nan"sv,
                                      "None"sv, "none"sv, "Null"sv, "missing"sv};
+constexpr std::array non_detects = {"ND"sv,   "nd"sv,  "n.d."sv,  "N.D."sv, "BDL"sv,
+                                    "bdl"sv,  "BQL"sv, "BLQ"sv,   "LOD"sv,  "<LOD"sv,
+                                    "<LOQ"sv, "<DL"sv, "trace"sv, "tbd"sv,  "TBD"sv};
 constexpr std::array group_marks = {" "sv, "'"sv, "’"sv, "\u00A0"sv, "\u2009"sv, "\u202F"sv};
-constexpr std::array value_prefixes = {"<"sv, ">"sv, "≤"sv, "≥"sv, "~"sv, "("sv,
-                                       "$"sv, "€"sv, "£"sv, "¥"sv, "'"sv, "="sv};
+constexpr std::array value_prefixes = {"<"sv, ">"sv, "≤"sv, "≥"sv, "~"sv,  "("sv,   "$"sv, "€"sv,
+                                       "£"sv, "¥"sv, "'"sv, "="sv, "R$"sv, "US$"sv, "₹"sv};
 
 bool consume(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -77,9 +82,37 @@ bool is_missing(std::string_view cell) {
   if (cell.empty()) return true;
   if (cell[0] >= '0' && cell[0] <= '9') return false;
   if (std::ranges::find(missing_words, cell) != missing_words.end()) return true;
-  // Spreadsheets translate their errors (#VALUE!, #WERT!, #NOM?), but keep the shape.
-  return cell.size() > 3 && cell[0] == '#' && (cell.back() == '!' || cell.back() == '?') &&
+  if (cell.size() == 7 && cell.starts_with("Err:5")) return true;
+  // Spreadsheets translate their errors (#VALUE!, #WERT!, #NOM?, #N/D), but keep the shape.
+  const bool abbreviated = cell.size() <= 6 && cell.find('/') != std::string_view::npos &&
+                           cell.find_first_of(digits) == std::string_view::npos;
+  return cell.size() > 3 && cell[0] == '#' &&
+         (cell.back() == '!' || cell.back() == '?' || abbreviated) &&
          std::ranges::none_of(cell, [](char c) { return c == ' ' || (c >= 'a' && c <= 'z'); });
+}
+
+bool same_cell(std::string_view cell, const std::string& wanted) {
+  if (cell == wanted) return true;
+  const double number = read_number(wanted, DecimalMark::point);
+  if (std::isnan(number)) return composed(cell) == wanted;
+  const auto readings = read_number(cell);
+  return readings && (std::isnan((*readings)[0]) ? (*readings)[1] : (*readings)[0]) == number;
+}
+
+bool is_absent(std::string_view cell, const Options& options) {
+  return is_missing(cell) || std::ranges::any_of(options.missing, [&](const std::string& mark) {
+           return same_cell(cell, mark);
+         });
+}
+
+bool is_non_detect(std::string_view cell) {
+  return std::ranges::find(non_detects, cell) != non_detects.end();
+}
+
+std::string_view glued_suffix(std::string_view cell) {
+  const auto is_letter = [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; };
+  const bool glued = !consume_digits(cell).empty() && std::ranges::all_of(cell, is_letter);
+  return glued ? cell : "";
 }
 
 bool is_placeholder(std::string_view cell) {
@@ -117,6 +150,9 @@ bool resembles_value(std::string_view cell) {
   const char next = cell[0];
   if (".,: %"sv.find(next) != std::string_view::npos || (next & 0x80) != 0) return true;
   if (next != '-' && next != '/') return false;
+  // A day with no year, as in 13/01 and 1-Jan.
+  const bool may_be_day = whole.size() <= 2 && (next == '/' ? cell.size() <= 3 : cell.size() == 4);
+  if (may_be_day && read_time(std::string(whole).append(cell) + next + "2000")) return true;
   cell.remove_prefix(1);
   const std::size_t second = cell.find(next);
   if (second > 5) return false;  // Or there is none.

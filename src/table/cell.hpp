@@ -11,6 +11,18 @@ namespace kriga::table {
 /// Empty, NA in its usual spellings, or a spreadsheet's error such as #DIV/0!.
 bool is_missing(std::string_view cell);
 
+/// The same text, however its accents are encoded, or the same number.
+bool same_cell(std::string_view cell, const std::string& wanted);
+
+/// Missing in one of the usual ways, or in one that the user named.
+bool is_absent(std::string_view cell, const Options& options);
+
+/// A laboratory's word for a measurement with no number, such as "ND" or "BDL".
+bool is_non_detect(std::string_view cell);
+
+/// The letters of a cell such as "10mg"; otherwise empty.
+std::string_view glued_suffix(std::string_view cell);
+
 /// A mark such as "-" or "none", which is no value among numbers but may be a label among labels.
 bool is_placeholder(std::string_view cell);
 

@@ -17,11 +17,23 @@ namespace {
 
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
-std::function<double(std::string_view)> label_reader(std::vector<std::string>& labels) {
+/// As in "Time", "time (UTC)" or "Uhrzeit"; but not "Sunrise", nor "Lap time".
+bool is_clock_name(std::string_view key) {
+  constexpr auto words = std::to_array<std::string_view>(
+      {"time", "hour", "clock", "hh:mm", "zeit", "uhrzeit", "heure", "hora", "ora", "tijd", "tid",
+       "czas", "время", "时间", "時刻", "시간", "local time", "utc"});
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    return key.starts_with(word) &&
+           (key.size() == word.size() ||
+            std::string_view(" ([:").find(key[word.size()]) != std::string_view::npos);
+  });
+}
+
+auto label_reader(std::vector<std::string>& labels, std::size_t column) {
   std::unordered_map<std::string, std::size_t> positions;
   for (const std::string& label : labels) positions.emplace(label, positions.size());
-  return [&labels, positions = std::move(positions)](std::string_view cell) mutable {
-    const auto [entry, added] = positions.emplace(composed(cell), labels.size());
+  return [&labels, column, positions = std::move(positions)](const Record& row) mutable {
+    const auto [entry, added] = positions.emplace(composed(row.cells[column]), labels.size());
     if (added) labels.push_back(entry->first);
     return static_cast<double>(entry->second);
   };
@@ -85,44 +97,99 @@ std::size_t Table::require(std::string_view wanted) const {
 std::optional<DecimalMark> Table::usual_mark(std::size_t column) const {
   const auto [point, comma] = proven_marks_;
   if (point != comma) return point ? DecimalMark::point : DecimalMark::comma;
-  // Semicolons separate the cells just where a point would group thousands.
-  if (!comma && layout_.separator != ';' && !surveys_[column].has_open_comma()) {
-    return DecimalMark::point;
+  // Semicolons separate the cells just where a point would group thousands, and tabs may.
+  const Survey& cells = surveys_[column];
+  const bool may_group =
+      layout_.separator == ';' || (layout_.separator != ',' && cells.looks_grouped());
+  if (!comma && !may_group && !cells.has_open_comma()) return DecimalMark::point;
+  return {};
+}
+
+std::string Table::unit(std::size_t column) const {
+  std::string_view text = layout_.units[column];
+  if (text.size() > 2 && (text[0] == '[' || text[0] == '(') &&
+      (text.back() == ']' || text.back() == ')')) {
+    text = text.substr(1, text.size() - 2);
+  }
+  // Some files have a row of widths and types there, such as 14n.
+  const bool is_unit = kind(column) == ColumnKind::number && glued_suffix(text).empty() &&
+                       !is_missing(text) && !is_placeholder(text);
+  return is_unit ? composed(text) : "";
+}
+
+std::optional<std::size_t> Table::clock_beside(std::size_t column) const {
+  if (kind(column) != ColumnKind::time || !surveys_[column].times().has_whole_days()) return {};
+  for (const std::size_t other : {column + 1, column - 1}) {
+    if (other < width() && kind(other) == ColumnKind::time &&
+        spelling(other) == TimeSpelling::clock &&
+        (layout_.header_line == 0 || is_clock_name(keys_[other]))) {
+      return other;
+    }
   }
   return {};
 }
 
-std::function<double(std::string_view)> Table::cell_reader(Column& column,
-                                                           std::size_t position) const {
-  if (column.kind == ColumnKind::label) return label_reader(column.labels);
-  const std::string place = fmt::format("{}, column {}", name(), shown(names_[position]));
+std::string Table::place(std::size_t column) const {
+  return fmt::format("{}, column {}", name(), shown(names_[column]));
+}
+
+Table::Reader Table::time_reader(std::size_t position) const {
+  const auto order =
+      static_cast<std::size_t>(surveys_[position].date_order(place(position), options_));
+  return [order, position](const Record& row) {
+    auto time = read_time(row.cells[position]);
+    if (!time) time = read_compact_time(row.cells[position]);
+    return time ? time->days.at(order) : absent;
+  };
+}
+
+Table::Reader Table::reader_of(Column& column, std::size_t position) const {
+  if (column.kind == ColumnKind::label) return label_reader(column.labels, position);
   const Survey& cells = surveys_[position];
-  if (column.kind == ColumnKind::time) {
-    const auto order = static_cast<std::size_t>(cells.date_order(place, options_));
-    return [order](std::string_view cell) {
-      const auto time = read_time(cell);
-      return time ? time->days.at(order) : absent;
-    };
+  const auto note = [&](const Witness& witness, std::string_view text) {
+    if (witness)
+      options_.note(fmt::format("{}, line {}: {} {}", place(position), witness.line,
+                                shown(witness.cell), text));
+  };
+  if (column.kind != ColumnKind::time) {
+    const DecimalMark mark = cells.decimal_mark(place(position), options_, usual_mark(position));
+    note(cells.padded(), "is read as a number; for codes, give --labels with the column's name");
+    return [=](const Record& row) { return read_number(row.cells[position], mark); };
   }
-  const DecimalMark mark = cells.decimal_mark(place, options_, usual_mark(position));
-  return [mark](std::string_view cell) { return read_number(cell, mark); };
+  Reader day = time_reader(position);
+  if (const auto conflict = spelling_conflict(options_, column.name, spelling(position));
+      conflict && cells.filled() > 0) {
+    throw DataError(fmt::format("{}: {}", place(position), *conflict));
+  }
+  note(cells.times().wrapped(),
+       "is read as a time of day, before those above it; add the dates if it is on the next day");
+  const auto clock = clock_beside(position);
+  if (!clock) return day;
+  options_.note(
+      fmt::format("{} is read with the time of day in {}", place(position), shown(names_[*clock])));
+  return [day, hour = time_reader(*clock)](const Record& row) { return day(row) + hour(row); };
 }
 
 std::vector<Index> Table::read(std::span<Column> columns, std::span<double* const> destinations) {
   std::vector<std::size_t> positions;
-  std::vector<std::function<double(std::string_view)>> readers;
+  std::vector<Reader> readers;
   std::vector<std::size_t> known_labels;
   for (Column& column : columns) {
     known_labels.push_back(column.labels.size());
     positions.push_back(require(column.name));
-    readers.push_back(cell_reader(column, positions.back()));
+    readers.push_back(reader_of(column, positions.back()));
+  }
+  if (!skipped_.doubtful.empty()) {
+    throw DataError(fmt::format(
+        "{}: {} may be totals and not data. Give --footer {} if so, and --footer 0 if not", name(),
+        line_list(skipped_.doubtful), skipped_.doubtful.size() + skipped_.below.size()));
   }
   std::vector<Index> lines;
   lines.reserve(rows_);
   for_each_row([&](const Record& row) {
     for (std::size_t j = 0; j < readers.size(); ++j) {
-      const std::string_view cell = row.cells[positions[j]];
-      destinations[j][lines.size()] = is_absent(cell) ? absent : readers[j](cell);
+      destinations[j][lines.size()] =
+          is_absent(row.cells[positions[j]], options_) ? absent : readers[j](row);
     }
     lines.push_back(row.line);
   });
@@ -133,10 +200,7 @@ std::vector<Index> Table::read(std::span<Column> columns, std::span<double* cons
     if (!twins || is_declared_labels(positions[j])) continue;
     const auto [first, second] = *twins;
     const auto row = std::find(destinations[j], destinations[j] + rows_, second) - destinations[j];
-    throw DataError(fmt::format(
-        "{}, column {}, line {}: {} is nearly the label {}. Write them alike or, if they do "
-        "differ, give --labels with the column's name",
-        name(), shown(columns[j].name), lines[row], shown(labels[second]), shown(labels[first])));
+    refuse_twin(place(positions[j]), {lines[row], labels[second]}, labels[first]);
   }
   return lines;
 }

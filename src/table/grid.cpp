@@ -9,6 +9,7 @@
 #include "numeric/memory.hpp"
 #include "table/cell.hpp"
 #include "table/text.hpp"
+#include "table/time_survey.hpp"
 
 namespace kriga::table {
 namespace {
@@ -78,7 +79,11 @@ class AxisReader {
     }
     const auto time = read_time(cell);
     if (!time) fail(shown(cell) + " is not a date or time, such as 2024-01-31 or 2024-01");
+    if (const auto conflict =
+            spelling_conflict(options_, plan_.axis.column.name, spelling_of(*time)))
+      fail(*conflict);
     plan_.axis.zoned = plan_.axis.zoned || time->zoned;
+    plan_.axis.dated = plan_.axis.dated || time->dated;
     const auto [a, b, c] = time->days;
     const double latest = std::fmax(a, std::fmax(b, c));
     const double day = options_.dates ? time->days.at(static_cast<int>(*options_.dates)) : latest;
@@ -204,6 +209,7 @@ class AxisReader {
 std::string axis_text(const Grid::Axis& axis, double value) {
   if (axis.column.kind == ColumnKind::label) return axis.column.labels[static_cast<Index>(value)];
   if (axis.column.kind != ColumnKind::time) return fmt::format("{}", value);
+  if (!axis.dated) return format_clock(value);
   std::string text = format_time(value);
   if (axis.has_clock && text.find('T') == std::string::npos) text += "T00:00";
   if (axis.characters < text.size()) text.resize(axis.characters);

@@ -26,10 +26,12 @@ class Grid {
   struct Axis {
     Column column;
     std::vector<double> values;
-    /// How times are written: cut to the month, with the hour even at midnight, with a Z.
+    /// How times are written: cut to the month, with the hour even at midnight, with a Z, with the
+    /// date.
     std::size_t characters = std::string::npos;
     bool has_clock = false;
     bool zoned = false;
+    bool dated = false;
   };
 
  private:

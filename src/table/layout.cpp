@@ -38,7 +38,8 @@ SampledRow sampled(const Record& record, char separator, const Options& options)
     if (first.empty() && separator == ' ') row.cells.erase(row.cells.begin());
   }
   for (const std::string& cell : row.cells) {
-    const bool declared = std::ranges::count(options.missing, cell) > 0 && !is_value(cell);
+    const bool declared = (std::ranges::count(options.missing, cell) > 0 && !is_value(cell)) ||
+                          (is_non_detect(cell) && std::ranges::count(options.expected, cell) == 0);
     row.contents.push_back(is_missing(cell) || is_placeholder(cell) || declared ? Content::nothing
                            : is_value(cell)                                     ? Content::value
                                                                                 : Content::text);
@@ -163,12 +164,14 @@ Attempt attempt(Source& source, char separator, const Options& options,
   for (const SampledRow& row : below) {
     if (row.comment) continue;
     if (row.values() > 0 || shape.values == 0 || !shape.interrupted_by(row)) break;
+    if (layout.unit_lines.empty()) layout.units = row.cells;
     layout.unit_lines.push_back(row.line);
     layout.first_line = row.line + 1;
   }
   if (header.row == nullptr) layout.header.resize(shape.filled);
   layout.holds_values = shape.holds_values;
   layout.holds_values.resize(layout.header.size());
+  layout.units.resize(layout.header.size());
   const bool agrees = shape.values > 0 && (header.row == nullptr || shape.fits(*header.row));
   // Blanks also come inside cells, so they separate only where no mark does the job.
   const bool marked = separator != ' ' && layout.header.size() > 1;

@@ -17,6 +17,7 @@ struct Layout {
   std::vector<bool> holds_values;   ///< By column: mostly numbers or times.
   std::vector<Index> title_lines;   ///< Above the header, comments aside.
   std::vector<Index> unit_lines;    ///< Between the header and the data.
+  std::vector<std::string> units;   ///< By column, from the first of those; may be empty.
 };
 
 /// Tries each separator, finds the likeliest header under it, and keeps the separator under which

@@ -84,11 +84,17 @@ class Casting {
 };
 
 std::vector<Column> unnamed_inputs(const Table& table, const Casting& casting, Index observed) {
-  std::set<std::size_t> filters;
-  for (const auto& [name, value] : table.options().where) filters.insert(table.require(name));
+  std::set<std::size_t> used;
+  for (const auto& [name, value] : table.options().where) used.insert(table.require(name));
+  std::set<std::size_t> clocks;
+  for (std::size_t j = 0; j < table.width(); ++j) {
+    const auto clock =
+        casting.is_free(j) && !used.contains(j) ? table.clock_beside(j) : std::nullopt;
+    if (clock) clocks.insert(*clock);
+  }
   std::vector<Column> inputs;
   for (std::size_t j = 0; j < table.width(); ++j) {
-    if (!casting.is_free(j) || filters.contains(j)) continue;
+    if (!casting.is_free(j) || used.contains(j) || clocks.contains(j)) continue;
     const std::string& name = table.column_name(j);
     if (table.is_unnamed(j)) {
       if (table.filled(j) > 0) note_left_out(table, name, "it has no name; --x can name it");
@@ -128,7 +134,25 @@ Observations read(Table& table, const Selection& selection) {
   data.x.lines = table.read(columns, destinations);
   columns.resize(selection.inputs.size());
   data.x.columns = std::move(columns);
+  if (selection.floor) {
+    data.y.values = data.y.values.array().isNaN().select(*selection.floor, data.y.values);
+  }
   return data;
+}
+
+Provenance provenance_of(const Table& table, const Observations& data) {
+  Provenance result{.missing = table.options().missing};
+  const auto add_unit = [&](const std::string& name) {
+    if (const std::string unit = table.unit(table.require(name)); !unit.empty())
+      result.units[name] = unit;
+  };
+  std::ranges::for_each(data.y.names, add_unit);
+  for (const Column& column : data.x.columns) {
+    add_unit(column.name);
+    if (column.kind == ColumnKind::time)
+      result.times[column.name] = table.spelling(table.require(column.name));
+  }
+  return result;
 }
 
 void drop_incomplete(Observations& data, const Table& table, const std::string& y_error_name) {
@@ -172,7 +196,7 @@ Observations read_training(Table& table, const Roles& roles) {
   if (!roles.y_error.empty()) casting.give(roles.y_error, "the error bar");
   for (const std::string& name : roles.excluded) casting.give(name, "excluded");
 
-  Selection selection{.targets = roles.targets, .y_error = roles.y_error};
+  Selection selection{.targets = roles.targets, .y_error = roles.y_error, .floor = roles.floor};
   std::vector<Column>& inputs = selection.inputs;
   for (const std::string& name : roles.inputs) {
     inputs.push_back({name, table.kind(casting.give(name, "an input"))});
@@ -196,8 +220,6 @@ Observations read_training(Table& table, const Roles& roles) {
   if (inputs.empty()) throw DataError(table.name() + " has no column left to be an input");
 
   Observations data = read(table, selection);
-  if (roles.floor)
-    data.y.values = data.y.values.array().isNaN().select(*roles.floor, data.y.values);
   drop_costly_columns(data, named, table);
   drop_incomplete(data, table, roles.y_error);
   return data;

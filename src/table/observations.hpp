@@ -13,6 +13,7 @@ struct Selection {
   std::vector<Column> inputs = {};
   std::vector<std::string> targets = {};
   std::string y_error = {};
+  std::optional<double> floor = {};  ///< Stands for each missing value of a target.
 };
 
 /// NaN stands for a missing cell. The columns bear the names that were asked for.
@@ -23,6 +24,9 @@ struct Observations {
 };
 
 Observations read(Table& table, const Selection& selection);
+
+/// The units and spellings of the columns that were read, and the user's marks for missing cells.
+Provenance provenance_of(const Table& table, const Observations& data);
 
 /// Leaves out the rows that lack an input, their error bar or every target, and notes which.
 /// It is a `DataError` if none remain.
@@ -35,7 +39,7 @@ struct Roles {
   std::vector<std::string> excluded = {};
   std::vector<std::string> lat_lon = {};  ///< Empty, or two columns; they are always inputs.
   std::string y_error = {};
-  std::optional<double> floor = {};  ///< Stands for each missing value of a target.
+  std::optional<double> floor = {};
 };
 
 /// The complete rows, for a fit. A column that the user did not name is left out, with a note,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,6 +9,7 @@
 
 #include "data/time.hpp"
 #include "kriga/matrix.hpp"
+#include "kriga/provenance.hpp"
 
 namespace kriga::table {
 
@@ -27,13 +29,18 @@ struct Options {
   std::optional<DecimalMark> decimal = {};
   std::optional<DateOrder> dates = {};
   Index skip = 0;                         ///< Lines at the top that are no part of the table.
+  std::optional<Index> footer = {};       ///< Rows at the end that are no part of it.
   std::vector<std::string> missing = {};  ///< Cells that mean "no value", besides the usual ones.
   std::vector<std::string> labels = {};   ///< Columns to read as labels, whatever they hold.
-  std::vector<std::pair<std::string, std::string>> where =
-      {};  ///< Column and value; all must hold.
-  std::vector<std::string> expected =
-      {};  ///< Columns that will be asked for: they mark the header.
+  /// Column and value; all must hold.
+  std::vector<std::pair<std::string, std::string>> where = {};
+  /// Columns that will be asked for: they mark the header.
+  std::vector<std::string> expected = {};
+  /// How a model's columns of times were spelled.
+  std::map<std::string, TimeSpelling> times = {};
   Note note = [](const std::string&) {};
+  /// Told now and then that at least so many rows have the first expected column. It may throw.
+  std::function<void(Index rows)> counted = [](Index) {};
 };
 
 }  // namespace kriga::table

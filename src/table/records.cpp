@@ -96,6 +96,7 @@ void RecordReader::read_record() {
     skip_blanks();
     if (separator_ != ' ' || !at_line_end()) read_cell();
   }
+  record_.spans_lines = line_ > record_.line;
   skip_line_end();
 
   record_.cells.clear();
@@ -108,7 +109,11 @@ void RecordReader::read_record() {
 const Record* RecordReader::next() {
   while (start_ = at_, peek() != end_of_text) {
     read_record();
-    if (!std::ranges::all_of(record_.cells, &std::string_view::empty)) return &record_;
+    // In a table of one column, "" is how a missing value is told from an empty row.
+    const bool quoted_gap =
+        spans_.size() == 1 && spans_[0].second == 0 && text_[spans_[0].first] == '"';
+    if (quoted_gap || !std::ranges::all_of(record_.cells, &std::string_view::empty))
+      return &record_;
   }
   return nullptr;
 }

@@ -15,9 +15,10 @@ struct Record {
   Index line = 0;
   bool comment = false;  ///< It starts with a `#` that begins no spreadsheet error.
   std::vector<std::string_view> cells;
+  bool spans_lines = false;
 };
 
-/// Splits a source from its start, passing over records whose cells are all empty.
+/// Splits a source from its start, passing over empty lines and those of separators alone.
 class RecordReader {
  public:
   RecordReader(Source& source, char separator, Index skipped_lines);

@@ -1,37 +1,14 @@
 #pragma once
 
 #include <array>
-#include <limits>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "kriga/data.hpp"
-#include "table/options.hpp"
+#include "table/time_survey.hpp"
 
 namespace kriga::table {
-
-/// A cell that a message can point at. It keeps the first that it is offered.
-struct Witness {
-  Index line = 0;
-  std::string cell;
-
-  explicit operator bool() const { return line > 0; }
-  void offer(Index at, std::string_view text) {
-    if (line == 0) *this = {at, std::string(text)};
-  }
-};
-
-/// Which ways to read a column, of its decimal marks or its orders of day and month, are left.
-struct Readings {
-  std::array<Witness, 3> ruled_out;
-  /// By the reading that is left out: a cell on which the other two differ.
-  std::array<Witness, 3> differing;
-
-  /// `values` has NaN for a reading that does not fit.
-  void add(Index line, std::string_view cell, std::span<const double> values);
-};
 
 /// All that the cells of one column say about how to read it.
 class Survey {
@@ -39,12 +16,19 @@ class Survey {
   void add(Index line, std::string_view cell);
 
   /// The cells that hold something.
-  Index filled() const { return numbers_ + times_ + near_values_ + words_; }
+  Index filled() const { return numbers_ + times_ + near_values_ + non_detects_ + words_; }
   ColumnKind kind() const;
+  /// Of the numbers, by `DecimalMark`.
+  std::array<double, 2> sum() const { return sum_; }
+  const TimeSurvey& times() const { return written_times_; }
   /// The decimal mark that some cell proves, if there is just one.
   std::optional<DecimalMark> proven_mark() const;
   /// Whether the first cell that reads two ways is like 1,234 rather than like 1.234.
-  bool has_open_comma() const { return marks_.differing[2].cell.find(',') != std::string::npos; }
+  bool has_open_comma() const { return open_mark().cell.find(',') != std::string::npos; }
+  /// Whether whole numbers dwarf the others unless those have thousands marks: 1.234, 987, 2.345.
+  bool looks_grouped() const { return largest_whole_ > 2 * largest_marked_; }
+  /// A number such as 007, which may be a code.
+  const Witness& padded() const { return padded_; }
 
   /// These throw a `DataError` that starts with `place` unless every cell can be read in one way.
   /// `usual` is the mark to assume where the column itself leaves both open.
@@ -53,25 +37,31 @@ class Survey {
   DateOrder date_order(const std::string& place, const Options& options) const;
 
  private:
-  void add_time(Index line, std::string_view cell, const WrittenTime& time);
+  void add_number(Index line, std::string_view cell, const std::array<double, 2>& number);
+  void add_word(std::string_view cell);
+  const Witness& open_mark() const { return marks_.differing[1][0]; }
+  /// Whether the words are all a number and one unit, as 10mg and 20mg are.
+  bool has_glued_unit() const { return words_ > 1 && suffixed_ == words_; }
 
   Index numbers_ = 0;
   Index fractions_ = 0;      ///< Numbers that are not whole.
   Index compact_dates_ = 0;  ///< Numbers such as 20240131.
   Index times_ = 0;
   Index near_values_ = 0;
+  Index non_detects_ = 0;
   Index words_ = 0;
+  Index suffixed_ = 0;  ///< Words that are digits and then `suffix_`.
+  std::string suffix_;
+  std::array<double, 2> sum_ = {};
+  double largest_whole_ = 0;
+  double largest_marked_ = 0;
+  Witness first_compact_;
+  bool compact_proven_ = false;  ///< Some such number is unlikely to be anything but a date.
+  Witness padded_;
   Witness not_number_;
   Witness not_time_;
-  Readings marks_;
-  Readings orders_;
-  Witness zoned_;
-  Witness unzoned_;
-  Witness short_year_;
-  std::array<double, 3> earliest_short_ = {infinity, infinity, infinity};
-  std::array<double, 3> latest_short_ = {-infinity, -infinity, -infinity};
-
-  static constexpr double infinity = std::numeric_limits<double>::infinity();
+  Readings<2> marks_;
+  TimeSurvey written_times_;
 };
 
 }  // namespace kriga::table

@@ -8,9 +8,7 @@
 #include <vector>
 
 #include "kriga/data.hpp"
-#include "table/layout.hpp"
-#include "table/records.hpp"
-#include "table/survey.hpp"
+#include "table/footer.hpp"
 
 namespace kriga::table {
 
@@ -36,6 +34,11 @@ class Table {
   bool is_unnamed(std::size_t column) const;
   Index filled(std::size_t column) const { return surveys_[column].filled(); }
   ColumnKind kind(std::size_t column) const;
+  /// From a row of units; empty if it has none.
+  std::string unit(std::size_t column) const;
+  TimeSpelling spelling(std::size_t column) const { return surveys_[column].times().spelling(); }
+  /// For a column of dates, one beside it that holds the times of day. The two are read as one.
+  std::optional<std::size_t> clock_beside(std::size_t column) const;
 
   /// The column of this name, or else the one that differs only in case or spacing.
   std::optional<std::size_t> find(std::string_view wanted) const;
@@ -52,26 +55,36 @@ class Table {
 
  private:
   void survey();
+  void note_skipped(const std::vector<Index>& lines, std::string_view why) const;
   void survey_row(const Record& record);
-  bool is_footer(const Record& record) const;
-  bool is_repeated_header(const Record& record) const;
+  bool is_no_row(const Record& record) const;
   bool is_selected(const Record& record) const;
   bool is_declared_labels(std::size_t column) const;
-  bool is_absent(std::string_view cell) const;
   void check_width(const Record& record) const;
+  void check_quotes(const Record& record) const;
+  void check_near_misses(const Record& record) const;
   std::optional<DecimalMark> usual_mark(std::size_t column) const;
-  std::function<double(std::string_view)> cell_reader(Column& column, std::size_t position) const;
+  std::string place(std::size_t column) const;
+  using Reader = std::function<double(const Record&)>;
+  Reader reader_of(Column& column, std::size_t position) const;
+  Reader time_reader(std::size_t position) const;
 
   Options options_;
   Source source_;
   Layout layout_;
   std::vector<std::string> names_;
   std::vector<std::string> keys_;  ///< The names, folded.
-  std::vector<std::pair<std::size_t, std::string>> conditions_;
+  struct Condition {
+    std::size_t column;
+    std::string value;
+    bool as_text;
+  };
+  std::vector<Condition> conditions_;
   std::vector<Survey> surveys_;
   std::array<bool, 2> proven_marks_ = {};  ///< By `DecimalMark`: some column has it for certain.
   Index rows_ = 0;
-  Index last_line_ = 0;  ///< Of the data; a footer may follow.
+  bool has_data_ = false;  ///< Selected or not.
+  FooterFilter::Skipped skipped_;
 };
 
 }  // namespace kriga::table

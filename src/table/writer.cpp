@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "table/cell.hpp"
 
@@ -26,20 +27,11 @@ void append_csv(std::string& out, std::string_view cell) {
   if (quoted) out += '"';
 }
 
-}  // namespace
-
 std::string json_string(std::string_view text) {
-  std::string out = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') out += '\\';
-    if (static_cast<unsigned char>(c) < ' ') {
-      out += fmt::format("\\u{:04x}", int{c});
-    } else {
-      out += c;
-    }
-  }
-  return out + '"';
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
+
+}  // namespace
 
 Writer::Writer(const std::vector<std::string>& header, Format format, Sink sink)
     : format_(format), sink_(std::move(sink)), keys_(header.size()) {

@@ -7,9 +7,6 @@
 
 namespace kriga::table {
 
-/// UTF-8 text as a JSON string, with its quotes.
-std::string json_string(std::string_view text);
-
 /// Writes a table cell by cell, as CSV or as a JSON array of objects.
 ///
 /// Numbers have the fewest digits that read back exactly. In CSV, text that a spreadsheet would

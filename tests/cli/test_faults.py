@@ -138,7 +138,7 @@ def test_a_formula_past_a_limit_is_bad_usage(run, formula):
 
 
 def test_a_job_too_large_for_memory_is_refused(run, wave):
-    assert "GB of memory" in run("sample wave.kriga --grid x=0:1:1e6 -n 100000", status=1).err
+    assert "TB of memory" in run("sample wave.kriga --grid x=0:1:1e6 -n 100000", status=1).err
 
 
 def test_reading_takes_little_more_memory_than_the_numbers(command, run):

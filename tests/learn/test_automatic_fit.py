@@ -140,6 +140,12 @@ def test_identifiers_are_set_aside_even_in_a_table_sorted_by_the_target(extra):
     assert_allclose(post.predict(new).mean, kriga.fit(frame, np.sort(y)).predict(new).mean)
 
 
+def test_an_identifier_is_kept_on_request():
+    X, y, _, _ = surface(0, inputs=2)
+    frame = pd.DataFrame(X, columns=["a", "b"]).assign(id=range(80))
+    assert kriga.fit(frame, y, keep_inputs=True).report.inputs == ["a", "b", "id"]
+
+
 def test_a_counter_that_explains_the_target_stays():
     X, y, _, _ = surface(0, inputs=2)
     post = kriga.fit(np.column_stack([np.arange(80), X]), y + 2 * np.sin(np.arange(80) / 8))

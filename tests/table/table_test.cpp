@@ -86,6 +86,15 @@ TEST_F(TableReading, DoubtIsAnErrorThatNamesThePlaceAndTheCure) {
       {"x,y\n2024-02-28,2\n2024-02-30,3\n", "column 'x', line 3", "is not a date"},
       {"x,y\n2024-02-28 10:00Z,2\n2024-02-28 11:00,3\n", "column 'x', line 3", "time zone"},
       {"x,y\nDec-68,2\nJan-69,3\n", "column 'x', line 2", "four digits"},
+      {"x\ty\n1.234\t2\n987\t3\n", "column 'x', line 2", "--decimal"},
+      {"x,y\n10mg,2\n20mg,3\n40mg,4\n", "column 'x', line 2: '10mg'", "unit"},
+      {"x,y\nND,1\nND,2\n5,3\n", "column 'x', line 2: 'ND'", "--missing 'ND'"},
+      {"k,y\nc,ND\na,2\nb,3\n", "column 'y', line 2: 'ND'", "--missing 'ND'"},
+      {"x,y\n1-Jan,1\n2-Jan,2\n", "column 'x', line 2", "no plain number or date"},
+      {"x,y\n1,a\n2,b\n", "column 'y', line 2", "nor is any cell"},
+      {"x,y\n1,10\n2,12\n4,11\n7,33\n", "line 5 may be totals", "--footer 1"},
+      {"x,y,k\n1,10,a\n2,12,\"\n3,11,\"\n4,9,b\n", "column 'k', line 3", "swallows"},
+      {"\"x\" \"y\"\n\"1\" 0.5 10\n\"2\" 1.5 12\n", "line 2", "row names"},
       {"x,y\n1,2\n1,5,3\n4,5\n", "line 3: 3 cells", "quotes"},
       {"x z y\n1 2 3\n1 2\n4 5 6\n", "line 3: 2 cells", "NA"},
       {"x,y\n\"a,2\nb,3\n\"c,4\n", "line 2", "quote is not closed"},
@@ -105,6 +114,67 @@ TEST_F(TableReading, OneCellSettlesItsWholeColumn) {
   EXPECT_EQ(read("x;y\n1.200;1\n2.5;2\n"), "x=1.2 y=1; x=2.5 y=2");
   EXPECT_EQ(read("x,y\n20231231,1\n20240101,2\n"), "x=2023-12-31 y=1; x=2024-01-01 y=2");
   EXPECT_EQ(read("x,y\n20231231,1\n20240100,2\n"), "x=20231231 y=1; x=20240100 y=2");
+}
+
+TEST_F(TableReading, DatesMayLookLikeNumbers) {
+  EXPECT_EQ(read("x;y\n12.2024;1\n01.2025;2\n"), "x=2024-12-01 y=1; x=2025-01-01 y=2");
+  EXPECT_EQ(read("x;y\n10.2024;1\n11.2025;2\n"), "x=10.2024 y=1; x=11.2025 y=2");
+  EXPECT_EQ(read("x,y\n202412,1\n202501,2\n"), "x=2024-12-01 y=1; x=2025-01-01 y=2");
+  EXPECT_EQ(read("x,y\n202401,1\n202402,2\n"), "x=202401 y=1; x=202402 y=2");
+  EXPECT_EQ(read("x,y\n2024013123,1\n202402010030,2\n"),
+            "x=2024-01-31T23:00 y=1; x=2024-02-01T00:30 y=2");
+  EXPECT_EQ(read("x,y\n1704010100,1\n1704010200,2\n"), "x=1704010100 y=1; x=1704010200 y=2");
+  EXPECT_EQ(read("x,y\n2020-W53,1\n2021-W01,2\n"), "x=2020-12-28 y=1; x=2021-01-04 y=2");
+}
+
+TEST_F(TableReading, ADateAndTheTimeBesideItAreOneInstant) {
+  EXPECT_EQ(read("Date,Time,y\n2024-01-01,11:00 p.m.,1\n2024-01-02,00:30,2\n2024-01-02,,3\n"),
+            "Date=2024-01-01T23:00 y=1; Date=2024-01-02T00:30 y=2");
+  EXPECT_EQ(read("Date,Sunrise,y\n2024-01-01,08:00,1\n"),
+            "Date=2024-01-01 Sunrise=1970-01-01T08:00 y=1");
+  read("Time,y\n23:50,1\n00:00,2\n");
+  EXPECT_THAT(notes, HasSubstr("line 3: '00:00' is read as a time of day"));
+}
+
+TEST_F(TableReading, SummariesAreNoData) {
+  const std::string clean = "k,x,y\nA,1,10\nA,2,12\nB,3,11\nB,4,15\n";
+  const std::string expected = read(clean);
+  for (const char* footer :
+       {"Mean,2.5,12\nSD,1.29,2.16\n", "All,10,48\n", ",10,48\n", "Total général,10,48\n",
+        ",,\nTotal,10,48\nAverage,2.5,12\nCount,4,4\n", "N,4,4\nMittelwert,2.5,12\n",
+        "(4 rows)\n"}) {
+    EXPECT_EQ(read(clean + footer), expected) << footer;
+  }
+  EXPECT_EQ(
+      read(
+          "k,x,y\nA,1,10\nA,2,12\nA Total,3,22\nB,3,11\nB,4,15\nB Total,7,26\nGrand Total,10,48\n"),
+      expected);
+  EXPECT_THAT(notes, HasSubstr("line 4 as subtotals"));
+  EXPECT_EQ(read("x,y\n2024-01-01,1\n2024-01-02,2\nMin,1\nMax,2\n"),
+            "x=2024-01-01 y=1; x=2024-01-02 y=2");
+  EXPECT_THAT(read(clean + "Min,1,10\nMax,4,15\n"), HasSubstr("--footer 2"));
+}
+
+TEST_F(TableReading, DataThatResembleSummariesStay) {
+  const std::string clean = "k,x,y\nA,1,10\nA,2,12\nB,3,11\n";
+  const std::string expected = read(clean);
+  EXPECT_EQ(read(clean + "SD,4,15\n"), expected + "; k=<SD> x=4 y=15");
+  EXPECT_EQ(read(clean + "Total nitrogen,4,15\n"), expected + "; k=<Total nitrogen> x=4 y=15");
+  EXPECT_THAT(read("x,y\n2024-01-01,1\n2024-01-02,2\n2024-01-03,2\n2024-01-04,5\n"),
+              HasSubstr("y=5"));
+  EXPECT_EQ(notes, "");
+  options.footer = 0;
+  EXPECT_EQ(read(clean + "Total,6,33\n"), expected + "; k=<Total> x=6 y=33");
+  options.footer = 2;
+  EXPECT_EQ(read(clean + "C,4,15\nend\n"), expected);
+}
+
+TEST_F(TableReading, WhereComparesDeclaredLabelsAsText) {
+  options.where = {{"k", "North"}};
+  EXPECT_THAT(read("k,x,y\nNorth,1,2\nnorth,3,4\n"), HasSubstr("line 3: 'north' is nearly"));
+  options.where = {{"k", "1.1"}};
+  options.labels = {"k"};
+  EXPECT_EQ(read("k,x,y\n1.1,1,2\n1.10,3,4\n"), "x=1 y=2");
 }
 
 TEST_F(TableReading, OptionsSettleDoubt) {

@@ -13,7 +13,7 @@ class VecchiaPosterior final : public Conditioned {
       : predictor_(std::move(predictor)), links_(links) {}
 
   std::string_view name() const override { return "vecchia"; }
-  double log_likelihood() const override { return predictor_.field->log_likelihood; }
+  double log_likelihood() const override { return predictor_.trend->log_likelihood; }
   Vector coefficients() const override { return predictor_.coefficients(); }
   Vector alpha() const override { lacks("representer weights"); }
 

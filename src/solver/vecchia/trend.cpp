@@ -24,7 +24,7 @@ Vector Trend::doubt(Vector basis) const {
 }
 
 std::shared_ptr<const Trend> plain_trend(const Field& field) {
-  return std::make_shared<const Trend>(Trend{{}, field.mean});
+  return std::make_shared<const Trend>(Trend{{}, field.mean, field.log_likelihood});
 }
 
 std::shared_ptr<const Trend> fit_trend(const Field& field, Knots knots, Index neighbors) {
@@ -38,6 +38,7 @@ std::shared_ptr<const Trend> fit_trend(const Field& field, Knots knots, Index ne
 
   const Index total = field.index.size();
   Matrix z(sums.gram.rows(), 1024);
+  Vector variances(total);
   for (Index start = 0; start < total; start += z.cols()) {
     report_progress("weighing the knots", static_cast<double>(start) / total);
     const Index size = std::min(z.cols(), total - start);
@@ -47,17 +48,23 @@ std::shared_ptr<const Trend> fit_trend(const Field& field, Knots knots, Index ne
         const auto site = static_cast<Site>(start + k);
         kriging.gather_earlier(site);
         const Pool& pool = kriging.predict(site);
+        variances[site] = pool.variance + covariance.variance[site];
         z.col(k) = (kriging.with_features(covariance.values.col(site)) - pool.values) /
-                   std::sqrt(pool.variance + covariance.variance[site]);
+                   std::sqrt(variances[site]);
       }
     });
     add_products(z.leftCols(size), sums.gram);
   }
   symmetrize(sums.gram);
+  sums.count = total + covariance.repeats.count;
+  sums.log_variances = variances.array().log().sum() + covariance.repeats.log_variances;
   // Beyond this, the prior's 1 would be lost in the sum.
   if (!(sums.gram.diagonal().head(split.knots.size()).array() < 1e12).all()) return nullptr;
   std::optional<MeanFit> fit = sums.fit_mean();
-  return fit ? std::make_shared<const Trend>(Trend{std::move(split), std::move(*fit)}) : nullptr;
+  if (!fit) return nullptr;
+  const double log_likelihood = sums.evaluation(*fit).value -
+                                fit->factor.diagonal().head(split.knots.size()).array().log().sum();
+  return std::make_shared<const Trend>(Trend{std::move(split), std::move(*fit), log_likelihood});
 }
 
 }  // namespace kriga::vecchia

@@ -12,6 +12,7 @@ namespace kriga::vecchia {
 struct Trend {
   Split split;
   MeanFit fit;
+  double log_likelihood = 0;  ///< With w integrated out. Knots bring it nearer the exact one.
 
   /// F⁻¹ times a part of the basis: its squared norm is the variance that c's uncertainty gives it.
   Vector doubt(Vector basis) const;

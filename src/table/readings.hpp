@@ -1,0 +1,51 @@
+// Evidence on how to read a column, and the errors for when it does not settle that.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <string>
+#include <string_view>
+
+#include "kriga/matrix.hpp"
+
+namespace kriga::table {
+
+/// A cell that a message can point at. It keeps the first that it is offered.
+struct Witness {
+  Index line = 0;
+  std::string cell;
+
+  explicit operator bool() const { return line > 0; }
+  void offer(Index at, std::string_view text) {
+    if (line == 0) *this = {at, std::string(text)};
+  }
+};
+
+/// Which of some ways to read a column are left: its decimal marks, or its orders of day and month.
+template <std::size_t count>
+struct Readings {
+  std::array<Witness, count> ruled_out;
+  /// For a > b, a cell that has different values under the two.
+  std::array<std::array<Witness, count>, count> differing;
+
+  /// `values` has NaN for a reading that does not fit.
+  void add(Index line, std::string_view cell, const std::array<double, count>& values) {
+    for (std::size_t a = 0; a < count; ++a) {
+      if (std::isnan(values[a])) ruled_out[a].offer(line, cell);
+      for (std::size_t b = 0; b < a; ++b) {
+        if (std::islessgreater(values[a], values[b])) differing[a][b].offer(line, cell);
+      }
+    }
+  }
+};
+
+/// Each throws a `DataError` that starts with `place`.
+[[noreturn]] void refuse(const std::string& place, const Witness& witness, std::string_view why);
+[[noreturn]] void refuse_stray(const std::string& place, const Witness& witness,
+                               std::string_view kind);
+[[noreturn]] void refuse_twin(const std::string& place, const Witness& witness,
+                              std::string_view label);
+[[noreturn]] void refuse_mixture(const std::string& place, const Witness& a, const Witness& b,
+                                 std::string_view what);
+
+}  // namespace kriga::table

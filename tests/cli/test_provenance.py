@@ -1,0 +1,70 @@
+"""A model remembers how its table was read."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kriga
+
+GIVEN = "--y y --kernel matern32 --noise 0.1 --no-learn -o m.kriga"
+
+
+def test_marks_for_missing_cells_hold_for_later_tables(run, write):
+    write("a.csv", x=[1, 2, 3, 4], y=[1, -999, 2, -9999])
+    write("b.csv", x=[5, 6], y=[3, -999])
+    run(f"fit a.csv {GIVEN} --missing=-999,-9999")
+    kriga.load("m.kriga").save("m.kriga")
+    assert run("score m.kriga b.csv --json").json["rows"] == 1
+    assert run("update m.kriga b.csv -o m.kriga --json").json["rows"] == 3
+    assert run("score m.kriga b.csv --json").json["rows"] == 1
+
+
+def test_the_floor_holds_for_later_tables(run, write):
+    write("a.csv", x=range(8), y=[-40, -50, -60, -70, -80, -90, "", ""])
+    write("b.csv", x=[7], y=[""])
+    run("fit a.csv --y y --floor -95 -o m.kriga")
+    assert run("score m.kriga b.csv --json").json["rmse"] < 3
+    assert run("invert m.kriga b.csv")["x_mean"][0] > 5
+
+
+def test_times_with_and_without_a_zone_are_not_mixed(run, write):
+    write("a.csv", t=[f"2024-01-01T{hour}:00+10:00" for hour in (11, 12, 13)], y=[1, 2, 3])
+    write("plain.csv", t=["2024-01-01 12:00"])
+    write("utc.csv", t=["2024-01-01 02:00Z"])
+    run(f"fit a.csv {GIVEN} --report page.html")
+    assert "have a zone" in run("predict m.kriga plain.csv", status=1).err
+    assert "have a zone" in run("predict m.kriga --grid t=2024-01-01T12:00", status=2).err
+    assert abs(run("predict m.kriga utc.csv")["mean"][0] - 2) < 1e-9
+    assert run("cv m.kriga -o -").texts("t")[0] == "2024-01-01T01:00Z"
+    assert "t (UTC)" in Path("page.html").read_text()
+
+
+def test_times_of_day_are_written_without_a_date(run, write):
+    write("a.csv", t=["22:00", "22:30", "23:00"], y=[1, 2, 3])
+    run(f"fit a.csv {GIVEN}")
+    assert run("predict m.kriga --grid t=22:00:23:00:1h").texts("t") == ["22:00", "23:00"]
+    assert run("cv m.kriga -o -").texts("t") == ["22:00", "22:30", "23:00"]
+
+
+def test_a_later_report_has_the_units_and_the_notes(run, write):
+    write("a.csv", x=["m", 1, 2, 3, 4], y=["[<°C>]", 1, "", 2, 4])
+    run(f"fit a.csv {GIVEN}")
+    run("show m.kriga --report page.html")
+    page = Path("page.html").read_text()
+    assert "x (m)" in page
+    assert "y (&#60;°C&#62;)" in page
+    assert "left out 1 of 4 rows" in page
+
+
+def test_update_names_labels_that_are_new(run, write):
+    write("a.csv", plot=["01", "02", "01", "02"], y=[1, 2, 1.1, 2.2])
+    write("b.csv", plot=[1], y=[1])
+    run("fit a.csv --y y --labels plot -o m.kriga")
+    assert "has not seen '1'" in run("update m.kriga b.csv -o m.kriga").err
+
+
+@pytest.mark.usefixtures("wave")
+def test_a_quoted_gap_in_one_column_keeps_its_row(run):
+    result = run("predict wave.kriga -", stdin=b'x\n1\n""\n3\n')
+    assert np.isnan(result["mean"]).tolist() == [False, True, False]
