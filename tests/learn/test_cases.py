@@ -15,7 +15,7 @@ EXPECTED = pd.read_csv(CASES / "expected.csv", index_col="case", keep_default_na
 
 
 def table(case, part="train"):
-    frame = pd.read_csv(CASES / case / f"{part}.csv", float_precision="round_trip")
+    frame = pd.read_csv(CASES / case / f"{part}.csv")
     return frame.drop(columns="y"), frame["y"]
 
 

@@ -10,7 +10,7 @@ GAP = (np.hypot(*(GRID % 0.5 - 0.25).T) < 0.13) & (GRID.min(axis=1) < 0.5)  # Th
 
 
 def observe(gp):
-    return gp.sample_functions(1, seed=3)(GRID)[0] + np.random.default_rng(0).normal(
+    return gp.sample_functions(1, seed=4)(GRID)[0] + np.random.default_rng(0).normal(
         0, gp.noise, len(GRID)
     )
 
