@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include "arguments.hpp"
 #include "kriga/kriga.hpp"
 #include "model/given.hpp"
+#include "numeric/memory.hpp"
 #include "table/observations.hpp"
 
 namespace kriga::cli {
@@ -91,7 +94,12 @@ class Fit final : public Subcommand {
     if (roles_.inputs.empty() && gp_.kernel) roles_.inputs = gp_.kernel->named_columns();
     std::vector<std::string> expected = roles_.targets;
     expected.insert(expected.end(), roles_.inputs.begin(), roles_.inputs.end());
-    invocation.reading.counted = [this](Index rows) { refuse_by_size(options_.solver, rows); };
+    invocation.reading.counted = [this](Index rows) {
+      constexpr double least_bytes_a_row = 300;  // Of a model and its summary, with any solver.
+      refuse_by_size(options_.solver, rows);
+      require_memory(least_bytes_a_row * static_cast<double>(rows),
+                     fmt::format("a model of {} rows or more", rows), "give fewer rows");
+    };
     const auto file = invocation.open_table(data_, expected);
     table::Observations data = table::read_training(*file, roles_);
     provenance = table::provenance_of(*file, data);

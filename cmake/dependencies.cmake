@@ -2,10 +2,13 @@
 include(FetchContent)
 
 # kriga_require(NAME REPOSITORY TAG [arguments of find_package...])
+# FetchContent's own FIND_PACKAGE_ARGS would set TBB_DIR, on seeing which oneTBB builds nothing.
 macro(kriga_require name repository tag)
-  FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW ON SYSTEM
-                       FIND_PACKAGE_ARGS ${ARGN} GLOBAL)
-  FetchContent_MakeAvailable(${name})
+  find_package(${name} ${ARGN} QUIET GLOBAL)
+  if(NOT ${name}_FOUND)
+    FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW ON SYSTEM)
+    FetchContent_MakeAvailable(${name})
+  endif()
 endmacro()
 
 # Highway's own name for its target lacks the prefix that its installed package has.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <map>
 
 #include "data/inputs.hpp"
 #include "kriga/error.hpp"
@@ -24,6 +23,13 @@ Merging merging_from(const std::vector<Index>& originals) {
     if (is_first) merging.kept.push_back(row);
   }
   return merging;
+}
+
+/// For each row, the sum of `values` over the rows that have the same `first`.
+Eigen::ArrayXd group_sums(const std::vector<Index>& first, const Vector& values) {
+  Vector sums = Vector::Zero(values.size());
+  for (Index i = 0; i < values.size(); ++i) sums[first[i]] += values[i];
+  return take_rows(sums, first);
 }
 
 }  // namespace
@@ -51,36 +57,22 @@ std::vector<Index> first_equal_rows(const Matrix& values) {
 
 bool has_copied_rows(const Matrix& x, const Vector& y) {
   const std::vector<Index> first = first_equal_rows(x);
-  std::map<Index, std::vector<double>> sites;
-  for (Index i = 0; i < y.size(); ++i) {
-    if (first[i] != i) sites.try_emplace(first[i], 1, y[first[i]]).first->second.push_back(y[i]);
-  }
-  double repeats = 0;
-  double agreeing = 0;  // The share of equal pairs at each site, weighted by its repeats.
-  double squares = 0;
-  double common = 0;  // The same share, were each row paired with one from another site.
-  std::vector<double> all(y.data(), y.data() + (sites.empty() ? 0 : y.size()));
-  std::ranges::sort(all);
-  const auto occurrences = [](const std::vector<double>& sorted, double value) {
-    const auto [from, to] = std::equal_range(sorted.begin(), sorted.end(), value);
-    return static_cast<double>(to - from);
-  };
-  for (auto& [site, values] : sites) {
-    std::ranges::sort(values);
-    const auto count = static_cast<double>(values.size());
-    double run = 0;
-    for (std::size_t k = 1; k < values.size(); ++k) {
-      run = values[k] == values[k - 1] ? run + 1 : 0;
-      agreeing += 2 * run / count;
-    }
-    for (const double value : values) {
-      common += (occurrences(all, value) - occurrences(values, value)) /
-                std::max(static_cast<double>(y.size()) - count, 1.0) * (count - 1) / count;
-    }
-    repeats += count - 1;
-    squares +=
-        count * std::pow(spread(Eigen::Map<const Vector>(values.data(), std::ssize(values))), 2);
-  }
+  const Vector ones = Vector::Ones(y.size());
+  const Eigen::ArrayXd at_site = group_sums(first, ones);
+  if ((at_site == 1).all()) return false;
+  Matrix pairs(y.size(), 2);
+  pairs << Eigen::Map<const Eigen::VectorX<Index>>(first.data(), y.size()).cast<double>(), y;
+  const Eigen::ArrayXd alike_at_site = group_sums(first_equal_rows(pairs), ones);
+  const Eigen::ArrayXd alike_elsewhere = group_sums(first_equal_rows(y), ones) - alike_at_site;
+
+  const Eigen::ArrayXd weights = 1 - 1 / at_site;
+  const double repeats = weights.sum();
+  // The share of equal pairs at each site, weighted by its repeats; and the same share, were each
+  // row paired with one from another site.
+  const double agreeing = ((alike_at_site - 1) / at_site).sum();
+  const double common =
+      (weights * alike_elsewhere / (static_cast<double>(y.size()) - at_site).max(1.0)).sum();
+  const double squares = (y.array() - group_sums(first, y) / at_site).square().sum();
   if (agreeing <= common) return false;
   // Repeats that nearly always agree say nothing new, unless on a value that is everywhere, as 0
   // is.

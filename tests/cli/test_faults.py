@@ -141,6 +141,14 @@ def test_a_job_too_large_for_memory_is_refused(run, wave):
     assert "TB of memory" in run("sample wave.kriga --grid x=0:1:1e6 -n 100000", status=1).err
 
 
+def test_a_table_too_long_for_memory_is_refused_before_its_end(run):
+    def confine():
+        resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
+
+    Path("long.csv").write_bytes(b"x,y\n" + b"1,2\n" * 2_000_000 + b"1,2,3\n")
+    assert "give fewer rows" in run("fit long.csv --y y", status=1, preexec_fn=confine).err
+
+
 def test_reading_takes_little_more_memory_than_the_numbers(command, run):
     def peak_bytes(rows):
         # The table is read whole before the fit refuses its last latitude.
