@@ -32,7 +32,7 @@ class Fit final : public Subcommand {
          names_into(roles_.inputs), repeated},
         {"--exclude", "COL,...", "Columns to leave out", names_into(roles_.excluded), repeated},
         {"--y-error", "COL", "Each row's known error bar, one sd", into(roles_.y_error)},
-        {"--floor", "V", "Read a target's empty cell as V: too weak to be measured",
+        {"--floor", "V", "Read a target's missing cell as V: too weak to be measured",
          into(roles_.floor)},
         {"--lat-lon", "LAT,LON", "A place in degrees; lengths are then in km",
          names_into(roles_.lat_lon)},
@@ -94,6 +94,7 @@ class Fit final : public Subcommand {
     if (roles_.inputs.empty() && gp_.kernel) roles_.inputs = gp_.kernel->named_columns();
     std::vector<std::string> expected = roles_.targets;
     expected.insert(expected.end(), roles_.inputs.begin(), roles_.inputs.end());
+    invocation.reading.excluded = roles_.excluded;
     invocation.reading.counted = [this](Index rows) {
       constexpr double least_bytes_a_row = 300;  // Of a model and its summary, with any solver.
       refuse_by_size(options_.solver, rows);

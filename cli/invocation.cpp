@@ -48,7 +48,11 @@ Posterior Invocation::load_model(const std::string& path) {
   const Provenance& provenance = model.provenance();
   reading.missing.insert(reading.missing.end(), provenance.missing.begin(),
                          provenance.missing.end());
-  reading.times = provenance.times;
+  reading.known = provenance;
+  for (const Column& column : model.columns()) {
+    reading.known_labels.insert(reading.known_labels.end(), column.labels.begin(),
+                                column.labels.end());
+  }
   return model;
 }
 

@@ -63,6 +63,16 @@ void Points::make_grid(const std::vector<std::string>& axes, const std::vector<C
     throw UsageError(fmt::format("the model also needs {}: add --grid COL=FROM:TO:N or COL=VALUE",
                                  table::shown(lacking)));
   }
+  for (const auto& [date, clock] : invocation_.reading.known.clocks) {
+    const auto is_clock = [key = table::folded(clock)](const Column& axis) {
+      return table::folded(axis.name) == key;
+    };
+    if (clock.empty() || std::ranges::none_of(given, is_clock) ||
+        std::ranges::any_of(needed, is_clock))
+      continue;
+    throw UsageError(fmt::format(
+        "the model's {0} includes its {1}: write --grid {0}=2024-01-31T18:00", date, clock));
+  }
   for (const Column& column : given) {
     if (!needed.empty() && std::ranges::count(needed, column.name, &Column::name) == 0) {
       invocation_.note(table::shown(column.name) + " is not an input of the model");

@@ -19,9 +19,12 @@ enum class TimeSpelling {
 struct Provenance {
   std::map<std::string, std::string> units = {};   ///< By column.
   std::map<std::string, TimeSpelling> times = {};  ///< By column.
-  std::vector<std::string> missing = {};           ///< Cells that meant "no value".
-  std::optional<double> floor = {};                ///< What a target's empty cell stood for.
-  std::vector<std::string> notes = {};             ///< What was skipped or assumed.
+  /// For each column of plain dates, the one whose times of day were added to it; or "".
+  std::map<std::string, std::string> clocks = {};
+  std::vector<std::string> missing = {};  ///< Cells that meant "no value".
+  bool decimal_comma = false;             ///< Then a later 1.800 is in doubt.
+  std::optional<double> floor = {};       ///< What a target's empty cell stood for.
+  std::vector<std::string> notes = {};    ///< What was skipped or assumed.
 
   bool operator==(const Provenance&) const = default;
 };

@@ -39,7 +39,9 @@ Json store_provenance(const Provenance& provenance) {
     times[column] = spelling_names().at(static_cast<std::size_t>(spelling));
   return {{"units", provenance.units},
           {"times", times},
+          {"clocks", provenance.clocks},
           {"missing", provenance.missing},
+          {"decimal_comma", provenance.decimal_comma},
           {"floor", provenance.floor ? Json(*provenance.floor) : Json()},
           {"notes", provenance.notes}};
 }
@@ -49,6 +51,8 @@ Provenance read_provenance(const Json& json) {
   json.at("units").get_to(provenance.units);
   json.at("missing").get_to(provenance.missing);
   json.at("notes").get_to(provenance.notes);
+  json.at("clocks").get_to(provenance.clocks);
+  json.at("decimal_comma").get_to(provenance.decimal_comma);
   if (!json.at("floor").is_null()) provenance.floor = json.at("floor").get<double>();
   for (const auto& [column, name] : json.at("times").get<std::map<std::string, std::string>>()) {
     provenance.times[column] =

@@ -17,16 +17,30 @@ namespace {
 
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
-/// As in "Time", "time (UTC)" or "Uhrzeit"; but not "Sunrise", nor "Lap time".
-bool is_clock_name(std::string_view key) {
-  constexpr auto words = std::to_array<std::string_view>(
-      {"time", "hour", "clock", "hh:mm", "zeit", "uhrzeit", "heure", "hora", "ora", "tijd", "tid",
-       "czas", "время", "时间", "時刻", "시간", "local time", "utc"});
+/// Whether a folded name is one of these words, perhaps with more after it, as in "time (UTC)".
+bool starts_with_word(std::string_view key, const auto& words) {
   return std::ranges::any_of(words, [&](std::string_view word) {
     return key.starts_with(word) &&
            (key.size() == word.size() ||
             std::string_view(" ([:").find(key[word.size()]) != std::string_view::npos);
   });
+}
+
+/// As "Time" or "Uhrzeit", or "Sample time" beside "Sample date"; but not "Sunrise" or "Lap time".
+bool is_clock_name(std::string_view key, std::string_view date_key) {
+  constexpr auto words = std::to_array<std::string_view>(
+      {"time", "hour", "clock", "hh:mm", "zeit", "uhrzeit", "heure", "hora", "ora", "tijd", "tid",
+       "czas", "время", "时间", "時刻", "시간", "local time", "utc"});
+  const std::string_view prefix = date_key.substr(0, date_key.rfind(' ') + 1);
+  if (key.starts_with(prefix)) key.remove_prefix(prefix.size());
+  return starts_with_word(key, words);
+}
+
+bool is_date_name(std::string_view key) {
+  constexpr auto words =
+      std::to_array<std::string_view>({"month", "date", "time", "yyyymm", "yearmonth", "year month",
+                                       "monat", "datum", "mois", "mes", "fecha"});
+  return starts_with_word(key, words);
 }
 
 auto label_reader(std::vector<std::string>& labels, std::size_t column) {
@@ -67,7 +81,8 @@ bool Table::is_declared_labels(std::size_t column) const {
 }
 
 ColumnKind Table::kind(std::size_t column) const {
-  return is_declared_labels(column) ? ColumnKind::label : surveys_[column].kind();
+  return is_declared_labels(column) ? ColumnKind::label
+                                    : surveys_[column].kind(is_date_name(keys_[column]));
 }
 
 std::optional<std::size_t> Table::find(std::string_view wanted) const {
@@ -99,10 +114,15 @@ std::optional<DecimalMark> Table::usual_mark(std::size_t column) const {
   if (point != comma) return point ? DecimalMark::point : DecimalMark::comma;
   // Semicolons separate the cells just where a point would group thousands, and tabs may.
   const Survey& cells = surveys_[column];
-  const bool may_group =
-      layout_.separator == ';' || (layout_.separator != ',' && cells.looks_grouped());
+  const bool may_group = layout_.separator == ';' || options_.known.decimal_comma ||
+                         (layout_.separator != ',' && cells.looks_grouped());
   if (!comma && !may_group && !cells.has_open_comma()) return DecimalMark::point;
   return {};
+}
+
+bool Table::has_decimal_comma() const {
+  return options_.decimal ? options_.decimal == DecimalMark::comma
+                          : proven_marks_[static_cast<int>(DecimalMark::comma)];
 }
 
 std::string Table::unit(std::size_t column) const {
@@ -117,12 +137,26 @@ std::string Table::unit(std::size_t column) const {
   return is_unit ? composed(text) : "";
 }
 
-std::optional<std::size_t> Table::clock_beside(std::size_t column) const {
-  if (kind(column) != ColumnKind::time || !surveys_[column].times().has_whole_days()) return {};
+void Table::check_unit(const std::string& name, std::size_t position) const {
+  const auto known = options_.known.units.find(name);
+  const std::string own = unit(position);
+  if (known == options_.known.units.end() || own.empty() || own == known->second) return;
+  throw DataError(fmt::format(
+      "{} is in {}, and the model's in {}. Convert it or, if they are the same, write them alike",
+      place(position), shown(own), shown(known->second)));
+}
+
+std::optional<std::size_t> Table::clock_of(std::size_t column) const {
+  if (kind(column) != ColumnKind::time || !has_whole_days(column)) return {};
+  for (const auto& [date, clock] : options_.known.clocks) {
+    if (find(date) == column) return clock.empty() ? std::nullopt : find(clock);
+  }
   for (const std::size_t other : {column + 1, column - 1}) {
+    const auto is_other = [&](const std::string& name) { return find(name) == other; };
     if (other < width() && kind(other) == ColumnKind::time &&
-        spelling(other) == TimeSpelling::clock &&
-        (layout_.header_line == 0 || is_clock_name(keys_[other]))) {
+        spelling(other) == TimeSpelling::clock && 2 * filled(other) >= filled(column) &&
+        std::ranges::none_of(options_.excluded, is_other) &&
+        (layout_.header_line == 0 || is_clock_name(keys_[other], keys_[column]))) {
       return other;
     }
   }
@@ -152,6 +186,7 @@ Table::Reader Table::reader_of(Column& column, std::size_t position) const {
                                 shown(witness.cell), text));
   };
   if (column.kind != ColumnKind::time) {
+    check_unit(column.name, position);
     const DecimalMark mark = cells.decimal_mark(place(position), options_, usual_mark(position));
     note(cells.padded(), "is read as a number; for codes, give --labels with the column's name");
     return [=](const Record& row) { return read_number(row.cells[position], mark); };
@@ -163,11 +198,32 @@ Table::Reader Table::reader_of(Column& column, std::size_t position) const {
   }
   note(cells.times().wrapped(),
        "is read as a time of day, before those above it; add the dates if it is on the next day");
-  const auto clock = clock_beside(position);
+  note(cells.compact_month(), "is read as a year and a month");
+  const auto clock = clock_of(position);
+  const auto joined = options_.known.clocks.find(column.name);
+  if (!clock && joined != options_.known.clocks.end() && !joined->second.empty() &&
+      has_whole_days(position)) {
+    options_.note(fmt::format("{} is read as midnight, for lack of a column {}", place(position),
+                              shown(joined->second)));
+  }
   if (!clock) return day;
+  if (filled(*clock) > 0 &&
+      (kind(*clock) != ColumnKind::time || spelling(*clock) != TimeSpelling::clock)) {
+    throw DataError(
+        fmt::format("{} must hold times of day, such as 18:00, as the model's did", place(*clock)));
+  }
   options_.note(
       fmt::format("{} is read with the time of day in {}", place(position), shown(names_[*clock])));
   return [day, hour = time_reader(*clock)](const Record& row) { return day(row) + hour(row); };
+}
+
+void Table::check_footer() const {
+  if (footer_.doubtful.empty()) return;
+  throw DataError(fmt::format(
+      "{}: {} may be totals and not data. {} if so, and give --footer 0 if not", name(),
+      line_list(footer_.doubtful),
+      footer_.doubtful_footer > 0 ? fmt::format("Give --footer {}", footer_.doubtful_footer)
+                                  : "Take such rows out"));
 }
 
 std::vector<Index> Table::read(std::span<Column> columns, std::span<double* const> destinations) {
@@ -179,11 +235,7 @@ std::vector<Index> Table::read(std::span<Column> columns, std::span<double* cons
     positions.push_back(require(column.name));
     readers.push_back(reader_of(column, positions.back()));
   }
-  if (!skipped_.doubtful.empty()) {
-    throw DataError(fmt::format(
-        "{}: {} may be totals and not data. Give --footer {} if so, and --footer 0 if not", name(),
-        line_list(skipped_.doubtful), skipped_.doubtful.size() + skipped_.below.size()));
-  }
+  check_footer();
   std::vector<Index> lines;
   lines.reserve(rows_);
   for_each_row([&](const Record& row) {

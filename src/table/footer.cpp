@@ -9,57 +9,27 @@
 namespace kriga::table {
 namespace {
 
-// As spreadsheets and statistics programs write them, folded.
-constexpr auto total_words = std::to_array<std::string_view>(
-    {"total",    "totals",        "subtotal", "sum",    "summe",      "gesamt", "gesamtergebnis",
-     "ergebnis", "zwischensumme", "totale",   "totaal", "eindtotaal", "somme",  "suma",
-     "soma",     "summa",         "razem",    "итого",  "итог",       "всего",  "合计",
-     "总计",     "合計",          "総計",     "합계"});
-constexpr auto statistic_words =
-    std::to_array<std::string_view>({"mean",         "average",    "avg",     "median",
-                                     "count",        "stdev",      "std dev", "standard deviation",
-                                     "variance",     "minimum",    "maximum", "mittelwert",
-                                     "durchschnitt", "anzahl",     "moyenne", "promedio",
-                                     "média",        "gemiddelde", "среднее", "平均",
-                                     "평균"});
-constexpr auto hint_words = std::to_array<std::string_view>(
-    {"all", "n", "sd", "std", "se", "sem", "var", "min", "max", "range", "media"});
-
-bool is_among(const auto& words, std::string_view word) {
-  return std::ranges::find(words, word) != words.end();
-}
-
-/// "Total", "Grand total", "North Total", "Total général".
-bool names_a_total(std::string_view name) {
-  return is_among(total_words, name.substr(0, name.find(' '))) ||
-         is_among(total_words, name.substr(name.rfind(' ') + 1));
-}
-
-bool starts_with_digit(std::string_view cell) { return cell[0] >= '0' && cell[0] <= '9'; }
+constexpr std::size_t longest_footer = 100;
+/// Below a table's only summary, so few rows are more likely statistics of other names than data.
+constexpr std::size_t most_stragglers = 5;
 
 std::size_t first_filled(const Record& record) {
   return std::ranges::find_if_not(record.cells, &std::string_view::empty) - record.cells.begin();
 }
 
-/// The row's first word, folded; empty if it starts with a value.
-std::string name_of_row(const Record& record) {
-  const std::size_t first = first_filled(record);
-  if (first == record.cells.size()) return "";
-  std::string_view name = record.cells[first];
-  if (name.size() > 60 || name[0] == '-') return "";
-  if (starts_with_digit(name) && name.find(' ') == std::string_view::npos) return "";
-  if (starts_with_digit(name) && starts_with_digit(name.substr(name.size() - 1))) return "";
-  if (name.ends_with(':') || name.ends_with('.')) name.remove_suffix(1);
-  return folded(name);
+/// Whether a cell shows one of these values, by `DecimalMark`, as far as rounding for display
+/// allows.
+bool shows(std::string_view cell, const std::array<double, 2>& values) {
+  return std::ranges::any_of(std::array{DecimalMark::point, DecimalMark::comma}, [&](auto mark) {
+    const double number = read_number(cell, mark);
+    const double value = values.at(static_cast<std::size_t>(mark));
+    if (value == std::round(value)) return number == value;
+    const std::size_t at = cell.rfind(mark == DecimalMark::point ? '.' : ',');
+    const bool has_decimals = at < cell.size() && cell.find_first_of("eE") > cell.size();
+    const double last_digit = has_decimals ? std::pow(0.1, cell.size() - at - 1) : 0;
+    return std::abs(number - value) <= std::max(0.51 * last_digit, 1e-3 * std::abs(value));
+  });
 }
-
-/// Whether a cell is this sum, as far as rounding for display allows, under either decimal mark.
-bool shows(const std::array<double, 2>& cell, const std::array<double, 2>& sum) {
-  const auto near = [](double a, double b) { return std::abs(a - b) <= 1e-3 * std::abs(a); };
-  return near(cell[0], sum[0]) || near(cell[1], sum[1]);
-}
-
-bool is_zero(const std::array<double, 2>& cell) { return cell[0] == 0 || cell[1] == 0; }
 
 }  // namespace
 
@@ -69,96 +39,186 @@ FooterFilter::FooterFilter(const Layout& layout, const Options& options,
       options_(options),
       surveys_(surveys),
       accept_(std::move(accept)),
-      closed_sums_(surveys.size()) {
+      before_group_(surveys.size()) {
   for (const auto& [column, value] : options.where) labels_.insert(folded(value));
+  for (const std::string& label : options.known_labels) labels_.insert(folded(label));
 }
 
 void FooterFilter::add(const Record& record) {
-  constexpr Index longest_footer = 100;
-  const Kind kind = options_.footer ? Kind::remark : kind_of(record);
-  if (kind != Kind::data) {
-    held_.push_back({kind, record.line, {record.cells.begin(), record.cells.end()}});
-    if (std::ssize(held_) > options_.footer.value_or(longest_footer)) release_first();
+  if (!options_.footer) return judge(record);
+  if (*options_.footer == 0) {
+    accept_(record);
     return;
   }
-  while (!held_.empty()) release_first();
-  if (accepted_ == 0) labels_.insert(name_of_row(record));
-  accept_(record);
-  ++accepted_;
+  last_rows_.push_back({record.line, {record.cells.begin(), record.cells.end()}});
+  if (std::ssize(last_rows_) <= *options_.footer) return;
+  judge(last_rows_.front().view());
+  last_rows_.pop_front();
 }
 
-void FooterFilter::release_first() {
-  const Held row = std::move(held_.front());
-  held_.pop_front();
-  if (row.kind == Kind::subtotal) {
-    skipped_.subtotals.push_back(row.line);
-    std::ranges::transform(surveys_, closed_sums_.begin(), &Survey::sum);
-    return;
+void FooterFilter::judge(const Record& record) {
+  const std::optional<RowName> name = name_of_row(record);
+  const auto same_name = [&](const Held& row) { return row.name && row.name->key == name->key; };
+  if (name && std::ranges::any_of(held_, same_name)) labels_.insert(name->key);
+
+  const Kind kind = std::exchange(started_, true) ? kind_of(record, name) : Kind::data;
+  if (kind == Kind::data) {
+    release();
+    accept(record, name);
+  } else if (kind == Kind::summary) {
+    for (const Held& row : std::exchange(held_, {})) verdict_.skipped.push_back(row.line);
+    verdict_.skipped.push_back(record.line);
+    if (name) summaries_.insert(name->key);
+    after_summary_ = true;
+    after_statistic_ = name && !name->is_total;
+    below_summary_.clear();
+  } else {
+    held_.push_back({record.line, {record.cells.begin(), record.cells.end()}, kind, name});
+    if (held_.size() > longest_footer) release();
   }
-  if (row.kind == Kind::summary || row.kind == Kind::hint) labels_.insert(name_of_row(row.view()));
-  accept_(row.view());
-  ++accepted_;
 }
 
-FooterFilter::Skipped FooterFilter::finish() && {
+bool FooterFilter::accept(const Record& record, const std::optional<RowName>& name) {
+  if (std::exchange(after_summary_, false)) {
+    ++groups_;
+    std::ranges::transform(surveys_, before_group_.begin(), [](const Survey& column) {
+      return Tally{column.sum(), column.filled()};
+    });
+  }
+  if (!accept_(record)) return false;
+  if (groups_ > 0 && below_summary_.size() <= most_stragglers)
+    below_summary_.push_back(record.line);
+  if (++accepted_ == 1 && name && name->is_total) {
+    first_total_ = {record.line, {record.cells.begin(), record.cells.end()}, Kind::data, name};
+  }
+  if (name && labels_.insert(name->key).second) {
+    if (summaries_.contains(name->key)) verdict_.doubtful.push_back(record.line);
+    if (name->match == RowName::Match::whole)
+      verdict_.namesake.offer(record.line, record.cells[name->column]);
+  }
+  return true;
+}
+
+/// As "SD" does after "Mean", but not as the next state after a subtotal.
+bool FooterFilter::continues_summary(const Held& row) const {
+  if (!after_summary_ || row.kind == Kind::blank || row.kind == Kind::remark) return false;
+  return !row.name || (!labels_.contains(row.name->key) &&
+                       (after_statistic_ || row.name->match != RowName::Match::hint));
+}
+
+/// Data follow the rows that are held.
+void FooterFilter::release() {
+  for (const Held& row : std::exchange(held_, {})) {
+    if (continues_summary(row)) {
+      verdict_.skipped.push_back(row.line);
+    } else if (accept(row.view(), row.name) && row.kind == Kind::partial &&
+               std::ranges::count(verdict_.doubtful, row.line) == 0) {
+      verdict_.doubtful.push_back(row.line);
+    }
+  }
+}
+
+FooterFilter::Verdict FooterFilter::finish() && {
   const auto count = [&](Kind kind) { return std::ranges::count(held_, kind, &Held::kind); };
-  const bool has_summary = count(Kind::summary) + count(Kind::subtotal) > 0;
-  const bool in_doubt = count(Kind::doubtful) > 0 || count(Kind::hint) > 1;
-  while (!has_summary && count(Kind::doubtful) + count(Kind::hint) > 0) {
-    if (in_doubt) skipped_.doubtful.push_back(held_.front().line);
-    release_first();
+  const bool summed_up = after_summary_ || count(Kind::partial) > 0;
+  std::vector<Index> last_in_doubt;
+  if (groups_ == 1 && !summed_up && below_summary_.size() <= most_stragglers) {
+    last_in_doubt = below_summary_;
   }
-  for (const Held& row : held_) skipped_.below.push_back(row.line);
-  return std::move(skipped_);
+  const bool in_doubt = count(Kind::suspect) > 0 || count(Kind::hint) > 1 || !last_in_doubt.empty();
+  for (const Held& row : held_) {
+    if (row.kind == Kind::remark || (row.kind == Kind::blank ? after_summary_ : summed_up)) {
+      verdict_.skipped.push_back(row.line);
+    } else if (accept(row.view(), row.name) && row.kind != Kind::blank) {
+      if (in_doubt) last_in_doubt.push_back(row.line);
+      if (row.name) verdict_.namesake.offer(row.line, row.cells[row.name->column]);
+    }
+  }
+  check_first_row();
+  if (verdict_.doubtful.empty() && !last_in_doubt.empty() && !options_.footer) {
+    verdict_.doubtful = std::move(last_in_doubt);
+    const auto is_below = [&](Index line) { return line > verdict_.doubtful.front(); };
+    verdict_.doubtful_footer =
+        std::ssize(verdict_.doubtful) + std::ranges::count_if(verdict_.skipped, is_below);
+  }
+  for (const Held& row : last_rows_) verdict_.skipped.push_back(row.line);
+  return std::move(verdict_);
 }
 
-FooterFilter::Kind FooterFilter::kind_of(const Record& record) const {
-  if (accepted_ == 0) return Kind::data;
+/// A total that comes first is half of the sum of all.
+void FooterFilter::check_first_row() {
+  if (!first_total_ || accepted_ < 3) return;
+  const std::vector<std::string>& cells = first_total_->cells;
+  for (std::size_t j = 0; j < std::min(surveys_.size(), cells.size()); ++j) {
+    const auto [point, comma] = surveys_[j].sum();
+    if (point == 0 || !shows(cells[j], {point / 2, comma / 2})) continue;
+    verdict_.doubtful.insert(verdict_.doubtful.begin(), first_total_->line);
+    return;
+  }
+}
+
+FooterFilter::Kind FooterFilter::kind_of(const Record& record,
+                                         const std::optional<RowName>& name) const {
+  using enum RowName::Match;
   if (is_remark(record)) return Kind::remark;
-  const std::string name = name_of_row(record);
-  if (name.empty()) return kind_by_sums(record, false);
-  if (labels_.contains(name)) return Kind::data;
-  if (names_a_total(name) && closes_a_group(record)) return Kind::subtotal;
-  if (is_among(total_words, name) || is_among(statistic_words, name)) return Kind::summary;
+  if (!name) return kind_of_unnamed(record);
+  if (labels_.contains(name->key)) return Kind::data;
+  if (is_misplaced(record, name->column))
+    return name->match == whole ? Kind::summary : Kind::partial;
+  const Proof proof = check_numbers(record, name->column + 1, name->match != hint);
+  if (proof.matches > 0 && proof.matches == proof.numbers) return Kind::summary;
+  if (proof.matches > 0 && name->is_total) return Kind::partial;
+  if (name->match != whole) return Kind::hint;
+  return proof.numbers == 0 && name->is_total ? Kind::remark : Kind::suspect;
+}
 
+FooterFilter::Kind FooterFilter::kind_of_unnamed(const Record& record) const {
   const std::size_t first = first_filled(record);
-  const bool misplaced = first < surveys_.size() && layout_.holds_values[first] &&
-                         !is_absent(record.cells[first], options_) &&
-                         !is_value(record.cells[first]);
-  const bool hinted = is_among(hint_words, name) || names_a_total(name);
-  if (hinted && misplaced) return Kind::summary;
-  if (const Kind kind = kind_by_sums(record, hinted); kind != Kind::data) return kind;
-  if (misplaced && surveys_[first].kind() == ColumnKind::time) return Kind::doubtful;
-  return hinted ? Kind::hint : Kind::data;
+  if (is_misplaced(record, first) &&
+      (after_summary_ || surveys_[first].kind() == ColumnKind::time)) {
+    return Kind::suspect;
+  }
+  if (first + 1 < surveys_.size() && !layout_.holds_values[first] &&
+      std::all_of(record.cells.begin() + static_cast<Index>(first) + 1, record.cells.end(),
+                  [](std::string_view cell) { return cell.empty(); })) {
+    return Kind::blank;
+  }
+  // With no name to go by, every number must be a sum, of more rows than 1 + 2 = 3 has.
+  if (accepted_ < 4) return Kind::data;
+  const Proof proof = check_numbers(record, 0, false);
+  if (proof.matches == 0 || proof.matches < proof.numbers) return Kind::data;
+  if (first > 0 && surveys_[0].filled() == accepted_) return Kind::partial;
+  return proof.matches > 1 ? Kind::suspect : Kind::data;
 }
 
-/// Every number in the row must be its column's sum, and no date may vouch for it.
-FooterFilter::Kind FooterFilter::kind_by_sums(const Record& record, bool hinted) const {
-  if (accepted_ < 3) return Kind::data;
-  Index sums = 0;
-  bool unnamed = false;
-  for (std::size_t j = 0; j < std::min(surveys_.size(), record.cells.size()); ++j) {
+/// Against the sums, and perhaps the means, of all rows or of those since the last summary. A date
+/// counts as a number that does not match.
+FooterFilter::Proof FooterFilter::check_numbers(const Record& record, std::size_t first,
+                                                bool with_means) const {
+  Proof proof;
+  for (std::size_t j = first; j < std::min(surveys_.size(), record.cells.size()); ++j) {
     const std::string_view cell = record.cells[j];
-    unnamed = unnamed || (j == 0 && cell.empty() && surveys_[j].filled() == accepted_);
-    if (!layout_.holds_values[j]) continue;
-    const auto number = read_number(cell);
-    if (number ? !shows(*number, surveys_[j].sum()) : is_value(cell)) return Kind::data;
-    if (number && !is_zero(*number)) ++sums;
+    if (!layout_.holds_values[j] || !is_value(cell) || shows(cell, {0, 0})) continue;
+    const auto sums_up = [&](const Tally& before) {
+      const auto [point, comma] = surveys_[j].sum();
+      const std::array sum = {point - before.sum[0], comma - before.sum[1]};
+      const auto count = static_cast<double>(surveys_[j].filled() - before.count);
+      return shows(cell, sum) || (with_means && shows(cell, {sum[0] / count, sum[1] / count}));
+    };
+    ++proof.numbers;
+    if (sums_up({}) || (groups_ > 0 && sums_up(before_group_[j]))) {
+      ++proof.matches;
+    } else if (first == 0) {
+      break;  // Nearly every row of a long table ends here.
+    }
   }
-  if (sums > 0 && (unnamed || hinted)) return Kind::summary;
-  return sums > 1 ? Kind::doubtful : Kind::data;
+  return proof;
 }
 
-/// Whether some number is the sum of the rows since the last subtotal, or of all.
-bool FooterFilter::closes_a_group(const Record& record) const {
-  for (std::size_t j = 0; j < std::min(surveys_.size(), record.cells.size()); ++j) {
-    const auto number = read_number(record.cells[j]);
-    if (!number || is_zero(*number)) continue;
-    const std::array<double, 2> all = surveys_[j].sum();
-    const std::array group = {all[0] - closed_sums_[j][0], all[1] - closed_sums_[j][1]};
-    if (accepted_ > 1 && (shows(*number, all) || shows(*number, group))) return true;
-  }
-  return false;
+/// A word in a column of values.
+bool FooterFilter::is_misplaced(const Record& record, std::size_t column) const {
+  return column < std::min(surveys_.size(), record.cells.size()) && layout_.holds_values[column] &&
+         !is_absent(record.cells[column], options_) && !is_value(record.cells[column]);
 }
 
 /// Words where the data have values, and no value anywhere; or one cell of text, as "(4 rows)".
@@ -172,7 +232,8 @@ bool FooterFilter::is_remark(const Record& record) const {
     if (j >= record.cells.size()) return true;
     const std::string_view cell = record.cells[j];
     if (is_absent(cell, options_) || is_placeholder(cell)) continue;
-    if (starts_with_digit(cell) || is_value(cell) || resembles_value(cell) || is_non_detect(cell)) {
+    const bool starts_with_digit = cell[0] >= '0' && cell[0] <= '9';
+    if (starts_with_digit || is_value(cell) || resembles_value(cell) || is_non_detect(cell)) {
       return false;
     }
     wordy = true;

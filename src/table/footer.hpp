@@ -1,7 +1,8 @@
 // Rows that sum up the data, or remark on it, and are no part of it.
 //
-// "Total" may also be a label and "SD" a state, so a suspect row is held back until the next rows
-// show what it is: within the table only a total that adds up is skipped, and at its end all are.
+// "Total" may also be a label and "SD" a state, so a name alone proves nothing. A named row is
+// skipped where its numbers are the sums or means of the rows above. Other suspects are held back
+// until the next rows show what they are, and those that stay in doubt are the user's to settle.
 #pragma once
 
 #include <deque>
@@ -11,60 +12,87 @@
 #include <vector>
 
 #include "table/layout.hpp"
-#include "table/records.hpp"
+#include "table/row_name.hpp"
 #include "table/survey.hpp"
 
 namespace kriga::table {
 
 class FooterFilter {
  public:
-  using Accept = std::function<void(const Record&)>;
+  /// Called with each row of data in turn. If the row is wanted, it adds it to the surveys and
+  /// returns true.
+  using Accept = std::function<bool(const Record&)>;
 
-  /// `accept` is called with each row of data in turn, and adds it to `surveys`.
   FooterFilter(const Layout& layout, const Options& options, const std::vector<Survey>& surveys,
                Accept accept);
 
   void add(const Record& record);
 
-  struct Skipped {
-    std::vector<Index> subtotals = {};
-    std::vector<Index> below = {};
-    std::vector<Index> doubtful = {};  ///< The last lines: accepted, though they may be totals.
+  struct Verdict {
+    std::vector<Index> skipped = {};
+    std::vector<Index> doubtful = {};  ///< Accepted, though they may be totals.
+    Index doubtful_footer = 0;         ///< The rows from those on, if they end the table.
+    Witness namesake = {};             ///< The first name of a summary that was taken for a label.
   };
-  Skipped finish() &&;
+  Verdict finish() &&;
 
  private:
+  /// What becomes of each kind if data follow it, and if the table ends:
   enum class Kind {
     data,
-    remark,    ///< Words alone.
-    summary,   ///< Named so, or for lack of a name given away by its sums.
-    subtotal,  ///< Named a total, with a sum to prove it.
-    hint,      ///< Named with a word that is as often a label.
-    doubtful,
+    summary,  ///< Skipped at once.
+    blank,    ///< No value at all: data, unless it goes with a summary.
+    remark,   ///< Data; skipped.
+    partial,  ///< Some of its numbers add up: in doubt; skipped.
+    suspect,  ///< Data; in doubt, unless it goes with a summary.
+    hint,     ///< The same, but data too if it ends the table alone.
   };
   struct Held {
-    Kind kind;
     Index line;
     std::vector<std::string> cells;
+    Kind kind = Kind::data;
+    std::optional<RowName> name = {};
 
     Record view() const { return {line, false, {cells.begin(), cells.end()}}; }
   };
+  struct Tally {
+    std::array<double, 2> sum = {};  ///< By `DecimalMark`.
+    Index count = 0;
+  };
+  /// Of a row's numbers, zeros aside.
+  struct Proof {
+    Index numbers = 0;
+    Index matches = 0;
+  };
 
-  Kind kind_of(const Record& record) const;
-  Kind kind_by_sums(const Record& record, bool hinted) const;
+  void judge(const Record& record);
+  Kind kind_of(const Record& record, const std::optional<RowName>& name) const;
+  Kind kind_of_unnamed(const Record& record) const;
+  Proof check_numbers(const Record& record, std::size_t first, bool with_means) const;
   bool is_remark(const Record& record) const;
-  bool closes_a_group(const Record& record) const;
-  void release_first();
+  bool is_misplaced(const Record& record, std::size_t column) const;
+  bool continues_summary(const Held& row) const;
+  bool accept(const Record& record, const std::optional<RowName>& name);
+  void release();
+  void check_first_row();
 
   const Layout& layout_;
   const Options& options_;
   const std::vector<Survey>& surveys_;
   Accept accept_;
-  std::deque<Held> held_;
-  std::set<std::string> labels_;  ///< Suspect words that have turned out to be data, folded.
-  std::vector<std::array<double, 2>> closed_sums_;  ///< The surveys' sums at the last subtotal.
+  std::deque<Held> last_rows_;  ///< As many as --footer says.
+  std::vector<Held> held_;
+  std::optional<Held> first_total_;   ///< The first row, if it is named a total.
+  std::set<std::string> labels_;      ///< Names that have turned out to be data, folded.
+  std::set<std::string> summaries_;   ///< Names that have turned out to be summaries.
+  std::vector<Tally> before_group_;   ///< By column: the rows above the latest run of data.
+  bool after_summary_ = false;        ///< No data since.
+  bool after_statistic_ = false;      ///< And that summary was no total.
+  std::vector<Index> below_summary_;  ///< The first few rows of data since.
+  Index groups_ = 0;                  ///< Runs of data that followed a summary.
+  bool started_ = false;
   Index accepted_ = 0;
-  Skipped skipped_;
+  Verdict verdict_;
 };
 
 }  // namespace kriga::table

@@ -66,6 +66,11 @@ class AxisReader {
 
   bool is_time() const { return plan_.axis.column.kind == ColumnKind::time; }
 
+  std::optional<WrittenTime> time_in(std::string_view cell) const {
+    const auto time = read_time(cell);
+    return time || !is_time() ? time : read_compact_time(cell);
+  }
+
   void settle_kind(std::string_view first) {
     if (kind_is_known_ || read_number(first)) return;
     plan_.axis.column.kind = read_time(first) ? ColumnKind::time : ColumnKind::label;
@@ -77,7 +82,7 @@ class AxisReader {
       if (std::isnan(number)) fail(shown(cell) + " is not a number; write COL=FROM:TO:N");
       return number;
     }
-    const auto time = read_time(cell);
+    const auto time = time_in(cell);
     if (!time) fail(shown(cell) + " is not a date or time, such as 2024-01-31 or 2024-01");
     if (const auto conflict =
             spelling_conflict(options_, plan_.axis.column.name, spelling_of(*time)))
@@ -105,8 +110,8 @@ class AxisReader {
     for (std::size_t at = ends.find(':'); at < ends.size(); at = ends.find(':', at + 1)) {
       const std::string_view from = trimmed(ends.substr(0, at));
       const std::string_view to = trimmed(ends.substr(at + 1));
-      const bool fits = (read_time(from) && read_time(to)) ||
-                        (read_number(from) && read_number(to) && !is_time());
+      const bool fits =
+          (time_in(from) && time_in(to)) || (read_number(from) && read_number(to) && !is_time());
       if (fits && std::abs(imbalance) < least_imbalance) {
         split = at;
         least_imbalance = std::abs(imbalance);

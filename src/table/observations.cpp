@@ -88,8 +88,7 @@ std::vector<Column> unnamed_inputs(const Table& table, const Casting& casting, I
   for (const auto& [name, value] : table.options().where) used.insert(table.require(name));
   std::set<std::size_t> clocks;
   for (std::size_t j = 0; j < table.width(); ++j) {
-    const auto clock =
-        casting.is_free(j) && !used.contains(j) ? table.clock_beside(j) : std::nullopt;
+    const auto clock = casting.is_free(j) && !used.contains(j) ? table.clock_of(j) : std::nullopt;
     if (clock) clocks.insert(*clock);
   }
   std::vector<Column> inputs;
@@ -141,7 +140,7 @@ Observations read(Table& table, const Selection& selection) {
 }
 
 Provenance provenance_of(const Table& table, const Observations& data) {
-  Provenance result{.missing = table.options().missing};
+  Provenance result{.missing = table.options().missing, .decimal_comma = table.has_decimal_comma()};
   const auto add_unit = [&](const std::string& name) {
     if (const std::string unit = table.unit(table.require(name)); !unit.empty())
       result.units[name] = unit;
@@ -149,8 +148,12 @@ Provenance provenance_of(const Table& table, const Observations& data) {
   std::ranges::for_each(data.y.names, add_unit);
   for (const Column& column : data.x.columns) {
     add_unit(column.name);
-    if (column.kind == ColumnKind::time)
-      result.times[column.name] = table.spelling(table.require(column.name));
+    if (column.kind != ColumnKind::time) continue;
+    const std::size_t position = table.require(column.name);
+    result.times[column.name] = table.spelling(position);
+    if (!table.has_whole_days(position)) continue;
+    const auto clock = table.clock_of(position);
+    result.clocks[column.name] = clock ? table.column_name(*clock) : "";
   }
   return result;
 }

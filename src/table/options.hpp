@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -36,8 +35,9 @@ struct Options {
   std::vector<std::pair<std::string, std::string>> where = {};
   /// Columns that will be asked for: they mark the header.
   std::vector<std::string> expected = {};
-  /// How a model's columns of times were spelled.
-  std::map<std::string, TimeSpelling> times = {};
+  std::vector<std::string> excluded = {};      ///< Columns that no other may draw on.
+  Provenance known = {};                       ///< How a model's own table was read.
+  std::vector<std::string> known_labels = {};  ///< The model's, which never name a row of totals.
   Note note = [](const std::string&) {};
   /// Told now and then that at least so many rows have the first expected column. It may throw.
   std::function<void(Index rows)> counted = [](Index) {};

@@ -43,11 +43,11 @@ void Survey::add_number(Index line, std::string_view cell, const std::array<doub
   if (!time) return not_time_.offer(line, cell);
   ++compact_dates_;
   written_times_.add(line, cell, *time);
-  first_compact_.offer(line, cell);
+  if (cell.size() < 8) compact_month_.offer(line, cell);
   // 10.2024 and 11.2024 may be weights, and 202401 and 202402 serial numbers.
-  const bool dotted = cell[2] == '.';
+  const bool spans_years = !compact_month_.cell.starts_with(cell.substr(0, 4));
   compact_proven_ = compact_proven_ || cell.size() >= 8 ||
-                    (dotted ? cell[0] == '0' : !first_compact_.cell.starts_with(cell.substr(0, 4)));
+                    (cell[2] == '.' ? cell[0] == '0' : spans_years && compact_dates_ >= 6);
 }
 
 void Survey::add_word(std::string_view cell) {
@@ -57,15 +57,17 @@ void Survey::add_word(std::string_view cell) {
   if (!suffix.empty() && suffix == suffix_) ++suffixed_;
 }
 
-ColumnKind Survey::kind() const {
+ColumnKind Survey::kind(bool named_for_dates) const {
   // Labels may be whole numbers, but a fair share of fractions or dates means measurements, however
   // many of the other cells say "below detection".
   const Index words = has_glued_unit() ? 0 : words_ + (numbers_ + times_ > 0 ? 0 : non_detects_);
   const bool measured = words <= filled() / 2 || 10 * (fractions_ + times_) >= filled();
   if (!measured) return ColumnKind::label;
   const Index dates = times_ + compact_dates_;
-  const bool dated =
-      times_ > 0 ? 2 * dates >= times_ + numbers_ : compact_proven_ && dates == numbers_;
+  // Any other numbers are then errors.
+  const bool compact =
+      named_for_dates ? 2 * dates > numbers_ : compact_proven_ && 10 * dates >= 9 * numbers_;
+  const bool dated = times_ > 0 ? 2 * dates >= times_ + numbers_ : compact;
   return dated ? ColumnKind::time : ColumnKind::number;
 }
 

@@ -17,7 +17,8 @@ class Survey {
 
   /// The cells that hold something.
   Index filled() const { return numbers_ + times_ + near_values_ + non_detects_ + words_; }
-  ColumnKind kind() const;
+  /// `named_for_dates` says that the column's name speaks for reading 202401 as a month.
+  ColumnKind kind(bool named_for_dates = false) const;
   /// Of the numbers, by `DecimalMark`.
   std::array<double, 2> sum() const { return sum_; }
   const TimeSurvey& times() const { return written_times_; }
@@ -27,6 +28,8 @@ class Survey {
   bool has_open_comma() const { return open_mark().cell.find(',') != std::string::npos; }
   /// Whether whole numbers dwarf the others unless those have thousands marks: 1.234, 987, 2.345.
   bool looks_grouped() const { return largest_whole_ > 2 * largest_marked_; }
+  /// A month such as 202401, which may be a number.
+  const Witness& compact_month() const { return compact_month_; }
   /// A number such as 007, which may be a code.
   const Witness& padded() const { return padded_; }
 
@@ -55,7 +58,7 @@ class Survey {
   std::array<double, 2> sum_ = {};
   double largest_whole_ = 0;
   double largest_marked_ = 0;
-  Witness first_compact_;
+  Witness compact_month_;
   bool compact_proven_ = false;  ///< Some such number is unlikely to be anything but a date.
   Witness padded_;
   Witness not_number_;

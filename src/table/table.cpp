@@ -39,8 +39,9 @@ Table::Table(const std::string& path, Options options)
 void Table::survey() {
   const auto counted = options_.expected.empty() ? std::nullopt : find(options_.expected.front());
   FooterFilter filter(layout_, options_, surveys_, [&](const Record& row) {
-    survey_row(row);
+    if (!survey_row(row)) return false;
     if (counted && rows_ % 65'536 == 0) options_.counted(filled(*counted));
+    return true;
   });
   std::vector<Index> commented_rows;
   RecordReader reader(source_, layout_.separator, layout_.first_line - 1);
@@ -52,14 +53,13 @@ void Table::survey() {
       commented_rows.push_back(record->line);
     }
   }
-  skipped_ = std::move(filter).finish();
+  footer_ = std::move(filter).finish();
   note_skipped(commented_rows, "for the # in front; a label that starts with # needs quotes");
-  note_skipped(skipped_.subtotals, "as subtotals; --footer 0 keeps every row");
-  note_skipped(
-      skipped_.below,
-      options_.footer
-          ? "below the data"
-          : "as totals or remarks below the data; --footer N says how many rows those are");
+  note_skipped(footer_.skipped, "as totals or remarks; --footer 0 keeps every row");
+  if (footer_.namesake && footer_.doubtful.empty()) {
+    options_.note(fmt::format("{}, line {}: {} is taken for a label, and its row for data", name(),
+                              footer_.namesake.line, shown(footer_.namesake.cell)));
+  }
   for (const Survey& column : surveys_) {
     if (const auto mark = column.proven_mark()) proven_marks_.at(static_cast<int>(*mark)) = true;
   }
@@ -70,15 +70,20 @@ void Table::note_skipped(const std::vector<Index>& lines, std::string_view why) 
     options_.note(fmt::format("{}: skipped {} {}", name(), line_list(lines), why));
 }
 
-void Table::survey_row(const Record& record) {
+/// Returns whether the row is selected.
+bool Table::survey_row(const Record& record) {
   check_width(record);
   check_quotes(record);
   has_data_ = true;
-  if (!is_selected(record)) return check_near_misses(record);
+  if (!is_selected(record)) {
+    check_near_misses(record);
+    return false;
+  }
   ++rows_;
   for (std::size_t j = 0; j < std::min(width(), record.cells.size()); ++j) {
     if (!is_absent(record.cells[j], options_)) surveys_[j].add(record.line, record.cells[j]);
   }
+  return true;
 }
 
 void Table::check_width(const Record& record) const {
@@ -161,7 +166,7 @@ void Table::for_each_row(const Visitor& visit) {
     const Record* record = reader.next();
     if (record == nullptr) throw FileError(name() + " changed while it was being read");
     if (is_no_row(*record) || !is_selected(*record) ||
-        std::ranges::binary_search(skipped_.subtotals, record->line))
+        std::ranges::binary_search(footer_.skipped, record->line))
       continue;
     row = *record;
     row.cells.resize(width());

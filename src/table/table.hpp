@@ -37,8 +37,13 @@ class Table {
   /// From a row of units; empty if it has none.
   std::string unit(std::size_t column) const;
   TimeSpelling spelling(std::size_t column) const { return surveys_[column].times().spelling(); }
-  /// For a column of dates, one beside it that holds the times of day. The two are read as one.
-  std::optional<std::size_t> clock_beside(std::size_t column) const;
+  bool has_whole_days(std::size_t column) const {
+    return surveys_[column].times().has_whole_days();
+  }
+  /// For a column of dates, the one that holds its times of day. The two are read as one.
+  std::optional<std::size_t> clock_of(std::size_t column) const;
+  /// Whether some column shows that decimals are marked with a comma.
+  bool has_decimal_comma() const;
 
   /// The column of this name, or else the one that differs only in case or spacing.
   std::optional<std::size_t> find(std::string_view wanted) const;
@@ -56,7 +61,7 @@ class Table {
  private:
   void survey();
   void note_skipped(const std::vector<Index>& lines, std::string_view why) const;
-  void survey_row(const Record& record);
+  bool survey_row(const Record& record);
   bool is_no_row(const Record& record) const;
   bool is_selected(const Record& record) const;
   bool is_declared_labels(std::size_t column) const;
@@ -68,6 +73,8 @@ class Table {
   using Reader = std::function<double(const Record&)>;
   Reader reader_of(Column& column, std::size_t position) const;
   Reader time_reader(std::size_t position) const;
+  void check_unit(const std::string& name, std::size_t position) const;
+  void check_footer() const;
 
   Options options_;
   Source source_;
@@ -84,7 +91,7 @@ class Table {
   std::array<bool, 2> proven_marks_ = {};  ///< By `DecimalMark`: some column has it for certain.
   Index rows_ = 0;
   bool has_data_ = false;  ///< Selected or not.
-  FooterFilter::Skipped skipped_;
+  FooterFilter::Verdict footer_;
 };
 
 }  // namespace kriga::table

@@ -79,8 +79,8 @@ TimeSpelling spelling_of(const WrittenTime& time) {
 
 std::optional<std::string> spelling_conflict(const Options& options, const std::string& column,
                                              TimeSpelling spelling) {
-  const auto known = options.times.find(column);
-  if (known == options.times.end() || known->second == spelling) return {};
+  const auto known = options.known.times.find(column);
+  if (known == options.known.times.end() || known->second == spelling) return {};
   if (known->second == TimeSpelling::clock) return "the model has times of day with no date";
   if (spelling == TimeSpelling::clock) return "the model has dates, and these are times of day";
   if (known->second == TimeSpelling::offset && spelling == TimeSpelling::plain) {

@@ -68,3 +68,39 @@ def test_update_names_labels_that_are_new(run, write):
 def test_a_quoted_gap_in_one_column_keeps_its_row(run):
     result = run("predict wave.kriga -", stdin=b'x\n1\n""\n3\n')
     assert np.isnan(result["mean"]).tolist() == [False, True, False]
+
+
+def test_a_date_is_joined_with_its_time_as_in_training(run, write):
+    dates, times = ["2024-01-01", "2024-01-01", "2024-01-02"], ["06:00", "18:00", "06:00"]
+    write("a.csv", Date=dates, Time=times, y=[1, 2, 3])
+    write("apart.csv", Date=dates, site="ABC", Time=times)
+    write("digits.csv", Date=dates, Time=[600, 1800, 600])
+    run(f"fit a.csv {GIVEN}")
+    joined = run("predict m.kriga a.csv")["mean"]
+    assert run("predict m.kriga apart.csv")["mean"].tolist() == joined.tolist()
+    assert "times of day" in run("predict m.kriga digits.csv", status=1).err
+    assert "includes" in run("predict m.kriga --grid Date=2024-01-01 time=18:00", status=2).err
+
+    run(f"fit a.csv {GIVEN} --exclude Time")
+    by_day = run("predict m.kriga a.csv")["mean"]
+    assert by_day[0] == by_day[1]
+
+
+def test_the_models_labels_are_never_totals(run, write):
+    write("a.csv", k=["Average", "Good", "Good", "Average"], x=[1, 2, 3, 4], y=[1, 2, 3, 4])
+    write("b.csv", k=["Good", "Good", "Average"], x=[1, 3, 2])
+    run("fit a.csv --y y -o m.kriga")
+    assert run("predict m.kriga b.csv").texts("k") == ["Good", "Good", "Average"]
+
+
+def test_other_units_and_other_marks_are_refused(run):
+    run(f"fit - {GIVEN}", stdin=b"x;y\nm;kPa\n1.200;1,5\n2.400;2,5\n3.600;3\n")
+    assert "is in 'km'" in run("predict m.kriga -", stdin=b"x,n\nkm,g\n2,1\n", status=1).err
+    assert "--decimal" in run("predict m.kriga -", stdin=b"x\n1.800\n", status=1).err
+
+
+def test_a_grid_takes_months_as_the_table_has_them(run, write):
+    write("a.csv", month=[202411, 202412], y=[1, 2])
+    run(f"fit a.csv {GIVEN}")
+    months = run("predict m.kriga --grid month=202412:202501:1mo").texts("month")
+    assert months == ["2024-12", "2025-01"]

@@ -92,7 +92,11 @@ TEST_F(TableReading, DoubtIsAnErrorThatNamesThePlaceAndTheCure) {
       {"k,y\nc,ND\na,2\nb,3\n", "column 'y', line 2: 'ND'", "--missing 'ND'"},
       {"x,y\n1-Jan,1\n2-Jan,2\n", "column 'x', line 2", "no plain number or date"},
       {"x,y\n1,a\n2,b\n", "column 'y', line 2", "nor is any cell"},
-      {"x,y\n1,10\n2,12\n4,11\n7,33\n", "line 5 may be totals", "--footer 1"},
+      {"x,y\n1,10\n2,12\n4,11\n5,9\n12,42\n", "line 6 may be totals", "--footer 1"},
+      {"k,y\na,1\nb,2\nc,4\nMaximum,9\nSource: lab,\n", "line 5 may be totals", "--footer 1"},
+      {"k,y\na,1\nb,2\nc,6\nMean,3\nSpread,2.2\nMax,6\n", "lines 6, 7 may be", "--footer 2"},
+      {"k,y\nTotal,7\na,1\nb,2\nc,4\n", "line 2 may be totals", "Take such rows out"},
+      {"k,x,y\na,4,1\nb,2,2\nTotal,6,9\nc,4,3\n", "line 4 may be totals", "--footer 0"},
       {"x,y,k\n1,10,a\n2,12,\"\n3,11,\"\n4,9,b\n", "column 'k', line 3", "swallows"},
       {"\"x\" \"y\"\n\"1\" 0.5 10\n\"2\" 1.5 12\n", "line 2", "row names"},
       {"x,y\n1,2\n1,5,3\n4,5\n", "line 3: 3 cells", "quotes"},
@@ -119,8 +123,11 @@ TEST_F(TableReading, OneCellSettlesItsWholeColumn) {
 TEST_F(TableReading, DatesMayLookLikeNumbers) {
   EXPECT_EQ(read("x;y\n12.2024;1\n01.2025;2\n"), "x=2024-12-01 y=1; x=2025-01-01 y=2");
   EXPECT_EQ(read("x;y\n10.2024;1\n11.2025;2\n"), "x=10.2024 y=1; x=11.2025 y=2");
-  EXPECT_EQ(read("x,y\n202412,1\n202501,2\n"), "x=2024-12-01 y=1; x=2025-01-01 y=2");
-  EXPECT_EQ(read("x,y\n202401,1\n202402,2\n"), "x=202401 y=1; x=202402 y=2");
+  const std::string months = "x,y\n202410,1\n202411,1\n202412,1\n202501,1\n202502,1\n202503,1\n";
+  EXPECT_THAT(read(months), HasSubstr("x=2024-12-01 y=1; x=2025-01-01 y=1"));
+  EXPECT_THAT(read(months + "202504,1\n202505,1\n202506,1\n202513,1\n"), HasSubstr("line 11"));
+  EXPECT_EQ(read("Month,y\n202401,1\n"), "Month=2024-01-01 y=1");
+  EXPECT_EQ(read("x,y\n199805,1\n200110,2\n"), "x=199805 y=1; x=200110 y=2");
   EXPECT_EQ(read("x,y\n2024013123,1\n202402010030,2\n"),
             "x=2024-01-31T23:00 y=1; x=2024-02-01T00:30 y=2");
   EXPECT_EQ(read("x,y\n1704010100,1\n1704010200,2\n"), "x=1704010100 y=1; x=1704010200 y=2");
@@ -132,6 +139,7 @@ TEST_F(TableReading, ADateAndTheTimeBesideItAreOneInstant) {
             "Date=2024-01-01T23:00 y=1; Date=2024-01-02T00:30 y=2");
   EXPECT_EQ(read("Date,Sunrise,y\n2024-01-01,08:00,1\n"),
             "Date=2024-01-01 Sunrise=1970-01-01T08:00 y=1");
+  EXPECT_EQ(read("Dive date,Dive time,y\n2024-01-01,08:00,1\n"), "Dive date=2024-01-01T08:00 y=1");
   read("Time,y\n23:50,1\n00:00,2\n");
   EXPECT_THAT(notes, HasSubstr("line 3: '00:00' is read as a time of day"));
 }
@@ -141,15 +149,22 @@ TEST_F(TableReading, SummariesAreNoData) {
   const std::string expected = read(clean);
   for (const char* footer :
        {"Mean,2.5,12\nSD,1.29,2.16\n", "All,10,48\n", ",10,48\n", "Total général,10,48\n",
-        ",,\nTotal,10,48\nAverage,2.5,12\nCount,4,4\n", "N,4,4\nMittelwert,2.5,12\n",
-        "(4 rows)\n"}) {
+        ",,\nTotal,10,48\nAverage,2.5,12\nCount,4,4\n", "N,4,4\nMittelwert,2.5,12\n", "(4 rows)\n",
+        "Mean (n=4),2.5,12\nStd. Dev.,1.3,2.2\nCV%,52,18\n\nSource: lab,,\n",
+        "Grand Total,2.5,12\n"}) {
     EXPECT_EQ(read(clean + footer), expected) << footer;
   }
   EXPECT_EQ(
       read(
           "k,x,y\nA,1,10\nA,2,12\nA Total,3,22\nB,3,11\nB,4,15\nB Total,7,26\nGrand Total,10,48\n"),
       expected);
-  EXPECT_THAT(notes, HasSubstr("line 4 as subtotals"));
+  EXPECT_THAT(notes, HasSubstr("lines 4, 7, 8 as totals"));
+  EXPECT_EQ(read("k,x,y\nA,1,10\nTotal,1,10\nA,2,12\nB,3,11\nB,4,15\nTotal,9,38\n"), expected);
+  EXPECT_EQ(read("k,x,y\nA,1,10\nA,2,12\nMean,1.5,11\nSD,0.7,1.4\nB,3,11\nB,4,15\nMean,3.5,13\nSD,"
+                 "0.7,2.8\n"),
+            expected);
+  EXPECT_EQ(read("x,k,y\n2023,a,1\n2023,b,3\n2023,Total,4\n"),
+            "x=2023 k=<a> y=1; x=2023 k=<b> y=3");
   EXPECT_EQ(read("x,y\n2024-01-01,1\n2024-01-02,2\nMin,1\nMax,2\n"),
             "x=2024-01-01 y=1; x=2024-01-02 y=2");
   EXPECT_THAT(read(clean + "Min,1,10\nMax,4,15\n"), HasSubstr("--footer 2"));
@@ -158,15 +173,19 @@ TEST_F(TableReading, SummariesAreNoData) {
 TEST_F(TableReading, DataThatResembleSummariesStay) {
   const std::string clean = "k,x,y\nA,1,10\nA,2,12\nB,3,11\n";
   const std::string expected = read(clean);
+  EXPECT_EQ(read("x,y\n0,0\n1,10\n2,20\n3,30\n"), "x=0 y=0; x=1 y=10; x=2 y=20; x=3 y=30");
+  EXPECT_EQ(notes, "");
+  EXPECT_EQ(read(clean + "Total,1,20\nTotal,2,21\n"),
+            expected + "; k=<Total> x=1 y=20; k=<Total> x=2 y=21");
+  EXPECT_THAT(notes, testing::Not(HasSubstr("skipped")));
   EXPECT_EQ(read(clean + "SD,4,15\n"), expected + "; k=<SD> x=4 y=15");
   EXPECT_EQ(read(clean + "Total nitrogen,4,15\n"), expected + "; k=<Total nitrogen> x=4 y=15");
   EXPECT_THAT(read("x,y\n2024-01-01,1\n2024-01-02,2\n2024-01-03,2\n2024-01-04,5\n"),
               HasSubstr("y=5"));
-  EXPECT_EQ(notes, "");
   options.footer = 0;
   EXPECT_EQ(read(clean + "Total,6,33\n"), expected + "; k=<Total> x=6 y=33");
   options.footer = 2;
-  EXPECT_EQ(read(clean + "C,4,15\nend\n"), expected);
+  EXPECT_EQ(read(clean + "Total,6,33\nC,4,15\nend\n"), expected);
 }
 
 TEST_F(TableReading, WhereComparesDeclaredLabelsAsText) {
@@ -193,9 +212,9 @@ TEST_F(TableReading, LabelsAreTheirText) {
             "k=<é> y=1; k=<é> y=2; k=<none> y=3; k=<Total> y=4; k=<2b> y=5; k=<Total> y=6");
   EXPECT_EQ(read("plot name\ty\nrow-a 1\t2\t\nrow-a 2\t3\n"),
             "plot name=<row-a 1> y=2; plot name=<row-a 2> y=3");
-  EXPECT_EQ(notes, "");
+  EXPECT_THAT(notes, HasSubstr("line 5: 'Total' is taken for a label"));
   options.labels = {"k"};
-  EXPECT_EQ(read("k,y\nAa,1\n#2,2\nAA,3\nTotal,6\n"), "k=<Aa> y=1; k=<AA> y=3");
+  EXPECT_EQ(read("k,y\nAa,1\n#2,2\nAA,3\nTotal,4\n"), "k=<Aa> y=1; k=<AA> y=3");
   EXPECT_THAT(notes, testing::AllOf(HasSubstr("line 3 for the #"), HasSubstr("line 5 as totals")));
 }
 
