@@ -120,8 +120,16 @@ ExpressionPointer Grammar::short_term(std::string_view family) const {
   return on_time(family, {{"length", 5 * scale_.spacing}});
 }
 
+/// What the other inputs do at all times, as a station's climate does beside its weather.
+ExpressionPointer Grammar::timeless_term() const {
+  Term term{.family = find_family("matern32"), .columns = numbers_};
+  std::erase(term.columns, time_);
+  return make_term(std::move(term));
+}
+
 bool Grammar::is_smooth_in_time(const Expression& summand) const {
-  return find_term(summand, Embedding::space) != nullptr &&
+  const Term* smooth = find_term(summand, Embedding::space);
+  return smooth != nullptr && std::ranges::count(smooth->columns, time_) > 0 &&
          find_term(summand, Embedding::circle) == nullptr;
 }
 
@@ -140,6 +148,7 @@ Kernels Grammar::fresh_starts(const ExpressionPointer& plain,
                               const std::vector<double>& periods) const {
   const ExpressionPointer slow = with_smoothness(*without_values(*plain), "matern52");
   Kernels starts{sum_of({slow, short_term("matern32")})};
+  if (numbers_.size() > 1) starts.push_back(sum_of({slow, timeless_term()}));
   Kernels cycles;
   for (const double period : periods) {
     if (cycles.size() == 3 || !is_new(period, cycles)) continue;
@@ -157,19 +166,22 @@ Kernels Grammar::neighbors(const ExpressionPointer& kernel,
   int smooth_terms = 0;
   int cycles = 0;
   bool has_line = false;
+  bool has_timeless = false;
   const ExpressionPointer line = on_time("linear");
   for (std::size_t i = 0; i < summands.size(); ++i) {
     const Expression& summand = *summands[i];
     const Term* smooth = find_term(summand, Embedding::space);
-    const bool only_time = smooth == nullptr || smooth->columns.size() == 1;
-    if (summands.size() > 1 && only_time) moves.push_back(replacing(summands, i, nullptr));
+    const bool on_all =
+        smooth != nullptr && numbers_.size() > 1 && smooth->columns.size() == numbers_.size();
+    if (summands.size() > 1 && !on_all) moves.push_back(replacing(summands, i, nullptr));
     if (const Term* periodic = periodic_in(summands[i])) {
       ++cycles;
       for (const CycleKind kind : {CycleKind::steady, CycleKind::drifting, CycleKind::growing}) {
         moves.push_back(replacing(summands, i, cycle(*periodic, kind)));
       }
     } else if (smooth != nullptr) {
-      ++smooth_terms;
+      smooth_terms += is_smooth_in_time(summand) ? 1 : 0;
+      has_timeless = has_timeless || !is_smooth_in_time(summand);
       const auto at = std::ranges::find(smoothnesses, smooth->family->name) - smoothnesses.begin();
       for (const auto next : {at - 1, at + 1}) {
         if (next < 0 || next >= std::ssize(smoothnesses)) continue;
@@ -189,6 +201,7 @@ Kernels Grammar::neighbors(const ExpressionPointer& kernel,
     }
   }
   if (smooth_terms < 2) moves.push_back(sum_of({kernel, short_term("matern12")}));
+  if (numbers_.size() > 1 && !has_timeless) moves.push_back(sum_of({kernel, timeless_term()}));
   for (const double period : periods) {
     if (cycles < 3 && is_new(period, summands)) {
       moves.push_back(sum_of({kernel, cycle(period, CycleKind::steady)}));

@@ -36,6 +36,7 @@ class Grammar {
   ExpressionPointer cycle(Term periodic, CycleKind kind) const;
   ExpressionPointer cycle(double period, CycleKind kind) const;
   ExpressionPointer short_term(std::string_view family) const;
+  ExpressionPointer timeless_term() const;
   bool is_smooth_in_time(const Expression& summand) const;
   bool is_new(double period, const Kernels& summands) const;
 

@@ -26,6 +26,10 @@ constexpr Index side_by_side_rows = 1000;
 /// An approximation chooses among kernels on no more rows than this.
 constexpr Index most_compared_rows = 120'000;
 
+/// The rows on which an approximation's result is checked, and if need be learned again exactly.
+constexpr Index checked_rows = 2000;
+constexpr Index relearned_rows = 3000;
+
 constexpr double rough_tolerance = 0.02;
 constexpr double fine_tolerance = 1e-4;
 
@@ -243,7 +247,10 @@ std::vector<Trial> Learner::finish(std::vector<Trial> trials) {
   }
   if (winner.empty() || !winner.front().ascent.at.ok) trials.clear();
   require_some();
-  if (by_likelihood && needs_approximation(winner.front())) finish_exactly(winner.front());
+  if (by_likelihood && needs_approximation(winner.front())) {
+    if (total > relearned_rows && is_flattered(winner.front())) relearn_exactly(winner.front());
+    finish_exactly(winner.front());
+  }
   trials.front() = winner.front();
   return trials;
 }
@@ -279,7 +286,36 @@ void Learner::choose_on_blocks(std::vector<Trial>& trials) {
     rougher.push_back(std::move(scores));
     trials = std::move(fitted);
   }
-  chose_on_blocks_ = true;
+  notes_.emplace_back(
+      "the smoothness is the likeliest of those that do well on held-out patches of several sizes");
+}
+
+// A kernel may claim that far rows agree, as a term in time alone does of all stations, and
+// neighbours never put that to the test. Were the kernel right, seeing all rows would raise the
+// likelihood; where it falls instead, the posterior would be far too sure of itself.
+bool Learner::is_flattered(const Trial& trial) const {
+  const auto rows = subset(checked_rows);
+  const auto value = [&](std::string_view solver) {
+    const SolverNeeds needs{.name = std::string(solver), .noise_free = settings_.solver.noise_free};
+    return Criterion(trial.space, rows, needs, false)(trial.ascent.z, false);
+  };
+  const Evaluation exact = value("auto");
+  const Evaluation approximate = value(approximation);
+  return exact.ok && approximate.ok && approximate.value - exact.value > 0.03 * checked_rows;
+}
+
+void Learner::relearn_exactly(Trial& trial) {
+  const SolverNeeds needs{.learning = true, .noise_free = settings_.solver.noise_free};
+  Ascent exact =
+      Criterion(trial.space, subset(relearned_rows), needs, settings_.objective != Objective::ml)
+          .climb(trial.ascent.z, {.tolerance = rough_tolerance, .most_evaluations = 60},
+                 [] { report_progress("learning again, exactly"); });
+  if (!exact.at.ok) return;
+  trial.ascent = std::move(exact);
+  notes_.push_back(
+      fmt::format("the kernel suits near rows better than far ones, so its values are learned "
+                  "exactly, on {} rows",
+                  relearned_rows));
 }
 
 // The approximation takes the lengths of a smooth, noisy function up to a tenth too short.

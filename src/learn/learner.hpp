@@ -68,7 +68,8 @@ class Learner {
   const std::shared_ptr<const Dataset>& sample() const { return sample_; }
   std::vector<Index> sample_rows() const { return first_rows(sample_->size()); }
   int starts_tried() const { return starts_tried_; }
-  bool chose_on_blocks() const { return chose_on_blocks_; }
+  /// On how `finish` went about it, for the summary.
+  const std::vector<std::string>& notes() const { return notes_; }
 
   std::shared_ptr<const ParameterSpace> space_of(std::shared_ptr<const Program> program) const;
 
@@ -94,6 +95,8 @@ class Learner {
             double tolerance, std::string_view stage, Race kind = Race::contest) const;
   void choose_approximately(std::vector<Trial>& trials) const;
   void choose_on_blocks(std::vector<Trial>& trials);
+  bool is_flattered(const Trial& trial) const;
+  void relearn_exactly(Trial& trial);
   void finish_exactly(Trial& trial) const;
   void learn_from_held_out(Trial& trial) const;
 
@@ -103,7 +106,7 @@ class Learner {
   std::vector<Index> order_;
   std::shared_ptr<const Dataset> sample_;
   int starts_tried_ = 0;
-  bool chose_on_blocks_ = false;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace kriga

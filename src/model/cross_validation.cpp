@@ -74,8 +74,22 @@ void predict_fold(const Model& model, const std::vector<Index>& known,
                           noise_variance_at(specification.program, specification.theta, test.x);
 }
 
-Moments predict_folds(const Model& model, const Folds& folds) {
-  if (std::optional<Moments> closed_form = model.conditioned().held_out(folds)) return *closed_form;
+/// Every `count`th fold together.
+Folds joined(const Folds& folds, std::size_t count) {
+  Folds result(std::min(count, folds.size()));
+  for (std::size_t k = 0; k < folds.size(); ++k) {
+    result[k % count].insert(result[k % count].end(), folds[k].begin(), folds[k].end());
+  }
+  for (std::vector<Index>& fold : result) std::ranges::sort(fold);
+  return result;
+}
+
+Moments predict_folds(const Model& model, const Folds& asked) {
+  if (std::optional<Moments> closed_form = model.conditioned().held_out(asked)) return *closed_form;
+  // With this many rows, a twentieth fewer hardly changes a prediction.
+  const bool may_join =
+      is_approximation(model.specification().solver) && model.data().size() > 3000;
+  const Folds folds = may_join ? joined(asked, 20) : asked;
   constexpr std::size_t most_refits = 1000;
   if (folds.size() > most_refits) {
     throw LimitError(fmt::format("the {} solver conditions once a fold, and takes at most {} folds",

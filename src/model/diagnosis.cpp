@@ -180,8 +180,8 @@ Report diagnose(const Model& model) {
     report.validation = validate(model, loo);
     if (loo.scores.rows >= 30 && loo.scores.coverage < 0.75) {
       report.notes.emplace_back(
-          "the intervals are far too narrow for these rows; if rows were added or the "
-          "hyperparameters given, fit anew");
+          "the intervals are far too narrow for these rows: the kernel or its values do not suit "
+          "them");
     }
   } catch (const DataError& error) {
     report.notes.push_back(std::string("no held-out scores: ") + error.what());

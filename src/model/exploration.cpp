@@ -178,11 +178,7 @@ std::optional<Exploration::HeldOut> Exploration::held_out() {
 
 void Exploration::learn() {
   trials_ = learner_->finish(std::move(trials_));
-  if (learner_->chose_on_blocks()) {
-    note(
-        "the smoothness is the likeliest of those that do well on held-out patches of several "
-        "sizes");
-  }
+  for (const std::string& text : learner_->notes()) note(text);
   const Trial& best = trials_.front();
   specification_.program = best.program();
   specification_.theta = best.theta();

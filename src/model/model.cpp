@@ -276,7 +276,10 @@ std::shared_ptr<const Model> Model::update(const Observations& more) const {
   const bool same_solver = choice.name == next.solver.name;
   if (!same_solver) next.solver = choice;
   next.solver.knots = next.solver.passes = 0;  // An approximation is measured again.
-  if (is_approximation(choice)) next.solver.accuracy.clear();
+  if (is_approximation(choice)) {
+    next.solver.reason = choice.reason;
+    next.solver.accuracy.clear();
+  }
   // Each alternative repeats all the work, and matters less as rows arrive.
   if (prepared.data->size() > 1000) next.uncertainty.alternatives.clear();
   // A new row that disagrees with merged copies brings them back, and then the old rows have

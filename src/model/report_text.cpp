@@ -31,7 +31,8 @@ std::string describe_model(const Report& report) {
   if (!solver.accuracy.empty()) text += fmt::format("              {}\n", solver.accuracy);
   if (solver.jitter > 0)
     text += fmt::format("  jitter      {:.0e} of each variance\n", solver.jitter);
-  text += fmt::format("  likelihood  {:.2f} (log marginal)\n", report.log_marginal_likelihood);
+  text += fmt::format("  likelihood  {:.2f} (log marginal{})\n", report.log_marginal_likelihood,
+                      report.solver.exact ? "" : ", approximate");
   if (const auto& optimizer = report.optimizer) {
     text += fmt::format("  learning    {} from {} start{}; {} after {} evaluations: {}\n",
                         optimizer->objective, optimizer->starts, optimizer->starts == 1 ? "" : "s",
@@ -88,8 +89,12 @@ std::string describe_validation(const Report& report) {
   }
   if (!report.worst_rows.empty()) text += "Worst-fitting rows:\n";
   for (const Misfit& misfit : report.worst_rows) {
+    int digits = 6;  // And more until the two differ.
+    while (digits < 15 && std::abs(misfit.observed - misfit.predicted) <
+                              std::abs(misfit.observed) * std::pow(0.1, digits - 2))
+      ++digits;
     text += fmt::format("  {}: observed {}, expected {} ({:.1f} sd {})\n", misfit.row,
-                        print_value(misfit.observed, 6), print_value(misfit.predicted, 6),
+                        print_value(misfit.observed, digits), print_value(misfit.predicted, digits),
                         std::abs(misfit.z), misfit.z > 0 ? "above" : "below");
   }
   return text;

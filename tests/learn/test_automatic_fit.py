@@ -146,6 +146,16 @@ def test_an_identifier_is_kept_on_request():
     assert kriga.fit(frame, y, keep_inputs=True).report.inputs == ["a", "b", "id"]
 
 
+def test_stations_get_a_climate_beside_their_weather():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.tile(rng.uniform(0, 10, (15, 2)), (30, 1)), np.arange(450) // 15])
+    truth = kriga.GP("matern52(0, 1, length=1.5) + matern52(length=[8, 8, 4], sd=0.5)", noise=0.05)
+    y = truth.sample(X, seed=0, noisy=True)[0]
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(X[:, 2], "D")
+    post = kriga.fit({"east": X[:, 0], "north": X[:, 1], "day": days}, y)
+    assert post.loo().score(y).rmse < 1.05 * truth.condition(X, y).loo().score(y).rmse
+
+
 def test_a_counter_that_explains_the_target_stays():
     X, y, _, _ = surface(0, inputs=2)
     post = kriga.fit(np.column_stack([np.arange(80), X]), y + 2 * np.sin(np.arange(80) / 8))

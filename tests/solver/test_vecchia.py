@@ -145,3 +145,50 @@ def test_chance_on_held_out_patches_does_not_overrule_the_likelihood():
     )
     assert str(post.kernel).startswith("matern32")
     assert any("patches" in note for note in post.report.notes)
+
+
+def stations(rows):
+    """A fixed climate, and weather that varies slowly in space, at 40 stations day after day."""
+    rng = np.random.default_rng(0)
+    places = np.tile(rng.uniform(0, 10, (40, 2)), (rows // 40, 1))
+    X = np.column_stack([places, np.arange(rows) // 40])
+    truth = kriga.GP("matern52(0, 1, length=1.5) + matern52(length=[8, 8, 5], sd=0.5)")
+    y = truth.sample_functions(1, seed=0)(X)[0] + rng.normal(0, 0.05, rows)
+    return X, y, rng.uniform(size=rows) < 0.95
+
+
+def test_a_kernel_that_is_wrong_about_far_rows_still_gives_honest_intervals():
+    X, y, known = stations(6000)
+    post = kriga.GP("matern52 + matern32(2)").fit(X[known], y[known], starts=1)
+    assert post.predict(X[~known]).score(y[~known]).coverage > 0.9
+
+
+def test_groups_are_scored_as_real_predictions_would_be():
+    X, y, _ = stations(3200)
+    gp = kriga.GP("rbf(0, 1, length=1) + matern32(2, length=8, sd=0.4)", noise=0.2)
+    ours, dense = (gp.condition(X, y, solver=name) for name in ("vecchia", "dense"))
+    days = X[:, 2].astype(int)
+    assert_allclose(ours.cv(groups=days).scores.rmse, dense.cv(groups=days).scores.rmse, rtol=0.03)
+
+
+def test_the_gaps_between_tracks_count():
+    rng = np.random.default_rng(0)
+    along, track = np.tile(np.linspace(0, 10, 300), 10), np.repeat(np.arange(10), 300)
+    X, new = (
+        np.column_stack([along, track + 0.3 * np.sin(along + track)]),
+        rng.uniform(0, 9, (200, 2)),
+    )
+    gp = kriga.GP("matern52(length=2)", noise=0.05)
+    y = gp.sample_functions(1, seed=0)(X)[0] + rng.normal(0, 0.05, len(X))
+    ours, dense = (gp.condition(X, y, solver=name).predict(new) for name in ("vecchia", "dense"))
+    assert rms((ours.mean - dense.mean) / dense.sd_y) < 0.1
+
+
+def test_a_term_on_some_columns_has_neighbors_of_its_own():
+    rng = np.random.default_rng(0)
+    X = {"x": rng.uniform(0, 10, 2000), "k": [f"k{code}" for code in rng.integers(20, size=2000)]}
+    X["y"] = rng.uniform(0, 10, 2000)
+    gp = kriga.GP("matern32(length=2) * category(correlation=0.8)", noise=0.1)
+    y = gp.sample(X, seed=0, noisy=True)[0]
+    ours, dense = (gp.condition(X, y, solver=name).loo() for name in ("vecchia", "dense"))
+    assert rms(ours.sd_f) < 1.03 * rms(dense.sd_f)

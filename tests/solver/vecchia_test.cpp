@@ -131,7 +131,7 @@ TEST(Vecchia, EveryThreadCountGivesTheSameBits) {
     EXPECT_GT(report.knots, 0);
     return std::vector<Matrix>{
         solver->evaluate(theta, {.wanted = Wanted(theta.size(), true)}).gradient,
-        posterior->held_out({{0, 1, 2}, {3, 4}, {8}})->mean,
+        posterior->held_out(single_folds(700)).value().mean,
         *posterior->sample(*problem.data, 2, 1)};
   };
   EXPECT_EQ(results(1), results(8));

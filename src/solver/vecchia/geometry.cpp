@@ -1,13 +1,20 @@
 #include "solver/vecchia/geometry.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "kernel/blocks.hpp"
 
 namespace kriga::vecchia {
 namespace {
+
+/// Names a direction. Terms on the same column share one, since every dimension slows the search.
+using Key = std::tuple<Index, Index, Index, Index>;
+
+Key key_of(const Axis& axis, Index k) { return {axis.column, axis.longitude, axis.period, k}; }
 
 /// Each term's sd², times the factors around it.
 Vector term_variances(const TileProgram& kernel, const Points& points) {
@@ -24,14 +31,43 @@ Vector term_variances(const TileProgram& kernel, const Points& points) {
   return variances;
 }
 
+/// The directions of each summand, and of a product with labels also those without, since labels
+/// may be alike. Each set is given once, the largest summand's first.
+std::vector<std::set<Key>> reaches(const Program& program, const Vector& variances) {
+  std::map<std::set<Key>, double> sizes;
+  for (const Index node : program.outer_terms()) {
+    std::set<Key> all;
+    std::set<Key> unlabelled;
+    double size = 0;
+    for (const Index l : program.leaves_under(node)) {
+      const Embedding embedding = program.leaves[l].family->embedding;
+      if (embedding == Embedding::centered || embedding == Embedding::features) continue;
+      size = std::max(size, variances[l]);
+      for (const Axis& axis : program.leaves[l].axes) {
+        for (Index k = 0; k < axis.count; ++k) {
+          all.insert(key_of(axis, k));
+          if (embedding != Embedding::labels) unlabelled.insert(key_of(axis, k));
+        }
+      }
+    }
+    sizes[all] += size;
+    sizes[unlabelled] += size;
+  }
+  std::vector<std::set<Key>> sets;
+  for (const auto& [keys, size] : sizes) {
+    if (!keys.empty()) sets.push_back(keys);
+  }
+  std::ranges::stable_sort(sets, std::greater(), [&](const auto& keys) { return sizes.at(keys); });
+  return sets;
+}
+
 }  // namespace
 
 Geometry::Geometry(const TileProgram& kernel, const Points& points) {
   const Program& program = kernel.program();
   const Vector variances = term_variances(kernel, points);
   const double largest = std::max(variances.maxCoeff(), 1e-300);
-  // Terms on the same column share a direction, since every dimension slows the search.
-  std::map<std::tuple<Index, Index, Index, Index>, Direction> shared;
+  std::map<Key, Direction> shared;
   for (Index l = 0; l < variances.size(); ++l) {
     const Leaf& leaf = program.leaves[l];
     const bool is_label = leaf.family->embedding == Embedding::labels;
@@ -46,11 +82,22 @@ Geometry::Geometry(const TileProgram& kernel, const Points& points) {
     }
     for (const Axis& axis : leaf.axes) {
       for (Index k = 0; k < axis.count; ++k) {
-        add(shared[{axis.column, axis.longitude, axis.period, k}], leaf.first + axis.first + k);
+        add(shared[key_of(axis, k)], leaf.first + axis.first + k);
       }
     }
   }
   for (const auto& [key, direction] : shared) directions_.push_back(direction);
+
+  constexpr Index most_views = 3;
+  constexpr double shrunk = 0.01;  // Enough is left to break ties in favour of the nearest.
+  std::vector<std::set<Key>> sets = reaches(program, variances);
+  std::erase_if(sets, [&](const auto& keys) { return keys.size() == shared.size(); });
+  views_.resize(std::ssize(shared), std::min(std::ssize(sets), most_views));
+  for (Index view = 0; view < views_.cols(); ++view) {
+    std::ranges::transform(shared, views_.col(view).begin(), [&](const auto& entry) {
+      return sets[view].contains(entry.first) ? 1 : shrunk;
+    });
+  }
 }
 
 Matrix Geometry::places(const Points& points) const {

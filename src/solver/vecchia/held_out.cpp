@@ -123,16 +123,15 @@ Miss miss_alone(const Trend& trend, const Vector& surprise, double variance) {
   return {with_row.residual / kept_share, variance / kept_share, true};
 }
 
-std::optional<Moments> predict_held_out(Predictor predictor, const Folds& folds) {
+std::optional<Moments> predict_held_out(const Predictor& predictor, const Folds& folds) {
   const Field& field = *predictor.field;
+  // The knots' weights would carry a block's own values back to it.
+  const bool is_local =
+      predictor.trend->split.knots.size() == 0 && predictor.neighbors < field.index.size();
   const auto is_small = [&](const std::vector<Index>& fold) {
-    return fold.size() == 1 || (20 * fold.size() <= field.sites->rows.size() &&
-                                predictor.neighbors < field.index.size());
+    return fold.size() == 1 || (is_local && 20 * fold.size() <= field.sites->rows.size());
   };
   if (!std::ranges::all_of(folds, is_small)) return std::nullopt;
-  if (std::ranges::any_of(folds, [](const std::vector<Index>& fold) { return fold.size() > 1; })) {
-    predictor.trend = plain_trend(field);
-  }
   return HeldOut(predictor, folds).predict();
 }
 

@@ -22,7 +22,7 @@ struct Miss {
 /// Of one row, from its [ψ; h; y] less their prediction, and s².
 Miss miss_alone(const Trend& trend, const Vector& surprise, double variance);
 
-/// Nothing unless each fold is one row, or a small block of whole sites.
-std::optional<Moments> predict_held_out(Predictor predictor, const Folds& folds);
+/// Nothing unless each fold is one row, or with no knots a small block of whole sites.
+std::optional<Moments> predict_held_out(const Predictor& predictor, const Folds& folds);
 
 }  // namespace kriga::vecchia

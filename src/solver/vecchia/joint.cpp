@@ -12,7 +12,7 @@ Joint::Joint(const Predictor& predictor, Index links, const Matrix& x) {
   const Grouping distinct(kernel.program(), x);
   const Points points = kernel.embed(distinct.x, Role::function);
   const Matrix features = predictor.trend->split.knots.tabulate(kernel, points);
-  const SiteIndex index(field.geometry.places(points));
+  const SiteIndex index(field.geometry.places(points), field.geometry.views());
   sites_of_points_ = distinct.sites_of_rows();
   graph_ = link_to_earlier(index, index.order(), links, {});
   weights_.resize(graph_.width, graph_.size());

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 #include "numeric/statistics.hpp"
@@ -21,14 +22,34 @@ std::vector<Site> probed_sites(const Field& field, Index most, Index first = 0) 
   return sites;
 }
 
+/// Halfway from each of some far-flung sites to the nearest before it. Between tracks or clusters,
+/// these points lie in gaps such as no left-out site does.
+Rows midpoints(const Field& field, Index most) {
+  const Sites& sites = *field.sites;
+  const Index count = std::min(most, field.index.size() - 1);
+  Rows rows{Matrix(count, sites.x.cols()), Matrix::Zero(count, sites.data->basis.cols())};
+  std::vector<Neighbor> nearest;
+  for (Index k = 0; k < count; ++k) {
+    const Site site = field.index.order()[k + 1];
+    field.index.earlier(site, 1, nearest);
+    rows.x.row(k) = (sites.x.row(site) + sites.x.row(nearest.front().site)) / 2;
+    rows.basis.row(k) = sites.data->basis.row(sites.rows[sites.starts[site]]);
+    for (const Leaf& leaf : field.covariance.kernel.program().leaves) {
+      if (leaf.family->embedding != Embedding::labels) continue;
+      for (const Axis& axis : leaf.axes) rows.x(k, axis.column) = sites.x(site, axis.column);
+    }
+  }
+  return rows;
+}
+
 struct Probe {
-  Vector errors;  ///< Of each site's value, or with a correction its residual, from the others.
+  Vector values;  ///< Predictions, or what they miss by.
   double sd_f = 0;
   double sd_y = 0;
 };
 
-Probe probe(Predictor predictor, Index neighbors) {
-  predictor.neighbors = neighbors;
+/// Of each site's value, or with a correction its residual, from the others.
+Probe probe_left_out(const Predictor& predictor) {
   const Field& field = *predictor.field;
   const std::vector<Site> sites = probed_sites(field, 128);
   Vector errors(sites.size()), of_f(sites.size()), of_row(sites.size());
@@ -49,33 +70,57 @@ Probe probe(Predictor predictor, Index neighbors) {
                   field.sites->error_variance(field.sites->starts[site]);
     }
   };
-  in_kriging_blocks(errors.size(), neighbors, "choosing the neighbours", block);
+  in_kriging_blocks(errors.size(), predictor.neighbors, "choosing the neighbours", block);
   return {errors, std::sqrt(of_f.mean()), std::sqrt(of_f.mean() + of_row.mean())};
+}
+
+/// At left-out sites, and in the gaps.
+std::array<Probe, 2> probe(Predictor predictor, Index neighbors) {
+  predictor.neighbors = neighbors;
+  Probe left_out = probe_left_out(predictor);
+  const Rows points = midpoints(*predictor.field, 48);
+  if (points.size() == 0) return {left_out, left_out};
+  const Moments between = krige(predictor, points).moments;
+  const double noise = left_out.sd_y * left_out.sd_y - left_out.sd_f * left_out.sd_f;
+  return {std::move(left_out),
+          {between.mean, std::sqrt(between.variance.mean()),
+           std::sqrt(between.variance.mean() + noise)}};
 }
 
 /// A predictor, probed with its neighbours and with twice as many.
 struct Measured {
   Predictor predictor;
-  Probe own;
-  Probe doubled;
+  std::array<Probe, 2> own;
+  std::array<Probe, 2> doubled;
 
   /// Doubles the neighbours, up to `most`, for as long as that moves the means.
   Measured(Predictor start, Index most)
       : predictor(std::move(start)),
         own(probe(predictor, predictor.neighbors)),
         doubled(probe(predictor, 2 * predictor.neighbors)) {
-    while (moves_by(0.15, doubled.sd_y) && 2 * predictor.neighbors <= most) {
+    while (moves_by(0.15, &Probe::sd_y) && 2 * predictor.neighbors <= most) {
       predictor.neighbors *= 2;
       own = std::exchange(doubled, probe(predictor, 2 * predictor.neighbors));
     }
   }
 
-  double movement() const { return std::sqrt((doubled.errors - own.errors).cwiseAbs2().mean()); }
-  bool moves_by(double share, double sd) const {
-    return movement() > share * std::max(sd, 1e-3 * spread(predictor.field->sites->data->y));
+  double movement(std::size_t k) const {
+    return std::sqrt((doubled.at(k).values - own.at(k).values).cwiseAbs2().mean());
+  }
+  bool moves_by(double share, double Probe::*sd) const {
+    const double least = 1e-3 * spread(predictor.field->sites->data->y);
+    const auto moves = [&](std::size_t k) {
+      return movement(k) > share * std::max(doubled.at(k).*sd, least);
+    };
+    return moves(0) || moves(1);
   }
   /// Neighbours cost the most, and are held only to y's sd. What else helps is held to f's.
-  bool falls_short() const { return moves_by(0.07, doubled.sd_f); }
+  bool falls_short() const { return moves_by(0.07, &Probe::sd_f); }
+  double sd_f() const { return std::sqrt(own[0].sd_f * own[1].sd_f); }
+  std::string movement_text(std::size_t k) const {
+    return fmt::format("{:.2g} ({:.2g} sd)", movement(k),
+                       movement(k) > 0 ? movement(k) / doubled.at(k).sd_y : 0);
+  }
 };
 
 /// What the neighbours leave of g: the variance of f, were the knots' weights known.
@@ -112,7 +157,7 @@ Predictor settle(const Predictor& plain, const VecchiaSettings& most, SolverRepo
     const Measured with_knots({plain.field, trend, plain.neighbors}, most.neighbors);
     // They slow each prediction, unless they save neighbours; but they hasten a correction.
     const bool pay = most.passes > 0 || with_knots.predictor.neighbors < best.predictor.neighbors;
-    if (with_knots.own.sd_f < (pay ? 1.05 : 0.9) * best.own.sd_f) best = with_knots;
+    if (with_knots.sd_f() < (pay ? 1.05 : 0.9) * best.sd_f()) best = with_knots;
   }
   if (best.falls_short() && most.passes > 0) {
     Predictor corrected = best.predictor;
@@ -125,13 +170,16 @@ Predictor settle(const Predictor& plain, const VecchiaSettings& most, SolverRepo
   report.neighbors = static_cast<int>(chosen.neighbors);
   report.knots = static_cast<int>(chosen.trend->split.knots.size());
   report.passes = chosen.correction ? static_cast<int>(chosen.correction->passes) : 0;
+  const auto counted = [](int count, std::string_view one, std::string_view many) {
+    return fmt::format("{} {}", count, count == 1 ? one : many);
+  };
   report.accuracy = fmt::format(
-      "{} neighbours a prediction{}{}; with {} neighbours, left-out rows' means move by {:.2g} "
-      "({:.2g} sd)",
-      report.neighbors, report.knots > 0 ? fmt::format(", {} knots", report.knots) : "",
-      report.passes > 0 ? fmt::format(", {} passes over all pairs", report.passes) : "",
-      2 * report.neighbors, best.movement(),
-      best.movement() > 0 ? best.movement() / best.doubled.sd_y : 0);
+      "{} a prediction{}{}; with {} neighbours, the means move by {} at left-out rows and by {} "
+      "between rows",
+      counted(report.neighbors, "neighbour", "neighbours"),
+      report.knots > 0 ? ", " + counted(report.knots, "knot", "knots") : "",
+      report.passes > 0 ? ", " + counted(report.passes, "pass", "passes") + " over all pairs" : "",
+      2 * report.neighbors, best.movement_text(0), best.movement_text(1));
   return chosen;
 }
 

@@ -55,46 +55,82 @@ std::vector<Site> maximin_order(const Matrix& places, const Tree& tree, float sl
 
 }  // namespace
 
-SiteIndex::SiteIndex(Matrix places)
-    : places_(std::move(places)), slack_(slack_for(places_)), ranks_(size()) {
+SiteIndex::SiteIndex(Matrix places, Matrix views)
+    : places_(std::move(places)),
+      views_(std::move(views)),
+      slack_(slack_for(places_)),
+      ranks_(size()),
+      levels_in_views_(views_.cols()) {
   std::vector<Site> all(size());
   std::iota(all.begin(), all.end(), 0);
   levels_.push_back(std::make_unique<const Tree>(places_, all));
-  order_ = maximin_order(places_, *levels_.front(), 6 * slack_, all);
+  order_ = maximin_order(places_, *levels_.front(), 6 * slack_, std::move(all));
   for (Site rank = 0; rank < size(); ++rank) ranks_[order_[rank]] = rank;
-  while ((size() >> levels_.size()) >= 32) levels_.emplace_back();
-  parallel_for(std::ssize(levels_) - 1, [&](Index k) {
-    std::vector<Site> members = all;
-    std::erase_if(members, [&](Site site) { return ranks_[site] >= size() >> (k + 1); });
-    members.shrink_to_fit();
-    levels_[k + 1] = std::make_unique<const Tree>(places_, std::move(members));
+  build(levels_, places_);
+  for (Index view = 0; view < views_.cols(); ++view) {
+    build(levels_in_views_[view], views_.col(view).asDiagonal() * places_);
+  }
+}
+
+/// Adds the levels that it lacks.
+void SiteIndex::build(Ladder& ladder, const Matrix& places) const {
+  const Index first = std::ssize(ladder);
+  while (ladder.empty() || (size() >> ladder.size()) >= 32) ladder.emplace_back();
+  parallel_for(std::ssize(ladder) - first, [&](Index k) {
+    std::vector<Site> members(order_.begin(), order_.begin() + (size() >> (first + k)));
+    std::ranges::sort(members);
+    ladder[first + k] = std::make_unique<const Tree>(places, std::move(members));
   });
+}
+
+Index SiteIndex::view_share(Index count) const {
+  return views_.cols() == 0 ? 0 : count / std::max<Index>(2 * views_.cols(), 3);
+}
+
+void SiteIndex::add_from_views(std::size_t level, const double* place, Index count,
+                               const Admit& admit, std::vector<Neighbor>& found) const {
+  if (views_.cols() == 0) return;
+  const Admit is_new = [&](Site site) {
+    return (!admit || admit(site)) &&
+           std::ranges::find(found, site, &Neighbor::site) == found.end();
+  };
+  for (Index view = 0; view < views_.cols(); ++view) {
+    const Vector seen = views_.col(view).cwiseProduct(Vector::Map(place, views_.rows()));
+    std::vector<Neighbor> more;
+    levels_in_views_[view][level]->nearest(seen.data(), count, is_new, slack_, more);
+    found.insert(found.end(), more.begin(), more.end());
+  }
 }
 
 void SiteIndex::earlier(Site site, Index count, std::vector<Neighbor>& found) const {
   const Index own = rank(site);
   std::size_t level = 0;
   while (level + 1 < levels_.size() && (size() >> (level + 1)) >= own) ++level;
+  const Admit is_earlier = [&](Site other) { return ranks_[other] < own; };
+  const Index share = own > count ? view_share(count) : 0;
   found.clear();
-  levels_[level]->nearest(
-      place(site), std::min(count, own), [&](Site other) { return ranks_[other] < own; },
-      2 * slack_, found);
+  levels_[level]->nearest(place(site), std::min(count, own) - views_.cols() * share, is_earlier,
+                          2 * slack_, found);
+  add_from_views(level, place(site), share, is_earlier, found);
 }
 
 void SiteIndex::around(const double* place, Index count, const Admit& admit,
                        std::vector<Neighbor>& found) const {
   constexpr Index step = 3;  // Each sample has an eighth of the sites of the last.
   constexpr Index most = 3;
-  const Index share = count / 10;
+  const Index in_each_view = view_share(count);
+  const Index in_all = count - views_.cols() * in_each_view;
+  const Index share = in_all / 10;
   Index coarser = 0;
   while (coarser < most && step * (coarser + 1) < std::ssize(levels_) &&
          (size() >> (step * (coarser + 1))) >= count) {
     ++coarser;
   }
   found.clear();
-  levels_.front()->nearest(place, count - coarser * share, admit, slack_, found);
+  levels_.front()->nearest(place, in_all - coarser * share, admit, slack_, found);
   for (Index k = 1; k <= coarser; ++k)
     levels_[step * k]->nearest(place, share, admit, slack_, found);
+  add_from_views(0, place, in_each_view, admit, found);
 }
 
 Graph link_to_earlier(const SiteIndex& index, std::vector<Site> sites, Index count,

@@ -11,8 +11,8 @@ namespace kriga::vecchia {
 
 class SiteIndex {
  public:
-  /// One column a site.
-  explicit SiteIndex(Matrix places);
+  /// One column a site. Up to half of all neighbours are found in the views; see `Geometry`.
+  explicit SiteIndex(Matrix places, Matrix views = {});
 
   Index size() const { return places_.cols(); }
   const double* place(Site site) const { return places_.col(site).data(); }
@@ -27,12 +27,23 @@ class SiteIndex {
               std::vector<Neighbor>& found) const;
 
  private:
+  /// Level k holds the first n/2^k sites.
+  using Ladder = std::vector<std::unique_ptr<const Tree>>;
+
+  void build(Ladder& ladder, const Matrix& places) const;
+  /// How many of so many neighbours each view finds.
+  Index view_share(Index count) const;
+  void add_from_views(std::size_t level, const double* place, Index count, const Admit& admit,
+                      std::vector<Neighbor>& found) const;
+
   Matrix places_;
-  float slack_;  ///< Of a search for a prediction. The likelihood needs less care, and the order
-                 ///< least.
+  Matrix views_;
+  /// Of a search for a prediction. The likelihood needs less care, and the order least.
+  float slack_;
   std::vector<Site> order_;
   std::vector<Site> ranks_;
-  std::vector<std::unique_ptr<const Tree>> levels_;  ///< Level k holds the first n/2^k.
+  Ladder levels_;
+  std::vector<Ladder> levels_in_views_;
 };
 
 /// Some sites, each with the neighbours on which it is conditioned.

@@ -67,7 +67,7 @@ class VecchiaSolver final : public Solver {
     Geometry geometry(covariance.kernel, covariance.points);
     if (!attempt_ || attempt_->theta != theta) {
       report_progress("ordering the rows");
-      SiteIndex index(geometry.places(covariance.points));
+      SiteIndex index(geometry.places(covariance.points), geometry.views());
       Graph graph = connect(index, index.size(), "finding neighbours");
       attempt_ = {theta, std::move(index), std::move(graph)};
     }
@@ -96,14 +96,15 @@ class VecchiaSolver final : public Solver {
   bool refresh(const Vector& theta) override {
     const TileProgram kernel(program_, theta);
     const Points points = kernel.embed(sites_->x, Role::function);
-    Matrix places = Geometry(kernel, points).places(points);
+    const Geometry geometry(kernel, points);
+    Matrix places = geometry.places(points);
     const bool complete = settings_.likelihood_neighbors + 1 >= sites_->size();
     // Neighbours are nearly as good when found in lengths that are off by half.
     if (!graph_.sites.empty() && (complete || distortion(graph_, places_, places) < 0.15)) {
       return false;
     }
     places_ = std::move(places);
-    graph_ = connect(SiteIndex(places_), settings_.most_conditionals, {});
+    graph_ = connect(SiteIndex(places_, geometry.views()), settings_.most_conditionals, {});
     return true;
   }
 
