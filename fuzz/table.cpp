@@ -30,6 +30,7 @@ void fuzz_table(std::string_view bytes) try {
   if (bytes.size() % 8 == 2) options.dates = DateOrder::day_first;
   if (bytes.size() % 16 == 3) options.where = {{"k", "a"}};
   if (bytes.size() % 16 == 4) options.encoding = "windows-1252";
+  if (bytes.size() % 16 == 6) options.footer = 2;
   Table table("/proc/self/fd/" + std::to_string(file), options);
 
   Writer writer(std::vector<std::string>(table.width(), "name"), Writer::Format::csv, [](auto) {});
