@@ -4,6 +4,7 @@ import multiprocessing
 import resource
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from scipy.stats import norm
@@ -16,8 +17,8 @@ Predictor = Callable[[Array, Array, Array], tuple[Array, Array]]
 PEER_SETTINGS = {"heaton_satellite_temps": ("matern", 0.5, 100), "uci_kin40k": ("gaussian", 0, 400)}
 
 
-def ours(x: Array, y: Array, new: Array) -> tuple[Array, Array]:
-    prediction = kriga.fit(x, y).predict(new)
+def ours(x: Array, y: Array, new: Array, neighbors: int | None = None) -> tuple[Array, Array]:
+    prediction = kriga.fit(x, y, neighbors=neighbors).predict(new)
     return prediction.mean, prediction.sd_y
 
 
@@ -94,15 +95,16 @@ def run(quick: bool) -> Iterator[Table]:
     # First, since a child's peak memory starts at its parent's.
     yield growth((1500, 15_000) if quick else (100_000, 1_000_000))
     table = Table(
-        "Fit and prediction of the test rows with their sds, run once. kriga is given no options. "
+        "Fit and prediction of the test rows with their sds, run once. "
         "GPBoost is told the smoothness and the neighbours for prediction that kriga chose, and "
         "runs with one length for all inputs, which is faster, and with one length an input.",
         ["data", "library", "time", "over kriga's", "RMSE", "CRPS", "95% coverage"],
     )
     for name, settings in PEER_SETTINGS.items():
         x, y, new, observed = split(name, 100 if quick else 1)
-        contenders = {
+        contenders: dict[str, Predictor] = {
             "kriga": ours,
+            "kriga, 400 neighbours": partial(ours, neighbors=400),
             "GPBoost, one length": gpboost(*settings),
             "GPBoost, a length an input": gpboost(f"{settings[0]}_ard", *settings[1:]),
         }
