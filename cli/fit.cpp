@@ -52,7 +52,7 @@ class Fit final : public Subcommand {
         {"--solver", "S", "auto, dense, weight_space, state_space or vecchia (auto)",
          into(options_.solver)},
         {"--neighbors", "M", "For the vecchia solver (chosen from the data)",
-         count_into(options_.neighbors, 1, 1000)},
+         count_into(options_.neighbors, 1, most_neighbors)},
         {"-o,--output", "MODEL", "Save the model, which holds the training data",
          file_into(output_)},
         report_option(report_),

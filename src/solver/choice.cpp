@@ -28,7 +28,6 @@ constexpr double share_of_memory = 0.5;
 // and may double them; see `settle_approximation`.
 constexpr int first_neighbors = 100;
 constexpr int most_default_neighbors = 400;
-constexpr int most_neighbors = 1000;
 
 /// What a solver would take for one evaluation, or why it cannot be used.
 struct Quote {

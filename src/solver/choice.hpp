@@ -17,6 +17,7 @@ constexpr std::string_view asked_for = "asked for";
 constexpr std::string_view approximation = "vecchia";
 
 /// Of the approximation.
+constexpr int most_neighbors = 1000;
 constexpr int most_knots = 1000;
 constexpr int most_passes = 60;
 

@@ -17,11 +17,13 @@ std::size_t first_filled(const Record& record) {
   return std::ranges::find_if_not(record.cells, &std::string_view::empty) - record.cells.begin();
 }
 
-/// Whether a cell shows one of these values, by `DecimalMark`, as far as rounding for display
+using ByMark = std::array<double, 2>;
+
+/// Whether a cell that reads as `numbers` shows one of these values, as far as rounding for display
 /// allows.
-bool shows(std::string_view cell, const std::array<double, 2>& values) {
+bool shows(std::string_view cell, const ByMark& numbers, const ByMark& values) {
   return std::ranges::any_of(std::array{DecimalMark::point, DecimalMark::comma}, [&](auto mark) {
-    const double number = read_number(cell, mark);
+    const double number = numbers.at(static_cast<std::size_t>(mark));
     const double value = values.at(static_cast<std::size_t>(mark));
     if (value == std::round(value)) return number == value;
     const std::size_t at = cell.rfind(mark == DecimalMark::point ? '.' : ',');
@@ -50,7 +52,7 @@ void FooterFilter::add(const Record& record) {
     accept_(record);
     return;
   }
-  last_rows_.push_back({record.line, {record.cells.begin(), record.cells.end()}});
+  last_rows_.emplace_back(record);
   if (std::ssize(last_rows_) <= *options_.footer) return;
   judge(last_rows_.front().view());
   last_rows_.pop_front();
@@ -73,7 +75,7 @@ void FooterFilter::judge(const Record& record) {
     after_statistic_ = name && !name->is_total;
     below_summary_.clear();
   } else {
-    held_.push_back({record.line, {record.cells.begin(), record.cells.end()}, kind, name});
+    held_.emplace_back(record, kind, name);
     if (held_.size() > longest_footer) release();
   }
 }
@@ -88,9 +90,7 @@ bool FooterFilter::accept(const Record& record, const std::optional<RowName>& na
   if (!accept_(record)) return false;
   if (groups_ > 0 && below_summary_.size() <= most_stragglers)
     below_summary_.push_back(record.line);
-  if (++accepted_ == 1 && name && name->is_total) {
-    first_total_ = {record.line, {record.cells.begin(), record.cells.end()}, Kind::data, name};
-  }
+  if (++accepted_ == 1 && name && name->is_total) first_total_.emplace(record);
   if (name && labels_.insert(name->key).second) {
     if (summaries_.contains(name->key)) verdict_.doubtful.push_back(record.line);
     if (name->match == RowName::Match::whole)
@@ -151,7 +151,8 @@ void FooterFilter::check_first_row() {
   const std::vector<std::string>& cells = first_total_->cells;
   for (std::size_t j = 0; j < std::min(surveys_.size(), cells.size()); ++j) {
     const auto [point, comma] = surveys_[j].sum();
-    if (point == 0 || !shows(cells[j], {point / 2, comma / 2})) continue;
+    const auto numbers = read_number(cells[j]);
+    if (point == 0 || !numbers || !shows(cells[j], *numbers, {point / 2, comma / 2})) continue;
     verdict_.doubtful.insert(verdict_.doubtful.begin(), first_total_->line);
     return;
   }
@@ -198,12 +199,15 @@ FooterFilter::Proof FooterFilter::check_numbers(const Record& record, std::size_
   Proof proof;
   for (std::size_t j = first; j < std::min(surveys_.size(), record.cells.size()); ++j) {
     const std::string_view cell = record.cells[j];
-    if (!layout_.holds_values[j] || !is_value(cell) || shows(cell, {0, 0})) continue;
+    if (!layout_.holds_values[j]) continue;
+    const auto numbers = read_number(cell);
+    if (numbers ? shows(cell, *numbers, {0, 0}) : !read_time(cell)) continue;
     const auto sums_up = [&](const Tally& before) {
       const auto [point, comma] = surveys_[j].sum();
       const std::array sum = {point - before.sum[0], comma - before.sum[1]};
       const auto count = static_cast<double>(surveys_[j].filled() - before.count);
-      return shows(cell, sum) || (with_means && shows(cell, {sum[0] / count, sum[1] / count}));
+      return numbers && (shows(cell, *numbers, sum) ||
+                         (with_means && shows(cell, *numbers, {sum[0] / count, sum[1] / count})));
     };
     ++proof.numbers;
     if (sums_up({}) || (groups_ > 0 && sums_up(before_group_[j]))) {

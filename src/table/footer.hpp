@@ -48,10 +48,17 @@ class FooterFilter {
     hint,     ///< The same, but data too if it ends the table alone.
   };
   struct Held {
+    explicit Held(const Record& record, Kind its_kind = Kind::data,
+                  std::optional<RowName> its_name = {})
+        : line(record.line),
+          cells(record.cells.begin(), record.cells.end()),
+          kind(its_kind),
+          name(std::move(its_name)) {}
+
     Index line;
     std::vector<std::string> cells;
-    Kind kind = Kind::data;
-    std::optional<RowName> name = {};
+    Kind kind;
+    std::optional<RowName> name;
 
     Record view() const { return {line, false, {cells.begin(), cells.end()}}; }
   };

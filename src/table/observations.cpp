@@ -84,16 +84,17 @@ class Casting {
 };
 
 std::vector<Column> unnamed_inputs(const Table& table, const Casting& casting, Index observed) {
-  std::set<std::size_t> used;
-  for (const auto& [name, value] : table.options().where) used.insert(table.require(name));
+  std::set<std::size_t> filters;
+  for (const auto& [name, value] : table.options().where) filters.insert(table.require(name));
   std::set<std::size_t> clocks;
   for (std::size_t j = 0; j < table.width(); ++j) {
-    const auto clock = casting.is_free(j) && !used.contains(j) ? table.clock_of(j) : std::nullopt;
+    const auto clock =
+        casting.is_free(j) && !filters.contains(j) ? table.clock_of(j) : std::nullopt;
     if (clock) clocks.insert(*clock);
   }
   std::vector<Column> inputs;
   for (std::size_t j = 0; j < table.width(); ++j) {
-    if (!casting.is_free(j) || used.contains(j) || clocks.contains(j)) continue;
+    if (!casting.is_free(j) || filters.contains(j) || clocks.contains(j)) continue;
     const std::string& name = table.column_name(j);
     if (table.is_unnamed(j)) {
       if (table.filled(j) > 0) note_left_out(table, name, "it has no name; --x can name it");

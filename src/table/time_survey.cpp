@@ -14,7 +14,6 @@ constexpr std::array<std::string_view, 3> order_names = {"dmy", "mdy", "ymd"};
 }  // namespace
 
 void TimeSurvey::add(Index line, std::string_view cell, const WrittenTime& time) {
-  ++count_;
   orders_.add(line, cell, time.days);
   (time.zoned ? zoned_ : unzoned_).offer(line, cell);
   (time.dated ? dated_ : undated_).offer(line, cell);

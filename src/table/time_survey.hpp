@@ -13,10 +13,9 @@ class TimeSurvey {
  public:
   void add(Index line, std::string_view cell, const WrittenTime& time);
 
-  Index count() const { return count_; }
   TimeSpelling spelling() const;
   /// Whether all are dates with no time of day, or midnight.
-  bool has_whole_days() const { return count_ > 0 && !clocked_; }
+  bool has_whole_days() const { return dated_ && !clocked_; }
 
   /// The first time of day that is over twelve hours before the one above it.
   const Witness& wrapped() const { return wrapped_; }
@@ -25,7 +24,6 @@ class TimeSurvey {
   DateOrder date_order(const std::string& place, const Options& options) const;
 
  private:
-  Index count_ = 0;
   Readings<3> orders_;
   Witness zoned_;
   Witness unzoned_;
