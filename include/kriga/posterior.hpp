@@ -38,6 +38,10 @@ class Posterior {
   Posterior target(std::string_view name) const;
   /// The input columns, in the order in which unnamed points give them.
   const std::vector<Column>& columns() const;
+  /// Columns of the training table that are no inputs because they were constant or followed
+  /// another. New points need not have them. Where they do, a value that breaks the rule is
+  /// `outside`, and makes the column an input on `update`.
+  std::vector<Column> optional_columns() const;
   const std::string& y_error_name() const;
 
   Prediction predict(const Inputs& x, const PredictOptions& options = {}) const;
@@ -78,6 +82,9 @@ class Posterior {
   Transform transform() const;
   /// Its held-out scores are computed on the first call.
   const Report& report() const;
+  /// Those notes of the `fit` or `update` that made this posterior which say that it is not the
+  /// model that was asked for, such as a column left out or rows merged.
+  std::vector<std::string> warnings() const;
 
   const Inputs& training_inputs() const;
   const Vector& training_targets() const;

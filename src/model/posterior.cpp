@@ -64,6 +64,10 @@ const std::vector<Column>& Posterior::columns() const {
   return models_.front()->specification().schema.columns;
 }
 
+std::vector<Column> Posterior::optional_columns() const { return {}; }
+
+std::vector<std::string> Posterior::warnings() const { return {}; }
+
 const std::string& Posterior::y_error_name() const {
   return models_.front()->specification().y_error_name;
 }
