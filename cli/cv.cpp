@@ -86,8 +86,8 @@ With no option, each row is left out by itself. The hyperparameters stay as they
 
   /// The model knows each training row's line; the target shows that it is still the same row.
   std::vector<Index> groups_in(table::Table& file, const Posterior& target) const {
-    const table::Observations data =
-        table::read(file, {{{group_, ColumnKind::label}}, target.target_names()});
+    const table::Observations data = table::read(
+        file, {.inputs = {{group_, ColumnKind::label}}, .targets = target.target_names()});
     const std::vector<Index>& lines = target.training_inputs().lines;
     std::vector<Index> groups;
     for (Index i = 0; i < target.training_targets().size(); ++i) {

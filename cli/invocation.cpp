@@ -49,7 +49,7 @@ Posterior Invocation::load_model(const std::string& path) {
   reading.missing.insert(reading.missing.end(), provenance.missing.begin(),
                          provenance.missing.end());
   reading.known = provenance;
-  for (const Column& column : model.columns()) {
+  for (const Column& column : known_columns(model)) {
     reading.known_labels.insert(reading.known_labels.end(), column.labels.begin(),
                                 column.labels.end());
   }
@@ -146,6 +146,12 @@ void Invocation::write_report(const Posterior& model, const std::string& path) {
   if (path.empty()) return;
   progress({"drawing the report", {}});
   write_file(path, report::model_page(model));
+}
+
+std::vector<Column> known_columns(const Posterior& model) {
+  std::vector<Column> columns = model.columns();
+  std::ranges::move(model.optional_columns(), std::back_inserter(columns));
+  return columns;
 }
 
 void check_outputs(const std::vector<std::string>& outputs,

@@ -56,6 +56,9 @@ class Invocation {
   std::vector<std::string> notes_;
 };
 
+/// The model's inputs, and then its optional columns.
+std::vector<Column> known_columns(const Posterior& model);
+
 /// Refuses, before any work is done, an output that would replace one of the inputs or another
 /// output, or that cannot be written. Empty paths are passed over.
 void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);

@@ -8,7 +8,9 @@ table::Observations read_observations(Invocation& invocation, const std::string&
                                       const Posterior& model) {
   const auto file = invocation.open_table(path, model);
   const std::vector<std::string> targets = model.target_names();
-  table::Selection selection{.inputs = model.columns(), .floor = model.provenance().floor};
+  table::Selection selection{.inputs = model.columns(),
+                             .optional = model.optional_columns(),
+                             .floor = model.provenance().floor};
   for (const std::string& name : targets) {
     if (file->find(name)) selection.targets.push_back(name);
   }

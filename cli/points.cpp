@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "kriga/error.hpp"
-#include "table/observations.hpp"
 #include "table/text.hpp"
 
 namespace kriga::cli {
@@ -26,10 +25,12 @@ Points::Points(Invocation& invocation, const std::string& path,
     : invocation_(invocation) {
   check_one_source(path, grid);
   if (path.empty()) {
-    make_grid(grid, model.columns());
+    make_grid(grid, model.columns(), known_columns(model));
   } else {
     table_ = invocation.open_table(path, model);
-    read_table(model.columns(), model.y_error_name());
+    read_table({.inputs = model.columns(),
+                .optional = model.optional_columns(),
+                .y_error = model.y_error_name()});
   }
   invocation.note_unseen_labels(model, x_.columns);
 }
@@ -39,7 +40,7 @@ Points::Points(Invocation& invocation, const std::string& path,
     : invocation_(invocation) {
   check_one_source(path, grid);
   if (path.empty()) {
-    make_grid(grid, {});
+    make_grid(grid, {}, {});
     return;
   }
   table_ = invocation.open_table(path, names);
@@ -49,11 +50,12 @@ Points::Points(Invocation& invocation, const std::string& path,
   for (std::size_t j = 0; names.empty() && j < table_->width(); ++j) {
     if (!table_->is_unnamed(j)) columns.push_back({table_->column_name(j), table_->kind(j)});
   }
-  read_table(columns, "");
+  read_table({.inputs = columns});
 }
 
-void Points::make_grid(const std::vector<std::string>& axes, const std::vector<Column>& needed) {
-  grid_.emplace(axes, needed, invocation_.reading);
+void Points::make_grid(const std::vector<std::string>& axes, const std::vector<Column>& needed,
+                       const std::vector<Column>& known) {
+  grid_.emplace(axes, known, invocation_.reading);
   const std::vector<Column> given = grid_->columns();
   std::vector<std::string> lacking;
   for (const Column& column : needed) {
@@ -68,13 +70,13 @@ void Points::make_grid(const std::vector<std::string>& axes, const std::vector<C
       return table::folded(axis.name) == key;
     };
     if (clock.empty() || std::ranges::none_of(given, is_clock) ||
-        std::ranges::any_of(needed, is_clock))
+        std::ranges::any_of(known, is_clock))
       continue;
     throw UsageError(fmt::format(
         "the model's {0} includes its {1}: write --grid {0}=2024-01-31T18:00", date, clock));
   }
   for (const Column& column : given) {
-    if (!needed.empty() && std::ranges::count(needed, column.name, &Column::name) == 0) {
+    if (!known.empty() && std::ranges::count(known, column.name, &Column::name) == 0) {
       invocation_.note(table::shown(column.name) + " is not an input of the model");
     }
   }
@@ -82,18 +84,17 @@ void Points::make_grid(const std::vector<std::string>& axes, const std::vector<C
   incomplete_.resize(rows());
 }
 
-void Points::read_table(const std::vector<Column>& columns, const std::string& y_error_name) {
-  const bool has_errors = !y_error_name.empty() && table_->find(y_error_name);
-  table::Observations data =
-      table::read(*table_, {.inputs = columns, .y_error = has_errors ? y_error_name : ""});
+void Points::read_table(table::Selection selection) {
+  if (!selection.y_error.empty() && !table_->find(selection.y_error)) selection.y_error.clear();
+  table::Observations data = table::read(*table_, selection);
+  for (Index i = 0; i < data.x.rows(); ++i) incomplete_.push_back(data.lacks_input(i));
   x_ = std::move(data.x);
   y_error_ = std::move(data.y_error);
 
   std::vector<Index> lines;
   Eigen::RowVectorXd stand_in = Eigen::RowVectorXd::Zero(x_.values.cols());
   for (Index i = 0; i < rows(); ++i) {
-    incomplete_.push_back(x_.values.row(i).hasNaN());
-    if (incomplete_.back()) lines.push_back(x_.lines[i]);
+    if (incomplete_[i]) lines.push_back(x_.lines[i]);
   }
   if (lines.empty()) return;
   invocation_.note(fmt::format("{}: no results for {}, where an input is missing", table_->name(),

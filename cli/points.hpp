@@ -8,6 +8,7 @@
 
 #include "invocation.hpp"
 #include "table/grid.hpp"
+#include "table/observations.hpp"
 
 namespace kriga::cli {
 
@@ -36,8 +37,9 @@ class Points {
   void write(const std::string& path, Index block, const Compute& compute);
 
  private:
-  void make_grid(const std::vector<std::string>& axes, const std::vector<Column>& needed);
-  void read_table(const std::vector<Column>& columns, const std::string& y_error_name);
+  void make_grid(const std::vector<std::string>& axes, const std::vector<Column>& needed,
+                 const std::vector<Column>& known);
+  void read_table(table::Selection selection);
   std::vector<std::string> header(const std::vector<ResultColumn>& results) const;
 
   Invocation& invocation_;

@@ -58,6 +58,8 @@ void bind_posterior(nb::module_& module) {
       .def("target", nb::overload_cast<Index>(&Posterior::target, nb::const_))
       .def("target", nb::overload_cast<std::string_view>(&Posterior::target, nb::const_))
       .def("columns", &Posterior::columns, copy)
+      .def("optional_columns", &Posterior::optional_columns)
+      .def("warnings", &Posterior::warnings)
       .def("y_error_name", &Posterior::y_error_name)
       .def(
           "predict",

@@ -21,17 +21,24 @@ Table: TypeAlias = Any
 LatLon: TypeAlias = tuple[str, str] | tuple[int, int]
 
 
-def as_inputs(x: Table, like: Sequence[Column] = (), lat_lon: LatLon | None = None) -> Inputs:
-    """The points of `x`. `like` holds the training columns, where there are some."""
+def as_inputs(
+    x: Table,
+    like: Sequence[Column] = (),
+    optional: Sequence[Column] = (),
+    lat_lon: LatLon | None = None,
+) -> Inputs:
+    """The points of `x`. `like` and `optional` hold a model's columns, where there is one."""
     rows = type(x) is np.ndarray and x.dtype == np.float64 and x.ndim == 2 and x.flags.c_contiguous
-    if rows and not _has_labels(like):
+    if rows and not _has_labels([*like, *optional]):
         inputs = inputs_from_rows(x)
     elif isinstance(x, Inputs):
         inputs = x
     elif (columns := _named_columns(x)) is None:
-        inputs = _by_position(x, like)
+        inputs = _by_position(x, like, optional)
     elif like and all(column.name in columns for column in like):
-        inputs = _stack([_read_like(column, columns[column.name]) for column in like])
+        read = [_read_like(column, columns[column.name]) for column in like]
+        read += [_read_optional(c, columns[c.name]) for c in optional if c.name in columns]
+        inputs = _stack(read)
     else:
         inputs = _stack([read_column(name, cells) for name, cells in columns.items()])
     return inputs if lat_lon is None else _with_place(inputs, lat_lon)
@@ -84,13 +91,23 @@ def _read_like(column: Column, cells: Any) -> tuple[Array, Column]:
     return read if len(read[0]) > 0 else (read[0], column)
 
 
-def _by_position(x: Table, like: Sequence[Column]) -> Inputs:
+def _read_optional(column: Column, cells: Any) -> tuple[Array, Column]:
+    """What cannot be read as the column's kind is NaN."""
+    try:
+        return _read_like(column, cells)
+    except DataError:
+        if len(cells) == 1:
+            return np.full(1, np.nan), column
+        return np.concatenate([_read_optional(column, [cell])[0] for cell in cells]), column
+
+
+def _by_position(x: Table, like: Sequence[Column], optional: Sequence[Column]) -> Inputs:
     """Points with no column names. Dates and labels still need a `Column` to say what they are."""
     try:
         array = np.asanyarray(x)
     except ValueError:
         raise DataError("the rows of X differ in length") from None
-    plain = array.dtype.kind in "biufc" and not _has_labels(like)
+    plain = array.dtype.kind in "biufc" and not _has_labels([*like, *optional])
     declared = str(getattr(x, "dtype", "")).lower().startswith("categor")
     if (plain and not declared) or array.ndim > 2 or hasattr(x, "toarray"):
         return Inputs(matrix(x, "X"), [])
@@ -101,7 +118,12 @@ def _by_position(x: Table, like: Sequence[Column]) -> Inputs:
         pairs = zip(like, cells, strict=True)
         return _stack([read_column(c.name, values, c.kind) for c, values in pairs])
     names = [column.name for column in like]
-    if _has_labels(like) and not {f"x{j}" for j in range(len(cells))}.issuperset(names):
+    numbered = {f"x{j}": values for j, values in enumerate(cells)}
+    if _has_labels([*like, *optional]) and numbered.keys() >= set(names):
+        read = [read_column(c.name, numbered[c.name], c.kind) for c in like]
+        read += [_read_optional(c, numbered[c.name]) for c in optional if c.name in numbered]
+        return _stack(read)
+    if _has_labels(like):
         raise DataError(
             f"the model takes {', '.join(names)}: give a frame with those columns, or just them in "
             f"that order, not {len(cells)} unnamed ones"

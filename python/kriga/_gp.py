@@ -11,7 +11,7 @@ from ._arrays import Array, BatchFunction, checked_seed, error_bars, vector
 from ._data import LatLon, Table, as_inputs, as_targets, series_name
 from ._kernel import Kernel
 from ._mean import Mean
-from ._posterior import Posterior
+from ._posterior import Posterior, announced
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -80,7 +80,7 @@ class GP:
             lat_lon: Two columns of degrees that make a place, with distances in km.
         """
         x, options = _problem(X, y_error, solver, neighbors, transform, lat_lon)
-        return Posterior(self._prior.condition(x, as_targets(y), options))
+        return announced(self._prior.condition(x, as_targets(y), options))
 
     def fit(
         self,
@@ -114,7 +114,7 @@ class GP:
         options = _core.FitOptions(
             common, objective, starts, folds, dict(bounds or {}), bool(plug_in), bool(keep_inputs)
         )
-        return Posterior(self._prior.fit(x, as_targets(y), options))
+        return announced(self._prior.fit(x, as_targets(y), options))
 
     @overload
     def log_marginal_likelihood(

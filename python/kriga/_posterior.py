@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from ._invert import Inversion, Range, ends_by_input, from_native
 from ._kernel import Kernel
 from ._mean import Mean
 from ._prediction import CrossValidation, Prediction, target_position
-from .errors import DataError
+from .errors import DataError, KrigaWarning
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,11 +37,12 @@ class Posterior:
     def __init__(self, native: _core.Posterior) -> None:
         self._native = native
         self._columns = native.columns()
+        self._optional = native.optional_columns()
         self._names = native.target_names()
         self._parts = [native.target(position) for position in range(len(self._names))]
 
     def _inputs(self, X: Table) -> _core.Inputs:
-        return as_inputs(X, self._columns)
+        return as_inputs(X, self._columns, self._optional)
 
     def predict(
         self, X: Table, y_error: ArrayLike | None = None, *, level: float = 0.95
@@ -165,7 +167,7 @@ class Posterior:
     def update(self, X: Table, y: Table, y_error: ArrayLike | None = None) -> Posterior:
         """A new posterior with more rows and the same hyperparameters, at O(n²) a row."""
         x = self._inputs(X)
-        return Posterior(self._native.update(x, as_targets(y), error_bars(y_error, x.rows)))
+        return announced(self._native.update(x, as_targets(y), error_bars(y_error, x.rows)))
 
     def target(self, target: int | str) -> Posterior:
         """The posterior of one target, by name or position."""
@@ -179,6 +181,11 @@ class Posterior:
     def columns(self) -> list[_core.Column]:
         """The input columns, in the order in which an array gives them."""
         return list(self._columns)
+
+    @property
+    def optional_columns(self) -> list[_core.Column]:
+        """Columns that were constant or followed another. New points may have them or not."""
+        return list(self._optional)
 
     @property
     def y_error_name(self) -> str:
@@ -280,6 +287,13 @@ class Posterior:
 
     def __reduce__(self) -> tuple[Callable[[bytes], Posterior], tuple[bytes]]:
         return deserialize, (self.serialize(),)
+
+
+def announced(native: _core.Posterior) -> Posterior:
+    """The result of a method that the user called, whose warnings point at the user's line."""
+    for text in native.warnings():
+        warnings.warn(text, KrigaWarning, stacklevel=3)
+    return Posterior(native)
 
 
 def load(path: str | os.PathLike[str]) -> Posterior:

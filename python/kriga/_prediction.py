@@ -11,7 +11,7 @@ from . import _core
 from ._arrays import Array, vector
 from .errors import UsageError
 
-_COLUMNS = ("mean", "median", "sd_f", "sd_y", "lower", "upper", "outside")
+_COLUMNS = ("mean", "median", "sd_f", "sd_y", "lower", "upper")
 
 
 def target_position(names: Sequence[str], target: int | str) -> int:
@@ -70,7 +70,7 @@ class Prediction:
 
     @property
     def outside(self) -> NDArray[np.bool_]:
-        """True beyond the training range of any input, or at an unseen label."""
+        """True where the data say little, as beyond their range or at an unseen label."""
         return self._stacked("outside").astype(bool)
 
     @property
@@ -103,14 +103,17 @@ class Prediction:
         return Prediction([self._parts[position]], [self._names[position]])
 
     def to_dict(self) -> dict[str, NDArray[Any]]:
-        """The columns of `kriga predict`, ready for `pandas.DataFrame` or `polars.DataFrame`."""
-        if len(self._parts) == 1:
-            return {column: getattr(self, column) for column in _COLUMNS}
-        return {
-            f"{name}_{column}": values
-            for name in self._names
-            for column, values in self.target(name).to_dict().items()
+        """The columns of `kriga predict`, ready for `pandas.DataFrame` or `polars.DataFrame`.
+
+        Several targets share one `outside`, which is true where any of theirs is.
+        """
+        prefixes = [f"{name}_" for name in self._names] if len(self._parts) > 1 else [""]
+        columns = {
+            prefix + column: getattr(part, column)
+            for prefix, part in zip(prefixes, self._parts, strict=True)
+            for column in _COLUMNS
         }
+        return {**columns, "outside": np.any([part.outside for part in self._parts], axis=0)}
 
     def _only(self, operation: str) -> _core.Prediction:
         if len(self._parts) > 1:

@@ -35,3 +35,7 @@ class FileError(Error, OSError):
 
 class Interrupted(Error):
     """`Execution.interrupted` stopped the work. Ctrl-C raises KeyboardInterrupt, as always."""
+
+
+class KrigaWarning(UserWarning):
+    """The model is not quite the one that was asked for: a column was left out, or rows merged."""

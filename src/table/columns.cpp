@@ -169,7 +169,7 @@ std::string Table::place(std::size_t column) const {
 
 Table::Reader Table::time_reader(std::size_t position) const {
   const auto order =
-      static_cast<std::size_t>(surveys_[position].date_order(place(position), options_));
+      static_cast<std::size_t>(surveys_[position].times().date_order(place(position), options_));
   return [order, position](const Record& row) {
     auto time = read_time(row.cells[position]);
     if (!time) time = read_compact_time(row.cells[position]);
@@ -212,9 +212,21 @@ Table::Reader Table::reader_of(Column& column, std::size_t position) const {
     throw DataError(
         fmt::format("{} must hold times of day, such as 18:00, as the model's did", place(*clock)));
   }
+  surveys_[*clock].check_cells(place(*clock), ColumnKind::time);
   options_.note(
       fmt::format("{} is read with the time of day in {}", place(position), shown(names_[*clock])));
   return [day, hour = time_reader(*clock)](const Record& row) { return day(row) + hour(row); };
+}
+
+Table::Reader Table::reader_of(Request& request, std::size_t position) const {
+  if (!request.optional) surveys_[position].check_cells(place(position), request.column.kind);
+  try {
+    return reader_of(request.column, position);
+  } catch (const DataError& error) {
+    if (!request.optional) throw;
+    options_.note(fmt::format("{}. Until then it is passed over", error.what()));
+    return [](const Record&) { return absent; };
+  }
 }
 
 void Table::check_footer() const {
@@ -226,32 +238,33 @@ void Table::check_footer() const {
                                   : "Take such rows out"));
 }
 
-std::vector<Index> Table::read(std::span<Column> columns, std::span<double* const> destinations) {
+std::vector<Index> Table::read(std::span<Request> requests) {
   std::vector<std::size_t> positions;
   std::vector<Reader> readers;
   std::vector<std::size_t> known_labels;
-  for (Column& column : columns) {
-    known_labels.push_back(column.labels.size());
-    positions.push_back(require(column.name));
-    readers.push_back(reader_of(column, positions.back()));
+  for (Request& request : requests) {
+    known_labels.push_back(request.column.labels.size());
+    positions.push_back(require(request.column.name));
+    readers.push_back(reader_of(request, positions.back()));
   }
   check_footer();
   std::vector<Index> lines;
   lines.reserve(rows_);
   for_each_row([&](const Record& row) {
     for (std::size_t j = 0; j < readers.size(); ++j) {
-      destinations[j][lines.size()] =
+      requests[j].values[lines.size()] =
           is_absent(row.cells[positions[j]], options_) ? absent : readers[j](row);
     }
     lines.push_back(row.line);
   });
 
-  for (std::size_t j = 0; j < columns.size(); ++j) {
-    const std::vector<std::string>& labels = columns[j].labels;
+  for (std::size_t j = 0; j < requests.size(); ++j) {
+    const auto& [column, values, optional] = requests[j];
+    const std::vector<std::string>& labels = column.labels;
     const auto twins = find_twins(labels, known_labels[j]);
-    if (!twins || is_declared_labels(positions[j])) continue;
+    if (!twins || optional || is_declared_labels(positions[j])) continue;
     const auto [first, second] = *twins;
-    const auto row = std::find(destinations[j], destinations[j] + rows_, second) - destinations[j];
+    const auto row = std::find(values, values + rows_, second) - values;
     refuse_twin(place(positions[j]), {lines[row], labels[second]}, labels[first]);
   }
   return lines;

@@ -13,8 +13,6 @@
 namespace kriga::table {
 namespace {
 
-bool has_gap(const Matrix& values, Index row) { return values.row(row).hasNaN(); }
-
 bool has_target(const Observations& data, Index row) {
   return data.y.values.cols() == 0 || !data.y.values.row(row).array().isNaN().all();
 }
@@ -47,7 +45,7 @@ void drop_costly_columns(Observations& data, std::size_t named, const Table& tab
     for (Index i = 0; i < x.rows(); ++i) {
       if (!has_target(data, i) || x.values.row(i).head(first).hasNaN()) continue;
       ++usable;
-      if (!has_gap(x.values, i)) ++whole;
+      if (!data.lacks_input(i)) ++whole;
       for (Index j = first; j < x.values.cols(); ++j) gaps[j] += std::isnan(x.values(i, j)) ? 1 : 0;
     }
     if (2 * whole >= usable) return;
@@ -111,29 +109,33 @@ std::vector<Column> unnamed_inputs(const Table& table, const Casting& casting, I
 }  // namespace
 
 Observations read(Table& table, const Selection& selection) {
-  const std::size_t width = selection.inputs.size() + selection.targets.size() + 1;
+  Observations data;
+  data.x.columns = selection.inputs;
+  for (const Column& column : selection.optional) {
+    if (table.find(column.name)) data.x.columns.push_back(column);
+  }
+  data.optional = std::ssize(data.x.columns) - std::ssize(selection.inputs);
+  const std::size_t width = data.x.columns.size() + selection.targets.size() + 1;
   require_memory(sizeof(double) * static_cast<double>(table.rows() * width),
                  "reading " + table.name());
-  Observations data;
-  data.x.values.resize(table.rows(), std::ssize(selection.inputs));
+  data.x.values.resize(table.rows(), std::ssize(data.x.columns));
   data.y.values.resize(table.rows(), std::ssize(selection.targets));
   data.y.names = selection.targets;
 
-  std::vector<Column> columns = selection.inputs;
-  std::vector<double*> destinations;
-  for (Index j = 0; j < data.x.values.cols(); ++j) destinations.push_back(&data.x.values(0, j));
+  std::vector<Table::Request> requests;
+  for (Index j = 0; j < data.x.values.cols(); ++j) {
+    requests.push_back({data.x.columns[j], &data.x.values(0, j), /*optional=*/j >= data.needed()});
+  }
   for (Index j = 0; j < data.y.values.cols(); ++j) {
-    columns.push_back({selection.targets[j]});
-    destinations.push_back(&data.y.values(0, j));
+    requests.push_back({{selection.targets[j]}, &data.y.values(0, j)});
   }
   if (!selection.y_error.empty()) {
     data.y_error.resize(table.rows());
-    columns.push_back({selection.y_error});
-    destinations.push_back(data.y_error.data());
+    requests.push_back({{selection.y_error}, data.y_error.data()});
   }
-  data.x.lines = table.read(columns, destinations);
-  columns.resize(selection.inputs.size());
-  data.x.columns = std::move(columns);
+  data.x.lines = table.read(requests);
+  for (Index j = 0; j < data.x.values.cols(); ++j)
+    data.x.columns[j] = std::move(requests[j].column);
   if (selection.floor) {
     data.y.values = data.y.values.array().isNaN().select(*selection.floor, data.y.values);
   }
@@ -166,12 +168,12 @@ void drop_incomplete(Observations& data, const Table& table, const std::string& 
   std::set<std::string> lacking;
   for (Index i = 0; i < rows; ++i) {
     const bool lacks_error = data.y_error.size() > 0 && std::isnan(data.y_error[i]);
-    kept[i] = has_target(data, i) && !has_gap(data.x.values, i) && !lacks_error;
+    kept[i] = has_target(data, i) && !data.lacks_input(i) && !lacks_error;
     if (kept[i]) continue;
     dropped.push_back(data.x.lines[i]);
     if (!has_target(data, i)) lacking.insert(data.y.names.begin(), data.y.names.end());
     if (lacks_error) lacking.insert(y_error_name);
-    for (Index j = 0; j < data.x.values.cols(); ++j) {
+    for (Index j = 0; j < data.needed(); ++j) {
       if (std::isnan(data.x.values(i, j))) lacking.insert(data.x.columns[j].name);
     }
   }

@@ -11,6 +11,8 @@ namespace kriga::table {
 /// The columns of a table that a job needs. Any part may be empty.
 struct Selection {
   std::vector<Column> inputs = {};
+  /// Read after the inputs, if the table has them. A cell that cannot be read is missing.
+  std::vector<Column> optional = {};
   std::vector<std::string> targets = {};
   std::string y_error = {};
   std::optional<double> floor = {};  ///< Stands for each missing value of a target.
@@ -21,6 +23,10 @@ struct Observations {
   Inputs x;
   Targets y;
   Vector y_error;
+  Index optional = 0;  ///< The last columns of `x`, whose gaps cost no row.
+
+  Index needed() const { return x.values.cols() - optional; }
+  bool lacks_input(Index row) const { return x.values.row(row).head(needed()).hasNaN(); }
 };
 
 Observations read(Table& table, const Selection& selection);

@@ -77,8 +77,9 @@ std::optional<DecimalMark> Survey::proven_mark() const {
   return no_point ? DecimalMark::comma : DecimalMark::point;
 }
 
-DecimalMark Survey::decimal_mark(const std::string& place, const Options& options,
-                                 std::optional<DecimalMark> usual) const {
+void Survey::check_cells(const std::string& place, ColumnKind wanted) const {
+  if (wanted == ColumnKind::time && not_time_) refuse_stray(place, not_time_, "date or time");
+  if (wanted == ColumnKind::time || wanted == ColumnKind::label) return;
   if (kind() == ColumnKind::label && numbers_ == 0) {
     refuse(place, not_number_, "is not a number, nor is any cell of its column");
   }
@@ -88,6 +89,10 @@ DecimalMark Survey::decimal_mark(const std::string& place, const Options& option
            "mark, or give --labels with the column's name if they are categories");
   }
   if (not_number_) refuse_stray(place, not_number_, "number");
+}
+
+DecimalMark Survey::decimal_mark(const std::string& place, const Options& options,
+                                 std::optional<DecimalMark> usual) const {
   const auto& [no_point, no_comma] = marks_.ruled_out;
   if (no_point && no_comma) refuse_mixture(place, no_point, no_comma, "their decimal mark");
   if (no_point || no_comma) return no_point ? DecimalMark::comma : DecimalMark::point;
@@ -105,11 +110,6 @@ DecimalMark Survey::decimal_mark(const std::string& place, const Options& option
                              mark_names.at(static_cast<std::size_t>(*usual))));
   }
   return *usual;
-}
-
-DateOrder Survey::date_order(const std::string& place, const Options& options) const {
-  if (not_time_) refuse_stray(place, not_time_, "date or time");
-  return written_times_.date_order(place, options);
 }
 
 }  // namespace kriga::table

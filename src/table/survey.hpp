@@ -33,11 +33,12 @@ class Survey {
   /// A number such as 007, which may be a code.
   const Witness& padded() const { return padded_; }
 
-  /// These throw a `DataError` that starts with `place` unless every cell can be read in one way.
+  /// Throws a `DataError` that starts with `place` if some cell is not of this kind.
+  void check_cells(const std::string& place, ColumnKind wanted) const;
+  /// Throws likewise unless the numbers can be read in just one way.
   /// `usual` is the mark to assume where the column itself leaves both open.
   DecimalMark decimal_mark(const std::string& place, const Options& options,
                            std::optional<DecimalMark> usual) const;
-  DateOrder date_order(const std::string& place, const Options& options) const;
 
  private:
   void add_number(Index line, std::string_view cell, const std::array<double, 2>& number);

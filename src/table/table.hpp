@@ -50,10 +50,13 @@ class Table {
   /// As `find`, but a missing column is a `DataError` that lists the others.
   std::size_t require(std::string_view wanted) const;
 
-  /// Reads each column, found by its name, as its kind into `rows()` values at its destination,
-  /// with NaN where a cell is missing. Labels that a column lacks are added to it.
+  struct Request {
+    Column column;   ///< Found by its name and read as its kind. It gains the labels that it lacks.
+    double* values;  ///< Room for `rows()` of them; NaN stands for a missing cell.
+    bool optional = false;  ///< Then what cannot be read is missing, and no error.
+  };
   /// Returns the line of each row.
-  std::vector<Index> read(std::span<Column> columns, std::span<double* const> destinations);
+  std::vector<Index> read(std::span<Request> requests);
 
   /// Visits each row, with `width()` cells as they were typed.
   void for_each_row(const Visitor& visit);
@@ -72,6 +75,7 @@ class Table {
   std::string place(std::size_t column) const;
   using Reader = std::function<double(const Record&)>;
   Reader reader_of(Column& column, std::size_t position) const;
+  Reader reader_of(Request& request, std::size_t position) const;
   Reader time_reader(std::size_t position) const;
   void check_unit(const std::string& name, std::size_t position) const;
   void check_footer() const;

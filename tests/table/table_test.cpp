@@ -226,6 +226,30 @@ TEST_F(TableReading, ColumnsThatNobodyAskedForDoNotCostMostRows) {
                              HasSubstr("1 of 5 rows for a missing value in 'b': line 4")));
 }
 
+TEST_F(TableReading, AnOptionalColumnCostsNoRow) {
+  Table table = open("x,dose,k,day\n1,5,a,01/02/2024\n2,high,,01/03/2024\n");
+  Observations data = table::read(
+      table,
+      {.inputs = {{"x"}},
+       .optional = {
+           {"dose"}, {"absent"}, {"k", ColumnKind::label, {"b", "a"}}, {"day", ColumnKind::time}}});
+  drop_incomplete(data, table, "");
+  const Matrix gaps_as_nine = data.x.values.array().isNaN().select(9, data.x.values);
+  EXPECT_EQ(gaps_as_nine, (Matrix{{1, 5, 1, 9}, {2, 9, 9, 9}}));
+  EXPECT_THAT(notes, HasSubstr("--dates"));
+}
+
+TEST(Writer, WritesInfinityAsEachFormatAllows) {
+  for (const auto& [format, expected] : {std::pair(Writer::Format::csv, "y\n-inf\n"),
+                                         {Writer::Format::json, "[\n  {\"y\": null}\n]\n"}}) {
+    std::string text;
+    Writer writer({"y"}, format, [&](std::string_view bytes) { text += bytes; });
+    writer.number(-std::numeric_limits<double>::infinity());
+    writer.finish();
+    EXPECT_EQ(text, expected);
+  }
+}
+
 TEST_F(TableReading, ReadsWhatTheWriterWroteAcrossManyBlocks) {
   std::mt19937_64 random(3);
   const std::vector<std::string> labels = {"a,b", "say \"é\"", "two\r\nlines", "#1", "字;\t字"};
