@@ -1,6 +1,7 @@
 #include "kriga/invert.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -27,13 +27,14 @@ Cloud cloud_of(const Matrix& places, std::vector<Site> members) {
 template <typename Visit>
 struct Visitor {
   using DistanceType = double;
+  using IndexType = std::uint32_t;
 
   const double& squared_radius;
   const Cloud& cloud;
   const Visit& visit;
 
   double worstDist() const { return squared_radius; }
-  bool addPoint(double squared_distance, std::uint32_t point) {
+  bool addPoint(double squared_distance, IndexType point) {
     if (squared_distance < squared_radius) visit(Neighbor{squared_distance, cloud.members[point]});
     return squared_radius > 0;
   }
