@@ -15,6 +15,12 @@ def test_a_program_finds_links_and_runs(compile_program, tmp_path, flags):
     assert refusal == "refused"
 
 
+@pytest.mark.parametrize("flags", ["-UEIGEN_MAX_ALIGN_BYTES", "-DEIGEN_MALLOC_ALREADY_ALIGNED=1"])
+def test_a_program_that_would_allocate_otherwise_does_not_compile(compile_program, flags):
+    with pytest.raises(AssertionError, match="kriga needs -DEIGEN_MAX_ALIGN_BYTES=64"):
+        compile_program(Path(__file__).with_name("program.cpp"), flags)
+
+
 def test_the_installed_command_needs_no_build_folder(prefix, build_folder):
     command = prefix / "bin" / "kriga"
     assert b"kriga" in subprocess.check_output([command, "--version"])
