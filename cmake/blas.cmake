@@ -2,6 +2,9 @@
 #
 # Distributions' OpenBLAS falls back to its slowest code on processors newer than itself, so the
 # current build in the scipy-openblas32 wheel is preferred, and is bundled with the library.
+#
+# OpenBLAS does not tell the size of its work buffers. The wheel's build has small ones; a system's
+# are taken to have the default size on x86-64.
 set(KRIGA_BLAS auto CACHE STRING "bundled, system (see BLA_VENDOR), or auto for the first found")
 set_property(CACHE KRIGA_BLAS PROPERTY STRINGS auto bundled system)
 add_library(kriga_blas INTERFACE)
@@ -16,7 +19,8 @@ endif()
 if(bundle_status EQUAL 0)
   set(KRIGA_BUNDLED_BLAS ${PROJECT_BINARY_DIR}/blas)
   target_link_libraries(kriga_blas INTERFACE ${KRIGA_BUNDLED_BLAS}/libkriga_openblas.so)
-  target_compile_definitions(kriga_blas INTERFACE KRIGA_BLAS_PREFIX=scipy_ KRIGA_OPENBLAS)
+  target_compile_definitions(kriga_blas INTERFACE KRIGA_BLAS_PREFIX=scipy_ KRIGA_OPENBLAS
+                                                  KRIGA_OPENBLAS_BUFFER_MIB=32)
   return()
 elseif(KRIGA_BLAS STREQUAL "bundled")
   message(FATAL_ERROR "KRIGA_BLAS=bundled needs Python with scipy-openblas32. ${bundle_error}")
@@ -35,5 +39,5 @@ block()
   check_function_exists(openblas_set_num_threads KRIGA_SYSTEM_OPENBLAS)
 endblock()
 if(KRIGA_SYSTEM_OPENBLAS)
-  target_compile_definitions(kriga_blas INTERFACE KRIGA_OPENBLAS)
+  target_compile_definitions(kriga_blas INTERFACE KRIGA_OPENBLAS KRIGA_OPENBLAS_BUFFER_MIB=128)
 endif()

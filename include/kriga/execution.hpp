@@ -14,7 +14,8 @@ struct Progress {
 
 /// How work is run. None of this changes a result: every thread count gives the same bits.
 struct Execution {
-  /// 0 means `OMP_NUM_THREADS` where that is set, and otherwise every core that is allowed.
+  /// 0 means `OMP_NUM_THREADS` where that is set, and otherwise every core that is allowed, up to
+  /// a container's CPU quota.
   int threads = 0;
   /// Told of each step of long work, on the calling thread.
   std::function<void(const Progress&)> progress = {};

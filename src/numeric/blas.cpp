@@ -1,59 +1,20 @@
 #include "numeric/blas.hpp"
 
 #include <algorithm>
-#include <cstddef>
+#include <type_traits>
 #include <vector>
 
 #include "kriga/error.hpp"
-
-#ifndef KRIGA_BLAS_PREFIX
-#define KRIGA_BLAS_PREFIX
-#endif
-#define KRIGA_PASTE(prefix, name) prefix##name
-#define KRIGA_PREFIXED(prefix, name) KRIGA_PASTE(prefix, name)
-#define BLAS(name) KRIGA_PREFIXED(KRIGA_BLAS_PREFIX, name)
-
-// Fortran takes every argument by reference, and then the length of each string.
-extern "C" {
-using Flag = const char&;
-using Size = const int&;
-using Real = const double&;
-using In = const double*;
-using Out = double*;
-using Length = std::size_t;
-void BLAS(dgemm_)(Flag, Flag, Size, Size, Size, Real, In, Size, In, Size, Real, Out, Size, Length,
-                  Length);
-void BLAS(dgemv_)(Flag, Size, Size, Real, In, Size, In, Size, Real, Out, Size, Length);
-void BLAS(dsyrk_)(Flag, Flag, Size, Size, Real, In, Size, Real, Out, Size, Length, Length);
-void BLAS(dtrsv_)(Flag, Flag, Flag, Size, In, Size, Out, Size, Length, Length, Length);
-void BLAS(dtrsm_)(Flag, Flag, Flag, Flag, Size, Size, Real, In, Size, Out, Size, Length, Length,
-                  Length, Length);
-void BLAS(dtrmm_)(Flag, Flag, Flag, Flag, Size, Size, Real, In, Size, Out, Size, Length, Length,
-                  Length, Length);
-void BLAS(dpotrf_)(Flag, Size, Out, Size, int&, Length);
-void BLAS(dtrtri_)(Flag, Flag, Size, Out, Size, int&, Length, Length);
-void BLAS(dlauum_)(Flag, Size, Out, Size, int&, Length);
-void BLAS(dpstrf_)(Flag, Size, Out, Size, int*, int&, Real, Out, int&, Length);
-void BLAS(dsyev_)(Flag, Flag, Size, Out, Size, Out, Out, Size, int&, Length, Length);
-void BLAS(dtpqrt_)(Size, Size, Size, Size, Out, Size, Out, Size, Out, Size, Out, int&);
-void BLAS(dgelss_)(Size, Size, Size, Out, Size, Out, Size, Out, Real, int&, Out, Size, int&);
-#ifdef KRIGA_OPENBLAS
-int BLAS(openblas_get_num_threads)();
-void BLAS(openblas_set_num_threads)(int);
-char* BLAS(openblas_get_config)();
-char* BLAS(openblas_get_corename)();
-#endif
-}
+#include "numeric/blas_symbols.hpp"
+#include "numeric/blas_turn.hpp"
 
 namespace kriga {
 namespace {
 
-/// Threads are kriga's to schedule, and tools such as threadpoolctl may reset the count at any
-/// time.
-void use_one_blas_thread() {
-#ifdef KRIGA_OPENBLAS
-  if (BLAS(openblas_get_num_threads)() != 1) BLAS(openblas_set_num_threads)(1);
-#endif
+template <typename... Parameters>
+void call(void (*routine)(Parameters...), std::type_identity_t<Parameters>... arguments) {
+  const BlasTurn turn;
+  routine(arguments...);
 }
 
 int size(Index count) { return static_cast<int>(count); }
@@ -78,37 +39,31 @@ std::string blas_description() {
 
 void gemm(double alpha, const ConstView& a, Op op_a, const ConstView& b, Op op_b, double beta,
           View c) {
-  use_one_blas_thread();
   const Index depth = op_a == Op::plain ? a.cols() : a.rows();
   if (c.cols() == 1 && op_b == Op::plain && depth > 0) {
-    BLAS(dgemv_)
-    (flag(op_a), size(a.rows()), size(a.cols()), alpha, a.data(), stride(a), b.data(), 1, beta,
-     c.data(), 1, 1);
+    call(BLAS(dgemv_), flag(op_a), size(a.rows()), size(a.cols()), alpha, a.data(), stride(a),
+         b.data(), 1, beta, c.data(), 1, 1);
     return;
   }
-  BLAS(dgemm_)
-  (flag(op_a), flag(op_b), size(c.rows()), size(c.cols()), size(depth), alpha, a.data(), stride(a),
-   b.data(), stride(b), beta, c.data(), stride(c), 1, 1);
+  call(BLAS(dgemm_), flag(op_a), flag(op_b), size(c.rows()), size(c.cols()), size(depth), alpha,
+       a.data(), stride(a), b.data(), stride(b), beta, c.data(), stride(c), 1, 1);
 }
 
 void syrk(double alpha, const ConstView& a, Op op, double beta, View c) {
-  use_one_blas_thread();
-  BLAS(dsyrk_)
-  ('L', flag(op), size(c.rows()), size(op == Op::plain ? a.cols() : a.rows()), alpha, a.data(),
-   stride(a), beta, c.data(), stride(c), 1, 1);
+  call(BLAS(dsyrk_), 'L', flag(op), size(c.rows()), size(op == Op::plain ? a.cols() : a.rows()),
+       alpha, a.data(), stride(a), beta, c.data(), stride(c), 1, 1);
 }
 
 void trsm(Side side, const ConstView& lower, Op op, View b) {
-  use_one_blas_thread();
   const Index n = lower.rows();
   if (side == Side::left && b.cols() == 1) {
-    BLAS(dtrsv_)('L', flag(op), 'N', size(n), lower.data(), stride(lower), b.data(), 1, 1, 1, 1);
+    call(BLAS(dtrsv_), 'L', flag(op), 'N', size(n), lower.data(), stride(lower), b.data(), 1, 1, 1,
+         1);
     return;
   }
   if (n <= leaf_size) {
-    BLAS(dtrsm_)
-    (flag(side), 'L', flag(op), 'N', size(b.rows()), size(b.cols()), 1, lower.data(), stride(lower),
-     b.data(), stride(b), 1, 1, 1, 1);
+    call(BLAS(dtrsm_), flag(side), 'L', flag(op), 'N', size(b.rows()), size(b.cols()), 1,
+         lower.data(), stride(lower), b.data(), stride(b), 1, 1, 1, 1);
     return;
   }
   const Index half = halve(n);
@@ -133,25 +88,21 @@ void trsm(Side side, const ConstView& lower, Op op, View b) {
 }
 
 void trmm(Side side, double alpha, const ConstView& lower, Op op, View b) {
-  use_one_blas_thread();
-  BLAS(dtrmm_)
-  (flag(side), 'L', flag(op), 'N', size(b.rows()), size(b.cols()), alpha, lower.data(),
-   stride(lower), b.data(), stride(b), 1, 1, 1, 1);
+  call(BLAS(dtrmm_), flag(side), 'L', flag(op), 'N', size(b.rows()), size(b.cols()), alpha,
+       lower.data(), stride(lower), b.data(), stride(b), 1, 1, 1, 1);
 }
 
 bool potrf(View a) {
-  use_one_blas_thread();
   int failure = 0;
-  BLAS(dpotrf_)('L', size(a.rows()), a.data(), stride(a), failure, 1);
+  call(BLAS(dpotrf_), 'L', size(a.rows()), a.data(), stride(a), failure, 1);
   return failure == 0 && a.diagonal().allFinite();
 }
 
 void trtri(View lower) {
-  use_one_blas_thread();
   const Index n = lower.rows();
   if (n <= leaf_size / 2) {
     int failure = 0;
-    BLAS(dtrtri_)('L', 'N', size(n), lower.data(), stride(lower), failure, 1, 1);
+    call(BLAS(dtrtri_), 'L', 'N', size(n), lower.data(), stride(lower), failure, 1, 1);
     return;
   }
   const Index half = halve(n);
@@ -164,9 +115,8 @@ void trtri(View lower) {
 }
 
 void lauum(View lower) {
-  use_one_blas_thread();
   int failure = 0;
-  BLAS(dlauum_)('L', size(lower.rows()), lower.data(), stride(lower), failure, 1);
+  call(BLAS(dlauum_), 'L', size(lower.rows()), lower.data(), stride(lower), failure, 1);
 }
 
 Matrix product(const ConstView& a, const ConstView& b) {
@@ -199,15 +149,14 @@ Matrix inverse_from_factor(Matrix lower) {
 }
 
 Matrix semidefinite_root(Matrix a, double negligible) {
-  use_one_blas_thread();
   const Index n = a.rows();
   if (n == 0 || a.diagonal().maxCoeff() <= negligible) return Matrix(n, 0);
   std::vector<int> pivots(n);
   Vector work(2 * n);
   int rank = 0;
   int deficient = 0;
-  BLAS(dpstrf_)
-  ('L', size(n), a.data(), stride(a), pivots.data(), rank, negligible, work.data(), deficient, 1);
+  call(BLAS(dpstrf_), 'L', size(n), a.data(), stride(a), pivots.data(), rank, negligible,
+       work.data(), deficient, 1);
   Matrix root = Matrix::Zero(n, rank);
   for (Index j = 0; j < rank; ++j) {
     for (Index i = j; i < n; ++i) root(pivots[i] - 1, j) = a(i, j);
@@ -216,30 +165,25 @@ Matrix semidefinite_root(Matrix a, double negligible) {
 }
 
 Eigensystem symmetric_eigensystem(Matrix a) {
-  use_one_blas_thread();
   Vector values(a.rows());
   Vector work(64 * a.rows() + 1);
   int failure = 0;
-  BLAS(dsyev_)
-  ('V', 'L', size(a.rows()), a.data(), stride(a), values.data(), work.data(), size(work.size()),
-   failure, 1, 1);
+  call(BLAS(dsyev_), 'V', 'L', size(a.rows()), a.data(), stride(a), values.data(), work.data(),
+       size(work.size()), failure, 1, 1);
   if (failure != 0) throw FitError("the eigenvalues of a matrix did not converge");
   return {std::move(values), std::move(a)};
 }
 
 void absorb_rows(View r, View rows) {
-  use_one_blas_thread();
   const Index block = std::min<Index>(r.cols(), 8);
   Matrix reflectors(block, r.cols());
   Matrix work(block, r.cols());
   int failure = 0;
-  BLAS(dtpqrt_)
-  (size(rows.rows()), size(r.cols()), 0, size(block), r.data(), stride(r), rows.data(),
-   stride(rows), reflectors.data(), size(block), work.data(), failure);
+  call(BLAS(dtpqrt_), size(rows.rows()), size(r.cols()), 0, size(block), r.data(), stride(r),
+       rows.data(), stride(rows), reflectors.data(), size(block), work.data(), failure);
 }
 
 Vector least_squares(Matrix a, const Vector& b) {
-  use_one_blas_thread();
   const Index longest = std::max(a.rows(), a.cols());
   Vector x = Vector::Zero(longest);
   x.head(b.size()) = b;
@@ -248,9 +192,8 @@ Vector least_squares(Matrix a, const Vector& b) {
   int rank = 0;
   int failure = 0;
   const double tolerance = Eigen::NumTraits<double>::epsilon() * static_cast<double>(longest);
-  BLAS(dgelss_)
-  (size(a.rows()), size(a.cols()), 1, a.data(), stride(a), x.data(), size(longest), singular.data(),
-   tolerance, rank, work.data(), size(work.size()), failure);
+  call(BLAS(dgelss_), size(a.rows()), size(a.cols()), 1, a.data(), stride(a), x.data(),
+       size(longest), singular.data(), tolerance, rank, work.data(), size(work.size()), failure);
   if (failure != 0) throw FitError("a least-squares problem did not converge");
   return x.head(a.cols());
 }

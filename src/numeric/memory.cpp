@@ -5,25 +5,40 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 
 #include "kriga/error.hpp"
+#include "numeric/quota.hpp"
 
 namespace kriga {
+namespace {
+
+double own_limit(int resource) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  return limit.rlim_cur == RLIM_INFINITY ? unlimited : static_cast<double>(limit.rlim_cur);
+}
+
+double bytes_in(long pages) {
+  return static_cast<double>(pages) * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace
 
 double memory_limit() {
-  static const double machine = [] {
-    double least =
-        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-    for (const char* path :
-         {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-      if (double bytes = 0; std::ifstream(path) >> bytes) least = std::min(least, bytes);
-    }
-    return least;
-  }();
-  rlimit own{};
-  getrlimit(RLIMIT_AS, &own);
-  return std::min(machine, static_cast<double>(own.rlim_cur));
+  return std::min({bytes_in(sysconf(_SC_PHYS_PAGES)), own_quota().bytes, own_limit(RLIMIT_AS),
+                   own_limit(RLIMIT_DATA)});
+}
+
+double address_space_left() {
+  const double all = own_limit(RLIMIT_AS);
+  const double data = own_limit(RLIMIT_DATA);
+  if (std::min(all, data) == unlimited) return unlimited;
+  std::array<long, 6> pages{};  // All, four kinds that have no limit, and data.
+  std::ifstream usage("/proc/self/statm");
+  for (long& count : pages) usage >> count;
+  return std::max(0.0, std::min(all - bytes_in(pages.front()), data - bytes_in(pages.back())));
 }
 
 void require_memory(double bytes, std::string_view job, std::string_view advice) {

@@ -6,10 +6,12 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <utility>
 
@@ -19,6 +21,8 @@
 
 #include "kriga/error.hpp"
 #include "kriga/execution.hpp"
+#include "numeric/memory.hpp"
+#include "numeric/quota.hpp"
 
 namespace kriga {
 namespace {
@@ -55,20 +59,45 @@ class Membership {
   unsigned control_ = 0;
 };
 
-int thread_count() {
+std::atomic<bool> workers_exist = false;
+/// In the child of a fork that came while workers existed. The scheduler there counts on threads
+/// that are gone, and any of its locks may be held by one of them.
+bool scheduler_is_lost = false;
+
+/// This fails while another thread that has used the workers lives.
+void join_workers() {
+  if (scheduler_is_lost || !workers_exist.exchange(false)) return;
+  tbb::task_scheduler_handle handle{tbb::attach{}};
+  if (!tbb::finalize(handle, std::nothrow)) workers_exist = true;
+}
+
+[[maybe_unused]] const int workers_join_at_fork =
+    pthread_atfork(join_workers, nullptr, [] { scheduler_is_lost = workers_exist; });
+
+int threads_wanted() {
   if (current_execution != nullptr && current_execution->threads > 0) {
     return current_execution->threads;
   }
   const char* limit = std::getenv("OMP_NUM_THREADS");  // NOLINT(concurrency-mt-unsafe)
   const long asked = limit == nullptr ? 0 : std::strtol(limit, nullptr, 10);
-  const int allowed = tbb::info::default_concurrency();
+  const auto allowed = static_cast<int>(
+      std::min<double>(tbb::info::default_concurrency(), std::ceil(own_quota().cores)));
   return asked > 0 && asked < allowed ? static_cast<int>(asked) : allowed;
 }
 
-/// A forked child has no workers but would wait for them, so they are joined before each fork.
-void join_workers() {
-  tbb::task_scheduler_handle handle{tbb::attach{}};
-  tbb::finalize(handle, std::nothrow);
+int thread_count() {
+  const int wanted = scheduler_is_lost ? 1 : threads_wanted();
+  if (wanted == 1) return 1;
+  // The scheduler ends the process if a worker cannot start. Each maps a stack, a heap and a BLAS
+  // buffer, and most of the room should stay for the job.
+  constexpr double room_for_a_worker = 256 << 20;
+  return static_cast<int>(std::min<double>(wanted, 1 + address_space_left() / room_for_a_worker));
+}
+
+/// A thread that waits inside `work` must not take on an unrelated task that waits for `work`.
+void run_isolated(const std::function<void()>& work) {
+  if (current_region == nullptr || current_region->threads == 1) return work();
+  tbb::this_task_arena::isolate(work);
 }
 
 /// A failure must not cancel the loops nested in its siblings, which would then return early and
@@ -93,7 +122,7 @@ void parallel_region(const std::function<void()>& work) {
     work();
   };
   if (region.threads == 1) return enter();
-  [[maybe_unused]] static const int registered = pthread_atfork(join_workers, nullptr, nullptr);
+  workers_exist = true;
   const auto available =
       tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
   tbb::task_arena(std::min(region.threads, static_cast<int>(available))).execute(enter);
@@ -175,9 +204,25 @@ void report_progress(std::string_view stage, std::optional<double> fraction) {
   }
 }
 
-void run_isolated(const std::function<void()>& work) {
-  if (current_region == nullptr || current_region->threads == 1) return work();
-  tbb::this_task_arena::isolate(work);
+void Once::run(const std::function<void()>& work) {
+  const int self = getpid();
+  for (int worker = worker_; worker != finished; worker = worker_) {
+    if (worker == self) {
+      worker_.wait(self);
+    } else if (worker_.compare_exchange_strong(worker, self)) {
+      const auto hand_to = [&](int next) {
+        worker_ = next;
+        worker_.notify_all();
+      };
+      try {
+        run_isolated(work);
+      } catch (...) {
+        hand_to(nobody);
+        throw;
+      }
+      hand_to(finished);
+    }
+  }
 }
 
 }  // namespace kriga

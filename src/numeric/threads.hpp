@@ -2,8 +2,9 @@
 // are added, so that the bits never depend on the thread count.
 #pragma once
 
+#include <atomic>
 #include <functional>
-#include <mutex>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -32,22 +33,32 @@ void check_interrupt();
 /// Does nothing on any thread but the caller's.
 void report_progress(std::string_view stage, std::optional<double> fraction = {});
 
-/// Runs `work` without taking on unrelated tasks while it waits: needed when holding a lock.
-void run_isolated(const std::function<void()>& work);
+/// Runs work to its end once, while other threads that need it wait. It differs from `call_once`
+/// in the child of a fork, which takes over work that a thread of its parent had under way.
+class Once {
+ public:
+  bool done() const { return worker_ == finished; }
+  /// If `work` throws, the next caller tries again.
+  void run(const std::function<void()>& work);
+
+ private:
+  static constexpr int nobody = 0;
+  static constexpr int finished = -1;
+  std::atomic<int> worker_ = nobody;  ///< Or the ID of the process in which the work runs.
+};
 
 /// A value that is computed on first use, by one thread.
 template <typename Value>
 class Lazy {
  public:
   const Value& get(const auto& compute) const {
-    const std::lock_guard lock(mutex_);
-    if (!value_) run_isolated([&] { value_.emplace(compute()); });
-    return *value_;  // NOLINT(bugprone-unchecked-optional-access)
+    if (!once_.done()) once_.run([&] { value_ = std::make_unique<const Value>(compute()); });
+    return *value_;
   }
 
  private:
-  mutable std::mutex mutex_;
-  mutable std::optional<Value> value_;
+  mutable Once once_;
+  mutable std::unique_ptr<const Value> value_;  ///< A pointer, so that no fork sees half a value.
 };
 
 }  // namespace kriga

@@ -100,6 +100,47 @@ def test_fit_fork_and_fit_again():
     assert python(code).strip() == "{0}"
 
 
+def test_a_child_forked_while_a_thread_first_predicts_does_not_hang():
+    code = """
+        import pickle, signal, threading
+        x, y = problem(600)
+        original = kriga.GP("matern52", noise=0.1).condition(x, y)
+        post, expected = pickle.loads(pickle.dumps(original)), original.predict(x[:5]).mean
+        conditioning, forked = threading.Event(), threading.Event()
+        def first_prediction():
+            with kriga.Execution(progress=lambda *_: (conditioning.set(), forked.wait())):
+                post.predict(x[:5])
+        threading.Thread(target=first_prediction).start()
+        conditioning.wait()
+        if os.fork() == 0:
+            signal.alarm(60)
+            os._exit(not np.allclose(post.predict(x[:5]).mean, expected))
+        forked.set()
+        print(os.wait()[1])
+    """
+    assert python(code).strip() == "0"
+
+
+@pytest.mark.parametrize(("limit", "field"), [("RLIMIT_AS", 0), ("RLIMIT_DATA", 5)])
+def test_a_limit_on_memory_is_an_error_or_fewer_threads_and_never_the_end(limit, field):
+    if not kriga.build_info().blas.startswith("OpenBLAS"):
+        pytest.skip("only OpenBLAS maps buffers")
+    code = f"""
+        import resource
+        x, y = problem(700)
+        for room in range(20, 400, 10):
+            used = int(open("/proc/self/statm").read().split()[{field}]) * resource.getpagesize()
+            hard = resource.getrlimit(resource.{limit})[1]
+            resource.setrlimit(resource.{limit}, (used + (room << 20), hard))
+            try:
+                print(len(kriga.GP("rbf", noise=0.1).condition(x, y, solver="dense").alpha))
+            except MemoryError as error:
+                print(type(error).__name__)
+    """
+    outcomes = python(code).split()
+    assert (outcomes[0], outcomes[-1]) == ("LimitError", "700")
+
+
 def test_thread_limits_are_respected():
     code = """
         before = threads()
