@@ -1,4 +1,5 @@
 #include "arguments.hpp"
+#include "data/file_lock.hpp"
 #include "observed.hpp"
 
 namespace kriga::cli {
@@ -22,15 +23,21 @@ class Update final : public Subcommand {
 
   void run(Invocation& invocation) override {
     check_outputs({output_}, {table_});
-    const Posterior model = invocation.load_model(model_);
-    const table::Observations more = read_observations(invocation, table_, model);
-    const Posterior updated =
-        invocation.with_notes(model.update(more.x, more.y, more.y_error), model.provenance());
-    write_file(output_, updated.serialize());
-    invocation.print_summary(updated);
+    invocation.print_summary(update(invocation));
   }
 
  private:
+  Posterior update(Invocation& invocation) const {
+    // From before the model is read, or of two updates at once the later would undo the earlier.
+    const FileLock lock(output_);
+    const Posterior model = invocation.load_model(model_);
+    const table::Observations more = read_observations(invocation, table_, model);
+    Posterior updated =
+        invocation.with_notes(model.update(more.x, more.y, more.y_error), model.provenance());
+    write_file(output_, updated.serialize());
+    return updated;
+  }
+
   std::string model_;
   std::string table_;
   std::string output_;

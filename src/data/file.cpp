@@ -2,7 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/limits.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -13,20 +17,69 @@
 #include "kriga/error.hpp"
 
 namespace kriga {
+namespace {
 
-AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
+namespace fs = std::filesystem;
+
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+/// A link in /proc, where /dev/stdout and /dev/fd lead, stands for an open stream and not a name.
+bool is_in_proc(const fs::path& path) {
+  struct statfs system {};
+  return statfs(folder_of(path).c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+}
+
+/// The links must not form a loop.
+fs::path past_links(fs::path path) {
+  std::error_code absent;
+  while (fs::is_symlink(path, absent) && !is_in_proc(path)) {
+    path = folder_of(path) / fs::read_symlink(path);
+  }
+  return path;
+}
+
+/// One of the process's own streams is shared, not opened again, so that it keeps one position.
+int open_stream(const fs::path& path) {
+  std::error_code absent;
+  if (fs::equivalent(folder_of(path), "/proc/self/fd", absent)) {
+    return fcntl(std::stoi(path.filename()), F_DUPFD_CLOEXEC, 0);
+  }
+  return open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
+/// Gives a new file the owner, group and permissions of the old, as far as this user may.
+void inherit_access(int descriptor, const fs::path& path, const struct stat& old) {
+  constexpr auto same_owner = static_cast<uid_t>(-1);
+  if (fchown(descriptor, old.st_uid, old.st_gid) != 0 &&
+      fchown(descriptor, same_owner, old.st_gid) != 0) {
+    // What the old group was allowed is not for another: that gets what everyone had.
+    fchmod(descriptor, (old.st_mode & 0707U) | (old.st_mode & 07U) << 3U);
+    return;
+  }
+  fchmod(descriptor, old.st_mode & 0777U);
+  constexpr auto access_list = "system.posix_acl_access";
+  std::string entries(XATTR_SIZE_MAX, '\0');
+  const ssize_t size = getxattr(path.c_str(), access_list, entries.data(), entries.size());
+  if (size > 0) fsetxattr(descriptor, access_list, entries.data(), size, 0);
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
   struct stat old {};
   const bool exists = stat(path_.c_str(), &old) == 0;
-  if (exists && access(path_.c_str(), W_OK) != 0) fail();
-  if (exists && !S_ISREG(old.st_mode)) {
-    // A device or a pipe has no contents to protect, and must not be replaced.
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (!exists && errno != ENOENT) fail();
+  target_ = past_links(path_);
+  if (exists && (!S_ISREG(old.st_mode) || is_in_proc(target_))) {
+    descriptor_ = open_stream(target_);
   } else {
-    target_ = exists ? canonical(path_) : path_;
-    temporary_ = target_.parent_path() / fmt::format(".kriga-{:08x}.tmp", std::random_device()());
+    if (exists && access(target_.c_str(), W_OK) != 0) fail();
+    temporary_ = folder_of(target_) / fmt::format(".kriga-{:08x}.tmp", std::random_device()());
     descriptor_ =
         open(temporary_.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, exists ? 0600 : 0666);
-    if (exists && descriptor_ >= 0) fchmod(descriptor_, old.st_mode & 0777U);
+    if (exists && descriptor_ >= 0) inherit_access(descriptor_, target_, old);
   }
   if (descriptor_ < 0) fail();
 }
@@ -53,8 +106,13 @@ void AtomicFile::commit() {
   const bool replaces = !temporary_.empty();
   if (replaces && fsync(descriptor_) != 0) fail();
   if (close(std::exchange(descriptor_, -1)) != 0) fail();
-  if (replaces && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  if (!replaces) return;
+  if (rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   temporary_.clear();
+  // The new name is on the disk only once its folder is. A folder that may not be listed, or whose
+  // file system has no such operation, cannot be synced.
+  descriptor_ = open(folder_of(target_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor_ >= 0 && fsync(descriptor_) != 0 && errno != EINVAL) fail();
 }
 
 void write_atomically(const std::filesystem::path& path, std::string_view bytes) {

@@ -6,7 +6,8 @@
 namespace kriga {
 
 /// Replaces a file, or leaves it as it was: the bytes go to a file beside it, reach the disk, and
-/// are renamed over it. It keeps its permissions, and a link is followed. Throws `FileError`.
+/// are renamed over it. It keeps its owner and permissions, and a link is followed. A device, a
+/// pipe or an open stream such as /dev/stdout is written to, never replaced. Throws `FileError`.
 class AtomicFile {
  public:
   explicit AtomicFile(std::filesystem::path path);
