@@ -29,9 +29,15 @@ int write_all(int descriptor, std::string_view bytes) {
   return 0;
 }
 
+/// A shell stops its loop or script only if the command died of the signal, whatever its status.
 [[noreturn]] void exit_on(int signal) {
   erase_progress();
-  _exit(128 + signal);
+  std::signal(signal, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  std::raise(signal);
+  _exit(128 + signal);  // The first process of a container cannot die of its own signal.
 }
 
 void on_signal(int signal) {
@@ -49,6 +55,7 @@ std::string rough_duration(double seconds) {
 void handle_signals() {
   std::signal(SIGINT, on_signal);
   std::signal(SIGTERM, on_signal);
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) std::signal(SIGHUP, on_signal);  // Spares nohup.
   // A closed pipe or a full quota then comes back as an error from `write`.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

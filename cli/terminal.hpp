@@ -10,7 +10,7 @@
 
 namespace kriga::cli {
 
-/// Ctrl-C ends the process at once, with status 130, unless a `Cleanup` is alive.
+/// Ctrl-C ends the process at once, by its signal, unless a `Cleanup` is alive.
 void handle_signals();
 
 /// While one lives, a signal only makes `is_interrupted` true, so that unwinding can remove a

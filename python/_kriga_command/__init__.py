@@ -10,7 +10,8 @@ import sys
 
 def main() -> None:
     command = os.path.join(os.path.dirname(os.path.dirname(__file__)), "kriga", "bin", "kriga")
-    # Python ignores these, and the command would inherit that.
-    for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored, signal.SIG_DFL)
-    os.execve(command, ["kriga", *sys.argv[1:]], {**os.environ, "OPENBLAS_NUM_THREADS": "1"})
+    # Python ignores the first two, and the command would inherit that. Of Ctrl-C it only makes a
+    # note for later, which would be lost with the interpreter.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT):
+        signal.signal(number, signal.SIG_DFL)
+    os.execv(command, ["kriga", *sys.argv[1:]])

@@ -33,10 +33,11 @@ def test_killed_while_saving_leaves_the_old_file(command, wave):
     assert Path("out.csv").read_text() == "old"
 
 
-def test_interrupted_while_saving_leaves_nothing_new(command, wave):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_interrupted_while_saving_leaves_nothing_new(command, wave, number):
     with start_replacing(command, "out.csv") as process:
-        process.send_signal(signal.SIGINT)
-        assert (process.wait(10), process.stderr.read()) == (130, b"")
+        process.send_signal(number)
+        assert (process.wait(10), process.stderr.read()) == (-number, b"")
     assert sorted(files()) == ["out.csv", "wave.csv", "wave.kriga"]
     assert Path("out.csv").read_text() == "old"
 
@@ -49,7 +50,7 @@ def test_interrupted_while_fitting(command, run):
         process.stdin.close()
         time.sleep(0.3)
         process.send_signal(signal.SIGINT)
-        assert process.wait(5) == 130
+        assert process.wait(5) == -signal.SIGINT
     assert files() == {}
 
 
