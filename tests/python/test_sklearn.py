@@ -1,7 +1,9 @@
 """The drop-in regressor, against scikit-learn's own."""
 
+import copy
 import pickle
 
+import joblib
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -83,23 +85,108 @@ def test_each_target_has_its_own_automatic_kernel():
     assert likelihood(model.kernel_.theta) == pytest.approx(likelihood())
 
 
-class Mine(sk.RBF):
-    pass
+def assert_same_predictions(ours, theirs):
+    assert_allclose(ours.predict(NEW), theirs.predict(NEW), atol=1e-7)
+    assert_allclose(*(each.predict(NEW, return_std=True) for each in (ours, theirs)), atol=1e-7)
+    assert_allclose(*(each.predict(NEW, return_cov=True)[1] for each in (ours, theirs)), atol=1e-7)
+
+
+class Stretched(sk.RBF):
+    def __call__(self, X, Y=None, eval_gradient=False):
+        return super().__call__(2 * X, None if Y is None else 2 * Y, eval_gradient)
+
+
+class Cautious(sk.RBF):
+    def diag(self, X):
+        return super().diag(X) + 1
 
 
 @pytest.mark.parametrize(
-    ("kernel", "named"),
+    "kernel",
     [
-        (2 * Mine(), "Mine"),
-        (sk.Matern(nu=1.2), "1.2"),
-        (sk.ExpSineSquared(), "ExpSineSquared"),
-        (sk.PairwiseKernel(), "PairwiseKernel"),
-        (sk.RBF() ** 0.5, "Exponentiation"),
+        2 * Stretched(),
+        Cautious() + sk.WhiteKernel(),
+        sk.Matern(nu=1.2, length_scale_bounds="fixed"),
+        sk.ExpSineSquared(1, 100, "fixed", "fixed"),
+        sk.PairwiseKernel(gamma_bounds="fixed"),
+        sk.RBF() ** 0.5,
     ],
 )
-def test_what_it_cannot_run_is_named(kernel, named):
-    with pytest.raises(kriga.UnsupportedError, match=named):
-        Ours(kernel).fit(X, Y)
+def test_a_kernel_with_no_formula_means_what_it_does_in_scikit_learn(kernel):
+    assert_same_predictions(*(make(kernel, alpha=0.1).fit(X, Y[:, 0]) for make in (Ours, Theirs)))
+
+
+class OneStep:
+    def _constrained_optimization(self, obj_func, initial_theta, bounds):
+        theta = initial_theta - 0.1 * np.sign(obj_func(initial_theta)[1])
+        theta += self._rng.normal(0, 0.1, self.kernel_.n_dims)
+        return theta, obj_func(theta, eval_gradient=False)
+
+
+class Penalised:
+    def log_marginal_likelihood(self, theta=None, eval_gradient=False, clone_kernel=True):
+        value, slopes = super().log_marginal_likelihood(theta, True, clone_kernel)
+        value, slopes = value - 50 * theta @ theta, slopes - 100 * theta
+        return (value, slopes) if eval_gradient else value
+
+
+@pytest.mark.parametrize("kernel", [ARD, None])
+@pytest.mark.parametrize("methods", [OneStep, Penalised])
+def test_the_methods_of_a_subclass_are_used(methods, kernel):
+    options = {"alpha": 0.01, "n_restarts_optimizer": 2, "random_state": 0}
+    ours, theirs = (
+        type("Mine", (methods, base), {})(kernel, **options).fit(X, Y[:, 0])
+        for base in (Ours, Theirs)
+    )
+    assert_allclose(ours.kernel_.theta, theirs.kernel_.theta, atol=1e-6)
+    assert_allclose(ours.log_marginal_likelihood_value_, theirs.log_marginal_likelihood_value_)
+    assert_same_predictions(ours, theirs)
+
+
+CHANGES = {
+    "kernel_": lambda model: setattr(model, "kernel_", model.kernel_ + sk.WhiteKernel()),
+    "theta": lambda model: setattr(model.kernel_, "theta", model.kernel_.theta + 0.01),
+    "a parameter": lambda model: model.kernel_.set_params(k2__noise_level=1),
+    "a length": lambda model: model.kernel_.k1.k2.length_scale.__setitem__(0, 0.999),
+    "alpha_": lambda model: setattr(model, "alpha_", 2 * model.alpha_),
+    "a weight": lambda model: model.alpha_.__setitem__(3, 0),
+    "a point": lambda model: model.X_train_.__setitem__((3, 1), 9),
+    "L_": lambda model: setattr(model, "L_", 2 * model.L_),
+    "a pivot": lambda model: model.L_.__setitem__((149, 149), 50),
+    "the mean": lambda model: setattr(model, "_y_train_mean", 5),
+    "y_train_": lambda model: setattr(model, "y_train_", -model.y_train_ + 1),
+}
+
+
+@pytest.mark.filterwarnings("ignore:Predicted variances smaller than 0")
+@pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
+def test_it_follows_a_fitted_attribute_that_was_changed(change):
+    ours, theirs = (make(ARD, optimizer=None).fit(X, Y[:, 0]) for make in (Ours, Theirs))
+    change(ours)
+    change(theirs)
+    assert_same_predictions(pickle.loads(pickle.dumps(ours)), theirs)
+    assert_same_predictions(ours, theirs)
+    theta = theirs.kernel_.theta
+    assert_allclose(ours.log_marginal_likelihood(theta), theirs.log_marginal_likelihood(theta))
+    assert_same_predictions(ours.fit(X[:50], Y[:50, 1]), theirs.fit(X[:50], Y[:50, 1]))
+
+
+@pytest.mark.parametrize("kernel", [ARD, None])
+def test_an_unchanged_model_and_its_copies_stay_on_the_engine(kernel, tmp_path, monkeypatch):
+    model = Ours(kernel).fit(X, Y[:, 0])
+    joblib.dump(model, tmp_path / "model")
+    monkeypatch.delattr(Theirs, "predict")
+    for other in (copy.deepcopy(model), joblib.load(tmp_path / "model")):
+        assert_allclose(other.predict(NEW, return_std=True), model.predict(NEW, return_std=True))
+
+
+def test_the_automatic_fit_refuses_a_change_that_it_cannot_follow():
+    model = Ours().fit(X, Y[:, 0])
+    with pytest.raises(ValueError, match="read-only"):
+        model.alpha_[0] = 0
+    model.alpha_ = 2 * model.alpha_
+    with pytest.raises(kriga.UnsupportedError, match="give a kernel"):
+        model.predict(NEW)
 
 
 def test_a_singular_covariance_fails_as_in_scikit_learn():

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import copy
 import warnings
+from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,19 +17,26 @@ from .._arrays import Array
 from ..errors import FitError
 from ._translation import translate
 
+# From a loss, a start and bounds, to the best theta and its loss.
+Minimize = Callable[[Any, Array, Array], tuple[Array, float]]
+
 
 class GivenKernel:
     """Targets that share a kernel. `y` is (n, targets), and `alpha` is (n,)."""
 
     def __init__(self, kernel: Any, X: Array, y: Array, alpha: Array) -> None:
-        self.kernel, self._data = copy.deepcopy(kernel), (X, y, alpha)
+        self.kernel, self._data = copy.deepcopy((kernel, (X, y, alpha)))
         self.theta = kernel.theta
+        self._problem = self._translated()  # Now, and not inside a user's optimiser: it may raise.
 
     @cached_property
     def _problem(self) -> _core.SharedKernel:
+        return self._translated()
+
+    def _translated(self) -> _core.SharedKernel:
         X, y, alpha = self._data
         formula, ties = translate(self.kernel, X.shape[1])
-        return _core.SharedKernel(_core.Kernel(formula), X, y, alpha, ties)
+        return _core.SharedKernel(formula, X, y, alpha, ties)
 
     @cached_property
     def posterior(self) -> _core.SharedPosterior:
@@ -41,16 +50,23 @@ class GivenKernel:
                 "GaussianProcessRegressor estimator."
             ) from None
 
+    def holds(self, y: Array, alpha: Array) -> bool:
+        return np.array_equal(y, self._data[1]) and np.array_equal(alpha, self._data[2])
+
     def likelihood(self, theta: Array, gradient: bool) -> tuple[float, Array]:
         return self._problem.evaluate(theta, gradient)
 
-    def learn(self, optimizer: Any, restarts: int, random: np.random.RandomState) -> None:
+    def learn(
+        self, minimize: Minimize | None, restarts: int, random: np.random.RandomState
+    ) -> None:
+        """By kriga's own optimiser where `minimize` is None."""
         bounds = self.kernel.bounds
         if restarts > 0 and not np.isfinite(bounds).all():
             raise ValueError("n_restarts_optimizer > 0 requires that all bounds are finite")
-        starts = [self.theta, *(random.uniform(*bounds.T) for _ in range(restarts))]
-        if callable(optimizer):
-            optima = [optimizer(self._loss, start, bounds=bounds) for start in starts]
+        # One at a time, since `minimize` may draw from the same generator.
+        starts = chain([self.theta], (random.uniform(*bounds.T) for _ in range(restarts)))
+        if minimize is not None:
+            optima = [minimize(self._loss, start, bounds) for start in starts]
             self.theta = np.array(min(optima, key=lambda optimum: optimum[1])[0], dtype=float)
             return
         # A bound of 0 or of infinity is no bound, short of overflow.

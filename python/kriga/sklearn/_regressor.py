@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,11 @@ from sklearn.utils.validation import validate_data
 
 from .._arrays import Array
 from .._posterior import Posterior
+from ..errors import UnsupportedError
 from ._automatic import AutomaticFit
 from ._given import GivenKernel
-from ._translation import translate
+from ._snapshot import Snapshot
+from ._translation import UntranslatableError
 
 _DEFAULT_ALPHA = 1e-10
 
@@ -24,17 +28,34 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
 
     With a kernel the model is the same, and only the optimiser differs: "fmin_l_bfgs_b" stands for
     kriga's Newton method, from the same starts and within the same bounds. With none it runs
-    `kriga.fit`, and `posteriors_` holds the result for each target. A kernel that kriga cannot run
-    raises `kriga.UnsupportedError`, which names it.
+    `kriga.fit`, and `posteriors_` holds the result for each target.
+
+    What kriga's engine cannot know is left to scikit-learn's own code: a kernel with no formula, a
+    fit to a subclass's likelihood, and predictions from fitted attributes that were changed.
     """
+
+    _model: GivenKernel | AutomaticFit | None = None
+    _snapshot: Snapshot | None = None  # Of the attributes that `_model` stands for.
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> GaussianProcessRegressor:
         """Learns the hyperparameters and conditions on X, (n, d), and y, (n,) or (n, targets)."""
         self._validate_params()
-        if self.kernel is not None and not self.kernel.requires_vector_input:
-            translate(self.kernel, inputs=1)  # To name the kernel, before its X is refused.
+        self._model = self._snapshot = None
+        self.__dict__.pop("L_", None)
+        takes_numbers = self.kernel is None or self.kernel.requires_vector_input
+        if takes_numbers and not self._overrides("log_marginal_likelihood"):
+            with suppress(UntranslatableError):
+                self._fit_on_engine(X, y)
+                return self
+        super().fit(X, y)
+        return self
+
+    def _overrides(self, name: str) -> bool:
+        return getattr(getattr(self, name), "__func__", None) is not _ORIGINAL_METHODS[name]
+
+    def _fit_on_engine(self, X: ArrayLike, y: ArrayLike) -> None:
         points, observed = validate_data(self, X, y, multi_output=True, y_numeric=True)
-        points = np.array(points, dtype=float) if self.copy_X_train else np.asarray(points, float)
+        points = (np.array if self.copy_X_train else np.ascontiguousarray)(points, dtype=float)
         targets = np.array(observed, dtype=float).reshape(len(points), -1)
         if self.n_targets not in (None, targets.shape[1]):
             raise ValueError(
@@ -52,31 +73,34 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         if self.normalize_y:
             center, spread = targets.mean(axis=0), targets.std(axis=0)
             scale = np.where(spread < 10 * np.finfo(float).eps, 1.0, spread)
-        if self.kernel is None and isinstance(self.optimizer, str) and len(points) > 1:
+        own_optimizer = callable(self.optimizer) or self._overrides("_constrained_optimization")
+        automatic = self.kernel is None and self.optimizer and not own_optimizer and len(points) > 1
+        if automatic:
             errors = None if (alpha == _DEFAULT_ALPHA).all() else np.outer(np.sqrt(alpha), scale)
-            weights = self._fit_automatically(points, targets, errors)
             center, scale = np.zeros_like(center), np.ones_like(scale)
-        else:
-            targets = (targets - center) / scale
-            weights = self._fit_kernel(points, targets, alpha)
+        targets = (targets - center) / scale
         self._y_train_mean, self._y_train_std = center, scale
         self._rescaled = bool(center.any() or (scale != 1).any())
+        self._rng = check_random_state(self.random_state)
         self.X_train_ = points
         self.y_train_ = targets.reshape(observed.shape)
+        if automatic:
+            weights = self._fit_automatically(points, targets, errors)
+        else:
+            weights = self._fit_kernel(points, targets, alpha, own_optimizer)
         self.alpha_ = weights.reshape(observed.shape)
-        return self
+        self._take_snapshot()
 
-    def _fit_kernel(self, X: Array, y: Array, alpha: Array) -> Array:
-        kernel = ConstantKernel() * RBF() if self.kernel is None else clone(self.kernel)
-        model = GivenKernel(kernel, X, y, alpha)
-        if self.optimizer is not None and kernel.n_dims > 0:
-            random = check_random_state(self.random_state)
-            model.learn(self.optimizer, self.n_restarts_optimizer, random)
-            kernel.theta = model.theta
-            kernel._check_bounds_params()
+    def _fit_kernel(self, X: Array, y: Array, alpha: Array, own_optimizer: bool) -> Array:
+        self.kernel_ = ConstantKernel() * RBF() if self.kernel is None else clone(self.kernel)
+        model = GivenKernel(self.kernel_, X, y, alpha)
+        if self.optimizer is not None and self.kernel_.n_dims > 0:
+            minimize = self._constrained_optimization if own_optimizer else None
+            model.learn(minimize, self.n_restarts_optimizer, self._rng)
+            self.kernel_.theta = model.theta
+            self.kernel_._check_bounds_params()
         self.log_marginal_likelihood_value_ = np.float64(model.posterior.log_likelihood())
-        self._model: GivenKernel | AutomaticFit = model
-        self.kernel_ = kernel
+        self._model = model
         return model.posterior.alpha()
 
     def _fit_automatically(self, X: Array, y: Array, errors: Array | None) -> Array:
@@ -87,11 +111,34 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         )
         return np.column_stack([posterior.alpha for posterior in model.posteriors])
 
-    @property
+    def _take_snapshot(self) -> None:
+        if isinstance(self._model, AutomaticFit):
+            # It cannot follow a change, and to look for one could cost more than a prediction.
+            self.X_train_, self.alpha_ = self.X_train_.view(), self.alpha_.view()
+            self.X_train_.flags.writeable = self.alpha_.flags.writeable = False
+        self._snapshot = Snapshot(self)
+
+    def _as_fitted(self) -> bool:
+        return self._snapshot is not None and self._snapshot.matches(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A snapshot knows objects by their identity, so a copy takes its own, unless told None."""
+        state = dict(super().__getstate__())
+        state["_snapshot"] = None
+        if self._as_fitted():
+            del state["_snapshot"]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self._model is not None and "_snapshot" not in state:
+            self._take_snapshot()
+
+    @cached_property
     def L_(self) -> Array:
         """The Cholesky factor of the training covariance, (n, n), after a fit with a kernel."""
         if not isinstance(self._model, GivenKernel):
-            raise AttributeError("the automatic fit has no L_: its solver may have no factor")
+            raise AttributeError("only a fit with a kernel has L_: others may have no factor")
         return self._model.posterior.factor()
 
     @property
@@ -106,7 +153,16 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
 
         Several targets add a last axis to each. Before a fit, these are the prior's.
         """
-        if not hasattr(self, "_model") or (return_std and return_cov):
+        if self._model is None or (return_std and return_cov):
+            return super().predict(X, return_std, return_cov)
+        # Once handed out, L_ may have been written to.
+        uses_factor = (return_std or return_cov) and "L_" in vars(self)
+        if uses_factor or not self._as_fitted():
+            if isinstance(self._model, AutomaticFit):
+                raise UnsupportedError(
+                    "a fitted attribute was changed, and the automatic fit cannot follow: its "
+                    "attributes are only a part of its model. Fit again, or give a kernel"
+                )
             return super().predict(X, return_std, return_cov)
         # Validation takes ten times as long as a prediction, and the engine checks the values.
         plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and len(X) > 0
@@ -135,7 +191,33 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         values = np.array(theta, dtype=float).ravel()
         if len(values) != self.kernel_.n_dims:
             raise ValueError(f"theta needs {self.kernel_.n_dims} entries, and has {len(values)}")
+        try:
+            value, slopes = self._present_model().likelihood(values, eval_gradient)
+        except UntranslatableError:
+            return super().log_marginal_likelihood(values, eval_gradient, clone_kernel)
         if not clone_kernel:
             self.kernel_.theta = values
-        value, slopes = self._model.likelihood(values, eval_gradient)
         return (np.float64(value), slopes) if eval_gradient else np.float64(value)
+
+    def _present_model(self) -> GivenKernel | AutomaticFit:
+        """What the attributes describe now, whether or not they are as fitted."""
+        if isinstance(self._model, AutomaticFit) and type(self.kernel_) is type(self._model.kernel):
+            return self._model
+        if not self.kernel_.requires_vector_input:
+            raise UntranslatableError
+        X = np.asarray(self.X_train_, float)
+        y = np.asarray(self.y_train_, float).reshape(len(X), -1)
+        alpha = np.full(len(X), np.ravel(self.alpha), dtype=float)
+        if (
+            isinstance(self._model, GivenKernel)
+            and self._as_fitted()
+            and self._model.holds(y, alpha)
+        ):
+            return self._model
+        return GivenKernel(self.kernel_, X, y, alpha)
+
+
+_ORIGINAL_METHODS = {
+    name: getattr(GaussianProcessRegressor, name)
+    for name in ("log_marginal_likelihood", "_constrained_optimization")
+}

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from sklearn.gaussian_process import kernels as sk
 
-from .._core import Tie
-from ..errors import DataError, UnsupportedError
+from .._core import Kernel, Tie
+from ..errors import DataError, FormulaError
 
 _MATERN = {0.5: "matern12", 1.5: "matern32", 2.5: "matern52", np.inf: "rbf"}
 _FAMILIES = {
@@ -33,13 +33,17 @@ _KEYWORDS = {
 }
 
 
+class UntranslatableError(Exception):
+    """No formula computes what this kernel does."""
+
+
 @dataclass
 class _Term:
     family: str
     ties: dict[str, Tie]  # By the parameter's path within the term.
 
 
-def translate(kernel: Any, inputs: int) -> tuple[str, dict[str, Tie]]:
+def translate(kernel: Any, inputs: int) -> tuple[Kernel, dict[str, Tie]]:
     """The formula at the kernel's values, and a tie to `theta` for each that is not "fixed"."""
     terms: list[_Term] = []
     formula = _formula(kernel, inputs, 0, terms)
@@ -50,7 +54,10 @@ def translate(kernel: Any, inputs: int) -> tuple[str, dict[str, Tie]]:
         seen[term.family] += 1
         name = term.family if uses[term.family] == 1 else f"{term.family}_{seen[term.family]}"
         ties |= {f"{name}.{path}": tie for path, tie in term.ties.items()}
-    return formula, ties
+    try:
+        return Kernel(formula), ties
+    except FormulaError as error:  # Such as a negative constant, or too many terms.
+        raise UntranslatableError from error
 
 
 def _formula(kernel: Any, inputs: int, first: int, terms: list[_Term]) -> str:
@@ -61,7 +68,7 @@ def _formula(kernel: Any, inputs: int, first: int, terms: list[_Term]) -> str:
         return f"({left} + {right})" if type(kernel) is sk.Sum else f"{left} * {right}"
     if type(kernel) is sk.Exponentiation:
         if kernel.exponent not in range(1, 101):
-            raise UnsupportedError(f"an Exponentiation needs a whole exponent, unlike {kernel}")
+            raise UntranslatableError
         factors = range(int(kernel.exponent))
         return " * ".join(_formula(kernel.kernel, inputs, first, terms) for _ in factors)
 
@@ -85,19 +92,10 @@ def _paths(keyword: str, count: int) -> Iterator[str]:
 
 
 def _family(kernel: Any, inputs: int) -> str:
-    if type(kernel) is sk.Matern:
-        if kernel.nu not in _MATERN:
-            raise UnsupportedError(f"Matern needs nu of 0.5, 1.5, 2.5 or inf, not {kernel.nu}")
+    """By the exact class, since a subclass may compute anything."""
+    if type(kernel) is sk.Matern and kernel.nu in _MATERN:
         return _MATERN[kernel.nu]
-    if type(kernel) is sk.ExpSineSquared and inputs > 1:
-        raise UnsupportedError(
-            f"ExpSineSquared is not a valid covariance on {inputs} inputs; "
-            "kriga.GP('periodic') has one that is"
-        )
-    if type(kernel) not in _FAMILIES:
-        known = ", ".join(each.__name__ for each in _FAMILIES)
-        raise UnsupportedError(
-            f"kriga cannot run the kernel class {type(kernel).__name__}; it takes Matern, "
-            f"{known}, and their sums, products and powers"
-        )
+    # On several inputs ExpSineSquared is no valid covariance, and is not kriga's `periodic`.
+    if type(kernel) not in _FAMILIES or (type(kernel) is sk.ExpSineSquared and inputs > 1):
+        raise UntranslatableError
     return _FAMILIES[type(kernel)]
