@@ -56,6 +56,9 @@ TEST(Lazy, AForksChildTakesOverFromAThreadThatItLacks) {
 }
 
 TEST(Fork, TheChildWorksWhateverAnotherThreadWasDoing) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a fork can leave a sanitizer's own allocator locked";
+#endif
   const auto multiply = [] {
     const Matrix ones = Matrix::Ones(8, 8);
     std::atomic<int> right = 0;
