@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <cstdint>
 #include <system_error>
 #include <utility>
@@ -82,6 +83,12 @@ std::size_t Source::read_inflated(char* bytes) {
       inflater_.avail_in = static_cast<uInt>(read_stored(deflated_.data()));
       if (inflater_.avail_in == 0 && !inside_member_) break;
     }
+    // Tapes and some archivers pad a file with zeros, with which no member starts.
+    if (!inside_member_ && *inflater_.next_in == 0) {
+      ++inflater_.next_in;
+      --inflater_.avail_in;
+      continue;
+    }
     const int status = inflate(&inflater_, Z_NO_FLUSH);
     inside_member_ = status != Z_STREAM_END;
     if (status == Z_STREAM_END) {
@@ -99,18 +106,20 @@ Source::Status Source::read(std::string& text) {
   char* const block = undecoded_.data() + carried;
   const std::size_t size = gzipped_ ? read_inflated(block) : read_stored(block);
   undecoded_.resize(carried + size);
-  if (size == 0) return carried == 0 ? Status::end : Status::undecodable;
+  if (size == 0 && carried > 0) return Status::undecodable;
 
   char* in = undecoded_.data();
   std::size_t in_left = undecoded_.size();
-  std::size_t out_left = 4 * in_left;
+  std::size_t out_left = 4 * (in_left + MB_LEN_MAX);
   text.resize(text.size() + out_left);
   char* out = text.data() + text.size() - out_left;
-  const bool stopped = iconv(converter_, &in, &in_left, &out, &out_left) == std::size_t(-1);
+  // With no input, iconv gives up a last letter that it held back in case an accent followed.
+  const bool stopped =
+      iconv(converter_, size > 0 ? &in : nullptr, &in_left, &out, &out_left) == std::size_t(-1);
   const bool invalid = stopped && errno == EILSEQ;
   text.resize(text.size() - out_left);
   undecoded_.erase(0, undecoded_.size() - in_left);
-  return invalid ? Status::undecodable : Status::more;
+  return invalid ? Status::undecodable : size > 0 ? Status::more : Status::end;
 }
 
 }  // namespace kriga::table

@@ -83,7 +83,9 @@ def test_every_way_in_gives_the_same_model(run, wave):
     clean = Path("wave.csv").read_bytes()
     fit = "fit --y y --kernel rbf --json"
     expected = run(fit, "wave.csv").out
-    Path("two members.CSV.gz").write_bytes(gzip.compress(clean[:99]) + gzip.compress(clean[99:]))
+    Path("two members.CSV.gz").write_bytes(
+        gzip.compress(clean[:99]) + gzip.compress(clean[99:]) + bytes(70_000)
+    )
     Path("wide.txt").write_bytes(clean.decode().replace(",", "\t").encode("utf-16"))
     assert run(fit, "two members.CSV.gz").out == expected
     assert run(fit, "-", stdin=gzip.compress(clean)).out == expected
