@@ -43,7 +43,7 @@ With no option, each row is left out by itself. The hyperparameters stay as they
       throw UsageError("--group goes with neither --folds nor --forward");
     }
     if (!data_.empty() && group_.empty()) throw UsageError("--data goes with --group");
-    check_outputs({output_}, {model_, data_});
+    check_outputs({{output_, invocation.table_content()}}, {model_, data_});
     const Posterior model = invocation.load_model(model_);
     const auto file = data_.empty() ? nullptr : invocation.open_table(data_, model);
 

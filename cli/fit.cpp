@@ -32,7 +32,7 @@ class Fit final : public Subcommand {
          names_into(roles_.inputs), repeated},
         {"--exclude", "COL,...", "Columns to leave out", names_into(roles_.excluded), repeated},
         {"--y-error", "COL", "Each row's known error bar, one sd", into(roles_.y_error)},
-        {"--floor", "V", "Read a target's missing cell as V: too weak to be measured",
+        {"--floor", "V", "Read a target too weak to be measured (<0.8, or else empty) as V",
          into(roles_.floor)},
         {"--lat-lon", "LAT,LON", "A place in degrees; lengths are then in km",
          names_into(roles_.lat_lon)},
@@ -61,7 +61,7 @@ class Fit final : public Subcommand {
 
   void run(Invocation& invocation) override {
     check_usage();
-    check_outputs({output_, report_}, {data_});
+    check_outputs({{output_, Content::model}, {report_, Content::page}}, {data_});
     Provenance provenance;
     const Posterior learned = learn(read(invocation, provenance));
     const Posterior model = invocation.with_notes(learned, std::move(provenance));

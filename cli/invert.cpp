@@ -54,7 +54,10 @@ and edge (1 where it lies at the edge of the range).)"};
 
   void run(Invocation& invocation) override {
     if (!curve_.empty() && curve_.size() != 3) throw UsageError("--curve takes X,MEAN,SD");
-    check_outputs({output_, density_, report_}, {model_, table_, candidates_});
+    check_outputs({{output_, invocation.table_content()},
+                   {density_, invocation.table_content()},
+                   {report_, Content::page}},
+                  {model_, table_, candidates_});
     options_.noise = !no_noise_;
     options_.calibrate = !no_calibrating_;
     const Inversion result = curve_.empty() ? invert_model(invocation) : invert_curve(invocation);

@@ -2,10 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <filesystem>
 #include <set>
 
 #include "data/file.hpp"
@@ -14,30 +11,6 @@
 #include "table/text.hpp"
 
 namespace kriga::cli {
-namespace {
-
-namespace fs = std::filesystem;
-
-bool same_file(const fs::path& a, const fs::path& b) {
-  std::error_code error;
-  if (fs::exists(a, error)) return fs::is_regular_file(a, error) && fs::equivalent(a, b, error);
-  return fs::weakly_canonical(fs::absolute(a), error) ==
-         fs::weakly_canonical(fs::absolute(b), error);
-}
-
-void check_writable(const fs::path& path) {
-  std::error_code error;
-  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  if (fs::is_directory(path, error)) {
-    errno = EISDIR;
-  } else if (access((fs::exists(path, error) ? path : folder).c_str(), W_OK) == 0) {
-    return;
-  }
-  throw FileError(
-      fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(errno)));
-}
-
-}  // namespace
 
 void Invocation::note(const std::string& text) {
   notes_.push_back(text);
@@ -153,27 +126,6 @@ std::vector<Column> known_columns(const Posterior& model) {
   std::vector<Column> columns = model.columns();
   std::ranges::move(model.optional_columns(), std::back_inserter(columns));
   return columns;
-}
-
-void check_outputs(const std::vector<std::string>& outputs,
-                   const std::vector<std::string>& inputs) {
-  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
-    if (output->empty() || *output == "-") continue;
-    for (const std::string& input : inputs) {
-      std::error_code error;
-      if (fs::exists(*output, error) && same_file(*output, input == "-" ? "/dev/stdin" : input)) {
-        throw UsageError(fmt::format("{} is an input, and writing to it would lose it", *output));
-      }
-    }
-    for (auto other = outputs.begin(); other != output; ++other) {
-      if (!other->empty() && same_file(*output, *other)) {
-        throw UsageError(fmt::format("{} is given for two outputs", *output));
-      }
-    }
-    if (output->ends_with(".gz"))
-      throw UsageError(fmt::format("{}: output is not compressed; pipe it through gzip", *output));
-    check_writable(*output);
-  }
 }
 
 void write_file(const std::string& path, std::string_view bytes) {

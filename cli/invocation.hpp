@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kriga/posterior.hpp"
+#include "outputs.hpp"
 #include "table/table.hpp"
 #include "table/writer.hpp"
 #include "terminal.hpp"
@@ -39,6 +40,7 @@ class Invocation {
   /// Of labels in `used` that are not in the model's columns.
   void note_unseen_labels(const Posterior& model, const std::vector<Column>& used);
 
+  Content table_content() const { return json ? Content::json : Content::csv; }
   /// Calls `fill` with a writer to standard output or, all or nothing, to the file at `path`.
   void write_table(const std::string& path, const std::vector<std::string>& header,
                    const std::function<void(table::Writer&)>& fill) const;
@@ -58,10 +60,6 @@ class Invocation {
 
 /// The model's inputs, and then its optional columns.
 std::vector<Column> known_columns(const Posterior& model);
-
-/// Refuses, before any work is done, an output that would replace one of the inputs or another
-/// output, or that cannot be written. Empty paths are passed over.
-void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
 
 /// All or nothing, whatever signal comes meanwhile.
 void write_file(const std::string& path, std::string_view bytes);

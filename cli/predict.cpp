@@ -31,7 +31,7 @@ lower and upper (the interval for a new observation) and outside (1 beyond the d
   void run(Invocation& invocation) override {
     // Enough to share out a solver's fixed cost, and few enough that results take little memory.
     constexpr Index block = 250'000;
-    check_outputs({output_}, {model_, table_});
+    check_outputs({{output_, invocation.table_content()}}, {model_, table_});
     const Posterior model = invocation.load_model(model_);
     Points(invocation, table_, grid_, model)
         .write(output_, block,

@@ -35,7 +35,7 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
   }
 
   void run(Invocation& invocation) override {
-    check_outputs({output_}, {model_, table_});
+    check_outputs({{output_, invocation.table_content()}}, {model_, table_});
     if (prior_.kernel) {
       if (!table_.empty() || (!model_.empty() && !grid_.empty())) {
         throw UsageError("give a model or --kernel, not both");

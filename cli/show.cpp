@@ -16,7 +16,7 @@ class Show final : public Subcommand {
   }
 
   void run(Invocation& invocation) override {
-    check_outputs({report_}, {model_});
+    check_outputs({{report_, Content::page}}, {model_});
     const Posterior model = load(model_);
     invocation.write_report(model, report_);
     invocation.print_summary(model);

@@ -22,7 +22,7 @@ class Update final : public Subcommand {
   }
 
   void run(Invocation& invocation) override {
-    check_outputs({output_}, {table_});
+    check_outputs({{output_, Content::model}}, {table_});
     invocation.print_summary(update(invocation));
   }
 

@@ -85,3 +85,31 @@ def test_an_update_runs_under_a_scripts_own_flock(command, wave, write):
     update = [command, "update", "wave.kriga", "more.csv", "-o", "wave.kriga"]
     subprocess.run(["flock", "wave.kriga", *update], check=True, timeout=120)
     assert len(kriga.load("wave.kriga").alpha) == 41
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "fit none.csv --y y -o out.pkl",
+        "fit none.csv --y y --report out.pdf",
+        "show none.kriga --report out.png",
+        "update none.kriga none.csv -o out.json",
+        "predict none.kriga none.csv -o out.TIF",
+        "predict none.kriga none.csv -o out.json",
+        "predict none.kriga none.csv --json -o out.csv",
+        "sample none.kriga none.csv -o out.xlsx",
+        "cv none.kriga -o out.tsv",
+        "invert none.kriga none.csv -o out.csv.gz",
+        "invert none.kriga none.csv --density out.nc",
+        "invert none.kriga none.csv --report out.svg",
+    ],
+)
+def test_another_format_is_refused_before_any_input_is_read(run, words):
+    assert "End its name with" in run(words, status=2).err
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("name", ["out", "out.CSV", "out.txt", "out.v2", "json.out"])
+def test_a_name_that_promises_nothing_else_is_written(run, name):
+    run("sample --kernel rbf --grid x=0:1:3 -o", name)
+    assert Path(name).read_text().startswith("x,sample_1")

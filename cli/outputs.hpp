@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace kriga::cli {
+
+enum class Content { csv, json, page, model };
+
+struct Output {
+  std::string path;
+  Content content;
+};
+
+/// Refuses, before any work is done, an output that would replace one of the inputs or another
+/// output, that cannot be written, or whose name promises another format. Empty paths are passed
+/// over.
+void check_outputs(const std::vector<Output>& outputs, const std::vector<std::string>& inputs);
+
+}  // namespace kriga::cli
