@@ -137,10 +137,17 @@ std::vector<Option> table_options(table::Options& options) {
     const bool is_list = text.find(',') != std::string::npos && !table::is_value(text);
     (is_list ? names_into(options.missing) : into(options.missing))(text);
   };
+  const auto add_real = [&options](const std::string& list) {
+    std::vector<std::string> values;
+    names_into(values)(list);
+    std::ranges::transform(values, std::back_inserter(options.real), number_from);
+  };
   return {
       {"--where", "COL=VALUE", "Use only the rows that have this value", add_condition,
        Option::Use::repeated},
       {"--missing", "CELL", "A cell, such as -999, that means no value", add_missing,
+       Option::Use::repeated},
+      {"--real", "V,...", "Values that were measured, though they look like such codes", add_real,
        Option::Use::repeated},
       {"--labels", "COL,...", "Read these columns as categories", names_into(options.labels),
        Option::Use::repeated},

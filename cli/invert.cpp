@@ -41,7 +41,7 @@ and edge (1 where it lies at the edge of the range).)"};
         {"--range", "COL=FROM:TO", "Where an input may lie (the training range)", into(ranges_),
          several},
         {"--candidates", "TABLE", "The only points at which the inputs may lie", into(candidates_)},
-        {"--floor", "V", "Read an empty cell as V (the fit's)", into(options_.floor)},
+        {"--floor", "V", "Read a cell too weak to be measured as V (the fit's)", into(floor_)},
         {"--no-noise", "", "A row has its own error bar but not the model's noise",
          into(no_noise_)},
         {"--no-calibrate", "", "Take errors as Gaussian and independent", into(no_calibrating_)},
@@ -70,9 +70,9 @@ and edge (1 where it lies at the edge of the range).)"};
   Inversion invert_model(Invocation& invocation) {
     const Posterior model = invocation.load_model(model_);
     provenance_ = model.provenance();
-    if (!options_.floor) options_.floor = provenance_.floor;
+    if (!floor_) floor_ = provenance_.floor;
     const Targets y = read(invocation, model.columns(), model.target_names(), model.y_error_name());
-    if (!options_.floor && y.values.cols() > 1 && y.values.hasNaN()) {
+    if (!floor_ && y.values.cols() > 1 && y.values.hasNaN()) {
       invocation.note("empty cells count as not measured; for \"not heard\", see --floor");
     }
     Inversion result = model.invert(y, options_);
@@ -109,7 +109,11 @@ and edge (1 where it lies at the edge of the range).)"};
                                     observed_->name(), table::shown(usual_error)));
       }
     }
-    table::Observations data = table::read(*observed_, {.targets = targets, .y_error = y_error_});
+    table::Observations data =
+        table::read(*observed_, {.targets = targets, .y_error = y_error_, .floor = floor_});
+    // The library checks that the training rows have it too, where it stands for every gap.
+    if (data.floored.value_or(Gap::blank) == Gap::blank && !data.y.values.hasNaN())
+      options_.floor = floor_;
     lines_ = std::move(data.x.lines);
     options_.y_error = std::move(data.y_error);
     options_.densities = !density_.empty()  ? observed_->rows()
@@ -219,6 +223,7 @@ and edge (1 where it lies at the edge of the range).)"};
   std::string y_error_;
   std::vector<std::string> ranges_;
   std::string candidates_;
+  std::optional<double> floor_;
   bool no_noise_ = false;
   bool no_calibrating_ = false;
   InvertOptions options_;

@@ -19,7 +19,7 @@ table::Observations read_observations(Invocation& invocation, const std::string&
     selection.y_error = model.y_error_name();
   }
   table::Observations data = table::read(*file, selection);
-  table::drop_incomplete(data, *file, selection.y_error);
+  table::keep_observed(data, *file, selection, &model);
   invocation.note_unseen_labels(model, data.x.columns);
 
   Matrix all = Matrix::Constant(data.x.rows(), std::ssize(targets),

@@ -14,8 +14,15 @@ enum class TimeSpelling {
   clock,   ///< Times of day, with no date.
 };
 
+/// The ways in which a cell has no value.
+enum class Gap {
+  blank,   ///< Empty, NA or the like.
+  marked,  ///< With one of the user's own marks, such as -999.
+  limit,   ///< With one that states a limit, such as <0.8 or ND.
+};
+
 /// How a model's table was written and read. No result depends on it: it travels in the model file
-/// so that the command reads later tables alike, and a report can name the units.
+/// so that later tables are read alike, and a report can name the units.
 struct Provenance {
   std::map<std::string, std::string> units = {};   ///< By column.
   std::map<std::string, TimeSpelling> times = {};  ///< By column.
@@ -23,7 +30,8 @@ struct Provenance {
   std::map<std::string, std::string> clocks = {};
   std::vector<std::string> missing = {};  ///< Cells that meant "no value".
   bool decimal_comma = false;             ///< Then a later 1.800 is in doubt.
-  std::optional<double> floor = {};       ///< What a target's empty cell stood for.
+  std::optional<double> floor = {};       ///< What a target too weak to be measured stood for.
+  std::optional<Gap> floored = {};        ///< How such a cell was written, if there was one.
   std::vector<std::string> notes = {};    ///< What was skipped or assumed.
 
   bool operator==(const Provenance&) const = default;

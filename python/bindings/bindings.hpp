@@ -33,6 +33,7 @@ inline const nb::call_guard<Work> works;
 
 void bind_execution(nb::module_& module);
 void bind_kernel(nb::module_& module);
+void bind_table(nb::module_& module);
 void bind_prediction(nb::module_& module);
 void bind_report(nb::module_& module);
 void bind_model(nb::module_& module);

@@ -3,6 +3,7 @@
 
 #include "bindings.hpp"
 #include "kriga/gp.hpp"
+#include "table/codes.hpp"
 
 namespace kriga::python {
 namespace {
@@ -94,12 +95,19 @@ void bind_posterior(nb::module_& module) {
       .def("training_inputs", &Posterior::training_inputs, copy)
       .def("training_targets", &Posterior::training_targets, copy)
       .def("training_errors", &Posterior::training_errors, copy)
+      .def("provenance", &Posterior::provenance, copy)
+      .def("with_provenance", &Posterior::with_provenance)
       .def("save", &Posterior::save, works)
       .def("serialize", [](const Posterior& self) {
         const std::string bytes = self.serialize();
         return nb::bytes(bytes.data(), bytes.size());
       });
 
+  module.def(
+      "refuse_missing_codes",
+      [](const Inputs& x, const Targets& y, const std::vector<double>& real,
+         const Posterior* model) { table::refuse_missing_codes(x, y, real, model, ""); },
+      "x"_a, "y"_a, "real"_a, "model"_a.none());
   module.def("load", &load, works);
   module.def("deserialize", [](const nb::bytes& bytes) {
     const std::string_view view(bytes.c_str(), bytes.size());

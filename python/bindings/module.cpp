@@ -49,6 +49,7 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
   bind_execution(module);
   bind_kernel(module);
+  bind_table(module);
   bind_prediction(module);
   bind_report(module);
   bind_model(module);

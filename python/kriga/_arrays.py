@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _core
+from ._warnings import warn
 from .errors import DataError, UsageError
 
 Array: TypeAlias = NDArray[np.float64]
@@ -18,6 +20,35 @@ BatchFunction: TypeAlias = Callable[[Array], ArrayLike]
 def missing(cell: object) -> bool:
     """Whether a cell is None or pandas' NA, or differs from itself as NaN and NaT do."""
     return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
+
+
+def has_text(array: NDArray[Any]) -> bool:
+    """Whether some cell is text or a time, or an object that only its text can stand for."""
+    if array.dtype.kind != "O":
+        return array.dtype.kind in "UST"
+    return any(not _is_numeric(kind) for kind in set(map(type, array.flat)))
+
+
+def _is_numeric(kind: type) -> bool:
+    if issubclass(kind, str | bytes | np.datetime64):  # NumPy's have a __float__ too.
+        return False
+    return hasattr(kind, "__float__") or kind.__name__ in ("NoneType", "NAType")
+
+
+def texts(array: NDArray[Any]) -> list[str | None]:
+    """Each cell as a file would have it, or None where it is missing."""
+    return [cell if type(cell) is str else _text(cell) for cell in array.ravel().tolist()]
+
+
+def _text(cell: Any) -> str | None:
+    if missing(cell):
+        return None
+    if isinstance(cell, bytes):
+        return cell.decode()
+    if isinstance(cell, np.datetime64):
+        return str(cell.astype("datetime64[us]"))
+    # A column of whole numbers turns into floats as soon as one cell is missing.
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
 def numbers(values: Any, what: str) -> Array:
@@ -30,13 +61,26 @@ def numbers(values: Any, what: str) -> Array:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
             raise TypeError(f"its type is {array.dtype}")
-        if array.dtype.kind == "O":
+        if has_text(array):
+            array = _read_numbers(array, what)
+        elif array.dtype.kind == "O":
             cells = [np.nan if missing(cell) else float(cell) for cell in array.flat]
             array = np.reshape(cells, array.shape)
         array = array.astype(np.float64, copy=False)
+    except DataError:
+        raise
     except (TypeError, ValueError) as error:
         raise DataError(f"{what} must be real numbers: {error}") from None
     return np.where(values.mask, np.nan, array) if hasattr(values, "recordmask") else array
+
+
+def _read_numbers(array: NDArray[Any], what: str) -> Array:
+    column = _core.Column("", _core.ColumnKind.number, [])
+    values, _, _, notes = _core.read_text(
+        texts(array), what, column, kind_is_known=True, optional=False
+    )
+    warn(notes)
+    return np.reshape(values, array.shape)
 
 
 def matrix(values: Any, what: str) -> Array:

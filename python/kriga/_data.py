@@ -5,14 +5,25 @@ Frames are told by what they offer, so that neither pandas nor Polars is ever im
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ._arrays import Array, matrix, vector
-from ._columns import read_column
-from ._core import Column, ColumnKind, Inputs, Targets, inputs_from_rows
+from ._columns import Read, is_categorical, read_column
+from ._core import (
+    Column,
+    ColumnKind,
+    Inputs,
+    Provenance,
+    Targets,
+    TimeSpelling,
+    inputs_from_rows,
+    unguarded,
+)
+from ._warnings import warn
 from .errors import DataError, UsageError
 
 Table: TypeAlias = Any
@@ -25,23 +36,23 @@ def as_inputs(
     x: Table,
     like: Sequence[Column] = (),
     optional: Sequence[Column] = (),
-    lat_lon: LatLon | None = None,
+    known: Provenance | None = None,
 ) -> Inputs:
-    """The points of `x`. `like` and `optional` hold a model's columns, where there is one."""
-    rows = type(x) is np.ndarray and x.dtype == np.float64 and x.ndim == 2 and x.flags.c_contiguous
-    if rows and not _has_labels([*like, *optional]):
-        inputs = inputs_from_rows(x)
-    elif isinstance(x, Inputs):
-        inputs = x
-    elif (columns := _named_columns(x)) is None:
-        inputs = _by_position(x, like, optional)
-    elif like and all(column.name in columns for column in like):
-        read = [_read_like(column, columns[column.name]) for column in like]
-        read += [_read_optional(c, columns[c.name]) for c in optional if c.name in columns]
-        inputs = _stack(read)
-    else:
-        inputs = _stack([read_column(name, cells) for name, cells in columns.items()])
-    return inputs if lat_lon is None else _with_place(inputs, lat_lon)
+    """The points of `x`. The other arguments are a model's, where there is one."""
+    read = _read(x, like, optional, known)
+    return read if isinstance(read, Inputs) else _stack(read)
+
+
+def as_training_inputs(x: Table, lat_lon: LatLon | None) -> tuple[Inputs, Provenance]:
+    """The points of `x`, and what a model must remember of their times."""
+    read, provenance = _read(x, (), (), None), Provenance()
+    if not isinstance(read, Inputs):
+        times = [(values, column.name, how) for values, column, how in read if how is not None]
+        provenance.times = {name: how for _, name, how in times}
+        # The command must not add a column of times of day to dates that had none added.
+        provenance.clocks = {name: "" for values, name, _ in times if _are_whole(values)}
+        read = _stack(read)
+    return (read if lat_lon is None else _with_place(read, lat_lon)), provenance
 
 
 def as_targets(y: Table, wanted: Sequence[str] = ()) -> Targets:
@@ -77,67 +88,113 @@ def _named_columns(table: Table) -> dict[str, Any] | None:
         keys = list(getattr(table, "column_names", table.columns))
     else:
         return None
-    names = [str(key) for key in keys]
+    names = [unguarded(str(key)) for key in keys]
     if len(set(names)) < len(names):
         raise DataError(f"two columns are named '{max(names, key=names.count)}'")
     return {name: table[key] for name, key in zip(names, keys, strict=True)}
 
 
-def _read_like(column: Column, cells: Any) -> tuple[Array, Column]:
+def _read(
+    x: Table, like: Sequence[Column], optional: Sequence[Column], known: Provenance | None
+) -> Inputs | list[Read]:
+    """Plain numbers as they are, and anything else by columns."""
+    rows = type(x) is np.ndarray and x.dtype == np.float64 and x.ndim == 2 and x.flags.c_contiguous
+    if rows and not _has_labels(like) and not _has_labels(optional):
+        return inputs_from_rows(x)
+    if isinstance(x, Inputs):
+        return x
+    if (columns := _named_columns(x)) is None:
+        return _by_position(x, like, optional, known)
+    lacking = [column.name for column in like if column.name not in columns]
+    if lacking and not all(re.fullmatch(r"x\d+", column.name) for column in like):
+        raise DataError(f"the model needs a column '{lacking[0]}', and X has {list(columns)}")
+    if lacking or not like:  # A model of unnamed columns takes a frame's by position.
+        return [read_column(name, cells) for name, cells in columns.items()]
+    read = [read_like(column, columns, known, in_frame=True) for column in like]
+    return read + [_read_optional(c, columns, known) for c in optional if c.name in columns]
+
+
+def read_like(
+    like: Column,
+    columns: Mapping[str, Any],
+    known: Provenance | None,
+    *,
+    in_frame: bool = False,
+    optional: bool = False,
+) -> Read:
     """An array may give dates as days since 1970, but in a frame a number is more likely a year."""
-    read = read_column(column.name, cells, None if column.kind is ColumnKind.time else column.kind)
-    if read[1].kind is not column.kind and len(read[0]) > 0:
-        raise DataError(f"column '{column.name}' must hold dates, as it did in training")
-    return read if len(read[0]) > 0 else (read[0], column)
+    name = like.name
+    read = read_column(name, columns[name], like, optional)
+    if like.kind is not ColumnKind.time or np.isnan(read.values).all():
+        return read
+    if read.spelling is None:
+        if in_frame:
+            raise DataError(f"column '{name}' must hold dates, as it did in training")
+        return read
+    if known and (conflict := known.spelling_conflict(name, read.spelling)):
+        raise DataError(f"column '{name}': {conflict}")
+    clock = known.clocks.get(name) if known else None
+    if clock and clock in columns and _are_whole(read.values):
+        hours = read_column(clock, columns[clock])
+        if hours.spelling is not TimeSpelling.clock:
+            raise DataError(f"column '{clock}' must hold times of day, as it did in training")
+        return read._replace(values=read.values + hours.values)
+    return read
 
 
-def _read_optional(column: Column, cells: Any) -> tuple[Array, Column]:
+def _read_optional(like: Column, columns: Mapping[str, Any], known: Provenance | None) -> Read:
     """What cannot be read as the column's kind is NaN."""
     try:
-        return _read_like(column, cells)
-    except DataError:
-        if len(cells) == 1:
-            return np.full(1, np.nan), column
-        return np.concatenate([_read_optional(column, [cell])[0] for cell in cells]), column
+        return read_like(like, columns, known, in_frame=True, optional=True)
+    except DataError as error:
+        warn([f"{error}. Until then it is passed over"])
+        return Read(np.full(np.size(columns[like.name]), np.nan), like)
 
 
-def _by_position(x: Table, like: Sequence[Column], optional: Sequence[Column]) -> Inputs:
+def _are_whole(days: Array) -> bool:
+    return not np.any(days % 1 > 0)
+
+
+def _by_position(
+    x: Table, like: Sequence[Column], optional: Sequence[Column], known: Provenance | None
+) -> Inputs | list[Read]:
     """Points with no column names. Dates and labels still need a `Column` to say what they are."""
     try:
         array = np.asanyarray(x)
     except ValueError:
         raise DataError("the rows of X differ in length") from None
-    plain = array.dtype.kind in "biufc" and not _has_labels([*like, *optional])
-    declared = str(getattr(x, "dtype", "")).lower().startswith("categor")
-    if (plain and not declared) or array.ndim > 2 or hasattr(x, "toarray"):
+    labelled = _has_labels([*like, *optional])
+    plain = array.dtype.kind in "biufc" and not labelled and not is_categorical(x)
+    if plain or array.ndim > 2 or hasattr(x, "toarray"):
         return Inputs(matrix(x, "X"), [])
     if not hasattr(x, "dtype"):
         array = np.array(x, dtype=object)  # NumPy would make text of the numbers beside a label.
     cells = list(array.T) if array.ndim == 2 else [x]
-    if len(cells) == len(like):
-        pairs = zip(like, cells, strict=True)
-        return _stack([read_column(c.name, values, c.kind) for c, values in pairs])
     names = [column.name for column in like]
+    if len(cells) == len(like):
+        return [read_like(c, dict(zip(names, cells, strict=True)), known) for c in like]
     numbered = {f"x{j}": values for j, values in enumerate(cells)}
-    if _has_labels([*like, *optional]) and numbered.keys() >= set(names):
-        read = [read_column(c.name, numbered[c.name], c.kind) for c in like]
-        read += [_read_optional(c, numbered[c.name]) for c in optional if c.name in numbered]
-        return _stack(read)
+    dated = any(column.kind is ColumnKind.time for column in [*like, *optional])
+    if (labelled or dated) and numbered.keys() >= set(names):
+        read = [read_like(column, numbered, known) for column in like]
+        return read + [_read_optional(c, numbered, known) for c in optional if c.name in numbered]
     if _has_labels(like):
         raise DataError(
             f"the model takes {', '.join(names)}: give a frame with those columns, or just them in "
             f"that order, not {len(cells)} unnamed ones"
         )
-    inputs = _stack([read_column(f"x{j}", values) for j, values in enumerate(cells)])
-    dated = not like and any(column.kind is ColumnKind.time for column in inputs.columns)
-    return inputs if dated or _has_labels([*like, *inputs.columns]) else Inputs(inputs.values, [])
+    read = [read_column(name, values) for name, values in numbered.items()]
+    kinds = {column.kind for _, column, _ in read}
+    if ColumnKind.label in kinds or (ColumnKind.time in kinds and not like):
+        return read
+    return Inputs(_stack(read).values, [])
 
 
-def _stack(read: list[tuple[Array, Column]]) -> Inputs:
+def _stack(read: list[Read]) -> Inputs:
     if not read:
         raise DataError("X has no columns")
-    columns = [column for _, column in read]
-    return Inputs(_side_by_side([v for v, _ in read], [c.name for c in columns]), columns)
+    columns = [one.column for one in read]
+    return Inputs(_side_by_side([one.values for one in read], [c.name for c in columns]), columns)
 
 
 def _side_by_side(values: list[Array], names: list[str]) -> Array:

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypedDict, overload
 
@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import Array, BatchFunction, checked_seed, error_bars, vector
-from ._data import LatLon, Table, as_inputs, as_targets, series_name
+from ._data import LatLon, Table, as_inputs, as_targets, as_training_inputs, series_name
 from ._kernel import Kernel
 from ._mean import Mean
-from ._posterior import Posterior, announced
+from ._posterior import Posterior
+from ._warnings import warn
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -69,6 +70,7 @@ class GP:
         neighbors: int | None = None,
         transform: str = "none",
         lat_lon: LatLon | None = None,
+        real_values: Sequence[float] = (),
     ) -> Posterior:
         """The posterior at the hyperparameters as given.
 
@@ -78,9 +80,12 @@ class GP:
             neighbors: For the "vecchia" solver.
             transform: "log" models log y; predictions are still in the units of y.
             lat_lon: Two columns of degrees that make a place, with distances in km.
+            real_values: Values such as -999 that were measured, and are no codes for "missing".
         """
-        x, options = _problem(X, y_error, solver, neighbors, transform, lat_lon)
-        return announced(self._prior.condition(x, as_targets(y), options))
+        x, provenance, options = _problem(X, y_error, solver, neighbors, transform, lat_lon)
+        return _posterior(
+            self._prior.condition(x, _observed(x, y, real_values), options), provenance
+        )
 
     def fit(
         self,
@@ -98,6 +103,7 @@ class GP:
         bounds: Mapping[str, tuple[float, float]] | None = None,
         plug_in: bool = False,
         keep_inputs: bool = False,
+        real_values: Sequence[float] = (),
     ) -> Posterior:
         """The posterior at hyperparameters learned from the data. See also `condition`.
 
@@ -110,11 +116,11 @@ class GP:
             plug_in: Treat the learned hyperparameters as known, so intervals are mean ± z·sd.
             keep_inputs: Use even the columns that look like identifiers or repeat another.
         """
-        x, common = _problem(X, y_error, solver, neighbors, transform, lat_lon)
+        x, provenance, common = _problem(X, y_error, solver, neighbors, transform, lat_lon)
         options = _core.FitOptions(
             common, objective, starts, folds, dict(bounds or {}), bool(plug_in), bool(keep_inputs)
         )
-        return announced(self._prior.fit(x, as_targets(y), options))
+        return _posterior(self._prior.fit(x, _observed(x, y, real_values), options), provenance)
 
     @overload
     def log_marginal_likelihood(
@@ -152,7 +158,7 @@ class GP:
         With `gradient` it also returns ∂/∂ log parameter, by name, for "noise" and each parameter
         that is not `fixed`. The other options are those of `condition`.
         """
-        x, common = _problem(X, y_error, **options)
+        x, _, common = _problem(X, y_error, **options)
         if not gradient:
             return self._prior.log_marginal_likelihood(x, vector(y, "y"), common)
         value, slopes = self._prior.log_marginal_likelihood_gradient(x, vector(y, "y"), common)
@@ -177,10 +183,22 @@ def _problem(
     neighbors: int | None = None,
     transform: str = "none",
     lat_lon: LatLon | None = None,
-) -> tuple[_core.Inputs, _core.ConditionOptions]:
-    x = as_inputs(X, lat_lon=lat_lon)
+) -> tuple[_core.Inputs, _core.Provenance, _core.ConditionOptions]:
+    x, provenance = as_training_inputs(X, lat_lon)
     errors = error_bars(y_error, x.rows)
-    return x, _core.ConditionOptions(errors, series_name(y_error), solver, neighbors, transform)
+    options = _core.ConditionOptions(errors, series_name(y_error), solver, neighbors, transform)
+    return x, provenance, options
+
+
+def _observed(x: _core.Inputs, y: Table, real_values: Sequence[float]) -> _core.Targets:
+    targets = as_targets(y)
+    _core.refuse_missing_codes(x, targets, real_values, None)
+    return targets
+
+
+def _posterior(native: _core.Posterior, provenance: _core.Provenance) -> Posterior:
+    warn(native.warnings())
+    return Posterior(native.with_provenance(provenance))
 
 
 fit = GP().fit

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import Array, error_bars, vector
-from ._columns import read_column
-from ._data import Table, as_inputs
+from ._data import Table, as_inputs, read_like
 from .errors import UsageError
 
 Range: TypeAlias = Mapping[str, tuple[Any, Any]] | tuple[Any, Any]
@@ -75,7 +74,7 @@ def from_native(native: _core.Inversion) -> Inversion:
 
 
 def ends_by_input(
-    range: Range | None, columns: Sequence[_core.Column]
+    range: Range | None, columns: Sequence[_core.Column], known: _core.Provenance | None = None
 ) -> dict[str, tuple[float, float]]:
     if range is None:
         return {}
@@ -83,11 +82,9 @@ def ends_by_input(
         if len(columns) > 1:
             raise UsageError("with several inputs, range is a dict such as {'x': (0, 10)}")
         range = {columns[0].name if columns else "x0": range}
-    kinds = {column.name: column.kind for column in columns}
-    read = {
-        name: read_column(name, ends, kinds.get(name, _core.ColumnKind.number))[0]
-        for name, ends in range.items()
-    }
+    like = {name: _core.Column(name, _core.ColumnKind.number, []) for name in range}
+    like |= {column.name: column for column in columns}
+    read = {name: read_like(like[name], range, known).values for name in range}
     if any(len(ends) != 2 for ends in read.values()):
         raise UsageError("a range has two ends")
     return {name: (ends[0], ends[1]) for name, ends in read.items()}

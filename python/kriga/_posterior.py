@@ -1,8 +1,7 @@
 from __future__ import annotations
 
 import os
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +15,8 @@ from ._invert import Inversion, Range, ends_by_input, from_native
 from ._kernel import Kernel
 from ._mean import Mean
 from ._prediction import CrossValidation, Prediction, target_position
-from .errors import DataError, KrigaWarning
+from ._warnings import warn
+from .errors import DataError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,11 +38,12 @@ class Posterior:
         self._native = native
         self._columns = native.columns()
         self._optional = native.optional_columns()
+        self._provenance = native.provenance()
         self._names = native.target_names()
         self._parts = [native.target(position) for position in range(len(self._names))]
 
     def _inputs(self, X: Table) -> _core.Inputs:
-        return as_inputs(X, self._columns, self._optional)
+        return as_inputs(X, self._columns, self._optional, self._provenance)
 
     def predict(
         self, X: Table, y_error: ArrayLike | None = None, *, level: float = 0.95
@@ -104,7 +105,7 @@ class Posterior:
             groups: One label a training row; rows with equal labels are held out together.
             forward: Predict each block of the later half from all that came before it.
         """
-        codes = np.empty(0) if groups is None else label_codes(np.asarray(groups).ravel())[0]
+        codes = np.empty(0) if groups is None else label_codes(np.asarray(groups).ravel())
         if groups is not None and len(codes) == 0:
             raise DataError("groups is empty, and needs one label a training row")
         if np.isnan(codes).any():
@@ -155,7 +156,7 @@ class Posterior:
         options = _core.InvertOptions(
             y_error=error_bars(y_error, rows),
             level=level,
-            range=ends_by_input(range, self._columns),
+            range=ends_by_input(range, self._columns, self._provenance),
             candidates=None if candidates is None else self._inputs(candidates),
             floor=floor,
             noise=noise,
@@ -164,10 +165,24 @@ class Posterior:
         )
         return from_native(_core.invert(self._native, y, options))
 
-    def update(self, X: Table, y: Table, y_error: ArrayLike | None = None) -> Posterior:
-        """A new posterior with more rows and the same hyperparameters, at O(n²) a row."""
-        x = self._inputs(X)
-        return announced(self._native.update(x, as_targets(y), error_bars(y_error, x.rows)))
+    def update(
+        self,
+        X: Table,
+        y: Table,
+        y_error: ArrayLike | None = None,
+        *,
+        real_values: Sequence[float] = (),
+    ) -> Posterior:
+        """A new posterior with more rows and the same hyperparameters, at O(n²) a row.
+
+        Args:
+            real_values: Values such as -999 that were measured, and are no codes for "missing".
+        """
+        x, targets = self._inputs(X), as_targets(y)
+        _core.refuse_missing_codes(x, targets, real_values, self._native)
+        updated = self._native.update(x, targets, error_bars(y_error, x.rows))
+        warn(updated.warnings())
+        return Posterior(updated)
 
     def target(self, target: int | str) -> Posterior:
         """The posterior of one target, by name or position."""
@@ -287,13 +302,6 @@ class Posterior:
 
     def __reduce__(self) -> tuple[Callable[[bytes], Posterior], tuple[bytes]]:
         return deserialize, (self.serialize(),)
-
-
-def announced(native: _core.Posterior) -> Posterior:
-    """The result of a method that the user called, whose warnings point at the user's line."""
-    for text in native.warnings():
-        warnings.warn(text, KrigaWarning, stacklevel=3)
-    return Posterior(native)
 
 
 def load(path: str | os.PathLike[str]) -> Posterior:

@@ -93,9 +93,15 @@ class Prediction:
         arrays = [part.above(value) for part in self._parts]
         return arrays[0] if len(arrays) == 1 else np.column_stack(arrays)
 
-    def score(self, observed: ArrayLike) -> _core.Scores:
-        """RMSE, MAE, NLL, CRPS and coverage against the (m,) values that were observed."""
-        return self._only("score").score(vector(observed, "observed"))
+    def score(self, observed: ArrayLike, *, real_values: Sequence[float] = ()) -> _core.Scores:
+        """RMSE, MAE, NLL, CRPS and coverage against the (m,) values that were observed.
+
+        Args:
+            real_values: Values such as -999 that were measured, and are no codes for "missing".
+        """
+        part, values = self._only("score"), vector(observed, "observed")
+        _core.refuse_missing_code("observed", values, part.median, real_values)
+        return part.score(values)
 
     def target(self, target: int | str) -> Prediction:
         """The prediction of one target, by name or position."""

@@ -38,4 +38,4 @@ class Interrupted(Error):
 
 
 class KrigaWarning(UserWarning):
-    """The model is not quite the one that was asked for: a column was left out, or rows merged."""
+    """Something was assumed that changes the model: how text is read, or a column left out."""

@@ -49,6 +49,11 @@ double date_from(Digits year, Digits month, Digits day) {
   return date.ok() ? day_count(date) : no_day;
 }
 
+double ordinal_date(Digits year, Digits day) {
+  const double date = date_from(year, {1, 1}, {1, 1}) + day.value - 1;
+  return day.value > 0 && date <= date_from(year, {12, 2}, {31, 2}) ? date : no_day;
+}
+
 /// An ISO week belongs to the year of its Thursday.
 double monday_of(int year, int week) {
   using namespace std::chrono;
@@ -74,6 +79,7 @@ class TimeReader {
     time.zoned = zoned_;
     time.offset = offset_ != 0;
     time.dated = count_ > 0;
+    time.ordinal = is_ordinal();
     time.clocked = clock_.value_or(0) != 0;
     return time;
   }
@@ -82,6 +88,11 @@ class TimeReader {
   bool at_digit() const { return !rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9'; }
   bool at_letter() const { return !rest_.empty() && lower() >= 'a' && lower() <= 'z'; }
   char lower() const { return static_cast<char>(rest_[0] | 0x20); }
+
+  bool is_ordinal() const {
+    return count_ == 2 && month_ == 0 && numbers_[0].count == 4 && numbers_[1].count == 3 &&
+           hyphened_;
+  }
 
   bool take(std::string_view text) {
     if (!rest_.starts_with(text)) return false;
@@ -141,7 +152,7 @@ class TimeReader {
   bool take_word() {
     std::string word;
     for (; at_letter() && word.size() < 10; rest_.remove_prefix(1)) word += lower();
-    if (word == "t" && count_ == 3) {
+    if (word == "t" && (count_ == 3 || is_ordinal())) {
       const Digits hour = take_digits(2);
       take(":");
       return take_clock(hour);
@@ -182,6 +193,7 @@ class TimeReader {
     // Current systems put a narrow no-break space before AM and PM.
     if (take(" ") || take(",") || take("_") || take("\u202F") || take("\u00A0")) return true;
     if (count_ == 0 && month_ == 0) return take(".");
+    hyphened_ = hyphened_ || rest_[0] == '-';
     dotted_ = dotted_ || rest_[0] == '.';
     return punctuated_ = std::ranges::any_of(date_punctuation,
                                              [&](std::string_view mark) { return take(mark); });
@@ -196,6 +208,7 @@ class TimeReader {
 
     if (week_ != 0)
       return only(count_ == 1 && month_ == 0 && !clock_ ? monday_of(a.value, week_) : no_day);
+    if (is_ordinal()) return only(ordinal_date(a, b));
     if (month_ == 0 && count_ == 0) return only(clock_ ? 0 : no_day);
     if (month_ == 0 && count_ == 3 && punctuated_) {
       if (a.count == 4) return only(date_from(a, b, c));
@@ -212,7 +225,10 @@ class TimeReader {
     // Spreadsheets write a month as Mar-58, and a day with no year as 24-Mar.
     const bool spreadsheet_month = punctuated_ && month_position_ == 0 && !numbered_period_;
     if (month_ != 0 && count_ == 1 && (!short_year || spreadsheet_month)) {
-      return only(date_from(a, month, first));
+      WrittenTime time = only(date_from(a, month, first));
+      constexpr Digits leap_year = {2000, 4};
+      if (!std::isnan(date_from(leap_year, month, a))) time.month_and_day = {month_, a.value};
+      return time;
     }
     return only(no_day);
   }
@@ -225,11 +241,16 @@ class TimeReader {
   std::size_t month_position_ = 0;  ///< How many numbers came before the month's name.
   bool numbered_period_ = false;    ///< Q1 or M01.
   bool punctuated_ = false;
+  bool hyphened_ = false;
   bool dotted_ = false;
   std::optional<double> clock_;  ///< Seconds after midnight.
   double offset_ = 0;            ///< Seconds ahead of UTC.
   bool zoned_ = false;
 };
+
+auto count_marks(std::string_view text) {
+  return std::ranges::count_if(text, [](char c) { return c < '0' || c > '9'; });
+}
 
 }  // namespace
 
@@ -241,11 +262,23 @@ std::optional<WrittenTime> read_compact_time(std::string_view text) {
   const std::string_view year = text.substr(dotted ? 3 : 0, 4);
   // Older dates are known only to the day, and 17… with ten digits is a Unix time.
   if (year < (text.size() == 8 ? "1700" : "1900") || year > "2100") return {};
-  if (std::ranges::count_if(text, [](char c) { return c < '0' || c > '9'; }) != (dotted ? 1 : 0))
-    return {};
+  if (count_marks(text) != (dotted ? 1 : 0)) return {};
   if (text.size() < 8) return read_time(fmt::format("{}-{}", year, text.substr(dotted ? 0 : 4, 2)));
   if (text.size() == 8) return read_time(text);
   return read_time(fmt::format("{}T{:0<4}", text.substr(0, 8), text.substr(8)));
+}
+
+std::optional<WrittenTime> read_terse_time(std::string_view text) {
+  if (text.size() != 6 && text.size() != 7) return {};
+  const bool dotted = text[4] == '.';
+  if (count_marks(text) != (dotted ? 1 : 0)) return {};
+  if (text.size() == 6 && !dotted) {
+    return read_time(fmt::format("{}-{}-{}", text.substr(0, 2), text.substr(2, 2), text.substr(4)));
+  }
+  const std::string_view year = text.substr(0, 4);
+  if (year < "1700" || year > "2100") return {};
+  // A spreadsheet saves 2024.10 as 2024.1.
+  return read_time(fmt::format("{}-{:0<2}", year, text.substr(dotted ? 5 : 4)));
 }
 
 std::string format_time(double days) {

@@ -23,6 +23,9 @@ struct WrittenTime {
   bool offset = false;  ///< The zone is not UTC.
   bool dated = true;
   bool clocked = false;  ///< It has a time of day other than midnight.
+  bool ordinal = false;  ///< A year and a day of it, as in 2024-045.
+  /// The two parts of a month such as Jan-24, which could as well be a day with no year.
+  std::optional<std::array<int, 2>> month_and_day = {};
 };
 
 /// Reads a date, a week, a month, a quarter or a clock time. A span of days stands for its first
@@ -31,6 +34,9 @@ std::optional<WrittenTime> read_time(std::string_view text);
 
 /// The spellings that are also numbers: 202401, 20240131, 2024013108 and on to seconds; 01.2024.
 std::optional<WrittenTime> read_compact_time(std::string_view text);
+
+/// Those that any number might be by chance: 240131 in each order, 2024.01 and 2024031.
+std::optional<WrittenTime> read_terse_time(std::string_view text);
 
 /// ISO 8601 to the microsecond, without the parts that are zero: 2024-01-31, 2024-01-31T08:30.
 std::string format_time(double days);

@@ -10,6 +10,11 @@ const std::vector<std::string>& spelling_names() {
   return names;
 }
 
+const std::vector<std::string>& gap_names() {
+  static const std::vector<std::string> names = {"blank", "marked", "limit"};
+  return names;
+}
+
 }  // namespace
 
 Json store_provenance(const Provenance& provenance) {
@@ -22,6 +27,9 @@ Json store_provenance(const Provenance& provenance) {
           {"missing", provenance.missing},
           {"decimal_comma", provenance.decimal_comma},
           {"floor", provenance.floor ? Json(*provenance.floor) : Json()},
+          {"floored", provenance.floored
+                          ? Json(gap_names().at(static_cast<std::size_t>(*provenance.floored)))
+                          : Json()},
           {"notes", provenance.notes}};
 }
 
@@ -33,6 +41,9 @@ Provenance read_provenance(const Json& json) {
   json.at("clocks").get_to(provenance.clocks);
   json.at("decimal_comma").get_to(provenance.decimal_comma);
   if (!json.at("floor").is_null()) provenance.floor = json.at("floor").get<double>();
+  if (const Json name = json.value("floored", Json()); !name.is_null()) {
+    provenance.floored = static_cast<Gap>(choose("gap", name.get<std::string>(), gap_names()));
+  }
   for (const auto& [column, name] : json.at("times").get<std::map<std::string, std::string>>()) {
     provenance.times[column] =
         static_cast<TimeSpelling>(choose("spelling", name, spelling_names()));

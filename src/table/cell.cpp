@@ -29,6 +29,9 @@ constexpr std::array group_marks = {" "sv, "'"sv, "’"sv, "\u00A0"sv, "\u2009"s
 constexpr std::array value_prefixes = {"<"sv, ">"sv, "≤"sv, "≥"sv, "~"sv,  "("sv,   "$"sv, "€"sv,
                                        "£"sv, "¥"sv, "'"sv, "="sv, "R$"sv, "US$"sv, "₹"sv};
 
+constexpr std::array currencies = {"USD"sv, "EUR"sv, "GBP"sv, "JPY"sv, "CNY"sv, "CHF"sv,
+                                   "AUD"sv, "INR"sv, "Rs."sv, "Rs"sv,  "kr."sv, "kr"sv};
+
 bool consume(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
@@ -74,6 +77,19 @@ double decorated_number(std::string_view cell, DecimalMark mark) {
   if (plain.empty() || cell.starts_with('.')) return no_number;
   plain += cell;
   return negative ? -plain_number(plain) : plain_number(plain);
+}
+
+/// A currency's code and an amount. Three capitals may name anything, as in "LOT 5", so any but
+/// the commonest currencies need the cents to show what they are.
+bool is_price(std::string_view cell) {
+  const bool known = consume_any(cell, currencies);
+  if (!known) {
+    if (cell.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != 3) return false;
+    cell.remove_prefix(3);
+  }
+  const std::string_view amount = trimmed(cell);
+  const bool has_cents = amount.size() > 3 && amount.find_last_of(".,") == amount.size() - 3;
+  return (has_cents || (known && amount.size() < cell.size())) && read_number(amount);
 }
 
 }  // namespace
@@ -139,6 +155,7 @@ std::optional<std::array<double, 2>> read_number(std::string_view cell) {
 bool is_value(std::string_view cell) { return read_number(cell) || read_time(cell); }
 
 bool resembles_value(std::string_view cell) {
+  if (is_price(cell)) return true;
   const bool prefixed = consume_any(cell, value_prefixes);
   if (prefixed) consume(cell, " ");
   if (!consume(cell, "-") && !consume(cell, "−")) consume(cell, "+");
@@ -159,6 +176,24 @@ bool resembles_value(std::string_view cell) {
   cell.remove_prefix(second + 1);
   const std::size_t last = consume_digits(cell).size();
   return whole.size() == 4 ? last == 1 || last == 2 : whole.size() <= 2 && last == 4;
+}
+
+bool is_partial_date(std::string_view cell) {
+  const std::size_t gap = cell.find_last_not_of(digits);
+  if (gap == std::string_view::npos || gap + 1 == cell.size() || gap + 3 < cell.size())
+    return false;
+  const std::string name(cell.substr(0, gap));
+  return (cell[gap] == ' ' || cell[gap] == '\'') && read_time(name + " 2000");
+}
+
+bool needs_guard(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
+  return text.size() > 1 && "=+-@\t\r"sv.find(text[0]) != std::string_view::npos &&
+         !read_number(text);
+}
+
+std::string_view unguarded(std::string_view cell) {
+  return cell.substr(cell.starts_with('\'') && needs_guard(cell) ? 1 : 0);
 }
 
 }  // namespace kriga::table

@@ -40,4 +40,14 @@ bool is_value(std::string_view cell);
 /// these is refused, since as labels they would lose their order without a word.
 bool resembles_value(std::string_view cell);
 
+/// A month or a quarter and a number that may be its day or its year: "Jan 24".
+bool is_partial_date(std::string_view cell);
+
+/// Whether the text is written with an apostrophe in front: a spreadsheet would run it as a
+/// formula, or it would be taken for such text with its apostrophe.
+bool needs_guard(std::string_view text);
+
+/// The text that a cell stands for, without that apostrophe.
+std::string_view unguarded(std::string_view cell);
+
 }  // namespace kriga::table

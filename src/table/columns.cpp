@@ -17,15 +17,6 @@ namespace {
 
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
-/// Whether a folded name is one of these words, perhaps with more after it, as in "time (UTC)".
-bool starts_with_word(std::string_view key, const auto& words) {
-  return std::ranges::any_of(words, [&](std::string_view word) {
-    return key.starts_with(word) &&
-           (key.size() == word.size() ||
-            std::string_view(" ([:").find(key[word.size()]) != std::string_view::npos);
-  });
-}
-
 /// As "Time" or "Uhrzeit", or "Sample time" beside "Sample date"; but not "Sunrise" or "Lap time".
 bool is_clock_name(std::string_view key, std::string_view date_key) {
   constexpr auto words = std::to_array<std::string_view>(
@@ -36,21 +27,8 @@ bool is_clock_name(std::string_view key, std::string_view date_key) {
   return starts_with_word(key, words);
 }
 
-bool is_date_name(std::string_view key) {
-  constexpr auto words =
-      std::to_array<std::string_view>({"month", "date", "time", "yyyymm", "yearmonth", "year month",
-                                       "monat", "datum", "mois", "mes", "fecha"});
-  return starts_with_word(key, words);
-}
-
-auto label_reader(std::vector<std::string>& labels, std::size_t column) {
-  std::unordered_map<std::string, std::size_t> positions;
-  for (const std::string& label : labels) positions.emplace(label, positions.size());
-  return [&labels, column, positions = std::move(positions)](const Record& row) mutable {
-    const auto [entry, added] = positions.emplace(composed(row.cells[column]), labels.size());
-    if (added) labels.push_back(entry->first);
-    return static_cast<double>(entry->second);
-  };
+auto from_row(CellReader read, std::size_t column) {
+  return [read = std::move(read), column](const Record& row) { return read(row.cells[column]); };
 }
 
 /// The positions of two labels, the second not among the first `known`, that differ only in case,
@@ -81,8 +59,7 @@ bool Table::is_declared_labels(std::size_t column) const {
 }
 
 ColumnKind Table::kind(std::size_t column) const {
-  return is_declared_labels(column) ? ColumnKind::label
-                                    : surveys_[column].kind(is_date_name(keys_[column]));
+  return is_declared_labels(column) ? ColumnKind::label : surveys_[column].kind(keys_[column]);
 }
 
 std::optional<std::size_t> Table::find(std::string_view wanted) const {
@@ -143,7 +120,7 @@ void Table::check_unit(const std::string& name, std::size_t position) const {
   if (known == options_.known.units.end() || own.empty() || own == known->second) return;
   throw DataError(fmt::format(
       "{} is in {}, and the model's in {}. Convert it or, if they are the same, write them alike",
-      place(position), shown(own), shown(known->second)));
+      place(position).column, shown(own), shown(known->second)));
 }
 
 std::optional<std::size_t> Table::clock_of(std::size_t column) const {
@@ -163,59 +140,41 @@ std::optional<std::size_t> Table::clock_of(std::size_t column) const {
   return {};
 }
 
-std::string Table::place(std::size_t column) const {
-  return fmt::format("{}, column {}", name(), shown(names_[column]));
-}
-
-Table::Reader Table::time_reader(std::size_t position) const {
-  const auto order =
-      static_cast<std::size_t>(surveys_[position].times().date_order(place(position), options_));
-  return [order, position](const Record& row) {
-    auto time = read_time(row.cells[position]);
-    if (!time) time = read_compact_time(row.cells[position]);
-    return time ? time->days.at(order) : absent;
-  };
+Place Table::place(std::size_t column) const {
+  return {fmt::format("{}, column {}", name(), shown(names_[column]))};
 }
 
 Table::Reader Table::reader_of(Column& column, std::size_t position) const {
-  if (column.kind == ColumnKind::label) return label_reader(column.labels, position);
+  if (column.kind == ColumnKind::label) return from_row(label_reader(column.labels), position);
   const Survey& cells = surveys_[position];
-  const auto note = [&](const Witness& witness, std::string_view text) {
-    if (witness)
-      options_.note(fmt::format("{}, line {}: {} {}", place(position), witness.line,
-                                shown(witness.cell), text));
-  };
+  const Place where = place(position);
   if (column.kind != ColumnKind::time) {
     check_unit(column.name, position);
-    const DecimalMark mark = cells.decimal_mark(place(position), options_, usual_mark(position));
-    note(cells.padded(), "is read as a number; for codes, give --labels with the column's name");
-    return [=](const Record& row) { return read_number(row.cells[position], mark); };
+    return from_row(cells.number_reader(where, options_, usual_mark(position)), position);
   }
-  Reader day = time_reader(position);
-  if (const auto conflict = spelling_conflict(options_, column.name, spelling(position));
+  Reader day = from_row(cells.time_reader(where, options_), position);
+  if (const auto conflict = spelling_conflict(options_.known, column.name, spelling(position));
       conflict && cells.filled() > 0) {
-    throw DataError(fmt::format("{}: {}", place(position), *conflict));
+    throw DataError(fmt::format("{}: {}", where.column, *conflict));
   }
-  note(cells.times().wrapped(),
-       "is read as a time of day, before those above it; add the dates if it is on the next day");
-  note(cells.compact_month(), "is read as a year and a month");
   const auto clock = clock_of(position);
   const auto joined = options_.known.clocks.find(column.name);
   if (!clock && joined != options_.known.clocks.end() && !joined->second.empty() &&
       has_whole_days(position)) {
-    options_.note(fmt::format("{} is read as midnight, for lack of a column {}", place(position),
+    options_.note(fmt::format("{} is read as midnight, for lack of a column {}", where.column,
                               shown(joined->second)));
   }
   if (!clock) return day;
   if (filled(*clock) > 0 &&
       (kind(*clock) != ColumnKind::time || spelling(*clock) != TimeSpelling::clock)) {
-    throw DataError(
-        fmt::format("{} must hold times of day, such as 18:00, as the model's did", place(*clock)));
+    throw DataError(fmt::format("{} must hold times of day, such as 18:00, as the model's did",
+                                place(*clock).column));
   }
   surveys_[*clock].check_cells(place(*clock), ColumnKind::time);
   options_.note(
-      fmt::format("{} is read with the time of day in {}", place(position), shown(names_[*clock])));
-  return [day, hour = time_reader(*clock)](const Record& row) { return day(row) + hour(row); };
+      fmt::format("{} is read with the time of day in {}", where.column, shown(names_[*clock])));
+  const Reader hour = from_row(surveys_[*clock].time_reader(place(*clock), options_), *clock);
+  return [day, hour](const Record& row) { return day(row) + hour(row); };
 }
 
 Table::Reader Table::reader_of(Request& request, std::size_t position) const {

@@ -85,7 +85,7 @@ class AxisReader {
     const auto time = time_in(cell);
     if (!time) fail(shown(cell) + " is not a date or time, such as 2024-01-31 or 2024-01");
     if (const auto conflict =
-            spelling_conflict(options_, plan_.axis.column.name, spelling_of(*time)))
+            spelling_conflict(options_.known, plan_.axis.column.name, spelling_of(*time)))
       fail(*conflict);
     plan_.axis.zoned = plan_.axis.zoned || time->zoned;
     plan_.axis.dated = plan_.axis.dated || time->dated;

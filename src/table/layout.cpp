@@ -96,7 +96,7 @@ struct Header {
 Header find_header(std::span<const SampledRow> rows, const std::set<std::string>& expected) {
   const Shape shape(rows);
   Header best;
-  std::tuple<bool, bool, bool, Index, Index> best_rank;
+  std::tuple<bool, bool, bool, bool, Index, Index> best_rank;
   bool below_data = false;
   for (const SampledRow& row : rows) {
     const bool wordy = shape.interrupted_by(row);
@@ -108,7 +108,9 @@ Header find_header(std::span<const SampledRow> rows, const std::set<std::string>
     const bool fits = shape.fits(row);
     if ((names > 0 || (wordy && !below_data)) && (fits || !row.comment)) {
       const Index words = shape.values > 0 ? row.count(Content::text) : 0;
-      const std::tuple rank(names > 0, fits, !row.comment, names, words);
+      // A row of data may have a mark such as MM that is also a column's name.
+      const bool mostly_words = row.count(Content::text) > row.count(Content::value);
+      const std::tuple rank(names > 0, fits, mostly_words || names > 1, !row.comment, names, words);
       if (best.row == nullptr || rank > best_rank) {
         best = {&row, names};
         best_rank = rank;

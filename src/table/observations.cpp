@@ -8,6 +8,8 @@
 
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
+#include "table/codes.hpp"
+#include "table/floor.hpp"
 #include "table/text.hpp"
 
 namespace kriga::table {
@@ -58,6 +60,38 @@ void drop_costly_columns(Observations& data, std::size_t named, const Table& tab
     for (Index j = worst + 1; j < x.values.cols(); ++j) x.values.col(j - 1) = x.values.col(j);
     x.values.conservativeResize(x.rows(), x.values.cols() - 1);
   }
+}
+
+void drop_incomplete(Observations& data, const Table& table, const std::string& y_error_name) {
+  const Index rows = data.x.rows();
+  std::vector<bool> kept(rows);
+  std::vector<Index> dropped;
+  std::set<std::string> lacking;
+  for (Index i = 0; i < rows; ++i) {
+    const bool lacks_error = data.y_error.size() > 0 && std::isnan(data.y_error[i]);
+    kept[i] = has_target(data, i) && !data.lacks_input(i) && !lacks_error;
+    if (kept[i]) continue;
+    dropped.push_back(data.x.lines[i]);
+    if (!has_target(data, i)) lacking.insert(data.y.names.begin(), data.y.names.end());
+    if (lacks_error) lacking.insert(y_error_name);
+    for (Index j = 0; j < data.needed(); ++j) {
+      if (std::isnan(data.x.values(i, j))) lacking.insert(data.x.columns[j].name);
+    }
+  }
+  if (dropped.empty()) return;
+
+  const std::string names = shown(std::vector(lacking.begin(), lacking.end()));
+  const Index count = rows - std::ssize(dropped);
+  if (count == 0) {
+    throw DataError(fmt::format("{}: every row has a missing value, in {}", table.name(), names));
+  }
+  table.options().note(fmt::format("{}: left out {} of {} rows for a missing value in {}: {}",
+                                   table.name(), dropped.size(), rows, names, line_list(dropped)));
+  keep_rows(data.x.values, kept, count);
+  keep_rows(data.y.values, kept, count);
+  keep_rows(data.y_error, kept, count);
+  std::erase_if(data.x.lines,
+                [&](Index line) { return std::ranges::binary_search(dropped, line); });
 }
 
 /// Gives each column of the table at most one role.
@@ -136,14 +170,14 @@ Observations read(Table& table, const Selection& selection) {
   data.x.lines = table.read(requests);
   for (Index j = 0; j < data.x.values.cols(); ++j)
     data.x.columns[j] = std::move(requests[j].column);
-  if (selection.floor) {
-    data.y.values = data.y.values.array().isNaN().select(*selection.floor, data.y.values);
-  }
+  if (selection.floor) data.floored = apply_floor(table, data.y, *selection.floor);
   return data;
 }
 
 Provenance provenance_of(const Table& table, const Observations& data) {
-  Provenance result{.missing = table.options().missing, .decimal_comma = table.has_decimal_comma()};
+  Provenance result{.missing = table.options().missing,
+                    .decimal_comma = table.has_decimal_comma(),
+                    .floored = data.floored};
   const auto add_unit = [&](const std::string& name) {
     if (const std::string unit = table.unit(table.require(name)); !unit.empty())
       result.units[name] = unit;
@@ -161,36 +195,12 @@ Provenance provenance_of(const Table& table, const Observations& data) {
   return result;
 }
 
-void drop_incomplete(Observations& data, const Table& table, const std::string& y_error_name) {
-  const Index rows = data.x.rows();
-  std::vector<bool> kept(rows);
-  std::vector<Index> dropped;
-  std::set<std::string> lacking;
-  for (Index i = 0; i < rows; ++i) {
-    const bool lacks_error = data.y_error.size() > 0 && std::isnan(data.y_error[i]);
-    kept[i] = has_target(data, i) && !data.lacks_input(i) && !lacks_error;
-    if (kept[i]) continue;
-    dropped.push_back(data.x.lines[i]);
-    if (!has_target(data, i)) lacking.insert(data.y.names.begin(), data.y.names.end());
-    if (lacks_error) lacking.insert(y_error_name);
-    for (Index j = 0; j < data.needed(); ++j) {
-      if (std::isnan(data.x.values(i, j))) lacking.insert(data.x.columns[j].name);
-    }
-  }
-  if (dropped.empty()) return;
-
-  const std::string names = shown(std::vector(lacking.begin(), lacking.end()));
-  const Index count = rows - std::ssize(dropped);
-  if (count == 0) {
-    throw DataError(fmt::format("{}: every row has a missing value, in {}", table.name(), names));
-  }
-  table.options().note(fmt::format("{}: left out {} of {} rows for a missing value in {}: {}",
-                                   table.name(), dropped.size(), rows, names, line_list(dropped)));
-  keep_rows(data.x.values, kept, count);
-  keep_rows(data.y.values, kept, count);
-  keep_rows(data.y_error, kept, count);
-  std::erase_if(data.x.lines,
-                [&](Index line) { return std::ranges::binary_search(dropped, line); });
+void keep_observed(Observations& data, const Table& table, const Selection& selection,
+                   const Posterior* model) {
+  drop_incomplete(data, table, selection.y_error);
+  std::vector<double> real = table.options().real;
+  if (selection.floor) real.push_back(*selection.floor);
+  refuse_missing_codes(data.x, data.y, real, model, table.name());
 }
 
 Observations read_training(Table& table, const Roles& roles) {
@@ -227,7 +237,7 @@ Observations read_training(Table& table, const Roles& roles) {
 
   Observations data = read(table, selection);
   drop_costly_columns(data, named, table);
-  drop_incomplete(data, table, roles.y_error);
+  keep_observed(data, table, selection, nullptr);
   return data;
 }
 

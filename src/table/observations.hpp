@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kriga/data.hpp"
+#include "kriga/posterior.hpp"
 #include "table/table.hpp"
 
 namespace kriga::table {
@@ -15,7 +16,7 @@ struct Selection {
   std::vector<Column> optional = {};
   std::vector<std::string> targets = {};
   std::string y_error = {};
-  std::optional<double> floor = {};  ///< Stands for each missing value of a target.
+  std::optional<double> floor = {};  ///< Stands for a target too weak to be measured.
 };
 
 /// NaN stands for a missing cell. The columns bear the names that were asked for.
@@ -23,7 +24,8 @@ struct Observations {
   Inputs x;
   Targets y;
   Vector y_error;
-  Index optional = 0;  ///< The last columns of `x`, whose gaps cost no row.
+  Index optional = 0;          ///< The last columns of `x`, whose gaps cost no row.
+  std::optional<Gap> floored;  ///< The kind of gap that the floor stands for.
 
   Index needed() const { return x.values.cols() - optional; }
   bool lacks_input(Index row) const { return x.values.row(row).head(needed()).hasNaN(); }
@@ -34,9 +36,11 @@ Observations read(Table& table, const Selection& selection);
 /// The units and spellings of the columns that were read, and the user's marks for missing cells.
 Provenance provenance_of(const Table& table, const Observations& data);
 
-/// Leaves out the rows that lack an input, their error bar or every target, and notes which.
-/// It is a `DataError` if none remain.
-void drop_incomplete(Observations& data, const Table& table, const std::string& y_error_name);
+/// Leaves out the rows that lack an input, their error bar or every target, and notes which. It is
+/// a `DataError` if none remain, or one holds a code for no value. `model` is the one that the rows
+/// are for, or null.
+void keep_observed(Observations& data, const Table& table, const Selection& selection,
+                   const Posterior* model);
 
 /// The columns that the user named for a fit.
 struct Roles {

@@ -30,7 +30,8 @@ struct Options {
   Index skip = 0;                         ///< Lines at the top that are no part of the table.
   std::optional<Index> footer = {};       ///< Rows at the end that are no part of it.
   std::vector<std::string> missing = {};  ///< Cells that mean "no value", besides the usual ones.
-  std::vector<std::string> labels = {};   ///< Columns to read as labels, whatever they hold.
+  std::vector<double> real = {};  ///< Values that were measured, though they look like codes.
+  std::vector<std::string> labels = {};  ///< Columns to read as labels, whatever they hold.
   /// Column and value; all must hold.
   std::vector<std::pair<std::string, std::string>> where = {};
   /// Columns that will be asked for: they mark the header.

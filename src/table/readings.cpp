@@ -7,30 +7,41 @@
 
 namespace kriga::table {
 
-void refuse(const std::string& place, const Witness& witness, std::string_view why) {
-  throw DataError(fmt::format("{}, line {}: {} {}", place, witness.line, shown(witness.cell), why));
+std::string Place::row_of(const Witness& witness) const {
+  return in_file ? fmt::format("line {}", witness.line) : fmt::format("row {}", witness.line - 1);
 }
 
-void refuse_stray(const std::string& place, const Witness& witness, std::string_view kind) {
+std::string Place::cell(const Witness& witness) const {
+  return fmt::format("{}, {}: {}", column, row_of(witness), shown(witness.cell));
+}
+
+std::string_view Place::as_labels() const {
+  return in_file ? "give --labels with the column's name" : "give the column a categorical type";
+}
+
+void refuse(const Place& place, const Witness& witness, std::string_view why) {
+  throw DataError(fmt::format("{} {}", place.cell(witness), why));
+}
+
+void refuse_stray(const Place& place, const Witness& witness, std::string_view kind) {
   refuse(place, witness,
-         fmt::format("is not a {}. Correct it, or give --missing {} if it means no value, or "
-                     "--labels with the column's name if its cells are categories",
-                     kind, shown(witness.cell)));
+         fmt::format("is not a {}. Correct it, or {} if it means no value, or {} if its cells are "
+                     "categories",
+                     kind, place.in_file ? "give --missing " + shown(witness.cell) : "drop its row",
+                     place.as_labels()));
 }
 
-void refuse_twin(const std::string& place, const Witness& witness, std::string_view label) {
+void refuse_twin(const Place& place, const Witness& witness, std::string_view label) {
   refuse(place, witness,
-         fmt::format("is nearly the label {}. Write them alike or, if they do differ, give "
-                     "--labels with the column's name",
-                     shown(label)));
+         fmt::format("is nearly the label {}. Write them alike or, if they do differ, {}",
+                     shown(label), place.as_labels()));
 }
 
-void refuse_mixture(const std::string& place, const Witness& a, const Witness& b,
-                    std::string_view what) {
+void refuse_mixture(const Place& place, const Witness& a, const Witness& b, std::string_view what) {
   const Witness& earlier = a.line < b.line ? a : b;
   refuse(place, a.line < b.line ? b : a,
-         fmt::format("and {} on line {} differ in {}. Write them alike", shown(earlier.cell),
-                     earlier.line, what));
+         fmt::format("and {} on {} differ in {}. Write them alike", shown(earlier.cell),
+                     place.row_of(earlier), what));
 }
 
 }  // namespace kriga::table

@@ -21,6 +21,18 @@ struct Witness {
   }
 };
 
+/// A column, for messages. What settles a doubt differs between the command and a program.
+struct Place {
+  std::string column;   ///< "a.csv, column 'x'"
+  bool in_file = true;  ///< Otherwise a witness's line is its row, counted from 1.
+
+  std::string row_of(const Witness& witness) const;
+  /// "a.csv, column 'x', line 3: 'cell'"
+  std::string cell(const Witness& witness) const;
+  /// How to say that the cells are labels.
+  std::string_view as_labels() const;
+};
+
 /// Which of some ways to read a column are left: its decimal marks, or its orders of day and month.
 template <std::size_t count>
 struct Readings {
@@ -39,13 +51,11 @@ struct Readings {
   }
 };
 
-/// Each throws a `DataError` that starts with `place`.
-[[noreturn]] void refuse(const std::string& place, const Witness& witness, std::string_view why);
-[[noreturn]] void refuse_stray(const std::string& place, const Witness& witness,
-                               std::string_view kind);
-[[noreturn]] void refuse_twin(const std::string& place, const Witness& witness,
-                              std::string_view label);
-[[noreturn]] void refuse_mixture(const std::string& place, const Witness& a, const Witness& b,
+/// Each throws a `DataError` that starts with the place.
+[[noreturn]] void refuse(const Place& place, const Witness& witness, std::string_view why);
+[[noreturn]] void refuse_stray(const Place& place, const Witness& witness, std::string_view kind);
+[[noreturn]] void refuse_twin(const Place& place, const Witness& witness, std::string_view label);
+[[noreturn]] void refuse_mixture(const Place& place, const Witness& a, const Witness& b,
                                  std::string_view what);
 
 }  // namespace kriga::table

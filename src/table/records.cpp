@@ -101,7 +101,7 @@ void RecordReader::read_record() {
 
   record_.cells.clear();
   for (const auto& [first, size] : spans_) {
-    record_.cells.push_back(trimmed({text_.data() + first, size}));
+    record_.cells.push_back(unguarded(trimmed({text_.data() + first, size})));
   }
   record_.comment = record_.comment && !is_missing(record_.cells.front());
 }

@@ -9,8 +9,8 @@
 
 namespace kriga::table {
 
-/// One line of a file, or several where a quoted cell holds line ends. The cells are trimmed and
-/// unquoted, and last until the next record is read.
+/// One line of a file, or several where a quoted cell holds line ends. The cells are trimmed,
+/// unquoted and unguarded, and last until the next record is read.
 struct Record {
   Index line = 0;
   bool comment = false;  ///< It starts with a `#` that begins no spreadsheet error.

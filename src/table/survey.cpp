@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <unordered_map>
 
 #include "table/cell.hpp"
 #include "table/text.hpp"
@@ -12,6 +14,9 @@ namespace kriga::table {
 namespace {
 
 constexpr std::array<std::string_view, 2> mark_names = {"point", "comma"};
+constexpr auto date_names = std::to_array<std::string_view>(
+    {"month", "date", "day", "time", "period", "yymmdd", "yyyymm", "yearmonth", "year month",
+     "monat", "datum", "mois", "mes", "fecha"});
 
 }  // namespace
 
@@ -39,6 +44,11 @@ void Survey::add_number(Index line, std::string_view cell, const std::array<doub
   largest = std::max(largest, std::abs(value));
   if (number[0] == number[1] && cell.size() > 2 && cell[0] == '0') padded_.offer(line, cell);
 
+  if (const auto terse = terse_dates_ + 1 == numbers_ ? read_terse_time(cell) : std::nullopt) {
+    ++terse_dates_;
+    terse_times_.add(line, cell, *terse);
+    terse_date_.offer(line, cell);
+  }
   const auto time = read_compact_time(cell);
   if (!time) return not_time_.offer(line, cell);
   ++compact_dates_;
@@ -51,22 +61,26 @@ void Survey::add_number(Index line, std::string_view cell, const std::array<doub
 }
 
 void Survey::add_word(std::string_view cell) {
-  ++(resembles_value(cell) ? near_values_ : is_non_detect(cell) ? non_detects_ : words_);
+  const bool partial = is_partial_date(cell);
+  if (partial) ++partial_dates_;
+  ++(partial || resembles_value(cell) ? near_values_ : is_non_detect(cell) ? non_detects_ : words_);
   const std::string_view suffix = glued_suffix(cell);
   if (suffix_.empty()) suffix_ = suffix;
   if (!suffix.empty() && suffix == suffix_) ++suffixed_;
 }
 
-ColumnKind Survey::kind(bool named_for_dates) const {
+ColumnKind Survey::kind(std::string_view key) const {
   // Labels may be whole numbers, but a fair share of fractions or dates means measurements, however
   // many of the other cells say "below detection".
   const Index words = has_glued_unit() ? 0 : words_ + (numbers_ + times_ > 0 ? 0 : non_detects_);
-  const bool measured = words <= filled() / 2 || 10 * (fractions_ + times_) >= filled();
+  const bool measured =
+      words <= filled() / 2 || 10 * (fractions_ + times_ + partial_dates_) >= filled();
   if (!measured) return ColumnKind::label;
   const Index dates = times_ + compact_dates_;
   // Any other numbers are then errors.
-  const bool compact =
-      named_for_dates ? 2 * dates > numbers_ : compact_proven_ && 10 * dates >= 9 * numbers_;
+  const bool compact = starts_with_word(key, date_names)
+                           ? is_terse() || 2 * dates > numbers_
+                           : compact_proven_ && 10 * dates >= 9 * numbers_;
   const bool dated = times_ > 0 ? 2 * dates >= times_ + numbers_ : compact;
   return dated ? ColumnKind::time : ColumnKind::number;
 }
@@ -77,21 +91,25 @@ std::optional<DecimalMark> Survey::proven_mark() const {
   return no_point ? DecimalMark::comma : DecimalMark::point;
 }
 
-void Survey::check_cells(const std::string& place, ColumnKind wanted) const {
-  if (wanted == ColumnKind::time && not_time_) refuse_stray(place, not_time_, "date or time");
+void Survey::check_cells(const Place& place, ColumnKind wanted) const {
+  const Witness& stray = is_terse() ? not_number_ : not_time_;
+  if (wanted == ColumnKind::time && stray) refuse_stray(place, stray, "date or time");
   if (wanted == ColumnKind::time || wanted == ColumnKind::label) return;
   if (kind() == ColumnKind::label && numbers_ == 0) {
     refuse(place, not_number_, "is not a number, nor is any cell of its column");
   }
-  if (near_values_ + (has_glued_unit() ? 2 * words_ : 0) > numbers_ + words_) {
+  if ((partial_dates_ > 0 && numbers_ == 0) ||
+      near_values_ + (has_glued_unit() ? 2 * words_ : 0) > numbers_ + words_) {
     refuse(place, not_number_,
-           "is no plain number or date, nor are most cells of its column. Take out any unit or "
-           "mark, or give --labels with the column's name if they are categories");
+           fmt::format(
+               "is no plain number or date, nor are most cells of its column. Take out any unit or "
+               "mark, write dates like 2024-01-31, or {} if they are categories",
+               place.as_labels()));
   }
   if (not_number_) refuse_stray(place, not_number_, "number");
 }
 
-DecimalMark Survey::decimal_mark(const std::string& place, const Options& options,
+DecimalMark Survey::decimal_mark(const Place& place, const Options& options,
                                  std::optional<DecimalMark> usual) const {
   const auto& [no_point, no_comma] = marks_.ruled_out;
   if (no_point && no_comma) refuse_mixture(place, no_point, no_comma, "their decimal mark");
@@ -101,15 +119,58 @@ DecimalMark Survey::decimal_mark(const std::string& place, const Options& option
   if (!open || options.decimal) return options.decimal.value_or(DecimalMark::point);
   if (!usual) {
     refuse(place, open,
-           "may hold a decimal mark or a thousands mark. Say which marks decimals, with "
-           "--decimal point or --decimal comma");
+           fmt::format("may hold a decimal mark or a thousands mark. {}",
+                       place.in_file
+                           ? "Say which marks decimals, with --decimal point or --decimal comma"
+                           : "Convert the column to numbers"));
   }
   if ((*usual == DecimalMark::comma) != has_open_comma()) {
     options.note(fmt::format("{}: {} is read as thousands, since other columns have a decimal {}",
-                             place, shown(open.cell),
+                             place.column, shown(open.cell),
                              mark_names.at(static_cast<std::size_t>(*usual))));
   }
   return *usual;
+}
+
+CellReader Survey::number_reader(const Place& place, const Options& options,
+                                 std::optional<DecimalMark> usual) const {
+  const DecimalMark mark = decimal_mark(place, options, usual);
+  constexpr Index past_chance = 12;
+  if (is_terse() && numbers_ >= past_chance) {
+    options.note(place.cell(terse_date_) +
+                 " is read as a number; if it is a date, name its column 'date'");
+  } else if (padded_) {
+    options.note(fmt::format("{} is read as a number; for codes, {}", place.cell(padded_),
+                             place.as_labels()));
+  }
+  return [mark](std::string_view cell) { return read_number(cell, mark); };
+}
+
+CellReader Survey::time_reader(const Place& place, const Options& options) const {
+  const auto order = static_cast<std::size_t>(times().date_order(place, options));
+  const auto read_digits = is_terse() ? read_terse_time : read_compact_time;
+  const auto read = [order, read_digits](std::string_view cell) {
+    auto time = read_time(cell);
+    if (!time) time = read_digits(cell);
+    return time ? time->days.at(order) : std::numeric_limits<double>::quiet_NaN();
+  };
+  if (is_terse()) {
+    options.note(fmt::format("{} is read as {}", place.cell(terse_date_),
+                             format_time(read(terse_date_.cell))));
+  } else if (compact_month_) {
+    options.note(place.cell(compact_month_) + " is read as a year and a month");
+  }
+  return read;
+}
+
+CellReader label_reader(std::vector<std::string>& labels) {
+  std::unordered_map<std::string, std::size_t> positions;
+  for (const std::string& label : labels) positions.emplace(label, positions.size());
+  return [&labels, positions = std::move(positions)](std::string_view cell) mutable {
+    const auto [entry, added] = positions.try_emplace(composed(cell), labels.size());
+    if (added) labels.push_back(entry->first);
+    return static_cast<double>(entry->second);
+  };
 }
 
 }  // namespace kriga::table

@@ -108,25 +108,33 @@ void Table::check_width(const Record& record) const {
                        : "Write NA for a cell that has no value"));
 }
 
-/// Two ditto marks make one quoted cell of all the rows between them.
+/// Two stray quotes, such as ditto marks or inches, make one cell of all that lies between them.
+/// Its first line would then end a row, or its last line begin one.
 void Table::check_quotes(const Record& record) const {
-  for (std::size_t j = 0; record.spans_lines && j < std::min(width(), record.cells.size()); ++j) {
-    const std::size_t end = record.cells[j].find_last_of("\r\n");
-    if (end == std::string_view::npos && j + 1 < width()) continue;
-    // The cell's last line would be a row, up to this column.
-    std::string_view rest = record.cells[j].substr(end + 1);
-    Index values = 0;
-    for (std::size_t k = 0; k < j && values >= 0; ++k) {
-      const std::size_t mark = rest.find(layout_.separator);
-      const bool fits = mark != std::string_view::npos &&
-                        (!layout_.holds_values[k] || is_value(trimmed(rest.substr(0, mark))));
-      values = !fits ? -1 : values + (layout_.holds_values[k] ? 1 : 0);
-      rest.remove_prefix(fits ? mark + 1 : 0);
+  const auto is_part_of_row = [&](std::string_view text, std::size_t first, std::size_t end) {
+    bool has_value = false;
+    for (std::size_t k = first; k < end; ++k) {
+      const std::size_t mark = text.find(layout_.separator);
+      if (mark == std::string_view::npos) return false;
+      if (layout_.holds_values[k] && !is_value(trimmed(text.substr(0, mark)))) return false;
+      has_value = has_value || layout_.holds_values[k];
+      text.remove_prefix(mark + 1);
     }
-    if (values <= 0) continue;
-    throw DataError(fmt::format(
-        "{}, line {}: a quote opens a cell that swallows the rows below it. Take the quote out",
-        place(j), record.line));
+    return has_value;
+  };
+  for (std::size_t j = 0; record.spans_lines && j < std::min(width(), record.cells.size()); ++j) {
+    const std::string_view cell = record.cells[j];
+    const std::size_t last_break = cell.find_last_of("\r\n");
+    if (last_break == std::string_view::npos && j + 1 < width()) continue;
+    std::string rest_of_row(cell.substr(0, cell.find_first_of("\r\n")));
+    rest_of_row += layout_.separator;
+    rest_of_row.erase(0, rest_of_row.find(layout_.separator) + 1);
+    if (is_part_of_row(rest_of_row, j + 1, width()) ||
+        is_part_of_row(cell.substr(last_break + 1), 0, j)) {
+      throw DataError(fmt::format(
+          "{}, line {}: a quote opens a cell that swallows the rows below it. Take the quote out",
+          place(j).column, record.line));
+    }
   }
 }
 

@@ -32,6 +32,7 @@ class Table {
   const std::string& column_name(std::size_t column) const { return names_[column]; }
   /// Whether the file has a header that leaves this column out, as it does a row index.
   bool is_unnamed(std::size_t column) const;
+  Place place(std::size_t column) const;
   Index filled(std::size_t column) const { return surveys_[column].filled(); }
   ColumnKind kind(std::size_t column) const;
   /// From a row of units; empty if it has none.
@@ -72,11 +73,9 @@ class Table {
   void check_quotes(const Record& record) const;
   void check_near_misses(const Record& record) const;
   std::optional<DecimalMark> usual_mark(std::size_t column) const;
-  std::string place(std::size_t column) const;
   using Reader = std::function<double(const Record&)>;
   Reader reader_of(Column& column, std::size_t position) const;
   Reader reader_of(Request& request, std::size_t position) const;
-  Reader time_reader(std::size_t position) const;
   void check_unit(const std::string& name, std::size_t position) const;
   void check_footer() const;
 

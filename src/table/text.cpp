@@ -57,6 +57,14 @@ std::string folded(std::string_view text) {
   return key;
 }
 
+bool starts_with_word(std::string_view key, std::span<const std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    return key.starts_with(word) &&
+           (key.size() == word.size() ||
+            std::string_view(" ([:").find(key[word.size()]) != std::string_view::npos);
+  });
+}
+
 std::string shown(std::string_view text) {
   std::size_t size = std::min<std::size_t>(text.size(), 60);
   while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;  // Inside a UTF-8 character.

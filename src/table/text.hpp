@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,9 @@ std::string composed(std::string_view text);
 
 /// What is left of a name when case, width and the choice among blank, `_` and `-` are ignored.
 std::string folded(std::string_view text);
+
+/// Whether a folded name is one of these words, perhaps with more after it, as in "time (UTC)".
+bool starts_with_word(std::string_view key, std::span<const std::string_view> words);
 
 /// A user's text for a message: in quotes, cut short, and with nothing that a terminal would obey.
 std::string shown(std::string_view text);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <utility>
@@ -22,6 +23,8 @@ void TimeSurvey::add(Index line, std::string_view cell, const WrittenTime& time)
   if (!time.dated && std::exchange(last_clock_, time.days[0]) > time.days[0] + 0.5) {
     wrapped_.offer(line, cell);
   }
+  if (time.ordinal && !time.clocked) ordinal_.offer(line, cell);
+  add_month(time);
   if (!time.short_year) return;
   short_year_.offer(line, cell);
   for (std::size_t order = 0; order < time.days.size(); ++order) {
@@ -30,13 +33,46 @@ void TimeSurvey::add(Index line, std::string_view cell, const WrittenTime& time)
   }
 }
 
+void TimeSurvey::add_month(const WrittenTime& time) {
+  has_year_ = has_year_ || !time.month_and_day;
+  if (has_year_ || !time.month_and_day) return;
+  const auto [month, number] = *time.month_and_day;
+  months_.set(month);
+  numbers_.set(number);
+  const double step = std::abs(time.days[0] - last_month_.value_or(time.days[0]));
+  if (step > 0) leaps_ += step >= 365 ? 1 : -1;
+  last_month_ = time.days[0];
+}
+
+/// In a series of months the name varies most, and in one of days the number does.
+bool TimeSurvey::may_lack_years() const {
+  return !has_year_ && leaps_ > 0 && numbers_.count() >= std::max<std::size_t>(months_.count(), 3);
+}
+
+void TimeSurvey::note_assumptions(const Place& place, const Options& options) const {
+  if (short_year_) options.note(place.column + ": years of two digits are read as 1969 to 2068");
+  if (wrapped_) {
+    options.note(
+        place.cell(wrapped_) +
+        " is read as a time of day, before those above it; add the dates if it is on the next day");
+  }
+  if (ordinal_) {
+    options.note(fmt::format("{} is read as a year and a day of it; for codes, {}",
+                             place.cell(ordinal_), place.as_labels()));
+  }
+}
+
 TimeSpelling TimeSurvey::spelling() const {
   return spelling_of({.zoned = bool(zoned_), .offset = offset_, .dated = !undated_});
 }
 
-DateOrder TimeSurvey::date_order(const std::string& place, const Options& options) const {
+DateOrder TimeSurvey::date_order(const Place& place, const Options& options) const {
   if (zoned_ && unzoned_) refuse_mixture(place, zoned_, unzoned_, "having a time zone");
   if (dated_ && undated_) refuse_mixture(place, dated_, undated_, "having a date");
+  if (may_lack_years()) {
+    refuse(place, short_year_,
+           "may be a month and a year, or a month and a day. Write the years with four digits");
+  }
 
   const auto& ruled_out = orders_.ruled_out;
   std::vector<std::size_t> left;
@@ -54,9 +90,10 @@ DateOrder TimeSurvey::date_order(const std::string& place, const Options& option
   for (const std::size_t other : std::span(left).subspan(1)) {
     if (const Witness& open = orders_.differing.at(other).at(order)) {
       refuse(place, open,
-             fmt::format("can be read in more than one order of day, month and year. Say which, "
-                         "with --dates {} or --dates {}",
-                         order_names.at(order), order_names.at(other)));
+             "can be read in more than one order of day, month and year. " +
+                 (place.in_file ? fmt::format("Say which, with --dates {} or --dates {}",
+                                              order_names.at(order), order_names.at(other))
+                                : "Convert the column to a date type"));
     }
   }
 
@@ -66,8 +103,8 @@ DateOrder TimeSurvey::date_order(const std::string& place, const Options& option
     if (latest_short_.at(order) - earliest_short_.at(order) > widest_days) {
       refuse(place, short_year_, "leaves the century open. Write the years with four digits");
     }
-    options.note(place + ": years of two digits are read as 1969 to 2068");
   }
+  note_assumptions(place, options);
   return static_cast<DateOrder>(order);
 }
 
@@ -76,18 +113,18 @@ TimeSpelling spelling_of(const WrittenTime& time) {
   return !time.dated ? clock : time.offset ? offset : time.zoned ? utc : plain;
 }
 
-std::optional<std::string> spelling_conflict(const Options& options, const std::string& column,
+std::optional<std::string> spelling_conflict(const Provenance& known, const std::string& column,
                                              TimeSpelling spelling) {
-  const auto known = options.known.times.find(column);
-  if (known == options.known.times.end() || known->second == spelling) return {};
-  if (known->second == TimeSpelling::clock) return "the model has times of day with no date";
+  const auto model = known.times.find(column);
+  if (model == known.times.end() || model->second == spelling) return {};
+  if (model->second == TimeSpelling::clock) return "the model has times of day with no date";
   if (spelling == TimeSpelling::clock) return "the model has dates, and these are times of day";
-  if (known->second == TimeSpelling::offset && spelling == TimeSpelling::plain) {
-    return "the model's times have a zone, and these have none. Write them like "
-           "2024-01-31T08:30+01:00, or with Z for UTC";
+  if (model->second == TimeSpelling::offset && spelling == TimeSpelling::plain) {
+    return "the model's times have a zone, and these have none. Give them theirs, as in "
+           "2024-01-31T08:30+01:00, or Z for UTC";
   }
-  if (known->second == TimeSpelling::plain && spelling == TimeSpelling::offset) {
-    return "the model's times have no zone, and these have one. Write them on the same clock, "
+  if (model->second == TimeSpelling::plain && spelling == TimeSpelling::offset) {
+    return "the model's times have no zone, and these have one. Give them on the same clock, "
            "without it";
   }
   return {};

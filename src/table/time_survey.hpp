@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <limits>
 #include <optional>
 
@@ -17,13 +18,15 @@ class TimeSurvey {
   /// Whether all are dates with no time of day, or midnight.
   bool has_whole_days() const { return dated_ && !clocked_; }
 
-  /// The first time of day that is over twelve hours before the one above it.
-  const Witness& wrapped() const { return wrapped_; }
-
-  /// Throws a `DataError` that starts with `place` unless every cell can be read in one way.
-  DateOrder date_order(const std::string& place, const Options& options) const;
+  /// Throws a `DataError` that starts with the place unless every cell can be read in one way,
+  /// and notes what it assumes.
+  DateOrder date_order(const Place& place, const Options& options) const;
 
  private:
+  void add_month(const WrittenTime& time);
+  bool may_lack_years() const;
+  void note_assumptions(const Place& place, const Options& options) const;
+
   Readings<3> orders_;
   Witness zoned_;
   Witness unzoned_;
@@ -35,7 +38,14 @@ class TimeSurvey {
   std::array<double, 3> earliest_short_ = {infinity, infinity, infinity};
   std::array<double, 3> latest_short_ = {-infinity, -infinity, -infinity};
   double last_clock_ = 0;
-  Witness wrapped_;
+  Witness wrapped_;  ///< A time of day that is over twelve hours before the one above it.
+  Witness ordinal_;
+  // Of cells such as Jan-24:
+  bool has_year_ = false;  ///< Some cell cannot be a month and a day.
+  std::bitset<13> months_;
+  std::bitset<32> numbers_;
+  std::optional<double> last_month_;
+  Index leaps_ = 0;  ///< Steps between rows of a year or more, less the shorter ones.
 
   static constexpr double infinity = std::numeric_limits<double>::infinity();
 };
@@ -43,7 +53,7 @@ class TimeSurvey {
 TimeSpelling spelling_of(const WrittenTime& time);
 
 /// Why times so spelled cannot be set against those that a model has in this column; or nothing.
-std::optional<std::string> spelling_conflict(const Options& options, const std::string& column,
+std::optional<std::string> spelling_conflict(const Provenance& known, const std::string& column,
                                              TimeSpelling spelling);
 
 }  // namespace kriga::table

@@ -12,17 +12,12 @@
 namespace kriga::table {
 namespace {
 
-bool could_run(std::string_view cell) {
-  return cell.size() > 1 && std::string_view("=+-@\t\r").find(cell[0]) != std::string_view::npos &&
-         !read_number(cell);
-}
-
 void append_csv(std::string& out, std::string_view cell) {
   // Semicolons and tabs are separators to some spreadsheets, and would start a cell of their own.
   const bool quoted = cell.find_first_of(",;\t\"\r\n") != std::string_view::npos ||
                       (cell.starts_with('#') && !is_missing(cell));
   if (quoted) out += '"';
-  if (could_run(cell)) out += '\'';
+  if (needs_guard(cell)) out += '\'';
   for (const char c : cell) out.append(c == '"' ? 2 : 1, c);
   if (quoted) out += '"';
 }

@@ -20,7 +20,7 @@ class Writer {
 
   /// A cell as the user typed it.
   void text(std::string_view cell);
-  /// NaN makes an empty cell.
+  /// NaN makes an empty cell; so does infinity in JSON, which has no such number.
   void number(double value);
   /// Hands the rest to the sink.
   void finish();

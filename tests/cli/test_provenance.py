@@ -28,6 +28,37 @@ def test_the_floor_holds_for_later_tables(run, write):
     assert run("invert m.kriga b.csv")["x_mean"][0] > 5
 
 
+@pytest.mark.parametrize("weak", ["<0.8", "ND"])
+def test_the_floor_leaves_the_gaps_beside_a_limit(run, write, weak):
+    write("a.csv", x=range(7), y=[weak, weak, 3, 8, "", -999, 9])
+    write("b.csv", x=[4, 7], y=["", 9])
+    notes = run(f"fit a.csv {GIVEN} --floor 0.4 --missing=-999 --missing", weak).err
+    assert f"read 2 cells such as '{weak}' as the floor" in notes
+    assert kriga.load("m.kriga").training_targets.tolist() == [0.4, 0.4, 3, 8, 9]
+    assert run("score m.kriga b.csv --json").json["rows"] == 1
+    assert np.isnan(run("invert m.kriga b.csv")["x_mean"]).tolist() == [True, False]
+
+
+def test_the_floor_stands_for_one_kind_of_gap(run, write):
+    write("a.csv", x=range(4), y=[-40, -60, 100, -80])
+    write("b.csv", x=range(4), y=[-40, "", 100, -80])
+    run(f"fit a.csv {GIVEN} --floor=-999 --missing 100")
+    assert kriga.load("m.kriga").training_targets.tolist() == [-40, -60, -999, -80]
+    assert run("score m.kriga b.csv --json").json["rows"] == 3
+    assert "either" in run(f"fit b.csv {GIVEN} --floor -95 --missing 100", status=1).err
+
+
+@pytest.mark.usefixtures("wave")
+def test_a_code_for_no_value_is_refused_in_later_tables(run, write):
+    write("b.csv", x=[1], y=[9.96921e36])
+    write("c.csv", x=[-999], y=[0])
+    assert "--missing=9.96921e+36" in run("score wave.kriga b.csv", status=1).err
+    assert "--real=-999" in run("update wave.kriga c.csv -o m.kriga", status=1).err
+    assert run("predict wave.kriga c.csv")["outside"] == 1
+    run("update wave.kriga c.csv -o m.kriga --real=-999")
+    assert run("score m.kriga c.csv --json").json["rows"] == 1
+
+
 def test_times_with_and_without_a_zone_are_not_mixed(run, write):
     write("a.csv", t=[f"2024-01-01T{hour}:00+10:00" for hour in (11, 12, 13)], y=[1, 2, 3])
     write("plain.csv", t=["2024-01-01 12:00"])

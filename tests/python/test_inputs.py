@@ -1,10 +1,12 @@
 """Whatever holds the data, the model is the same."""
 
 import datetime
+import pickle
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -68,8 +70,8 @@ def test_columns_are_matched_by_name_and_labels_by_text(frame):
     assert_allclose(post.predict(one_row).mean, expected)
     assert_allclose(post.predict([[X[2, 0], "c"]]).mean, expected)
     assert post.predict(frame({"x": X[:2, 0], "site": ["a", "new"]})).outside.tolist() == [0, 1]
-    with pytest.raises(kriga.DataError, match="site"):
-        post.predict(frame({"x": [1.0], "place": ["a"]}))
+    with pytest.raises(kriga.DataError, match="needs a column 'site'"):
+        post.predict(frame({"x": [1.0], "share": ["10%"]}))
 
 
 def test_numbers_declared_as_categories_stay_labels_at_prediction():
@@ -91,6 +93,10 @@ def test_numbers_declared_as_categories_stay_labels_at_prediction():
         pd.Series(DAYS).dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"),
         pd.Series(DAYS).dt.to_period("D"),
         pl.Series(DAYS),
+        pa.array(DAYS),
+        pa.array(DAYS.astype("datetime64[ns]")),
+        pa.chunked_array([DAYS.astype("datetime64[ns]")], pa.timestamp("ns", "Asia/Tokyo")),
+        pd.Series(DAYS).dt.tz_localize("UTC").astype("timestamp[ns, Asia/Tokyo][pyarrow]"),
         pl.Series(DAYS.astype("datetime64[us]"))
         .dt.replace_time_zone("UTC")
         .dt.convert_time_zone("Asia/Tokyo"),
@@ -101,7 +107,72 @@ def test_dates_are_days_since_1970(dates):
         post = GP.condition(x, Y)
         assert kinds(post) == ["time"]
         assert_array_equal(post.training_inputs.values[:, 0], DAYS.astype(float))
-        assert_allclose(post.predict([datetime.date(2021, 3, 4)]).mean, post.predict(x).mean[1])
+        instant = datetime.datetime(2021, 3, 4, tzinfo=datetime.timezone.utc)
+        assert_allclose(post.predict([instant]).mean, post.predict(x).mean[1])
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%dT00:00:00+0000", "%d %b %Y", "%Y-%j", "%Y%m%d"])
+@pytest.mark.filterwarnings("ignore:.*a year and a day of it")
+def test_dates_may_be_text_in_any_clear_spelling(spelling):
+    post = GP.condition({"when": list(pd.DatetimeIndex(DAYS).strftime(spelling))}, Y)
+    assert kinds(post) == ["time"]
+    assert_array_equal(post.training_inputs.values[:, 0], DAYS.astype(float))
+
+
+@pytest.mark.parametrize(
+    "with_zone",
+    [
+        lambda times: times,
+        lambda times: times.tolist(),
+        lambda times: times.astype(str),
+        pl.Series,
+        pa.array,
+    ],
+)
+def test_times_with_and_without_a_zone_are_not_mixed(with_zone):
+    plain = pd.Series(DAYS)
+    zoned = with_zone(plain.dt.tz_localize("America/New_York"))
+    for trained, new, message in ((zoned, plain, "have a zone"), (plain, zoned, "have no zone")):
+        post = GP.condition({"t": trained}, Y).update({"t": trained}, Y)
+        with pytest.raises(kriga.DataError, match=message):
+            pickle.loads(pickle.dumps(post)).predict({"t": new})
+
+
+def test_an_underscore_between_digits_makes_a_label():
+    plots = ["1_1", "1_2", "1_11", "11_1"] * 3
+    assert kriga.fit({"plot": plots}, Y).columns[0].labels == sorted(set(plots))
+    with pytest.raises(kriga.DataError, match="'1_1' is not a number"):
+        GP.condition(X, plots)
+
+
+def test_any_text_is_a_label_once_it_is_declared_one():
+    gp, text = kriga.GP("category", noise=0.1), ["NA", "10%", "20%"] * 4
+    post = gp.condition({"k": pd.Categorical(text)}, Y)
+    assert sorted(post.columns[0].labels) == sorted(set(text))
+    assert not post.predict({"k": text}).outside.any()
+
+
+def test_what_is_assumed_of_text_is_a_warning_at_the_callers_line():
+    with pytest.warns(kriga.KrigaWarning, match="'007' is read as a number") as caught:
+        GP.condition({"code": ["007", "012", "100"] * 4}, Y)
+    assert caught[0].filename == __file__
+
+
+def test_a_code_for_no_value_is_refused_unless_it_is_real():
+    spoiled, clean = np.r_[Y[:-1], -999], GP.condition(X, Y)
+    for call in (
+        lambda **real: GP.fit(X, spoiled, **real),
+        lambda **real: GP.condition({"a": spoiled}, Y, **real),
+        lambda **real: clean.update(X, spoiled, **real),
+        lambda **real: clean.update(np.c_[X[:, 0], spoiled], Y, **real),
+        lambda **real: clean.predict(X).score(spoiled, **real),
+    ):
+        with pytest.raises(kriga.DataError, match=r"row 11: -999 .* real_values=\[-999\]"):
+            call()
+        call(real_values=[-999])
+    with pytest.raises(kriga.DataError, match="9999"):
+        clean.update([[1, 9999]], [0])
+    assert clean.predict([[1, -999]]).outside[0]
 
 
 def test_a_number_in_a_frames_date_column_is_refused():
@@ -143,8 +214,12 @@ def test_error_bars_may_be_one_number_and_keep_their_name():
         (pd.DataFrame({"depth": pd.array([*range(11), None])}), "depth"),
         (pd.DataFrame({"site": [*SITES[1:], None]}), "site"),
         (pd.DataFrame({"day": [*DAYS[1:], pd.NaT]}), "day"),
-        ({"depth": [*"12345678901", "n.d."]}, "'depth' holds numbers and also 'n.d.'"),
-        ({"day": [f"0{day % 9 + 1}/03/2021" for day in range(12)]}, "looks like dates"),
+        ({"depth": [*"12345678901", "n.d."]}, "'depth', row 11: 'n.d.' is not a number"),
+        (
+            {"day": [f"0{day % 9 + 1}/03/2021" for day in range(12)]},
+            "Convert the column to a date type",
+        ),
+        ({"share": ["10%", "20%"] * 6}, "categorical type"),
         ({"a": X[:, 0], "b": X[1:, 1]}, "'b' has 11 rows"),
         ({}, "no columns"),
         (X[1:], "11"),
@@ -156,7 +231,7 @@ def test_bad_inputs_are_named(x, message):
 
 
 def test_bad_targets_and_error_bars_are_named():
-    with pytest.raises(kriga.DataError, match="y must be real numbers"):
+    with pytest.raises(kriga.DataError, match="y, row 0: 'b' is not a number"):
         GP.condition(X, SITES)
     with pytest.raises(kriga.DataError, match="y_error has 0 values"):
         GP.condition(X, Y, [])

@@ -104,6 +104,15 @@ TEST_F(TableReading, DoubtIsAnErrorThatNamesThePlaceAndTheCure) {
       {"x,y\n\"a,2\nb,3\n\"c,4\n", "line 2", "quote is not closed"},
       {"x,y\na,2\n\xE9,3\n", "line 3", "--encoding"},
       {"x,y\nnorth,2\nsouth,3\nNorth,4\n", "column 'x', line 4: 'North'", "--labels"},
+      {"x,y\nJan-01,1\nJan-08,2\nJan-29,3\nFeb-05,4\n", "line 2: 'Jan-01'", "month and a day"},
+      {"x,y\nJan 20,1\nFeb 20,2\nMrz 20,3\n", "line 2: 'Jan 20'", "dates like 2024-01-31"},
+      {"x,y\ngen 21,1\nfeb 21,2\nmag 21,3\ngiu 21,4\n", "line 2", "dates like 2024-01-31"},
+      {"x,y\nUSD 5,1\nUSD 10,2\n", "line 2: 'USD 5'", "unit"},
+      {"x,y\nPLN5.00,1\nPLN7.50,2\n", "line 2: 'PLN5.00'", "unit"},
+      {"date,y\n240101,1\n240104,2\n", "line 2: '240101'", "--dates dmy or"},
+      {"k,y\n1/2\",1\n\"1,2\n3/4\",3\n1/2\",4\n", "column 'k', line 3", "swallows"},
+      {"x,y\n1,5\n2,6\n3,-99.9\n4,7\n", "column 'y', line 4: -99.9", "--missing=-99.9"},
+      {"x,y\n1,5\n9999,6\n3,7\n9999,7\n", "column 'x', line 3 and 1 more", "--real=9999"},
       {"y,x,y\n1,2,3\n", "columns 1 and 3", "Rename"},
   };
   for (const auto& [text, place, cure] : cases) {
@@ -132,6 +141,35 @@ TEST_F(TableReading, DatesMayLookLikeNumbers) {
             "x=2024-01-31T23:00 y=1; x=2024-02-01T00:30 y=2");
   EXPECT_EQ(read("x,y\n1704010100,1\n1704010200,2\n"), "x=1704010100 y=1; x=1704010200 y=2");
   EXPECT_EQ(read("x,y\n2020-W53,1\n2021-W01,2\n"), "x=2020-12-28 y=1; x=2021-01-04 y=2");
+}
+
+TEST_F(TableReading, TerseDatesNeedTheirColumnsName) {
+  EXPECT_EQ(read("month,y\n2020.09,1\n2020.1,2\n2021.01,3\n"),
+            "month=2020-09-01 y=1; month=2020-10-01 y=2; month=2021-01-01 y=3");
+  EXPECT_EQ(read("month,y\n2020.04,1\n2020.13,2\n"), "month=2020.04 y=1; month=2020.13 y=2");
+  EXPECT_EQ(read("date,y\n2024060,1\n"), "date=2024-02-29 y=1");
+  options.dates = DateOrder::year_first;
+  EXPECT_EQ(read("date,y\n200105,1\n200131,2\n"), "date=2020-01-05 y=1; date=2020-01-31 y=2");
+  EXPECT_EQ(read("x,y\n240105,1\n240131,2\n"), "x=240105 y=1; x=240131 y=2");
+}
+
+TEST_F(TableReading, MonthsAndCodesThatResembleFaultsStay) {
+  EXPECT_THAT(read("x,y\nJan-22,1\nFeb-22,1\nJan-23,1\nFeb-23,1\nJan-24,1\nFeb-24,1\n"),
+              HasSubstr("x=2024-02-01"));
+  EXPECT_THAT(read("x,y\nJun-58,1\nJun-59,1\nJun-60,1\n"), HasSubstr("x=2060-06-01"));
+  EXPECT_EQ(read("k,y\nLOT 5,1\nv1.10,2\nCAD1,3\n"), "k=<LOT 5> y=1; k=<v1.10> y=2; k=<CAD1> y=3");
+}
+
+TEST_F(TableReading, AMarkThatIsAlsoANameMakesNoHeader) {
+  const std::string buoy = "#YY MM WVHT\n#yr mo m\n2022 08 2.1\n2022 09 MM\n2022 10 1.9\n";
+  options.expected = {"MM"};
+  EXPECT_EQ(open(buoy).column_name(2), "WVHT");
+  EXPECT_THAT(read(buoy, "WVHT"), HasSubstr("--missing 'MM'"));
+}
+
+TEST_F(TableReading, TheLastLetterOfAnEncodingWithAccentsIsRead) {
+  options.encoding = "windows-1258";
+  EXPECT_EQ(read("y,k\n1,Hue\n2,Hoa"), "k=<Hue> y=1; k=<Hoa> y=2");
 }
 
 TEST_F(TableReading, ADateAndTheTimeBesideItAreOneInstant) {
@@ -233,7 +271,7 @@ TEST_F(TableReading, AnOptionalColumnCostsNoRow) {
       {.inputs = {{"x"}},
        .optional = {
            {"dose"}, {"absent"}, {"k", ColumnKind::label, {"b", "a"}}, {"day", ColumnKind::time}}});
-  drop_incomplete(data, table, "");
+  keep_observed(data, table, {}, nullptr);
   const Matrix gaps_as_nine = data.x.values.array().isNaN().select(9, data.x.values);
   EXPECT_EQ(gaps_as_nine, (Matrix{{1, 5, 1, 9}, {2, 9, 9, 9}}));
   EXPECT_THAT(notes, HasSubstr("--dates"));
@@ -252,10 +290,11 @@ TEST(Writer, WritesInfinityAsEachFormatAllows) {
 
 TEST_F(TableReading, ReadsWhatTheWriterWroteAcrossManyBlocks) {
   std::mt19937_64 random(3);
-  const std::vector<std::string> labels = {"a,b", "say \"é\"", "two\r\nlines", "#1", "字;\t字"};
+  const std::vector<std::string> labels = {"a,b",     "say \"é\"", "two\r\nlines", "#1",
+                                           "字;\t字", "+ve",       "'=1",          "'tis"};
   std::string text;
   std::vector<double> numbers;
-  Writer writer({"k", "y"}, Writer::Format::csv, [&](std::string_view bytes) { text += bytes; });
+  Writer writer({"-k", "y"}, Writer::Format::csv, [&](std::string_view bytes) { text += bytes; });
   for (std::size_t i = 0; i < 20'000; ++i) {
     writer.text(labels[i % labels.size()]);
     writer.number(numbers.emplace_back(std::ldexp(random() - 9e18, random() % 400 - 250.0)));
@@ -264,6 +303,7 @@ TEST_F(TableReading, ReadsWhatTheWriterWroteAcrossManyBlocks) {
 
   Table table = open(text);
   const Observations data = read_training(table, {.targets = {"y"}});
+  EXPECT_EQ(data.x.columns.at(0).name, "-k");
   EXPECT_EQ(data.x.columns.at(0).labels, labels);
   EXPECT_TRUE(std::ranges::equal(data.y.values.col(0), numbers));
   EXPECT_EQ(data.x.lines.back(), 1 + 20'000 + 20'000 / labels.size());

@@ -1,0 +1,45 @@
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/tuple.h>
+
+#include "bindings.hpp"
+#include "table/cell.hpp"
+#include "table/codes.hpp"
+#include "table/text_column.hpp"
+#include "table/time_survey.hpp"
+
+namespace kriga::python {
+
+void bind_table(nb::module_& module) {
+  nb::enum_<TimeSpelling>(module, "TimeSpelling")
+      .value("plain", TimeSpelling::plain)
+      .value("utc", TimeSpelling::utc)
+      .value("offset", TimeSpelling::offset)
+      .value("clock", TimeSpelling::clock);
+  nb::class_<Provenance>(module, "Provenance")
+      .def(nb::init<>())
+      .def_rw("times", &Provenance::times)
+      .def_rw("clocks", &Provenance::clocks)
+      .def("spelling_conflict", &table::spelling_conflict);
+
+  module.def("refuse_missing_code", [](const std::string& name, const Vector& values,
+                                       const Vector& known, const std::vector<double>& real) {
+    table::refuse_missing_code(name, std::span(values.data(), values.size()),
+                               std::span(known.data(), known.size()), real);
+  });
+  module.def("is_missing", &table::is_missing);
+  module.def("unguarded", &table::unguarded);
+  module.def(
+      "read_text",
+      [](const std::vector<std::optional<std::string_view>>& cells, const std::string& place,
+         const Column& column, bool kind_is_known, bool optional) {
+        std::vector<std::string> notes;
+        table::TextColumn read =
+            table::read_text(cells, {place, column, kind_is_known, optional},
+                             [&](const std::string& note) { notes.push_back(note); });
+        return std::tuple(std::move(read.values), std::move(read.column), read.spelling,
+                          std::move(notes));
+      },
+      "cells"_a, "place"_a, "column"_a, "kind_is_known"_a, "optional"_a);
+}
+
+}  // namespace kriga::python
