@@ -12,7 +12,7 @@ class Predict final : public Subcommand {
   kriga predict zinc.kriga --grid east=0:3000:100 north=0:4000:120 --above 500
 
 Each row is repeated, with mean, median, sd_f (of the function), sd_y (of a new observation),
-lower and upper (the interval for a new observation) and outside (1 beyond the data).)"};
+lower and upper (the interval for a new observation) and outside (1 where the data say little).)"};
   }
 
   std::vector<Option> options() override {

@@ -2,7 +2,14 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+
+@pytest.fixture
+def rng():
+    """Random numbers for a test that must pass on any draw; KRIGA_SEED makes another."""
+    return np.random.default_rng(int(os.environ.get("KRIGA_SEED", "0")))
 
 
 @pytest.fixture(scope="session")

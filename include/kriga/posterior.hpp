@@ -66,7 +66,8 @@ class Posterior {
   Inversion invert(const Targets& observed) const;
   Inversion invert(const Targets& observed, const InvertOptions& options) const;
 
-  /// The posterior with more rows and the same hyperparameters. `y` has one column a target.
+  /// The posterior with more rows and the same hyperparameters. `y` has one column a target. It is
+  /// learned again, with a warning, if the rows break what the fit assumed of a column or a scale.
   Posterior update(const Inputs& x, const Targets& y, const Vector& y_error = {}) const;
 
   /// α, one entry a training row: mean(x) = m(x) + Σ αᵢ k(xᵢ, x).

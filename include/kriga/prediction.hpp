@@ -25,7 +25,9 @@ struct Prediction {
   Vector sd_y;   ///< Of a new observation.
   Vector lower;  ///< The central interval for a new observation.
   Vector upper;
-  Eigen::VectorXi outside;  ///< 1 beyond the training range of any input, or at an unseen label.
+  /// 1 where the data say little: beyond their ranges and labels, off the strip or in a wide gap
+  /// between them, or against what the fit had to assume.
+  Eigen::VectorXi outside;
 
   /// A new observation is N(location, scale²) on the modelled scale: y, or log y if `logarithmic`.
   Vector location;

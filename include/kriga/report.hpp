@@ -44,6 +44,20 @@ struct Estimate {
 struct Relevance {
   std::string input;
   double share = 0;  ///< Of the sum of squares of these, over all inputs.
+  /// It is under half a percent of that, and the mean moves by less than the held-out error.
+  bool idle = false;
+};
+
+/// The slope of a linear mean or of a `linear` term, on the modelled scale, with its 95% interval.
+struct Trend {
+  std::string input;
+  std::string per;  ///< For a time: "year", "day" or "hour". Otherwise empty, for the input's unit.
+  double slope = 0;
+  double lower = 0;
+  double upper = 0;
+
+  /// A sentence. The slope of a logarithm is told in percent.
+  std::string text(bool logarithmic) const;
 };
 
 struct Cycle {
@@ -80,6 +94,9 @@ struct Report {
   SolverReport solver;
   std::optional<OptimizerReport> optimizer;
   std::vector<Estimate> parameters;
+  /// Of the mean, as `Posterior::mean_coefficients` gives them.
+  std::vector<Estimate> coefficients;
+  std::vector<Trend> trends;
   std::vector<Cycle> cycles;
   std::vector<Relevance> relevance;  ///< Most important first.
   std::optional<Validation> validation;

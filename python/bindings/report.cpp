@@ -32,7 +32,13 @@ void bind_report(nb::module_& module) {
          Field("upper", &Estimate::upper), Field("unit", &Estimate::unit));
 
   record(module, "Relevance", "An input's share of how far the mean moves when each is shuffled.",
-         Field("input", &Relevance::input), Field("share", &Relevance::share));
+         Field("input", &Relevance::input), Field("share", &Relevance::share),
+         Field("idle", &Relevance::idle));
+
+  record(module, "Trend",
+         "The slope along one input, on the modelled scale, with its 95% interval.",
+         Field("input", &Trend::input), Field("per", &Trend::per), Field("slope", &Trend::slope),
+         Field("lower", &Trend::lower), Field("upper", &Trend::upper));
 
   record(module, "Cycle", "A periodic term: steady, drifting or growing.",
          Field("input", &Cycle::input), Field("period", &Cycle::period),
@@ -54,7 +60,8 @@ void bind_report(nb::module_& module) {
          Field("noise", &Report::noise),
          Field("log_marginal_likelihood", &Report::log_marginal_likelihood),
          Field("solver", &Report::solver), Field("optimizer", &Report::optimizer),
-         Field("parameters", &Report::parameters), Field("cycles", &Report::cycles),
+         Field("parameters", &Report::parameters), Field("coefficients", &Report::coefficients),
+         Field("trends", &Report::trends), Field("cycles", &Report::cycles),
          Field("relevance", &Report::relevance), Field("validation", &Report::validation),
          Field("worst_rows", &Report::worst_rows), Field("notes", &Report::notes))
       .def("text", &Report::text, "The summary in plain words.")

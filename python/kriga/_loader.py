@@ -4,9 +4,18 @@ OpenBLAS starts one thread a core when it is loaded, unless the environment says
 kriga only ever calls it on one. NumPy is loaded first, so that its copy never sees the setting.
 """
 
+import mmap
 import os
 
 import numpy  # noqa: F401
+
+from .errors import LimitError
+
+# OpenBLAS ends the process if, once it is loaded, there is no room for its first buffer.
+try:
+    mmap.mmap(-1, 80 << 20, flags=mmap.MAP_PRIVATE).close()
+except OSError:
+    raise LimitError("loading kriga needs 84 MB of memory; see ulimit -v and -d") from None
 
 _VARIABLE = "OPENBLAS_NUM_THREADS"
 _previous = os.environ.get(_VARIABLE)

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "data/name_hints.hpp"
 #include "data/names.hpp"
 #include "kriga/error.hpp"
 #include "numeric/statistics.hpp"
@@ -44,8 +46,9 @@ const char* fault_in(double value, const Column& column) {
   return nullptr;
 }
 
-void check_column(const Inputs& x, Index j, const Column& column) {
+void check_column(const Inputs& x, Index j, const Column& column, bool may_be_missing = false) {
   for (Index i = 0; i < x.rows(); ++i) {
+    if (may_be_missing && std::isnan(x.values(i, j))) continue;
     if (const char* fault = fault_in(x.values(i, j), column)) {
       throw DataError(fmt::format("{}, column '{}' {}", row_name(x, i), column.name, fault));
     }
@@ -62,11 +65,25 @@ void recode(Eigen::Ref<Vector> codes, const std::vector<std::string>& given,
   std::unordered_map<std::string, double> code_of;
   for (const std::string& label : known) code_of.emplace(label, code_of.size());
   for (double& code : codes) {
+    if (std::isnan(code)) continue;
     const std::string& label = given[static_cast<std::size_t>(code)];
     const auto [entry, is_new] = code_of.try_emplace(label, known.size());
     if (is_new) known.push_back(label);
     code = entry->second;
   }
+}
+
+/// Makes column j of `x`, which was given as `given`, hold what its own `Column` says.
+void convert(Inputs& x, Index j, const Column* given, bool may_be_missing) {
+  Column& column = x.columns[j];
+  if (given != nullptr && x.rows() > 0 &&
+      std::string_view(contents(given->kind)) != contents(column.kind)) {
+    throw DataError(fmt::format("column '{}' holds {}, and the model was fitted on {}", column.name,
+                                contents(given->kind), contents(column.kind)));
+  }
+  if (column.kind != ColumnKind::label) return;
+  check_column(x, j, given != nullptr ? *given : column, may_be_missing);
+  if (given != nullptr) recode(x.values.col(j), given->labels, column.labels);
 }
 
 std::vector<Index> locate(const Schema& schema, const Inputs& x) {
@@ -107,6 +124,10 @@ std::vector<std::string> names_of(const std::vector<Column>& columns) {
   return names;
 }
 
+Index position_of(const std::vector<Column>& columns, std::string_view name) {
+  return std::ranges::find(columns, name, &Column::name) - columns.begin();
+}
+
 std::vector<Column> numbered_columns(Index count) {
   std::vector<Column> columns(count);
   for (Index j = 0; j < count; ++j) columns[j].name = fmt::format("x{}", j);
@@ -125,6 +146,30 @@ Inputs checked(Inputs x) {
     check_column(x, j, x.columns[j]);
   }
   return x;
+}
+
+void refuse_swapped_place(const std::vector<Column>& columns) {
+  for (const Column& column : columns) {
+    const bool is_latitude = column.kind == ColumnKind::latitude;
+    if (!is_latitude && column.kind != ColumnKind::longitude) continue;
+    if (hint_of(column.name) != (is_latitude ? NameHint::longitude : NameHint::latitude)) continue;
+    throw DataError(fmt::format(
+        "'{}' is given as the {}; a place is its latitude first, and then its longitude",
+        column.name, is_latitude ? "latitude" : "longitude"));
+  }
+}
+
+std::vector<Index> impossible_rows(const Inputs& x) {
+  std::vector<Index> rows;
+  for (Index j = 0; j < x.values.cols(); ++j) {
+    for (Index i = 0; i < x.rows(); ++i) {
+      const double value = x.values(i, j);
+      if (std::isfinite(value) && fault_in(value, x.columns[j]) != nullptr) rows.push_back(i);
+    }
+  }
+  std::ranges::sort(rows);
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  return rows;
 }
 
 Inputs select_rows(const Inputs& x, const std::vector<Index>& rows) {
@@ -146,25 +191,58 @@ Inputs select_columns(const Inputs& x, const std::vector<Index>& columns) {
   return selected;
 }
 
-Inputs Schema::match(const Inputs& x) const {
+Inputs Schema::select(const Inputs& x) const {
   check_shape(x);
   Inputs matched = select_columns(x, locate(*this, x));
   const std::vector<Column> given = std::exchange(matched.columns, columns);
   for (Index j = 0; j < std::ssize(columns); ++j) {
-    Column& column = matched.columns[j];
-    if (!given.empty() && x.rows() > 0) {
-      if (std::string_view(contents(given[j].kind)) != contents(column.kind)) {
-        throw DataError(fmt::format("column '{}' holds {}, and the model was fitted on {}",
-                                    column.name, contents(given[j].kind), contents(column.kind)));
-      }
-      if (column.kind == ColumnKind::label) {
-        check_column(matched, j, given[j]);
-        recode(matched.values.col(j), given[j].labels, column.labels);
-      }
-    }
-    check_column(matched, j, column);
+    convert(matched, j, given.empty() ? nullptr : &given[j], false);
   }
   return matched;
+}
+
+Inputs Schema::match(const Inputs& x) const {
+  Inputs matched = select(x);
+  for (Index j = 0; j < std::ssize(columns); ++j) check_column(matched, j, matched.columns[j]);
+  return matched;
+}
+
+Inputs Schema::match_with_optional(const Inputs& x) const {
+  constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+  Inputs table = match(x);
+  const Index width = x.values.cols();
+  table.values.conservativeResize(Eigen::NoChange, std::ssize(columns) + std::ssize(optional));
+  for (std::size_t k = 0; k < optional.size(); ++k) {
+    const Index source = named && !x.columns.empty() ? position_of(x.columns, optional[k].name)
+                         : width == given_width      ? optional_positions[k]
+                                                     : width;
+    const Index j = std::ssize(table.columns);
+    table.columns.push_back(optional[k]);
+    table.values.col(j).setConstant(missing);
+    if (source == width) continue;
+    table.values.col(j) = x.values.col(source);
+    if (!x.columns.empty()) convert(table, j, &x.columns[source], true);
+    for (double& value : table.values.col(j)) {
+      if (fault_in(value, table.columns[j]) != nullptr) value = missing;
+    }
+  }
+  return table;
+}
+
+Schema Schema::requiring(const std::vector<std::string>& names) const {
+  Schema result = *this;
+  for (const std::string& name : names) {
+    const Index k = position_of(result.optional, name);
+    if (k == std::ssize(result.optional)) continue;
+    const Index position = result.optional_positions[k];
+    const auto place = std::ranges::upper_bound(result.positions, position);
+    result.columns.insert(result.columns.begin() + (place - result.positions.begin()),
+                          result.optional[k]);
+    result.positions.insert(place, position);
+    result.optional.erase(result.optional.begin() + k);
+    result.optional_positions.erase(result.optional_positions.begin() + k);
+  }
+  return result;
 }
 
 Schema schema_of(const Inputs& x) {

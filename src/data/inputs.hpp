@@ -14,6 +14,8 @@ namespace kriga {
 std::string row_name(const Inputs& x, Index row);
 
 std::vector<std::string> names_of(const std::vector<Column>& columns);
+/// The position of the column with this name, or the number of columns.
+Index position_of(const std::vector<Column>& columns, std::string_view name);
 /// Plain numbers named x0, x1, …
 std::vector<Column> numbered_columns(Index count);
 
@@ -21,18 +23,32 @@ std::vector<Column> numbered_columns(Index count);
 /// an unknown label or a latitude past a pole.
 Inputs checked(Inputs x);
 
+/// Throws `DataError` where a latitude has a longitude's name, or the reverse.
+void refuse_swapped_place(const std::vector<Column>& columns);
+
+/// The rows with a finite value that no input can take, such as a latitude of −999.
+std::vector<Index> impossible_rows(const Inputs& x);
+
 Inputs select_rows(const Inputs& x, const std::vector<Index>& rows);
 Inputs select_columns(const Inputs& x, const std::vector<Index>& columns);
 
 /// The columns that a model uses, and where they were in the table that it was given.
 struct Schema {
   std::vector<Column> columns;
-  bool named = false;            ///< By the user, so that later points are matched by name.
-  Index given_width = 0;         ///< More than the columns' count where some were set aside.
-  std::vector<Index> positions;  ///< Of each column, in that table.
+  bool named = false;                 ///< By the user, so that later points are matched by name.
+  Index given_width = 0;              ///< More than the columns' count where some were set aside.
+  std::vector<Index> positions;       ///< Of each column, in that table.
+  std::vector<Column> optional = {};  ///< No inputs, but looked at where new points have them.
+  std::vector<Index> optional_positions = {};
 
   /// `x` in these columns, checked. Labels not seen before follow the known ones.
   Inputs match(const Inputs& x) const;
+  /// The same, with only the labels checked.
+  Inputs select(const Inputs& x) const;
+  /// `match`, and then the optional columns, with NaN for whatever `x` lacks of those.
+  Inputs match_with_optional(const Inputs& x) const;
+  /// With these optional columns among the others, in the order of the first table.
+  Schema requiring(const std::vector<std::string>& names) const;
 };
 
 /// The schema that takes all of `x`.

@@ -102,23 +102,43 @@ class Search {
     take(std::move(starts));
   }
 
-  std::vector<double> prominent_periods(const Dataset& rows, const Vector& values) const {
-    // Cycles in opposite phases cancel, so the first few labels are also looked at alone.
-    std::map<double, std::vector<Index>> parts;
-    const Index label = std::ranges::find(sample_.columns, ColumnKind::label, &Column::kind) -
-                        sample_.columns.begin();
-    for (Index i = 0; label < rows.x.cols() && i < rows.size(); ++i) {
-      if (rows.x(i, label) < 8) parts[rows.x(i, label)].push_back(i);
+  /// Cycles in opposite phases cancel, so the rows of the labels that vary most are also looked at
+  /// alone.
+  Folds liveliest_labels(const Dataset& rows, const Vector& values) const {
+    constexpr std::size_t most_labels = 8;
+    std::map<std::pair<Index, double>, std::vector<Index>> parts;
+    for (Index j = 0; j < rows.x.cols(); ++j) {
+      if (sample_.columns[j].kind != ColumnKind::label) continue;
+      for (Index i = 0; i < rows.size(); ++i) parts[{j, rows.x(i, j)}].push_back(i);
     }
-    std::vector<double> periods;
+    std::multimap<double, std::vector<Index>, std::greater<>> by_variation;
+    for (auto& [label, part] : parts) {
+      const double variation = spread(take_rows(values, part)) * std::sqrt(std::ssize(part));
+      by_variation.emplace(variation, std::move(part));
+    }
+    Folds liveliest;
+    for (auto& [variation, part] : by_variation) {
+      if (liveliest.size() < most_labels) liveliest.push_back(std::move(part));
+    }
+    return liveliest;
+  }
+
+  std::vector<double> prominent_periods(const Dataset& rows, const Vector& values) const {
+    // Strongest first, by the sum of squares explained, since a period hides its overtones.
+    std::multimap<double, double, std::greater<>> found;
     const auto look = [&](const Vector& times, const Vector& series) {
       for (const Peak& peak : find_peaks(times, series, 4)) {
-        if (peak.prominent) periods.push_back(peak.period);
+        if (peak.prominent)
+          found.emplace(peak.power / static_cast<double>(times.size()), peak.period);
       }
     };
     const Vector times = rows.x.col(time_);
     look(times, values);
-    for (const auto& [code, part] : parts) look(take_rows(times, part), take_rows(values, part));
+    for (const std::vector<Index>& part : liveliest_labels(rows, values)) {
+      look(take_rows(times, part), take_rows(values, part));
+    }
+    std::vector<double> periods;
+    for (const auto& [strength, period] : found) periods.push_back(period);
     return periods;
   }
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "data/name_hints.hpp"
 #include "kriga/error.hpp"
 #include "learn/search.hpp"
-#include "model/screening.hpp"
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 #include "solver/least_squares.hpp"
@@ -195,7 +195,8 @@ std::optional<CvOptions> stricter_folds(const Model& model) {
   const Index time = find_time_column(x.columns);
   if (time >= 0 && x.rows() >= 20 && distinct(x.values.col(time)).size() >= 10 &&
       (model.specification().program->has(Embedding::circle) ||
-       x.columns[time].kind == ColumnKind::time || is_time_name(x.columns[time].name))) {
+       x.columns[time].kind == ColumnKind::time ||
+       hint_of(x.columns[time].name) == NameHint::time)) {
     return CvOptions{.forward = true};
   }
   constexpr Index most_rows = 3000;

@@ -6,6 +6,7 @@
 #include "kriga/error.hpp"
 #include "learn/search.hpp"
 #include "model/cross_validation.hpp"
+#include "model/trends.hpp"
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 
@@ -52,7 +53,8 @@ std::vector<Cycle> cycles_in(const Specification& specification) {
   return cycles;
 }
 
-std::vector<Relevance> relevance_of_inputs(const Model& model) {
+/// `error` is the held-out RMSE on the modelled scale.
+std::vector<Relevance> relevance_of_inputs(const Model& model, double error) {
   const Inputs& training = model.specification().rows.x;
   const Index width = training.values.cols();
   if (width < 2 || training.rows() < 2) return {};
@@ -76,16 +78,26 @@ std::vector<Relevance> relevance_of_inputs(const Model& model) {
     total += result.back().share;
   }
   if (!(total > 0)) return {};
-  for (Relevance& input : result) input.share /= total;
+  for (Relevance& input : result) {
+    // A shuffle moves the mean by the difference of two values of the input's effect.
+    const double effect = std::sqrt(input.share / static_cast<double>(2 * count));
+    input.share /= total;
+    input.idle = input.share < 0.005 && !(effect > error);
+  }
   std::ranges::stable_sort(result, std::greater(), &Relevance::share);
   return result;
 }
 
+/// On the modelled scale.
+Vector residuals_of(const Model& model, const CrossValidation& loo) {
+  const Vector values =
+      modelled_values(model.specification().rows, model.specification().transform);
+  return take_rows(values, loo.rows) - loo.prediction.location;
+}
+
 std::vector<Misfit> worst_rows(const Model& model, const CrossValidation& loo) {
   const Observations& rows = model.specification().rows;
-  const Vector values = modelled_values(rows, model.specification().transform);
-  const Vector z =
-      (take_rows(values, loo.rows) - loo.prediction.location).cwiseQuotient(loo.prediction.scale);
+  const Vector z = residuals_of(model, loo).cwiseQuotient(loo.prediction.scale);
   std::vector<Misfit> worst;
   for (const Index k : sorted_order(-z.cwiseAbs())) {
     if (worst.size() == 3 || !(std::abs(z[k]) > 0)) break;
@@ -153,27 +165,10 @@ Validation validate(const Model& model, const CrossValidation& loo) {
   return against_mean(model, forward, take_rows(means, forward.fold), "forward in time" + sampled);
 }
 
-}  // namespace
-
-Report diagnose(const Model& model) {
-  const Specification& specification = model.specification();
-  Report report{.target = specification.rows.target,
-                .rows = specification.rows.size(),
-                .inputs = names_of(specification.schema.columns),
-                .kernel = print_formula(*model.kernel().root(), 4),
-                .mean = specification.mean.name(),
-                .transform = std::string(name_of(specification.transform)),
-                .noise = noise_of(specification.theta),
-                .log_marginal_likelihood = model.log_marginal_likelihood(),
-                .solver = specification.solver,
-                .optimizer = specification.learned.optimizer,
-                .parameters = all_parameters(specification),
-                .cycles = cycles_in(specification),
-                .relevance = relevance_of_inputs(model),
-                .validation = {},
-                .worst_rows = {},
-                .notes = specification.learned.notes};
-  if (model.data().size() < 3 || spread(specification.rows.y) == 0) return report;
+/// Returns the leave-one-out RMSE on the modelled scale, or infinity where there is none.
+double add_held_out(const Model& model, Report& report) {
+  constexpr double unknown = std::numeric_limits<double>::infinity();
+  if (model.data().size() < 3 || spread(model.specification().rows.y) == 0) return unknown;
   try {
     const CrossValidation loo = cross_validate(model, {}, affordable_rows(model));
     report.worst_rows = worst_rows(model, loo);
@@ -183,9 +178,45 @@ Report diagnose(const Model& model) {
           "the intervals are far too narrow for these rows: the kernel or its values do not suit "
           "them");
     }
+    return std::sqrt(residuals_of(model, loo).cwiseAbs2().mean());
   } catch (const DataError& error) {
     report.notes.push_back(std::string("no held-out scores: ") + error.what());
+    return unknown;
   }
+}
+
+/// With `keep_inputs` a constant is an input too, though no term of the kernel can use it yet.
+std::vector<std::string> input_names(const Specification& specification) {
+  const Schema& schema = specification.schema;
+  const bool all = specification.recipe.options.keep_inputs;
+  return names_of(all ? schema.requiring(names_of(schema.optional)).columns : schema.columns);
+}
+
+}  // namespace
+
+Report diagnose(const Model& model) {
+  const Specification& specification = model.specification();
+  Report report{.target = specification.rows.target,
+                .rows = specification.rows.size(),
+                .inputs = input_names(specification),
+                .kernel = print_formula(*model.kernel().root(), 4),
+                .mean = specification.recipe.gp.mean.name(),
+                .transform = std::string(name_of(specification.transform)),
+                .noise = noise_of(specification.theta),
+                .log_marginal_likelihood = model.log_marginal_likelihood(),
+                .solver = specification.solver,
+                .optimizer = specification.learned.optimizer,
+                .parameters = all_parameters(specification),
+                .coefficients = estimate_coefficients(model),
+                .trends = {},
+                .cycles = cycles_in(specification),
+                .relevance = {},
+                .validation = {},
+                .worst_rows = {},
+                .notes = {}};
+  report.trends = find_trends(model, report.coefficients);
+  for (const Note& note : specification.notes) report.notes.push_back(note.text);
+  report.relevance = relevance_of_inputs(model, add_held_out(model, report));
   return report;
 }
 

@@ -71,7 +71,7 @@ Contents unseal(std::string_view bytes) {
     throw FileError("the model file is damaged: its checksum does not match");
   }
   Contents contents{std::string(bytes.substr(preamble_size, header_size)),
-                    std::vector<double>(count)};
+                    std::vector<double>(count), read_bytes<std::uint32_t>(bytes, 8)};
   if (count > 0)
     std::memcpy(contents.numbers.data(), &bytes[preamble_size + header_size], 8 * count);
   return contents;

@@ -16,11 +16,12 @@
 
 namespace kriga {
 
-constexpr std::uint32_t format_version = 1;
+constexpr std::uint32_t format_version = 2;
 
 struct Contents {
   std::string header;
   std::vector<double> numbers;
+  std::uint32_t version = format_version;
 };
 
 std::string seal(const Contents& contents);

@@ -41,15 +41,17 @@ std::vector<Estimate> estimates_of(const Trial& trial, bool with_prior) {
 
 }  // namespace
 
-Exploration::Exploration(const GP& gp, const FitOptions& options, Schema schema, Observations rows,
+Exploration::Exploration(const Recipe& recipe, Screening screening, Observations rows,
                          Transform transform)
-    : gp_(gp),
-      options_(options),
-      specification_{.schema = std::move(schema),
+    : gp_(recipe.gp),
+      options_(recipe.options),
+      specification_{.schema = std::move(screening.schema),
                      .rows = std::move(rows),
-                     .y_error_name = options.y_error_name,
-                     .mean = gp.mean,
+                     .recipe = recipe,
+                     .assumptions = std::move(screening.assumptions),
+                     .notes = std::move(screening.notes),
                      .transform = transform} {
+  const auto& [gp, options] = recipe;
   const Observations& given = specification_.rows;
   BoundKernel bound = bind_kernel(*kernel_or_default(gp, given.x).root(), given.x, Binding::fitted);
   specification_.program = bound.program;
@@ -62,7 +64,9 @@ Exploration::Exploration(const GP& gp, const FitOptions& options, Schema schema,
   }
   prepared_ = prepare(specification_, std::move(bound.x));
   if (const Index merged = given.size() - prepared_->data->size(); merged > 0 && !noise_free) {
-    note(fmt::format("{} rows are exact copies of others, and count once", merged));
+    specification_.notes.push_back(
+        {.text = fmt::format("{} rows are exact copies of others, and count once", merged),
+         .warns = true});
   }
 
   const SolverNeeds needs{
@@ -157,9 +161,9 @@ std::optional<Exploration::HeldOut> Exploration::held_out() {
   }
   Specification small{.schema = specification_.schema,
                       .rows = specification_.rows.subset(rows),
+                      .recipe = specification_.recipe,
                       .program = trials_.front().program(),
                       .theta = trials_.front().theta(),
-                      .mean = specification_.mean,
                       .transform = specification_.transform};
   Prepared prepared{prepared_->mean, learner_->sample(), {}};
   small.solver =
@@ -171,7 +175,7 @@ std::optional<Exploration::HeldOut> Exploration::held_out() {
     return HeldOut{negative_log_densities(loo.prediction, loo.observed), loo.scores,
                    model.log_marginal_likelihood(),
                    stricter ? cross_validate(model, *stricter).scores.crps : 0};
-  } catch (const DataError&) {  // Too few rows for the mean, or a forecast that overflows.
+  } catch (const DataError&) {  // Too few rows for the mean.
     return std::nullopt;
   }
 }

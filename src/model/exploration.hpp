@@ -11,8 +11,7 @@ namespace kriga {
 /// One way to model a target (its columns and its scale), explored on a sample of the rows.
 class Exploration {
  public:
-  Exploration(const GP& gp, const FitOptions& options, Schema schema, Observations rows,
-              Transform transform);
+  Exploration(const Recipe& recipe, Screening screening, Observations rows, Transform transform);
 
   /// The sample's rows, each predicted from the others by the best kernel so far.
   struct HeldOut {
@@ -26,7 +25,7 @@ class Exploration {
   /// Nothing where there was nothing to learn, or too few rows.
   std::optional<HeldOut> held_out();
 
-  void note(std::string text) { specification_.learned.notes.push_back(std::move(text)); }
+  void note(std::string text) { specification_.notes.push_back({std::move(text)}); }
   /// Learns on all rows, and conditions.
   std::shared_ptr<const Model> finish() &&;
 

@@ -1,5 +1,7 @@
 // The choices that are made for the user: which columns to use, and on what scale to model y.
 
+#include "model/fit.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,16 +16,6 @@
 namespace kriga {
 namespace {
 
-void check_options(const GP& gp, const FitOptions& options) {
-  check_noise(gp.noise);
-  check_neighbors(options.neighbors, options.solver);
-  if (options.starts.value_or(1) < 1 || options.starts.value_or(1) > 1000) {
-    throw UsageError("starts must be from 1 to 1000");
-  }
-  if (options.folds < 2) throw UsageError("folds must be at least 2");
-  if (!gp.kernel && !options.bounds.empty()) throw UsageError("bounds need a kernel to refer to");
-}
-
 void refuse_target_among_inputs(const Inputs& x, const Targets& y) {
   for (Index t = 0; t < std::min(std::ssize(y.names), y.values.cols()); ++t) {
     const Index j = std::ranges::find(x.columns, y.names[t], &Column::name) - x.columns.begin();
@@ -34,15 +26,6 @@ void refuse_target_among_inputs(const Inputs& x, const Targets& y) {
   }
 }
 
-Schema narrowed(Schema schema, std::vector<Index> kept) {
-  std::ranges::sort(kept);
-  for (const std::vector<Column> all = std::exchange(schema.columns, {}); const Index j : kept) {
-    schema.columns.push_back(all[j]);
-  }
-  schema.positions = std::move(kept);
-  return schema;
-}
-
 Observations in_columns(const Schema& schema, Observations rows) {
   if (std::ssize(schema.positions) < rows.x.values.cols()) {
     rows.x = select_columns(rows.x, schema.positions);
@@ -50,24 +33,30 @@ Observations in_columns(const Schema& schema, Observations rows) {
   return rows;
 }
 
-/// A column that counts the rows is an input after all if it explains much of what the others
-/// leave, and not because the table was sorted by the target. Under a row number's name it must
-/// explain more.
-bool counter_matters(const GP& gp, const FitOptions& options, const Schema& all,
-                     std::vector<Index> kept, Index counter, const Observations& rows) {
+Screening screen(const Recipe& recipe, const Inputs& x, const Schema& all,
+                 const Observations& fullest) {
+  // Whatever solver or noise was asked for may not suit a column that is only on trial.
+  const Recipe quick{.gp = {.mean = recipe.gp.mean}, .options = {}};
   const auto error_with = [&](const std::vector<Index>& columns) {
     const Schema schema = narrowed(all, columns);
-    const GP with_noise{.mean = gp.mean};
     const auto held_out =
-        Exploration(with_noise, options, schema, in_columns(schema, rows), Transform::none)
-            .held_out();
+        Exploration(quick, {schema}, in_columns(schema, fullest), Transform::none).held_out();
     return held_out ? held_out->scores.rmse : 0;
   };
-  const double without = error_with(kept);
-  const bool others_explain = without < 0.8 * spread(rows.y);
-  if (others_explain && is_monotone(rows.y, rows.x.values.col(counter))) return false;
-  kept.push_back(counter);
-  return error_with(kept) < (is_counter_name(all.columns[counter].name) ? 0.6 : 0.95) * without;
+  return screen_columns(x, all, recipe.options.keep_inputs, fullest, error_with);
+}
+
+/// Whether the fit would have to learn how the function varies along this column.
+bool learns_along(const GP& gp, const Inputs& x, Index column) {
+  if (!gp.kernel) return true;
+  const auto program = bind_kernel(*gp.kernel->root(), select_rows(x, {0}), Binding::prior).program;
+  return std::ranges::any_of(program->leaves, [&](const Leaf& leaf) {
+    return std::ranges::any_of(leaf.axes, [&](const Axis& axis) {
+      const Index p = axis.length >= 0 ? axis.length : leaf.shape;
+      return axis.column == column && p >= 0 && !program->parameters[p].given &&
+             program->parameters[p].axes.size() <= 1;
+    });
+  });
 }
 
 /// Whatever the user gave in the units of y rules the logarithm out; over a narrow range it is a
@@ -94,16 +83,24 @@ bool clearly_better(const Exploration::HeldOut& one, const Exploration::HeldOut&
          one.distant_crps <= 1.05 * other.distant_crps;
 }
 
-std::shared_ptr<const Model> fit_target(const GP& gp, const FitOptions& options,
-                                        const Schema& schema, Observations rows,
-                                        const std::vector<std::string>& notes) {
+}  // namespace
+
+std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screening,
+                                        Observations rows) {
   if (rows.size() == 0) throw DataError("it has no values");
-  const bool automatic = options.transform == Transform::automatic;
+  for (Index j = 0; j < rows.x.values.cols() && rows.size() > 1; ++j) {
+    const ColumnKind kind = rows.x.columns[j].kind;
+    if (kind == ColumnKind::latitude || kind == ColumnKind::longitude) continue;
+    if (is_constant(rows.x, j) && learns_along(recipe.gp, rows.x, j)) {
+      assume_constant(rows.x, j, screening);
+    }
+  }
+  const bool automatic = recipe.options.transform == Transform::automatic;
   std::optional<Exploration> logarithmic;
-  if (automatic && may_take_log(gp, rows))
-    logarithmic.emplace(gp, options, schema, rows, Transform::log);
-  Exploration first(gp, options, schema, std::move(rows),
-                    automatic ? Transform::none : options.transform);
+  if (automatic && may_take_log(recipe.gp, rows))
+    logarithmic.emplace(recipe, screening, rows, Transform::log);
+  Exploration first(recipe, screening, std::move(rows),
+                    automatic ? Transform::none : recipe.options.transform);
   if (logarithmic) {
     const auto raw = first.held_out();
     const auto logs = logarithmic->held_out();
@@ -116,47 +113,26 @@ std::shared_ptr<const Model> fit_target(const GP& gp, const FitOptions& options,
       logarithmic.reset();
     }
   }
-  Exploration& chosen = logarithmic ? *logarithmic : first;
-  for (const std::string& note : notes) chosen.note(note);
-  return std::move(chosen).finish();
+  return std::move(logarithmic ? *logarithmic : first).finish();
 }
-
-}  // namespace
 
 Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) const {
   check_options(*this, options);
   refuse_by_size(options.solver, x.rows());
-  Inputs points = checked(x);
-  Schema schema = schema_of(x);
-  std::vector<std::string> notes;
-  if (!kernel && !mean.callable() && points.rows() > 0) {
+  refuse_swapped_place(x.columns);
+  Recipe recipe{*this, options};
+  recipe.options.y_error = {};
+  std::vector<Observations> targets = split_targets(checked(x), y, options.y_error);
+  Screening screening{schema_of(x)};
+  if (!kernel && !mean.callable()) {
+    const Inputs points = checked(x);
     refuse_target_among_inputs(points, y);
-    Screening screening = screen_columns(points, options.keep_inputs);
-    notes = std::move(screening.notes);
-    for (const Index counter : screening.counters) {
-      const Observations fullest =
-          std::ranges::max(split_targets(points, y, options.y_error), {}, &Observations::size);
-      if (fullest.size() > 1 &&
-          counter_matters(*this, options, schema, screening.kept, counter, fullest)) {
-        screening.kept.push_back(counter);
-      } else {
-        notes.push_back(fmt::format(
-            "'{}' looks like a row number, and is not used; --x or keep_inputs would keep it",
-            points.columns[counter].name));
-      }
-    }
-    schema = narrowed(schema, screening.kept);
-  } else {
-    for (Index j = 0; j < points.values.cols() && points.rows() > 1; ++j) {
-      if ((points.values.col(j).array() != points.values(0, j)).any()) continue;
-      notes.push_back(fmt::format("'{}' is the same in every row, so its effect cannot be learned",
-                                  points.columns[j].name));
-    }
+    screening = screen(recipe, points, screening.schema,
+                       *std::ranges::max_element(targets, {}, &Observations::size));
   }
-  return for_each_target(
-      *this, split_targets(std::move(points), y, options.y_error), [&](Observations rows) {
-        return fit_target(*this, options, schema, in_columns(schema, std::move(rows)), notes);
-      });
+  return for_each_target(*this, std::move(targets), [&](Observations rows) {
+    return fit_target(recipe, screening, in_columns(screening.schema, std::move(rows)));
+  });
 }
 
 Posterior fit(const Inputs& x, const Targets& y, const FitOptions& options) {

@@ -21,6 +21,16 @@ void check_neighbors(std::optional<int> neighbors, const std::string& solver) {
   if (neighbors.value_or(1) < 1) throw UsageError("neighbors must be at least 1");
 }
 
+void check_options(const GP& gp, const FitOptions& options) {
+  check_noise(gp.noise);
+  check_neighbors(options.neighbors, options.solver);
+  if (options.starts.value_or(1) < 1 || options.starts.value_or(1) > 1000) {
+    throw UsageError("starts must be from 1 to 1000");
+  }
+  if (options.folds < 2) throw UsageError("folds must be at least 2");
+  if (!gp.kernel && !options.bounds.empty()) throw UsageError("bounds need a kernel to refer to");
+}
+
 Kernel kernel_or_default(const GP& gp, const Inputs& x) {
   if (gp.kernel) return *gp.kernel;
   std::vector<ExpressionPointer> factors;

@@ -17,6 +17,7 @@ struct AsGiven {
 AsGiven as_given(const GP& gp, Schema schema, Observations rows, const ConditionOptions& options) {
   check_noise(gp.noise);
   check_neighbors(options.neighbors, options.solver);
+  refuse_swapped_place(rows.x.columns);
   if (rows.size() == 0) throw DataError("it has no values");
   BoundKernel bound =
       bind_kernel(*kernel_or_default(gp, rows.x).root(), rows.x, Binding::conditioned);
@@ -27,15 +28,19 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
   }
   const double noise = gp.noise.value_or(0);
   const bool noise_free = is_noise_free(*bound.program, noise, rows.y_error);
-  Specification specification{
-      .schema = std::move(schema),
-      .rows = std::move(rows),
-      .y_error_name = options.y_error_name,
-      .program = bound.program,
-      .theta = theta_of(*bound.program, noise),
-      .mean = gp.mean,
-      .transform = options.transform == Transform::log ? Transform::log : Transform::none,
-      .repeats = noise_free ? Repeats::noise_free : Repeats::all_count};
+  const Transform transform =
+      options.transform == Transform::log ? Transform::log : Transform::none;
+  Specification specification{.schema = std::move(schema),
+                              .rows = std::move(rows),
+                              .recipe = {gp,
+                                         {.y_error_name = options.y_error_name,
+                                          .solver = options.solver,
+                                          .neighbors = options.neighbors,
+                                          .transform = transform}},
+                              .program = bound.program,
+                              .theta = theta_of(*bound.program, noise),
+                              .transform = transform,
+                              .repeats = noise_free ? Repeats::noise_free : Repeats::all_count};
   Prepared prepared = prepare(specification, std::move(bound.x));
   specification.solver = choose_solver(
       {bound.program, prepared.data},

@@ -110,11 +110,27 @@ Matrix MeanModel::basis(const Matrix& x) const {
   return values;
 }
 
+std::vector<std::string> MeanModel::coefficient_names(const std::vector<Column>& columns) const {
+  std::vector<std::string> names;
+  for (Index j = 0; j < user_width_; ++j) names.push_back(fmt::format("basis_{}", j));
+  if (!has_constant()) return names;
+  for (const auto& [first, second] : all_monomials()) {
+    names.push_back(first < 0 ? "constant" : columns[columns_[first]].name);
+    if (second >= 0) names.back() += "*" + columns[columns_[second]].name;
+  }
+  return names;
+}
+
 Vector MeanModel::user_coefficients(const Vector& beta) const {
+  Vector result = user_slopes(beta);
+  if (has_constant()) result[0] += offset_;
+  return result;
+}
+
+Vector MeanModel::user_slopes(const Vector& beta) const {
   if (!has_constant()) return beta;
   const std::vector<Monomial> all = all_monomials();
   Vector result = Vector::Zero(std::ssize(all));
-  result[0] = offset_;
   // Each factor is x/scale − center/scale.
   for (Index j = 0; j < beta.size(); ++j) {
     for (const unsigned choice : {0U, 1U, 2U, 3U}) {

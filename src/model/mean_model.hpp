@@ -17,6 +17,8 @@ class MeanModel {
   MeanModel(Mean mean, const Inputs& x, const Vector& y);
 
   bool has_constant() const { return !monomials_.empty(); }
+  /// Whether no monomial was left out, so that the basis serves for any further rows too.
+  bool is_whole() const { return !has_constant() || monomials_.size() == all_monomials().size(); }
   Vector known(const Matrix& x) const;
   void subtract_known(const Matrix& x, Vector& y) const;
   Matrix basis(const Matrix& x) const;
@@ -26,6 +28,10 @@ class MeanModel {
 
   /// β for the basis as the user knows it: 1, then each number column, then each product of two.
   Vector user_coefficients(const Vector& beta) const;
+  /// The part of that which is linear in β.
+  Vector user_slopes(const Vector& beta) const;
+  /// Of those: "constant", "depth", "depth*flow".
+  std::vector<std::string> coefficient_names(const std::vector<Column>& columns) const;
 
  private:
   /// Positions among the number columns, or −1 for a factor of 1.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "kernel/blocks.hpp"
 #include "kernel/white.hpp"
@@ -63,6 +64,20 @@ class Blend {
   Vector fitted_, kept_, added_;
 };
 
+/// Whether any of a row's own variance was estimated, and not given.
+bool learns_noise(const Specification& specification) {
+  const Program& program = *specification.program;
+  return !specification.recipe.gp.noise || std::ranges::any_of(program.leaves, [&](const Leaf& l) {
+    return l.family->embedding == Embedding::observation && !program.parameters[l.sd].fixed;
+  });
+}
+
+/// Whether `grown` starts with the rows of `data`, as they are.
+bool continues(const Dataset& grown, const Dataset& data) {
+  return grown.size() >= data.size() && grown.x.topRows(data.size()) == data.x &&
+         grown.error_variance.head(data.size()) == data.error_variance;
+}
+
 }  // namespace
 
 bool is_noise_free(const Program& program, std::optional<double> noise, const Vector& y_error) {
@@ -70,13 +85,14 @@ bool is_noise_free(const Program& program, std::optional<double> noise, const Ve
          (y_error.size() == 0 || y_error.minCoeff() == 0);
 }
 
-Prepared prepare(const Specification& specification, Matrix x) {
+Prepared prepare(const Specification& specification, Matrix x, const MeanModel* given) {
   const Observations& rows = specification.rows;
   if (rows.size() == 0) throw DataError(fmt::format("the target '{}' has no values", rows.target));
   MeanModel mean =
-      specification.transform == Transform::log
-          ? MeanModel(specification.mean, rows.x, modelled_values(rows, Transform::log))
-          : MeanModel(specification.mean, rows.x, rows.y);
+      given != nullptr ? *given
+      : specification.transform == Transform::log
+          ? MeanModel(specification.recipe.gp.mean, rows.x, modelled_values(rows, Transform::log))
+          : MeanModel(specification.recipe.gp.mean, rows.x, rows.y);
   Dataset data = to_dataset(rows, std::move(x), mean, specification.transform);
   Merging merging = merge_repeats(data, rows, specification.repeats, *specification.program);
   return {std::move(mean), std::make_shared<const Dataset>(std::move(data)), std::move(merging)};
@@ -94,13 +110,24 @@ Vector noise_variance_at(const std::shared_ptr<const Program>& program, const Ve
   return white_variance(TileProgram(program, theta), x).array() + noise * noise;
 }
 
-Model::Model(Specification specification, Prepared prepared,
-             std::shared_ptr<const Conditioned> conditioned)
+Model::Model(Specification specification, Prepared prepared, const Model* earlier)
     : specification_(std::move(specification)),
       prepared_(std::move(prepared)),
       kernel_(specification_.program->with_values(specification_.theta)) {
+  // A new row that disagrees with merged copies brings them back, among the old rows.
+  if (earlier != nullptr && !continues(data(), earlier->data())) earlier = nullptr;
+  if (earlier != nullptr && earlier->alternatives_.ready()) {
+    alternatives_.get([&] { return condition_alternatives(earlier->alternatives()); });
+  }
   conditioned_.get([&] {
-    if (conditioned) return conditioned;
+    SolverReport& solver = specification_.solver;
+    if (earlier != nullptr && earlier->conditioned_.ready() &&
+        earlier->specification_.solver.name == solver.name) {
+      if (auto extended = earlier->conditioned().extend(prepared_.data)) {
+        solver.jitter = earlier->specification_.solver.jitter;
+        return extended;
+      }
+    }
     report_progress("conditioning");
     return condition(problem(), specification_.theta, specification_.solver);
   });
@@ -128,17 +155,23 @@ const Conditioned& Model::conditioned() const {
   });
 }
 
-const std::vector<std::shared_ptr<const Conditioned>>& Model::alternatives() const {
-  return alternatives_.get([&] {
-    const std::vector<Alternative>& all = specification_.uncertainty.alternatives;
-    std::vector<std::shared_ptr<const Conditioned>> posteriors(all.size());
-    parallel_for(std::ssize(all), [&](Index k) {
-      const Problem other{all[k].program, prepared_.data};
-      SolverReport choice = choose_solver(other, {.noise_free = noise_of(all[k].theta) == 0});
-      posteriors[k] = condition(other, all[k].theta, choice);
-    });
-    return posteriors;
+Model::Posteriors Model::condition_alternatives(const Posteriors& earlier) const {
+  const std::vector<Alternative>& all = specification_.uncertainty.alternatives;
+  Posteriors posteriors(all.size());
+  parallel_for(std::ssize(all), [&](Index k) {
+    const Problem other{all[k].program, prepared_.data};
+    SolverReport choice = choose_solver(
+        other, {.noise_free = noise_of(all[k].theta) == 0, .copies = std::ssize(all)});
+    if (!earlier.empty() && earlier[k]->name() == choice.name) {
+      posteriors[k] = earlier[k]->extend(prepared_.data);
+    }
+    if (!posteriors[k]) posteriors[k] = condition(other, all[k].theta, choice);
   });
+  return posteriors;
+}
+
+const Model::Posteriors& Model::alternatives() const {
+  return alternatives_.get([&] { return condition_alternatives({}); });
 }
 
 const Conditioned::Smoother& Model::sensitivity() const {
@@ -172,6 +205,13 @@ Query Model::query(const Inputs& x) const {
   result.rows = {specification_.program->expansion.apply(result.x.values),
                  prepared_.mean.basis(result.x.values)};
   result.known_mean = prepared_.mean.known(result.x.values);
+  result.doubt.resize(x.rows(), 0);
+  if (!specification_.assumptions.empty()) {
+    // As between two labels, each of which shifts the function and redraws it by the target's sd.
+    result.doubt =
+        2 * target_spread() *
+        departures_from(specification_.assumptions, specification_.schema.match_with_optional(x));
+  }
   return result;
 }
 
@@ -192,11 +232,18 @@ Latent Model::latent(const Query& query) const {
         product(sensitivity()(query.rows), specification_.uncertainty.root).rowwise().squaredNorm();
   }
   const double inflation = specification_.uncertainty.inflation;
-  return {fitted.mean + query.known_mean, inflation * variance,
-          inflation * (variance + noise.total())};
+  variance *= inflation;
+  if (query.doubt.size() > 0) variance += query.doubt.rowwise().squaredNorm();
+  return {fitted.mean + query.known_mean, variance,
+          variance + (learns_noise(specification_) ? inflation : 1) * noise.total(),
+          fitted.variance};
 }
 
 Prediction Model::predict(const Inputs& x, const PredictOptions& options) const {
+  if (const std::vector<Index> lost = impossible_rows(specification_.schema.select(x));
+      !lost.empty() && std::ssize(lost) < x.rows()) {
+    return predict_but(lost, x, options);
+  }
   const Query points = query(x);
   const Vector& errors = options.y_error;
   if (errors.size() > 0 && errors.size() != x.rows()) {
@@ -217,79 +264,49 @@ Prediction Model::predict(const Inputs& x, const PredictOptions& options) const 
     moments.observation_variance[i] += given ? error * error : typical;
   }
   Prediction prediction = to_prediction(moments, logarithmic(), options.level);
-  prediction.outside = outside(points.x);
+  prediction.outside = outside(points, moments);
   return prediction;
 }
 
-Eigen::VectorXi Model::outside(const Inputs& x) const {
-  const Matrix& training = specification_.rows.x.values;
-  const Matrix& ranges = ranges_.get(
-      [&] { return stack_rows(training.colwise().minCoeff(), training.colwise().maxCoeff()); });
-  Eigen::VectorXi flags = Eigen::VectorXi::Zero(x.rows());
-  for (Index j = 0; j < training.cols(); ++j) {
-    std::vector<bool> seen(x.columns[j].labels.size());
-    for (Index i = 0; !seen.empty() && i < training.rows(); ++i) {
-      seen[static_cast<std::size_t>(training(i, j))] = true;
-    }
-    for (Index i = 0; i < x.rows(); ++i) {
-      const double value = x.values(i, j);
-      if (x.columns[j].kind == ColumnKind::label ? !seen[static_cast<std::size_t>(value)]
-                                                 : value < ranges(0, j) || value > ranges(1, j)) {
-        flags[i] = 1;
-      }
+Prediction Model::predict_but(const std::vector<Index>& lost, Inputs x,
+                              const PredictOptions& options) const {
+  Index sound = 0;
+  while (std::ranges::binary_search(lost, sound)) ++sound;
+  for (const Index row : lost) x.values.row(row) = x.values.row(sound);
+  Prediction p = predict(x, options);
+  for (Vector* values :
+       {&p.mean, &p.median, &p.sd_f, &p.sd_y, &p.lower, &p.upper, &p.location, &p.scale}) {
+    (*values)(lost).setConstant(std::numeric_limits<double>::quiet_NaN());
+  }
+  p.outside(lost).setOnes();
+  return p;
+}
+
+double Model::target_spread() const {
+  return target_spread_.get(
+      [&] { return spread(modelled_values(specification_.rows, specification_.transform)); });
+}
+
+// Within the rows' footprint, the data still say little in a hole or a gap. There the function's
+// variance is near what it would be with no data, and above a row's own, which at a row it never
+// is.
+Eigen::VectorXi Model::outside(const Query& query, const Latent& latent) const {
+  const Inputs& training = specification_.rows.x;
+  Eigen::VectorXi flags = footprint_.get([&] { return Footprint(training); }).excludes(query.x);
+  const TileProgram kernel(specification_.program, specification_.theta);
+  const Vector own =
+      noise_variance_at(specification_.program, specification_.theta, query.rows.x).array() +
+      typical_error_variance();
+  const Vector unknown = diagonal_of(kernel, kernel.embed(query.rows.x, Role::function))
+                             .cwiseMin(2 * std::pow(target_spread(), 2));
+  for (Index i = 0; i < flags.size(); ++i) {
+    const double variance = latent.plug_in_variance[i];
+    if ((query.doubt.row(i).array() != 0).any() ||
+        (unknown[i] > 0 && variance > 0.9 * unknown[i] && variance > own[i])) {
+      flags[i] = 1;
     }
   }
   return flags;
-}
-
-std::shared_ptr<const Model> Model::update(const Observations& more) const {
-  Specification next = specification_;
-  Observations& rows = next.rows;
-  const Index before = rows.size();
-  next.schema.columns = rows.x.columns = more.x.columns;
-  rows.x.values = stack_rows(rows.x.values, more.x.values);
-  rows.x.lines.clear();  // They would be lines of two files.
-  rows.y = stack_rows(rows.y, more.y);
-  if (rows.y_error.size() > 0 && more.y_error.size() == 0 && more.size() > 0) {
-    throw DataError("the model was fitted with error bars, so new rows need y_error too");
-  }
-  if (more.y_error.size() > 0) {
-    if (rows.y_error.size() == 0) rows.y_error.setZero(before);
-    rows.y_error = stack_rows(rows.y_error, more.y_error);
-  }
-
-  // The mean keeps its basis, so that the old rows stay as they are.
-  const Dataset added = to_dataset(more, next.program->expansion.apply(more.x.values),
-                                   prepared_.mean, next.transform);
-  std::vector<Index> all(before);
-  for (Index row = 0; row < before; ++row) all[row] = data_row(row);
-  Dataset grown = (prepared_.merging.kept.empty() ? data() : data().subset(all)).followed_by(added);
-  Merging merging = merge_repeats(grown, rows, next.repeats, *next.program);
-  Prepared prepared{prepared_.mean, std::make_shared<const Dataset>(std::move(grown)),
-                    std::move(merging)};
-
-  const bool noise_free = is_noise_free(*next.program, noise_of(next.theta), rows.y_error);
-  const SolverReport choice =
-      choose_solver({next.program, prepared.data},
-                    {.name = next.solver.reason == asked_for ? next.solver.name : "auto",
-                     .noise_free = noise_free});
-  const bool same_solver = choice.name == next.solver.name;
-  if (!same_solver) next.solver = choice;
-  next.solver.knots = next.solver.passes = 0;  // An approximation is measured again.
-  if (is_approximation(choice)) {
-    next.solver.reason = choice.reason;
-    next.solver.accuracy.clear();
-  }
-  // Each alternative repeats all the work, and matters less as rows arrive.
-  if (prepared.data->size() > 1000) next.uncertainty.alternatives.clear();
-  // A new row that disagrees with merged copies brings them back, and then the old rows have
-  // changed.
-  const std::vector<Index>& kept = prepared.merging.kept;
-  const Index old_rows =
-      kept.empty() ? before : std::lower_bound(kept.begin(), kept.end(), before) - kept.begin();
-  auto extended =
-      same_solver && old_rows == data().size() ? conditioned().extend(prepared.data) : nullptr;
-  return std::make_shared<const Model>(std::move(next), std::move(prepared), std::move(extended));
 }
 
 }  // namespace kriga

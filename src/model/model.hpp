@@ -5,28 +5,37 @@
 #include <string>
 #include <vector>
 
-#include "kriga/posterior.hpp"
+#include "kriga/gp.hpp"
 #include "learn/uncertainty.hpp"
+#include "model/footprint.hpp"
 #include "model/observations.hpp"
 #include "model/prediction.hpp"
+#include "model/screening.hpp"
 #include "numeric/threads.hpp"
 #include "solver/choice.hpp"
 
 namespace kriga {
 
+/// What the user asked for, without the error bars: enough to do it again on more rows.
+struct Recipe {
+  GP gp;
+  FitOptions options;
+};
+
 /// All that defines one target's posterior: what a model file holds.
 struct Specification {
   Schema schema;
   Observations rows;
-  std::string y_error_name = {};
+  Recipe recipe = {};
+  std::vector<Assumption> assumptions = {};
+  std::vector<Note> notes = {};
   std::shared_ptr<const Program> program = {};
   Vector theta = {};
-  Mean mean = {};
   Transform transform = Transform::none;
   Repeats repeats = Repeats::all_count;
   SolverReport solver = {};
   Uncertainty uncertainty = {};
-  /// What learning found: the optimiser's part, the parameters and the notes.
+  /// What learning found: the optimiser's part and the parameters.
   Report learned = {};
 };
 
@@ -37,8 +46,8 @@ struct Prepared {
   Merging merging;  ///< Empty if every row counts.
 };
 
-/// `x` is the rows' expanded inputs.
-Prepared prepare(const Specification& specification, Matrix x);
+/// `x` is the rows' expanded inputs. The mean is bound to these rows, unless one is given.
+Prepared prepare(const Specification& specification, Matrix x, const MeanModel* given = nullptr);
 
 /// Σ log y over the rows that count, under a log transform: what the likelihood of y owes to it.
 double log_jacobian(const Specification& specification, const Prepared& prepared);
@@ -51,14 +60,16 @@ struct Query {
   Inputs x;
   Rows rows;
   Vector known_mean;
+  /// The sd of an unknown shift at each point, one column for each assumption that it may break.
+  Matrix doubt = {};
 };
 
 /// One target's posterior: immutable, with its costly parts made on first use.
 class Model {
  public:
-  /// Conditions at once, unless `conditioned` is given, and records the jitter that it took.
-  Model(Specification specification, Prepared prepared,
-        std::shared_ptr<const Conditioned> conditioned = nullptr);
+  /// Conditions at once, and records the jitter that it took. It goes on from what `earlier`, a
+  /// model of the first of these rows, has computed.
+  Model(Specification specification, Prepared prepared, const Model* earlier = nullptr);
   /// From a file, whose report is whole. It conditions when first asked to predict.
   Model(Specification specification, Report report);
 
@@ -78,27 +89,34 @@ class Model {
   /// The variance, on the modelled scale, of the error bar that a new row is assumed to have.
   double typical_error_variance() const { return data().error_variance.mean(); }
   Prediction predict(const Inputs& x, const PredictOptions& options) const;
-  std::shared_ptr<const Model> update(const Observations& more) const;
 
   /// The user's row for a row of `data`, and the reverse.
   Index user_row(Index row) const;
   Index data_row(Index user_row) const;
 
   /// The posteriors of `specification().uncertainty.alternatives`.
-  const std::vector<std::shared_ptr<const Conditioned>>& alternatives() const;
+  using Posteriors = std::vector<std::shared_ptr<const Conditioned>>;
+  const Posteriors& alternatives() const;
   /// Null unless `specification().uncertainty.root` is in use.
   const Conditioned::Smoother& sensitivity() const;
 
  private:
-  Eigen::VectorXi outside(const Inputs& x) const;
+  Eigen::VectorXi outside(const Query& query, const Latent& latent) const;
+  /// With NaN for the rows that are lost.
+  Prediction predict_but(const std::vector<Index>& lost, Inputs x,
+                         const PredictOptions& options) const;
+  Posteriors condition_alternatives(const Posteriors& earlier) const;
+  /// The sd of the target on the modelled scale.
+  double target_spread() const;
 
   Specification specification_;
   Prepared prepared_;
   Kernel kernel_;
   Lazy<std::shared_ptr<const Conditioned>> conditioned_;
-  Lazy<std::vector<std::shared_ptr<const Conditioned>>> alternatives_;
+  Lazy<Posteriors> alternatives_;
   Lazy<Conditioned::Smoother> sensitivity_;
-  Lazy<Matrix> ranges_;
+  Lazy<Footprint> footprint_;
+  Lazy<double> target_spread_;
   Lazy<Report> report_;
 };
 

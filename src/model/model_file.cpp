@@ -12,6 +12,7 @@
 #include "kriga/error.hpp"
 #include "model/envelope.hpp"
 #include "model/given.hpp"
+#include "model/migration.hpp"
 #include "model/provenance_json.hpp"
 #include "model/report_json.hpp"
 
@@ -39,26 +40,89 @@ Json store_hyperparameters(const Program& program, const Vector& theta) {
   return {{"kernel", print_formula(*program.with_values(theta))}, {"noise", noise_of(theta)}};
 }
 
+Json store_columns(const std::vector<Column>& columns, const std::vector<Index>& positions) {
+  Json json = Json::array();
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    json.push_back({{"name", columns[j].name},
+                    {"kind", kind_names().at(static_cast<std::size_t>(columns[j].kind))},
+                    {"labels", columns[j].labels},
+                    {"position", positions[j]}});
+  }
+  return json;
+}
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <typename Value>
+std::optional<Value> unless_null(const Json& json) {
+  return json.is_null() ? std::nullopt : std::optional(json.get<Value>());
+}
+
+Json store_recipe(const Recipe& recipe) {
+  const auto& [gp, options] = recipe;
+  return {{"kernel", gp.kernel ? Json(print_formula(*gp.kernel->root())) : Json()},
+          {"noise", or_null(gp.noise)},
+          {"y_error_name", options.y_error_name},
+          {"solver", options.solver},
+          {"neighbors", or_null(options.neighbors)},
+          {"transform", name_of(options.transform)},
+          {"objective", name_of(options.objective)},
+          {"starts", or_null(options.starts)},
+          {"folds", options.folds},
+          {"bounds", options.bounds},
+          {"plug_in", options.plug_in},
+          {"keep_inputs", options.keep_inputs}};
+}
+
+Recipe read_recipe(const Json& json, const Mean& mean) {
+  Recipe recipe{{.mean = mean, .noise = unless_null<double>(json.at("noise"))},
+                {.y_error_name = json.at("y_error_name"),
+                 .solver = json.at("solver"),
+                 .neighbors = unless_null<int>(json.at("neighbors")),
+                 .transform = parse_transform(json.at("transform").get<std::string>()),
+                 .objective = parse_objective(json.at("objective").get<std::string>()),
+                 .starts = unless_null<int>(json.at("starts")),
+                 .folds = json.at("folds"),
+                 .bounds = json.at("bounds"),
+                 .plug_in = json.at("plug_in"),
+                 .keep_inputs = json.at("keep_inputs")}};
+  if (!json.at("kernel").is_null()) recipe.gp.kernel = json.at("kernel").get<std::string>();
+  check_options(recipe.gp, recipe.options);
+  return recipe;
+}
+
 Json store_model(const Model& model, std::vector<double>& numbers) {
   const Specification& specification = model.specification();
-  if (holds_function(model.kernel()) || specification.mean.callable()) {
+  if (holds_function(model.kernel()) || specification.recipe.gp.mean.callable()) {
     throw UnsupportedError(fmt::format(
         "this model's {} holds a user's function, which cannot go into a model file; compute the "
         "function's values as columns of the data instead",
-        specification.mean.callable() ? "mean" : "kernel"));
+        specification.recipe.gp.mean.callable() ? "mean" : "kernel"));
   }
   const Observations& rows = specification.rows;
   Json json = store_hyperparameters(*specification.program, specification.theta);
-  for (Index j = 0; j < rows.x.values.cols(); ++j) {
-    const Column& column = specification.schema.columns[j];
-    json["columns"].push_back({{"name", column.name},
-                               {"kind", kind_names().at(static_cast<std::size_t>(column.kind))},
-                               {"labels", column.labels},
-                               {"position", specification.schema.positions[j]}});
+  const Schema& schema = specification.schema;
+  json["columns"] = store_columns(schema.columns, schema.positions);
+  json["optional_columns"] = store_columns(schema.optional, schema.optional_positions);
+  json["assumptions"] = json["notes"] = Json::array();
+  for (const Assumption& a : specification.assumptions) {
+    json["assumptions"].push_back({{"column", a.column},
+                                   {"value", a.value},
+                                   {"tolerance", a.tolerance},
+                                   {"source", a.source},
+                                   {"origin", a.origin},
+                                   {"slope", a.slope},
+                                   {"spread", a.spread}});
+  }
+  for (const Note& note : specification.notes) {
+    json["notes"].push_back({{"text", note.text}, {"column", note.column}});
   }
   json["named"] = specification.schema.named;
   json["given_width"] = specification.schema.given_width;
-  json["y_error_name"] = specification.y_error_name;
+  json["recipe"] = store_recipe(specification.recipe);
   json["repeats"] = repeats_names().at(static_cast<std::size_t>(specification.repeats));
   json["inflation"] = specification.uncertainty.inflation;
   json["alternatives"] = Json::array();
@@ -87,12 +151,15 @@ class ModelReader {
     Specification specification{
         .schema = schema(json),
         .rows = {},
-        .y_error_name = json.at("y_error_name"),
-        .mean = report.mean,
+        .recipe = read_recipe(json.at("recipe"), report.mean),
         .transform = parse_transform(report.transform),
         .repeats = static_cast<Repeats>(choose("repeats", text(json, "repeats"), repeats_names())),
         .solver = report.solver,
         .learned = report};
+    specification.assumptions = assumptions(json.at("assumptions"), specification.schema);
+    for (const Json& note : json.at("notes")) {
+      specification.notes.push_back({note.at("text"), note.at("column")});
+    }
     Inputs x(matrix(json.at("x")), specification.schema.columns);
     const Targets y(column(json.at("y")), {report.target});
     const Vector y_error = column(json.at("y_error"));
@@ -143,19 +210,41 @@ class ModelReader {
                   .named = json.at("named"),
                   .given_width = count(json.at("given_width")),
                   .positions = {}};
-    for (const Json& column : json.at("columns")) {
-      result.columns.push_back(
-          {text(column, "name"),
-           static_cast<ColumnKind>(choose("kind", text(column, "kind"), kind_names())),
-           column.at("labels")});
-      result.positions.push_back(count(column.at("position")));
-      require(result.positions.back() < result.given_width, "a column's position");
-      require(
-          result.columns.back().kind == ColumnKind::label || result.columns.back().labels.empty(),
-          "a column's kind");
-    }
+    const auto read = [&](const Json& list, auto& columns, auto& positions) {
+      for (const Json& column : list) {
+        columns.push_back(
+            {text(column, "name"),
+             static_cast<ColumnKind>(choose("kind", text(column, "kind"), kind_names())),
+             column.at("labels")});
+        positions.push_back(count(column.at("position")));
+        require(positions.back() < result.given_width, "a column's position");
+        require(columns.back().kind == ColumnKind::label || columns.back().labels.empty(),
+                "a column's kind");
+      }
+    };
+    read(json.at("columns"), result.columns, result.positions);
+    read(json.at("optional_columns"), result.optional, result.optional_positions);
     require(!result.columns.empty(), "the list of columns");
     return result;
+  }
+
+  static std::vector<Assumption> assumptions(const Json& list, const Schema& schema) {
+    const auto among = [](const std::vector<Column>& columns, const std::string& name) {
+      return position_of(columns, name) < std::ssize(columns);
+    };
+    std::vector<Assumption> all;
+    for (const Json& a : list) {
+      const Assumption& last = all.emplace_back(
+          Assumption{a.at("column"), a.at("value"), a.at("tolerance"), a.at("source"),
+                     a.at("origin"), a.at("slope"), a.at("spread")});
+      require((among(schema.columns, last.column) || among(schema.optional, last.column)) &&
+                  (last.source.empty() || among(schema.columns, last.source)),
+              "an assumption");
+    }
+    for (const Column& column : schema.optional) {
+      require(std::ranges::count(all, column.name, &Assumption::column) > 0, "an optional column");
+    }
+    return all;
   }
 
   static Alternative hyperparameters(const Json& json, const Inputs& x) {
@@ -212,10 +301,11 @@ Posterior deserialize(std::string_view bytes) {
     return FileError(fmt::format("the model file is damaged: {}", cause.what()));
   };
   try {
-    const Json header = Json::parse(contents.header, [](int depth, auto /*event*/, const Json&) {
+    Json header = Json::parse(contents.header, [](int depth, auto /*event*/, const Json&) {
       ModelReader::require(depth < 16, "the header's nesting");
       return true;
     });
+    if (contents.version < 2) migrate_from_version_1(header);
     ModelReader reader(contents.numbers);
     std::vector<std::shared_ptr<const Model>> models;
     for (const Json& target : header.at("targets")) {

@@ -17,7 +17,7 @@ Factorization factorize_for_points(const Model& model) {
   constexpr Index most_rows = 20'000;
   const Specification& specification = model.specification();
   if (specification.program->has(Embedding::features) || holds_function(model.kernel()) ||
-      specification.mean.callable()) {
+      specification.recipe.gp.mean.callable()) {
     throw UnsupportedError("a point predictor takes no features term and no user's function");
   }
   if (model.data().size() > most_rows) {

@@ -9,6 +9,7 @@
 #include "model/cross_validation.hpp"
 #include "model/sampling.hpp"
 #include "model/slopes.hpp"
+#include "model/update.hpp"
 #include "numeric/memory.hpp"
 #include "solver/weight_space/weight_space.hpp"
 
@@ -64,12 +65,22 @@ const std::vector<Column>& Posterior::columns() const {
   return models_.front()->specification().schema.columns;
 }
 
-std::vector<Column> Posterior::optional_columns() const { return {}; }
+std::vector<Column> Posterior::optional_columns() const {
+  return models_.front()->specification().schema.optional;
+}
 
-std::vector<std::string> Posterior::warnings() const { return {}; }
+std::vector<std::string> Posterior::warnings() const {
+  std::vector<std::string> texts;
+  for (const auto& model : models_) {
+    for (const Note& note : model->specification().notes) {
+      if (note.warns && std::ranges::count(texts, note.text) == 0) texts.push_back(note.text);
+    }
+  }
+  return texts;
+}
 
 const std::string& Posterior::y_error_name() const {
-  return models_.front()->specification().y_error_name;
+  return models_.front()->specification().recipe.options.y_error_name;
 }
 
 Prediction Posterior::predict(const Inputs& x, const PredictOptions& options) const {
@@ -83,7 +94,10 @@ Matrix Posterior::covariance(const Inputs& x) const {
                                  most_covariance_points, x.rows()));
   }
   require_memory(2 * bytes_of(x.rows(), x.rows()), "the joint covariance");
-  return model.conditioned().covariance(model.query(x).rows);
+  const Query query = model.query(x);
+  Matrix covariance = model.conditioned().covariance(query.rows);
+  if (query.doubt.size() > 0) covariance += outer_product(query.doubt, query.doubt);
+  return covariance;
 }
 
 std::vector<Component> Posterior::components(const Inputs& x) const {
@@ -129,16 +143,8 @@ Posterior Posterior::update(const Inputs& x, const Targets& y, const Vector& y_e
     throw DataError(fmt::format("the model has {} target{}, and y has {} columns", names.size(),
                                 names.size() == 1 ? "" : "s", y.values.cols()));
   }
-  const std::vector<Observations> more = split_targets(
-      models_.front()->specification().schema.match(x),
-      Targets(y.values, y.names.empty() || names.size() == 1 ? names : y.names), y_error);
-  std::vector<std::shared_ptr<const Model>> models;
-  for (std::size_t j = 0; j < names.size(); ++j) {
-    const auto rows = std::ranges::find(more, names[j], &Observations::target);
-    if (rows == more.end()) throw DataError(fmt::format("y has no column '{}'", names[j]));
-    models.push_back(models_[j]->update(*rows));
-  }
-  return Posterior(std::move(models), provenance_);
+  const Targets named(y.values, y.names.empty() || names.size() == 1 ? names : y.names);
+  return Posterior(update_models(models_, x, named, y_error), provenance_);
 }
 
 Vector Posterior::alpha() const {
@@ -170,7 +176,7 @@ double Posterior::log_marginal_likelihood() const {
 }
 
 const Kernel& Posterior::kernel() const { return only("kernel").kernel(); }
-const Mean& Posterior::mean() const { return models_.front()->specification().mean; }
+const Mean& Posterior::mean() const { return models_.front()->specification().recipe.gp.mean; }
 double Posterior::noise() const { return noise_of(only("noise").specification().theta); }
 Transform Posterior::transform() const { return only("transform").specification().transform; }
 const Report& Posterior::report() const { return only("report").report(); }

@@ -41,7 +41,7 @@ double lognormal_mean(double location, double variance) {
 }
 
 double lognormal_sd(double location, double variance) {
-  return lognormal_mean(location, variance) * std::sqrt(std::expm1(variance));
+  return std::exp(location + variance) * std::sqrt(-std::expm1(-variance));
 }
 
 Prediction to_prediction(const Latent& latent, bool logarithmic, double level) {
@@ -63,11 +63,6 @@ Prediction to_prediction(const Latent& latent, bool logarithmic, double level) {
     p.sd_f[i] = lognormal_sd(p.location[i], latent.function_variance[i]);
     p.sd_y[i] = lognormal_sd(p.location[i], latent.observation_variance[i]);
     for (Vector* values : {&p.median, &p.lower, &p.upper}) (*values)[i] = std::exp((*values)[i]);
-  }
-  for (Index i = 0; i < p.mean.size(); ++i) {
-    if (std::isfinite(p.mean[i]) && std::isfinite(p.sd_y[i]) && std::isfinite(p.upper[i])) continue;
-    throw DataError(fmt::format(
-        "the prediction at point {} overflows: it lies too far from the data for this model", i));
   }
   return p;
 }

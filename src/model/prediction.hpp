@@ -9,6 +9,7 @@ struct Latent {
   Vector mean;
   Vector function_variance;
   Vector observation_variance;
+  Vector plug_in_variance = {};  ///< Of the function, were the hyperparameters known.
 };
 
 /// Of exp(v), where v ~ N(location, variance).

@@ -25,7 +25,11 @@ void fields(Estimate& s, auto&& f) {
   f("name", s.name); f("value", s.value); f("learned", s.learned); f("lower", s.lower);
   f("upper", s.upper); f("unit", s.unit);
 }
-void fields(Relevance& s, auto&& f) { f("input", s.input); f("share", s.share); }
+void fields(Relevance& s, auto&& f) { f("input", s.input); f("share", s.share); f("idle", s.idle); }
+void fields(Trend& s, auto&& f) {
+  f("input", s.input); f("per", s.per); f("slope", s.slope); f("lower", s.lower);
+  f("upper", s.upper);
+}
 void fields(Cycle& s, auto&& f) {
   f("input", s.input); f("period", s.period); f("unit", s.unit); f("kind", s.kind);
 }
@@ -40,7 +44,8 @@ void fields(Report& s, auto&& f) {
   f("target", s.target); f("rows", s.rows); f("inputs", s.inputs); f("kernel", s.kernel);
   f("mean", s.mean); f("transform", s.transform); f("noise", s.noise);
   f("log_marginal_likelihood", s.log_marginal_likelihood); f("solver", s.solver);
-  f("optimizer", s.optimizer); f("parameters", s.parameters); f("cycles", s.cycles);
+  f("optimizer", s.optimizer); f("parameters", s.parameters);
+  f("coefficients", s.coefficients); f("trends", s.trends); f("cycles", s.cycles);
   f("relevance", s.relevance); f("validation", s.validation); f("worst_rows", s.worst_rows);
   f("notes", s.notes);
 }

@@ -42,20 +42,28 @@ std::string describe_model(const Report& report) {
   return text;
 }
 
-std::string describe_parameters(const Report& report) {
+std::string describe_estimates(std::string_view heading, const std::vector<Estimate>& estimates) {
   std::size_t width = 0;
-  for (const Estimate& estimate : report.parameters) width = std::max(width, estimate.name.size());
+  for (const Estimate& estimate : estimates) width = std::max(width, estimate.name.size());
   std::string text;
-  for (const Estimate& e : report.parameters) {
+  for (const Estimate& e : estimates) {
     if (!e.learned) continue;
     text += fmt::format("  {:{}}  {:>11}  ({} to {})\n", e.name, width, quantity(e.value, e.unit),
                         quantity(e.lower, e.unit), quantity(e.upper, e.unit));
   }
-  return text.empty() ? text : "\nLearned, with 95% intervals:\n" + text;
+  return text.empty() ? text : fmt::format("\n{}, with 95% intervals:\n{}", heading, text);
+}
+
+std::string describe_parameters(const Report& report) {
+  return describe_estimates("Learned", report.parameters) +
+         (report.mean == "constant"
+              ? ""
+              : describe_estimates("The mean's coefficients", report.coefficients));
 }
 
 std::string describe_findings(const Report& report) {
   std::string text;
+  for (const Trend& trend : report.trends) text += trend.text(report.transform == "log") + "\n";
   for (const Cycle& cycle : report.cycles) {
     text += fmt::format("A {} cycle in {}, with period {}.\n", cycle.kind, cycle.input,
                         quantity(cycle.period, cycle.unit));
@@ -63,9 +71,13 @@ std::string describe_findings(const Report& report) {
   std::vector<std::string> important;
   std::vector<std::string> others;
   for (const Relevance& input : report.relevance) {
-    if (input.share >= 0.005)
-      important.push_back(fmt::format("{} {:.0f}%", input.input, 100 * input.share));
-    if (input.share < 0.005) others.push_back(input.input);
+    if (input.idle) {
+      others.push_back(input.input);
+    } else {
+      important.push_back(input.share < 0.005
+                              ? input.input + " under 1%"
+                              : fmt::format("{} {:.0f}%", input.input, 100 * input.share));
+    }
   }
   if (!important.empty()) text += "Inputs that matter: " + list_some(important, 20) + ".\n";
   if (!others.empty()) text += "Little or no effect: " + list_some(others) + ".\n";
@@ -101,6 +113,15 @@ std::string describe_validation(const Report& report) {
 }
 
 }  // namespace
+
+std::string Trend::text(bool logarithmic) const {
+  const auto change = [&](double value) {
+    return logarithmic ? print_value(100 * std::expm1(value), 3) + "%" : print_value(value, 3);
+  };
+  return fmt::format("Trend in {}: {} per {} (95%: {} to {}){}.", input, change(slope),
+                     per.empty() ? "unit" : per, change(lower), change(upper),
+                     lower <= 0 && upper >= 0 ? ", not distinguishable from none" : "");
+}
 
 std::string Report::text() const {
   std::string all = describe_model(*this) + describe_parameters(*this) + describe_findings(*this) +

@@ -18,6 +18,7 @@ namespace {
 constexpr std::uint64_t joint_stream = 1ULL << 62U;
 constexpr std::uint64_t training_noise_stream = joint_stream + 1;
 constexpr std::uint64_t new_noise_stream = joint_stream + 2;
+constexpr std::uint64_t doubt_stream = joint_stream + 3;
 
 void check_count(Index count, Index points) {
   if (count < 1) throw UsageError("the number of samples must be at least 1");
@@ -36,6 +37,11 @@ void add_noise(Matrix& draws, const Vector& variance, Random random) {
   for (Index k = 0; k < draws.cols(); ++k) {
     draws.col(k) += sds.cwiseProduct(random.normals(draws.rows(), 1));
   }
+}
+
+void add_doubt(Matrix& draws, const Matrix& doubt, std::uint64_t seed) {
+  if (doubt.size() == 0) return;
+  draws += product(doubt, Random(seed, doubt_stream).normals(doubt.cols(), draws.cols()));
 }
 
 Matrix in_user_units(Matrix draws, const Vector& known_mean, bool logarithmic) {
@@ -86,6 +92,7 @@ Matrix sample_posterior(const std::shared_ptr<const Model>& model, const Inputs&
     draws = joint_draws(std::move(covariance), negligible, options);
     draws->colwise() += posterior.predict(query.rows, false).mean;
   }
+  add_doubt(*draws, query.doubt, options.seed);
   if (options.noisy) {
     add_noise(*draws,
               noise_variance_at(specification.program, specification.theta, query.rows.x).array() +
@@ -97,9 +104,11 @@ Matrix sample_posterior(const std::shared_ptr<const Model>& model, const Inputs&
 
 SampledFunctions posterior_functions(const std::shared_ptr<const Model>& model, Index count,
                                      std::uint64_t seed) {
-  return [model, draws = pathwise_draws(*model, count, seed)](const Inputs& x) {
+  return [model, seed, draws = pathwise_draws(*model, count, seed)](const Inputs& x) {
     const Query query = model->query(x);
-    return in_user_units(draws(query.rows), query.known_mean, model->logarithmic());
+    Matrix values = draws(query.rows);
+    add_doubt(values, query.doubt, seed);
+    return in_user_units(std::move(values), query.known_mean, model->logarithmic());
   };
 }
 

@@ -1,31 +1,45 @@
 // Columns that would only spoil an automatic fit.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "kriga/data.hpp"
+#include "data/inputs.hpp"
+#include "model/assumptions.hpp"
+#include "model/observations.hpp"
 
 namespace kriga {
 
-struct Screening {
-  std::vector<Index> kept;
-  /// Set aside because they count the rows, though they might be a time or a position.
-  std::vector<Index> counters;
-  std::vector<std::string> notes;
+/// A line of the summary.
+struct Note {
+  std::string text;
+  std::string column = {};  ///< That it sets aside, if any.
+  bool warns = false;       ///< The model is not the one that was asked for.
 };
 
-/// Sets aside constants, identifiers, and columns that repeat another in other units. It always
-/// keeps at least one, and with `only_constants` all that vary.
-Screening screen_columns(const Inputs& x, bool only_constants);
+/// What a fit makes of the columns that it was given.
+struct Screening {
+  Schema schema;
+  std::vector<Assumption> assumptions = {};
+  std::vector<Note> notes = {};
+};
 
-/// Whether the values only rise, or only fall, as `along` rises.
-bool is_monotone(const Vector& values, const Vector& along);
+/// The held-out RMSE of a quick model on these columns, or 0 where the rows are too few to tell.
+using ErrorWith = std::function<double(const std::vector<Index>& columns)>;
 
-/// Whether a name is one that people give to a row number, or says nothing, as x3 does.
-bool is_counter_name(const std::string& name);
+/// Sets aside constants, columns in step with another, and those that only number or name the
+/// rows. It always keeps one, and with `keep_inputs` all that vary. `x` is checked, and `schema`
+/// takes all of it; `fullest` is the target with most rows, on which `error_with` works.
+Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs,
+                         const Observations& fullest, const ErrorWith& error_with);
 
-/// Whether a name is one that people give to time.
-bool is_time_name(const std::string& name);
+/// Adds the assumption that this column is constant, with its note.
+void assume_constant(const Inputs& x, Index column, Screening& screening);
+
+/// The schema with only these of its columns.
+Schema narrowed(Schema schema, std::vector<Index> kept);
+
+bool is_constant(const Inputs& x, Index column);
 
 }  // namespace kriga

@@ -13,7 +13,7 @@ Query direction_of(const Model& model, const Inputs& x, Index column) {
   // A polynomial basis has exact central differences, and a wide step rounds least.
   const Specification& specification = model.specification();
   const bool has_function =
-      specification.mean.callable() || !specification.program->expansion.chains.empty();
+      specification.recipe.gp.mean.callable() || !specification.program->expansion.chains.empty();
   const double size = spread(specification.rows.x.values.col(column));
   const double step = (size > 0 ? size : 1) * (has_function ? 1e-5 : 1);
   Matrix ahead = x.values;

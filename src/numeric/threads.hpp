@@ -55,6 +55,7 @@ class Lazy {
     if (!once_.done()) once_.run([&] { value_ = std::make_unique<const Value>(compute()); });
     return *value_;
   }
+  bool ready() const { return once_.done(); }
 
  private:
   mutable Once once_;

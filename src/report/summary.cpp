@@ -61,6 +61,9 @@ std::string headline(const Report& report, const std::vector<std::string>& notes
   }
   const bool logarithmic = report.transform == "log";
   cards += card(rounded(report.noise), logarithmic ? "noise (sd of the log)" : "noise (sd)");
+  for (const Trend& trend : report.trends) {
+    if (report.trends.size() <= 3) words += " " + trend.text(logarithmic);
+  }
   for (const Cycle& cycle : report.cycles) {
     words += fmt::format(" Along {}, it finds a {} cycle with a period of {}.", cycle.input,
                          cycle.kind, with_unit(cycle.period, cycle.unit, 4));

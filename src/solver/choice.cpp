@@ -120,16 +120,17 @@ Quote quote_of(const std::string& name, const Problem& problem, const SolverNeed
 }
 
 SolverReport choose_automatically(const Problem& problem, const SolverNeeds& needs) {
-  const auto rank = [](const Quote& quote) {
+  const auto copies = static_cast<double>(needs.copies);
+  const auto rank = [&](const Quote& quote) {
+    const double bytes = copies * quote.bytes;
     return std::tuple(!quote.obstacle.empty(),
-                      quote.bytes > 1e8 && quote.bytes > share_of_memory * memory_limit(),
-                      quote.flops);
+                      bytes > 1e8 && bytes > share_of_memory * memory_limit(), quote.flops);
   };
   const Entry& cheapest = *std::ranges::min_element(
       solvers, {}, [&](const Entry& entry) { return rank(entry.quote(problem, needs)); });
   const Quote quote = cheapest.quote(problem, needs);
   const double budget = static_cast<double>(problem.data->size()) *
-                        (needs.learning ? learning_budget : conditioning_budget);
+                        (needs.learning ? learning_budget : conditioning_budget) / copies;
   const bool too_large = std::get<1>(rank(quote));
   if (needs.held_out_objective || (quote.flops <= budget && !too_large)) {
     return {std::string(cheapest.name), "the cheapest exact one for this kernel and size"};

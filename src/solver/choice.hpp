@@ -30,6 +30,7 @@ struct SolverNeeds {
   bool noise_free = false;          ///< Some row has neither noise nor an error bar.
   /// Only the optimum matters, so an approximation may leave rows out of the value.
   bool may_skip_rows = false;
+  Index copies = 1;  ///< Models of this size that share the budgets.
 };
 
 /// The cheapest exact solver that is within the budgets, and otherwise the approximation. It goes

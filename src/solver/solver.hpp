@@ -88,7 +88,8 @@ class Conditioned {
                                        std::uint64_t /*seed*/) const {
     return {};
   }
-  /// The posterior for `data`, which starts with these rows, where that is cheaper than anew.
+  /// The posterior for `data`, which starts with these inputs and error bars, where that is cheaper
+  /// than anew.
   virtual std::shared_ptr<const Conditioned> extend(
       const std::shared_ptr<const Dataset>& /*data*/) const {
     return nullptr;

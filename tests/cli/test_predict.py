@@ -127,3 +127,11 @@ def test_prior_samples(run, wave):
     noisy = run("sample --kernel bias+white(sd=2) --grid a=0:1:20 b=0:1:30 --noisy")
     assert list(noisy["a"][29:31]) == pytest.approx([0, 1 / 19])
     assert noisy["sample_1"].std() == pytest.approx(2, rel=0.1)
+
+
+def test_a_constant_named_in_x_is_kept_and_watched(run, write, rng):
+    x = rng.uniform(0, 5, 30)
+    write("a.csv", x=x, dose=[1] * 30, y=np.sin(x) + rng.normal(0, 0.1, 30))
+    assert run("fit a.csv --y y --x x,dose -o m.kriga --json").json["inputs"] == ["x", "dose"]
+    write("new.csv", x=[np.median(x)] * 2, dose=[1, 50])
+    assert run("predict m.kriga new.csv").texts("outside") == ["0", "1"]

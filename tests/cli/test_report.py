@@ -107,3 +107,16 @@ def test_degenerate_data_still_get_a_page(run, table):
     page = re.sub('base64,[^"]*', "", Path("p.html").read_text())
     assert "<figure" in page
     assert not re.search(r"\b(nan|inf)\b", page)
+
+
+def test_a_map_names_its_date_and_shows_that_dates_observations(run, write):
+    random = np.random.default_rng(0)
+    lat, lon = np.tile(random.uniform(50, 52, (2, 12)), 11)
+    day = np.arange(132) // 12
+    dates = [f"2024-03-{d + 1:02}" for d in day]
+    write("a.csv", lat=lat, lon=lon, date=dates, y=lat + 4 * day + random.normal(0, 0.5, 132))
+    run("fit a.csv --y y --lat-lon lat,lon --report a.html")
+    page = Path("a.html").read_text()
+    assert "The maps are for date = 2024-03-06, and show the observations made there." in page
+    (pins,) = re.findall(r'<path class="pin" [^>]* d="([^"]*)"', page)
+    assert pins.count("M") == 12

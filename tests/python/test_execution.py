@@ -170,7 +170,7 @@ def test_joblib_workers_share_the_cores():
 def test_numpy_and_scipy_keep_their_blas_settings():
     before = """
         import os, sys, scipy.linalg, threadpoolctl
-        state = lambda: (threadpoolctl.threadpool_info(), dict(os.environ))
+        state = lambda: (sorted(map(str, threadpoolctl.threadpool_info())), dict(os.environ))
         first, tasks = state(), os.listdir("/proc/self/task")
     """
     code = """

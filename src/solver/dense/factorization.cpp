@@ -20,12 +20,16 @@ std::optional<Factorization> Factorization::of(const Problem& problem, const Vec
 
 std::optional<Factorization> Factorization::extended(
     const std::shared_ptr<const Dataset>& data) const {
+  // The mean may have changed with the new rows, and with it H and y at the old ones.
+  const Dataset& old = *problem.data;
+  const bool same_mean = data->basis.cols() == old.basis.cols() &&
+                         data->basis.topRows(size()) == old.basis && data->y.head(size()) == old.y;
   Factorization result{{problem.program, data},
                        kernel,
                        kernel.embed(data->x, Role::observation),
                        jitter,
                        lower,
-                       whitened,
+                       same_mean ? whitened : Matrix(),
                        {}};
   if (!result.lower.extend(data->size(), result.covariance()) || !result.estimate()) {
     return std::nullopt;

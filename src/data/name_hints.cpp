@@ -1,0 +1,66 @@
+#include "data/name_hints.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+namespace kriga {
+namespace {
+
+/// In lower case, split at anything but letters and at inner capitals, up to any bracket.
+std::vector<std::string> words_of(const std::string& name) {
+  std::vector<std::string> words(1);
+  unsigned char previous = 0;
+  for (const unsigned char c : name.substr(0, name.find_first_of("([", 1))) {
+    const bool is_letter = std::isalpha(c) != 0 || c >= 0x80;
+    if (!is_letter || (std::isupper(c) != 0 && std::islower(previous) != 0)) words.emplace_back();
+    if (is_letter) words.back() += static_cast<char>(std::tolower(c));
+    previous = c;
+  }
+  std::erase(words, "");
+  return words;
+}
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+}  // namespace
+
+bool is_placeholder(const std::string& name) {
+  return name.size() > 1 && name.find_first_not_of("0123456789", 1) == std::string::npos;
+}
+
+NameHint hint_of(const std::string& name) {
+  std::vector<std::string> words = words_of(name);
+  if (words.empty()) return NameHint::identifier;
+  if (is_placeholder(name)) return NameHint::counter;
+  if (is_among(words.front(), {"id", "uid"})) return NameHint::identifier;
+  while (words.size() > 1 && is_among(words.back(), {"s", "ms", "sec", "min", "h", "hr", "d", "utc",
+                                                     "bp", "deg", "degrees", "dd", "wgs"})) {
+    words.pop_back();
+  }
+  const std::string& noun = words.back();
+  if (is_among(noun, {"id", "uid", "row", "rownames", "unnamed", "serial", "key"})) {
+    return NameHint::identifier;
+  }
+  if (is_among(noun, {"i",    "n",     "no",          "nr",     "num",      "number", "index",
+                      "idx",  "obs",   "observation", "sample", "specimen", "record", "run",
+                      "case", "entry", "line",        "item",   "seq",      "test",   "trial"})) {
+    return NameHint::counter;
+  }
+  // A capital T is a temperature.
+  if ((noun == "t" && name.starts_with('t')) ||
+      is_among(noun,
+               {"time",    "timestamp", "date",    "year", "years", "yr",   "quarter", "month",
+                "months",  "week",      "weeks",   "day",  "days",  "hour", "hours",   "minute",
+                "minutes", "second",    "seconds", "step", "epoch", "cycle"})) {
+    return NameHint::time;
+  }
+  if (is_among(noun, {"lat", "latitude"})) return NameHint::latitude;
+  return is_among(noun, {"lon", "long", "lng", "longitude"}) ? NameHint::longitude : NameHint::none;
+}
+
+}  // namespace kriga
