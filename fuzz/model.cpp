@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "kriga/kriga.hpp"
-#include "model/envelope.hpp"
+#include "store/envelope.hpp"
 
 namespace kriga {
 namespace {

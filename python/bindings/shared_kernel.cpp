@@ -1,5 +1,5 @@
 // What kriga.sklearn is built on.
-#include "model/shared_kernel.hpp"
+#include "api/shared_kernel.hpp"
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/tuple.h>

@@ -254,6 +254,14 @@ Schema schema_of(const Inputs& x) {
   return schema;
 }
 
+Index find_time_column(const std::vector<Column>& columns) {
+  const auto date = std::ranges::find(columns, ColumnKind::time, &Column::kind);
+  if (date != columns.end()) return date - columns.begin();
+  const auto is_number = [](const Column& column) { return column.kind != ColumnKind::label; };
+  if (std::ranges::count_if(columns, is_number) != 1) return -1;
+  return std::ranges::find_if(columns, is_number) - columns.begin();
+}
+
 std::optional<std::array<Index, 2>> find_place(const std::vector<Column>& columns,
                                                const std::vector<Index>& chosen) {
   const auto kind = [&](Index j) { return columns[j].kind; };

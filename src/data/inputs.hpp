@@ -54,6 +54,9 @@ struct Schema {
 /// The schema that takes all of `x`.
 Schema schema_of(const Inputs& x);
 
+/// The date column, or else the only column of numbers, or −1.
+Index find_time_column(const std::vector<Column>& columns);
+
 /// The latitude and the longitude among `chosen`, if both are.
 std::optional<std::array<Index, 2>> find_place(const std::vector<Column>& columns,
                                                const std::vector<Index>& chosen);

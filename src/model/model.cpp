@@ -9,7 +9,6 @@
 #include "kernel/blocks.hpp"
 #include "kernel/white.hpp"
 #include "kriga/error.hpp"
-#include "model/diagnosis.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -184,8 +183,8 @@ const Conditioned::Smoother& Model::sensitivity() const {
   });
 }
 
-const Report& Model::report() const {
-  return report_.get([&] { return diagnose(*this); });
+const Report& Model::report(Report (*make)(const Model&)) const {
+  return report_.get([&] { return make(*this); });
 }
 
 double Model::log_marginal_likelihood() const {

@@ -6,38 +6,14 @@
 #include <vector>
 
 #include "kriga/gp.hpp"
-#include "learn/uncertainty.hpp"
 #include "model/footprint.hpp"
 #include "model/observations.hpp"
 #include "model/prediction.hpp"
-#include "model/screening.hpp"
+#include "model/specification.hpp"
 #include "numeric/threads.hpp"
 #include "solver/choice.hpp"
 
 namespace kriga {
-
-/// What the user asked for, without the error bars: enough to do it again on more rows.
-struct Recipe {
-  GP gp;
-  FitOptions options;
-};
-
-/// All that defines one target's posterior: what a model file holds.
-struct Specification {
-  Schema schema;
-  Observations rows;
-  Recipe recipe = {};
-  std::vector<Assumption> assumptions = {};
-  std::vector<Note> notes = {};
-  std::shared_ptr<const Program> program = {};
-  Vector theta = {};
-  Transform transform = Transform::none;
-  Repeats repeats = Repeats::all_count;
-  SolverReport solver = {};
-  Uncertainty uncertainty = {};
-  /// What learning found: the optimiser's part and the parameters.
-  Report learned = {};
-};
 
 /// The rows of a specification as a solver takes them.
 struct Prepared {
@@ -80,7 +56,8 @@ class Model {
   const Kernel& kernel() const { return kernel_; }
   bool logarithmic() const { return specification_.transform == Transform::log; }
   const Conditioned& conditioned() const;
-  const Report& report() const;
+  /// That of the model file, or else what `make` gives on the first call.
+  const Report& report(Report (*make)(const Model&)) const;
   double log_marginal_likelihood() const;
 
   Query query(const Inputs& x) const;

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/cross_validation.hpp"
+#include "assess/cross_validation.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"

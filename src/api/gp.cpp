@@ -1,0 +1,103 @@
+#include "kriga/gp.hpp"
+
+#include <cmath>
+
+#include "kriga/error.hpp"
+#include "learn/parameter_space.hpp"
+#include "model/given.hpp"
+
+namespace kriga {
+namespace {
+
+struct AsGiven {
+  Specification specification;
+  Prepared prepared;
+};
+
+/// One target's model at the hyperparameters as given, short of conditioning.
+AsGiven as_given(const GP& gp, Schema schema, Observations rows, const ConditionOptions& options) {
+  check_noise(gp.noise);
+  check_neighbors(options.neighbors, options.solver);
+  refuse_swapped_place(rows.x.columns);
+  if (rows.size() == 0) throw DataError("it has no values");
+  BoundKernel bound =
+      bind_kernel(*kernel_or_default(gp, rows.x).root(), rows.x, Binding::conditioned);
+  if (!gp.noise && rows.y_error.size() == 0 && !bound.program->has(Embedding::observation)) {
+    throw UsageError(
+        "without learning, the noise must be given: an sd, or 0 for exact values; error bars or a "
+        "white term may stand for it");
+  }
+  const double noise = gp.noise.value_or(0);
+  const bool noise_free = is_noise_free(*bound.program, noise, rows.y_error);
+  const Transform transform =
+      options.transform == Transform::log ? Transform::log : Transform::none;
+  Specification specification{.schema = std::move(schema),
+                              .rows = std::move(rows),
+                              .recipe = {gp,
+                                         {.y_error_name = options.y_error_name,
+                                          .solver = options.solver,
+                                          .neighbors = options.neighbors,
+                                          .transform = transform}},
+                              .program = bound.program,
+                              .theta = theta_of(*bound.program, noise),
+                              .transform = transform,
+                              .repeats = noise_free ? Repeats::noise_free : Repeats::all_count};
+  Prepared prepared = prepare(specification, std::move(bound.x));
+  specification.solver = choose_solver(
+      {bound.program, prepared.data},
+      {.name = options.solver, .neighbors = options.neighbors, .noise_free = noise_free});
+  return {std::move(specification), std::move(prepared)};
+}
+
+LikelihoodGradient likelihood(const GP& gp, Inputs x, Vector y, const ConditionOptions& options,
+                              bool with_gradient) {
+  refuse_by_size(options.solver, x.rows());
+  auto [specification, prepared] =
+      as_given(gp, {}, only_target(checked(std::move(x)), std::move(y), options.y_error), options);
+  const double jacobian = log_jacobian(specification, prepared);
+  specification.rows = {};  // For a linear-time solver, fresh memory costs as much as the work.
+  const Program& program = *specification.program;
+  Request request;
+  if (with_gradient) {
+    for (const Parameter& parameter : program.parameters)
+      request.wanted.push_back(!parameter.fixed);
+    request.wanted.push_back(true);
+  }
+  const auto solver = make_solver({specification.program, prepared.data}, specification.solver);
+  Evaluation evaluation;
+  least_jitter([&, &theta = specification.theta](double jitter) {
+    request.jitter = jitter;
+    evaluation = solver->evaluate(theta, request);
+    return evaluation.ok && evaluation.gradient.allFinite();
+  });
+
+  LikelihoodGradient result{.value = evaluation.value - jacobian, .gradient = {}};
+  const std::vector<std::string> names = parameter_names(program);
+  for (Index p = 0; p < std::ssize(request.wanted); ++p) {
+    if (request.wanted[p]) result.gradient.emplace_back(names[p], evaluation.gradient[p]);
+  }
+  return result;
+}
+
+}  // namespace
+
+Posterior GP::condition(const Inputs& x, const Targets& y, const ConditionOptions& options) const {
+  refuse_by_size(options.solver, x.rows());
+  return for_each_target(*this, split_targets(checked(x), y, options.y_error),
+                         [&](Observations rows) {
+                           AsGiven given = as_given(*this, schema_of(x), std::move(rows), options);
+                           return std::make_shared<const Model>(std::move(given.specification),
+                                                                std::move(given.prepared));
+                         });
+}
+
+double GP::log_marginal_likelihood(Inputs x, Vector y, const ConditionOptions& options) const {
+  return likelihood(*this, std::move(x), std::move(y), options, false).value;
+}
+
+LikelihoodGradient GP::log_marginal_likelihood_gradient(Inputs x, Vector y,
+                                                        const ConditionOptions& options) const {
+  return likelihood(*this, std::move(x), std::move(y), options, true);
+}
+
+}  // namespace kriga

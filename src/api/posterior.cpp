@@ -1,0 +1,197 @@
+#include "kriga/posterior.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "api/update.hpp"
+#include "assess/cross_validation.hpp"
+#include "assess/diagnosis.hpp"
+#include "data/names.hpp"
+#include "kriga/error.hpp"
+#include "model/sampling.hpp"
+#include "model/slopes.hpp"
+#include "numeric/memory.hpp"
+#include "solver/weight_space/weight_space.hpp"
+
+namespace kriga {
+namespace {
+
+constexpr Index most_covariance_points = 20'000;
+
+double bytes_of(Index rows, Index columns) {
+  return 8 * static_cast<double>(rows) * static_cast<double>(columns);
+}
+
+/// With a column for each of the user's rows: zeros for those that were merged into another.
+Matrix over_user_rows(const Model& model, Matrix by_data_row) {
+  const Index rows = model.specification().rows.size();
+  if (by_data_row.cols() == rows) return by_data_row;
+  Matrix result = Matrix::Zero(by_data_row.rows(), rows);
+  for (Index i = 0; i < by_data_row.cols(); ++i) result.col(model.user_row(i)) = by_data_row.col(i);
+  return result;
+}
+
+}  // namespace
+
+Posterior::Posterior(std::vector<std::shared_ptr<const Model>> models, Provenance provenance)
+    : models_(std::move(models)), provenance_(std::move(provenance)) {
+  if (models_.empty()) throw UsageError("a posterior needs at least one target");
+}
+
+const Model& Posterior::only(std::string_view operation) const {
+  if (models_.size() == 1) return *models_.front();
+  throw UsageError(fmt::format("{} is of one target, and this model has {}: pick one with target()",
+                               operation, list_some(target_names())));
+}
+
+std::vector<std::string> Posterior::target_names() const {
+  std::vector<std::string> names;
+  for (const auto& model : models_) names.push_back(model->specification().rows.target);
+  return names;
+}
+
+Posterior Posterior::target(Index position) const {
+  if (position >= 0 && position < std::ssize(models_))
+    return Posterior({models_[position]}, provenance_);
+  throw UsageError(
+      fmt::format("there is no target {}: the model has {}", position, models_.size()));
+}
+
+Posterior Posterior::target(std::string_view name) const {
+  return Posterior({models_[choose("target", name, target_names())]}, provenance_);
+}
+
+const std::vector<Column>& Posterior::columns() const {
+  return models_.front()->specification().schema.columns;
+}
+
+std::vector<Column> Posterior::optional_columns() const {
+  return models_.front()->specification().schema.optional;
+}
+
+std::vector<std::string> Posterior::warnings() const {
+  std::vector<std::string> texts;
+  for (const auto& model : models_) {
+    for (const Note& note : model->specification().notes) {
+      if (note.warns && std::ranges::count(texts, note.text) == 0) texts.push_back(note.text);
+    }
+  }
+  return texts;
+}
+
+const std::string& Posterior::y_error_name() const {
+  return models_.front()->specification().recipe.options.y_error_name;
+}
+
+Prediction Posterior::predict(const Inputs& x, const PredictOptions& options) const {
+  return only("predict").predict(x, options);
+}
+
+Matrix Posterior::covariance(const Inputs& x) const {
+  const Model& model = only("covariance");
+  if (x.rows() > most_covariance_points) {
+    throw LimitError(fmt::format("a joint covariance is limited to {} points, and there are {}",
+                                 most_covariance_points, x.rows()));
+  }
+  require_memory(2 * bytes_of(x.rows(), x.rows()), "the joint covariance");
+  const Query query = model.query(x);
+  Matrix covariance = model.conditioned().covariance(query.rows);
+  if (query.doubt.size() > 0) covariance += outer_product(query.doubt, query.doubt);
+  return covariance;
+}
+
+std::vector<Component> Posterior::components(const Inputs& x) const {
+  const Model& model = only("components");
+  const Query query = model.query(x);
+  const std::vector<Summand> summands = model.specification().program->summands();
+  std::vector<Component> result;
+  for (Moments& part : model.conditioned().components(query.rows)) {
+    result.push_back({result.empty() ? "mean" : summands[result.size() - 1].name,
+                      std::move(part.mean), part.variance.cwiseSqrt()});
+  }
+  result.front().mean += query.known_mean;
+  return result;
+}
+
+Gradient Posterior::gradient(const Inputs& x) const { return gradient_of(only("gradient"), x); }
+
+Matrix Posterior::influence(const Inputs& x) const {
+  const Model& model = only("influence");
+  require_memory(2 * bytes_of(x.rows(), model.data().size()), "the influence matrix");
+  return over_user_rows(model, model.conditioned().influence(model.query(x).rows));
+}
+
+Matrix Posterior::sample(const Inputs& x, const SampleOptions& options) const {
+  only("sample");
+  return sample_posterior(models_.front(), x, options);
+}
+
+SampledFunctions Posterior::sample_functions(Index n, std::uint64_t seed) const {
+  only("sample_functions");
+  return posterior_functions(models_.front(), n, seed);
+}
+
+Prediction Posterior::loo(double level) const { return cv({.level = level}).prediction; }
+
+CrossValidation Posterior::cv(const CvOptions& options) const {
+  return cross_validate(only("cross-validation"), options);
+}
+
+Posterior Posterior::update(const Inputs& x, const Targets& y, const Vector& y_error) const {
+  const std::vector<std::string> names = target_names();
+  if (y.values.cols() != std::ssize(names)) {
+    throw DataError(fmt::format("the model has {} target{}, and y has {} columns", names.size(),
+                                names.size() == 1 ? "" : "s", y.values.cols()));
+  }
+  const Targets named(y.values, y.names.empty() || names.size() == 1 ? names : y.names);
+  return Posterior(update_models(models_, x, named, y_error), provenance_);
+}
+
+Vector Posterior::alpha() const {
+  const Model& model = only("alpha");
+  return over_user_rows(model, model.conditioned().alpha().transpose()).transpose();
+}
+
+Vector Posterior::mean_coefficients() const {
+  const Model& model = only("mean_coefficients");
+  return model.prepared().mean.user_coefficients(model.conditioned().coefficients());
+}
+
+Weights Posterior::weights() const {
+  const Model& model = only("weights");
+  const Specification& specification = model.specification();
+  try {
+    choose_solver(model.problem(), {.name = "weight_space",
+                                    .noise_free = specification.repeats == Repeats::noise_free});
+  } catch (const UnsupportedError&) {
+    throw UnsupportedError(
+        "weights need noise above 0 and a kernel with finitely many features: linear, polynomial, "
+        "bias and features terms");
+  }
+  return posterior_weights(model.problem(), specification.theta, model.conditioned());
+}
+
+double Posterior::log_marginal_likelihood() const {
+  return only("log_marginal_likelihood").log_marginal_likelihood();
+}
+
+const Kernel& Posterior::kernel() const { return only("kernel").kernel(); }
+const Mean& Posterior::mean() const { return models_.front()->specification().recipe.gp.mean; }
+double Posterior::noise() const { return noise_of(only("noise").specification().theta); }
+Transform Posterior::transform() const { return only("transform").specification().transform; }
+const Report& Posterior::report() const { return only("report").report(diagnose); }
+
+const Inputs& Posterior::training_inputs() const {
+  return only("training_inputs").specification().rows.x;
+}
+
+const Vector& Posterior::training_targets() const {
+  return only("training_targets").specification().rows.y;
+}
+
+const Vector& Posterior::training_errors() const {
+  return only("training_errors").specification().rows.y_error;
+}
+
+}  // namespace kriga

@@ -1,0 +1,143 @@
+#include "api/update.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "automatic/fit.hpp"
+#include "kriga/error.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Observations joined(Observations rows, const Observations& more) {
+  if (rows.y_error.size() > 0 && more.y_error.size() == 0 && more.size() > 0) {
+    throw DataError("the model was fitted with error bars, so new rows need y_error too");
+  }
+  if (more.y_error.size() > 0) {
+    if (rows.y_error.size() == 0) rows.y_error.setZero(rows.size());
+    rows.y_error = stack_rows(rows.y_error, more.y_error);
+  }
+  rows.x = {stack_rows(rows.x.values, more.x.values), more.x.columns};  // No lines of two files.
+  rows.y = stack_rows(rows.y, more.y);
+  return rows;
+}
+
+/// These columns of a table. A value that it lacks is the one that was assumed.
+Inputs completed(const Inputs& table, const std::vector<Column>& columns,
+                 const std::vector<Assumption>& assumptions) {
+  Inputs result(Matrix(table.rows(), std::ssize(columns)), columns);
+  result.lines = table.lines;
+  for (Index j = 0; j < result.values.cols(); ++j) {
+    auto values = result.values.col(j);
+    const Index source = position_of(table.columns, columns[j].name);
+    const bool present = source < table.values.cols();
+    if (present) values = table.values.col(source);
+    if (present) result.columns[j] = table.columns[source];
+    if (present && !values.hasNaN()) continue;
+    const Vector assumed =
+        std::ranges::find(assumptions, columns[j].name, &Assumption::column)->expected(table);
+    values = present ? Vector(values.array().isNaN().select(assumed, values)) : assumed;
+  }
+  return result;
+}
+
+Names broken_by(const Inputs& table, const std::vector<Assumption>& assumptions) {
+  Names broken;
+  for (const Assumption& assumption : assumptions) {
+    if (!assumption.departures(table).isZero(0)) broken.push_back(assumption.column);
+  }
+  return broken;
+}
+
+/// Why the fit cannot stand with these rows, or nothing. `taken` are to become inputs.
+std::string objection(const Specification& fitted, const Observations& more, Names taken) {
+  for (const std::string& name : broken_by(more.x, fitted.assumptions)) {
+    if (std::ranges::count(taken, name) == 0) taken.push_back(name);
+  }
+  if (!taken.empty()) return fmt::format("show the effect of '{}'", fmt::join(taken, "' and '"));
+  const bool ruled_out = fitted.transform == Transform::log && (more.y.array() <= 0).any();
+  return ruled_out && fitted.recipe.options.transform == Transform::automatic
+             ? "have a value with no logarithm"
+             : "";
+}
+
+std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema& schema,
+                                      Observations rows, const std::string& cause) {
+  // What concerns an input or the rows is found again.
+  const auto is_set_aside = [&](const std::string& name) {
+    return !name.empty() && position_of(schema.columns, name) == std::ssize(schema.columns);
+  };
+  Screening screening{schema};
+  screening.schema.columns = rows.x.columns;
+  for (const Assumption& assumption : fitted.assumptions) {
+    if (is_set_aside(assumption.column)) screening.assumptions.push_back(assumption);
+  }
+  for (const Note& note : fitted.notes) {
+    if (is_set_aside(note.column)) screening.notes.push_back({note.text, note.column});
+  }
+  screening.notes.push_back(
+      {.text = fmt::format("the rows that were added {}, so the model was learned again", cause),
+       .warns = true});
+  return fit_target(fitted.recipe, std::move(screening), std::move(rows));
+}
+
+std::shared_ptr<const Model> extended(const Model& model, Observations rows) {
+  Specification next = model.specification();
+  next.rows = std::move(rows);
+  next.schema.columns = next.rows.x.columns;
+  for (Note& note : next.notes) note.warns = false;
+  const bool noise_free = is_noise_free(*next.program, noise_of(next.theta), next.rows.y_error);
+  if (noise_free) next.repeats = Repeats::noise_free;
+
+  const MeanModel& mean = model.prepared().mean;
+  Prepared prepared = prepare(next, next.program->expansion.apply(next.rows.x.values),
+                              mean.is_whole() ? &mean : nullptr);
+  const FitOptions& asked = next.recipe.options;
+  const SolverReport choice =
+      choose_solver({next.program, prepared.data},
+                    {.name = asked.solver, .neighbors = asked.neighbors, .noise_free = noise_free});
+  // The reason for an exact solver may also say how the hyperparameters were learned.
+  const std::string reason = std::exchange(next.solver, choice).reason;
+  if (choice.exact && choice.name == model.specification().solver.name) next.solver.reason = reason;
+  return std::make_shared<const Model>(std::move(next), std::move(prepared), &model);
+}
+
+}  // namespace
+
+std::vector<std::shared_ptr<const Model>> update_models(
+    const std::vector<std::shared_ptr<const Model>>& models, const Inputs& x, const Targets& y,
+    const Vector& y_error) {
+  // The targets share their columns, and what was assumed of those that are no inputs.
+  const Specification& first = models.front()->specification();
+  const Inputs table = first.schema.match_with_optional(x);
+  Names taken = broken_by(table, first.assumptions);
+  std::erase_if(taken, [&](const std::string& name) {
+    return position_of(first.schema.optional, name) == std::ssize(first.schema.optional);
+  });
+  const Schema schema = first.schema.requiring(taken);
+  std::vector<Observations> added = split_targets(table, y, y_error);
+
+  std::vector<std::shared_ptr<const Model>> result;
+  for (const auto& model : models) {
+    const Specification& fitted = model->specification();
+    const auto more = std::ranges::find(added, fitted.rows.target, &Observations::target);
+    if (more == added.end())
+      throw DataError(fmt::format("y has no column '{}'", fitted.rows.target));
+    const std::string cause = objection(fitted, *more, taken);
+    if (cause.empty()) modelled_values(*more, fitted.transform);  // To name a bad row as it came.
+    more->x = checked(completed(more->x, schema.columns, fitted.assumptions));
+    Observations rows = fitted.rows;
+    if (!taken.empty()) rows.x = completed(rows.x, schema.columns, fitted.assumptions);
+    rows = joined(std::move(rows), *more);
+    result.push_back(cause.empty() ? extended(*model, std::move(rows))
+                                   : refitted(fitted, schema, std::move(rows), cause));
+  }
+  return result;
+}
+
+}  // namespace kriga

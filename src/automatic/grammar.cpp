@@ -1,0 +1,249 @@
+#include "automatic/grammar.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace kriga {
+namespace {
+
+using Kernels = Grammar::Kernels;
+
+/// Roughest first.
+constexpr std::array<std::string_view, 4> smoothnesses = {"matern12", "matern32", "matern52",
+                                                          "rbf"};
+
+Kernels summands_of(const ExpressionPointer& kernel) {
+  return kernel->kind == Expression::Kind::sum ? kernel->children : Kernels{kernel};
+}
+
+ExpressionPointer sum_of(const Kernels& summands) {
+  return combine(Expression::Kind::sum, summands);
+}
+
+/// With one summand replaced, or for null removed.
+ExpressionPointer replacing(Kernels summands, std::size_t position, ExpressionPointer by) {
+  summands[position] = std::move(by);
+  std::erase(summands, nullptr);
+  return sum_of(summands);
+}
+
+const Term* find_term(const Expression& summand, Embedding embedding) {
+  const Term* found = nullptr;
+  for_each_term(summand, [&](const Term& term) {
+    if (found == nullptr && term.family->embedding == embedding) found = &term;
+  });
+  return found;
+}
+
+const Term* periodic_in(const ExpressionPointer& summand) {
+  return find_term(*summand, Embedding::circle);
+}
+
+ExpressionPointer with_smoothness(const Expression& summand, std::string_view family) {
+  return rewrite_terms(summand, [&](Term term) {
+    if (term.family->embedding == Embedding::space) term.family = find_family(family);
+    return term;
+  });
+}
+
+ExpressionPointer without_values(const Expression& kernel) {
+  return rewrite_terms(kernel, [](Term term) {
+    std::erase_if(term.settings, [](const auto& entry) { return !entry.second.numbers[0].fixed; });
+    return term;
+  });
+}
+
+}  // namespace
+
+Grammar::Grammar(const std::vector<Column>& columns, Index time, ColumnScale time_scale)
+    : scale_(time_scale) {
+  for (const Column& column : columns) {
+    (column.kind == ColumnKind::label ? labels_ : numbers_).emplace_back(column.name);
+  }
+  if (time >= 0) time_ = columns[time].name;
+}
+
+// Each label may shift the function, and make it more or less like that of the other labels.
+Kernels Grammar::smoothness_choices() const {
+  Kernels factors;
+  Kernels shifts;
+  for (const ColumnReference& label : labels_) {
+    Term term{.family = find_family("category"), .columns = {label}};
+    factors.push_back(make_term(term));
+    term.settings["correlation"] = setting_of(0, true);
+    shifts.push_back(make_term(term));
+  }
+  if (numbers_.empty()) {
+    if (factors.size() > 1) shifts.push_back(combine(Expression::Kind::product, factors));
+    return {sum_of(shifts)};
+  }
+  factors.insert(factors.begin(), nullptr);
+  shifts.insert(shifts.begin(), nullptr);
+  Kernels choices;
+  for (const std::string_view family : smoothnesses) {
+    factors.front() = make_term({.family = find_family(family), .columns = numbers_});
+    shifts.front() = combine(Expression::Kind::product, factors);
+    choices.push_back(sum_of(shifts));
+  }
+  return choices;
+}
+
+ExpressionPointer Grammar::on_time(std::string_view family,
+                                   const std::map<std::string, double>& values) const {
+  Term term{.family = find_family(family), .columns = {time_}};
+  for (const auto& [keyword, value] : values) term.settings[keyword] = setting_of(value);
+  return make_term(std::move(term));
+}
+
+ExpressionPointer Grammar::cycle(Term periodic, CycleKind kind) const {
+  Kernels factors{make_term(std::move(periodic))};
+  for (const ColumnReference& label : labels_) {  // Each may have a size and a phase of its own.
+    factors.push_back(make_term({.family = find_family("category"), .columns = {label}}));
+  }
+  ExpressionPointer steady = combine(Expression::Kind::product, factors);
+  if (kind == CycleKind::steady) return steady;
+  const ExpressionPointer envelope =
+      kind == CycleKind::drifting
+          ? on_time("matern32", {{"length", scale_.range}})
+          : sum_of({make_term({.family = find_family("bias")}), on_time("linear", {{"sd", 0.3}})});
+  return combine(Expression::Kind::product, {steady, envelope});
+}
+
+ExpressionPointer Grammar::cycle(double period, CycleKind kind) const {
+  return cycle(on_time("periodic", {{"period", period}})->term, kind);
+}
+
+ExpressionPointer Grammar::short_term(std::string_view family) const {
+  return on_time(family, {{"length", 5 * scale_.spacing}});
+}
+
+/// What the other inputs do at all times, as a station's climate does beside its weather.
+ExpressionPointer Grammar::timeless_term() const {
+  Term term{.family = find_family("matern32"), .columns = numbers_};
+  std::erase(term.columns, time_);
+  return make_term(std::move(term));
+}
+
+bool Grammar::is_smooth_in_time(const Expression& summand) const {
+  const Term* smooth = find_term(summand, Embedding::space);
+  return smooth != nullptr && std::ranges::count(smooth->columns, time_) > 0 &&
+         find_term(summand, Embedding::circle) == nullptr;
+}
+
+/// A cycle already holds its first few overtones.
+bool Grammar::is_new(double period, const Kernels& summands) const {
+  return std::ranges::none_of(summands, [&](const ExpressionPointer& summand) {
+    if (periodic_in(summand) == nullptr) return false;
+    const double known = periodic_in(summand)->number("period", 0);
+    const double overtone = std::round(known / period);
+    return overtone >= 1 && overtone <= 6 &&
+           std::abs(1 / period - overtone / known) < std::max(1 / scale_.range, 0.01 / period);
+  });
+}
+
+Kernels Grammar::fresh_starts(const ExpressionPointer& plain,
+                              const std::vector<double>& periods) const {
+  const ExpressionPointer slow = with_smoothness(*without_values(*plain), "matern52");
+  Kernels starts{sum_of({slow, short_term("matern32")})};
+  if (numbers_.size() > 1) starts.push_back(sum_of({slow, timeless_term()}));
+  Kernels cycles;
+  for (const double period : periods) {
+    if (cycles.size() == 3 || !is_new(period, cycles)) continue;
+    cycles.push_back(cycle(period, CycleKind::steady));
+    starts.push_back(sum_of({slow, cycles.back()}));
+    starts.push_back(sum_of({slow, short_term("matern12"), cycle(period, CycleKind::drifting)}));
+  }
+  return starts;
+}
+
+Kernels Grammar::neighbors(const ExpressionPointer& kernel,
+                           const std::vector<double>& periods) const {
+  const Kernels summands = summands_of(kernel);
+  Kernels moves;
+  int smooth_terms = 0;
+  int cycles = 0;
+  bool has_line = false;
+  bool has_timeless = false;
+  const ExpressionPointer line = on_time("linear");
+  for (std::size_t i = 0; i < summands.size(); ++i) {
+    const Expression& summand = *summands[i];
+    const Term* smooth = find_term(summand, Embedding::space);
+    const bool on_all =
+        smooth != nullptr && numbers_.size() > 1 && smooth->columns.size() == numbers_.size();
+    if (summands.size() > 1 && !on_all) moves.push_back(replacing(summands, i, nullptr));
+    if (const Term* periodic = periodic_in(summands[i])) {
+      ++cycles;
+      for (const CycleKind kind : {CycleKind::steady, CycleKind::drifting, CycleKind::growing}) {
+        moves.push_back(replacing(summands, i, cycle(*periodic, kind)));
+      }
+    } else if (smooth != nullptr) {
+      smooth_terms += is_smooth_in_time(summand) ? 1 : 0;
+      has_timeless = has_timeless || !is_smooth_in_time(summand);
+      const auto at = std::ranges::find(smoothnesses, smooth->family->name) - smoothnesses.begin();
+      for (const auto next : {at - 1, at + 1}) {
+        if (next < 0 || next >= std::ssize(smoothnesses)) continue;
+        moves.push_back(replacing(summands, i, with_smoothness(summand, smoothnesses.at(next))));
+      }
+    } else if (find_term(summand, Embedding::centered) != nullptr) {
+      has_line = true;
+    }
+  }
+  if (!has_line) {
+    moves.push_back(sum_of({kernel, line}));
+    for (std::size_t i = 0; i < summands.size(); ++i) {
+      if (summands[i]->kind == Expression::Kind::term && is_smooth_in_time(*summands[i]) &&
+          summands[i]->term.columns.size() == 1) {
+        moves.push_back(replacing(summands, i, line));
+      }
+    }
+  }
+  if (smooth_terms < 2) moves.push_back(sum_of({kernel, short_term("matern12")}));
+  if (numbers_.size() > 1 && !has_timeless) moves.push_back(sum_of({kernel, timeless_term()}));
+  for (const double period : periods) {
+    if (cycles < 3 && is_new(period, summands)) {
+      moves.push_back(sum_of({kernel, cycle(period, CycleKind::steady)}));
+    }
+  }
+  return moves;
+}
+
+Kernels Grammar::short_term_choices(const ExpressionPointer& kernel) const {
+  const Kernels summands = summands_of(kernel);
+  std::vector<std::size_t> smooth;
+  for (std::size_t i = 0; i < summands.size(); ++i) {
+    if (is_smooth_in_time(*summands[i])) smooth.push_back(i);
+  }
+  Kernels choices;
+  if (smooth.size() < 2) choices.push_back(sum_of({kernel, short_term("matern12")}));
+  if (smooth.empty()) return choices;
+  const std::size_t fastest = std::ranges::min(smooth, {}, [&](std::size_t i) {
+    const Term& term = *find_term(*summands[i], Embedding::space);
+    return term.columns.size() == 1 ? term.number("length", 0) : scale_.range;
+  });
+  for (const std::string_view family : smoothnesses) {
+    choices.push_back(replacing(summands, fastest, with_smoothness(*summands[fastest], family)));
+  }
+  return choices;
+}
+
+std::string Grammar::form_of(const Expression& kernel) const {
+  std::vector<std::string> parts;
+  for (const ExpressionPointer& summand : summands_of(std::make_shared<const Expression>(kernel))) {
+    parts.push_back(print_formula(*without_values(*summand)));
+    if (const Term* periodic = periodic_in(summand)) {
+      parts.back() +=
+          fmt::format("{:.0f}", 20 * std::log(periodic->number("period", 1) / scale_.range));
+    }
+  }
+  // Two smooth terms keep their order, in which the first is the slower.
+  std::ranges::stable_sort(parts, {}, [](const std::string& part) {
+    return part.starts_with("periodic") || part.starts_with("linear") ? part : std::string();
+  });
+  return fmt::format("{}", fmt::join(parts, "+"));
+}
+
+}  // namespace kriga

@@ -1,0 +1,199 @@
+#include "automatic/screening.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "data/name_hints.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+/// In the order in which columns get the chance to be inputs.
+enum class Looks { date, measured, counting, numbering, naming, constant };
+
+bool is_place(const Column& column) {
+  return column.kind == ColumnKind::latitude || column.kind == ColumnKind::longitude;
+}
+
+/// Whole numbers that all differ are suspect if they count up, or have an identifier's name.
+Looks looks_of(const Inputs& x, Index j) {
+  const Column& column = x.columns[j];
+  if (is_place(column)) return Looks::measured;
+  if (is_constant(x, j)) return Looks::constant;
+  if (column.kind == ColumnKind::time) return Looks::date;
+  const auto values = x.values.col(j);
+  const auto rows = static_cast<double>(x.rows());
+  const auto levels = [&] { return static_cast<double>(distinct(values).size()); };
+  if (column.kind == ColumnKind::label) {
+    return levels() > 0.9 * rows ? Looks::naming : Looks::measured;
+  }
+  const NameHint hint = hint_of(column.name);
+  if (hint == NameHint::time || (values.array() != values.array().round()).any() ||
+      levels() < rows) {
+    return Looks::measured;
+  }
+  if (hint == NameHint::identifier) return Looks::numbering;
+  // A table may have lost rows since it was numbered.
+  const bool counts = values.maxCoeff() - values.minCoeff() < 2 * rows && rows >= 10;
+  const bool years = values.minCoeff() >= 1600 && values.maxCoeff() <= 2200;
+  if (!counts || years) return Looks::measured;
+  return hint == NameHint::counter ? Looks::numbering : Looks::counting;
+}
+
+/// How the values change as `along` rises, if they only rise or only fall; otherwise nothing.
+Vector monotone_steps(const Vector& values, const Vector& along) {
+  const Vector in_order = take_rows(values, sorted_order(along));
+  const Vector steps = in_order.tail(values.size() - 1) - in_order.head(values.size() - 1);
+  return steps.minCoeff() >= 0 || steps.maxCoeff() <= 0 ? steps.cwiseAbs() : Vector();
+}
+
+/// The gaps between sorted values are nearly independent exponentials, so that |a − b|/(a + b) is
+/// uniform for two neighbours. A response that rises with its input has more even steps than that.
+bool looks_sorted(const Vector& y, const Vector& along) {
+  const Vector steps = monotone_steps(y, along);
+  double unevenness = 0;
+  double pairs = 0;
+  for (Index i = 1; i < steps.size(); ++i) {
+    const double both = steps[i] + steps[i - 1];
+    unevenness += both > 0 ? std::abs(steps[i] - steps[i - 1]) / both : 1;
+    pairs += 1;
+  }
+  return pairs > 0 && unevenness > pairs / 2 - 3 * std::sqrt(pairs / 12);
+}
+
+/// Whether a column that may only count the rows says something of the target, and not because the
+/// table was sorted by it. Where the evidence is neither clear nor absent, the name decides.
+bool earns_its_place(Index j, std::vector<Index> kept, const Observations& rows,
+                     const ErrorWith& error_with) {
+  if (rows.size() < 2) return false;
+  const std::string& name = rows.x.columns[j].name;
+  const bool named_so = hint_of(name) != NameHint::none;
+  const double without = error_with(kept);
+  const bool others_explain = without < 0.8 * spread(rows.y);
+  if ((others_explain || (named_so && !is_placeholder(name))) &&
+      looks_sorted(rows.y, rows.x.values.col(j))) {
+    return false;
+  }
+  kept.push_back(j);
+  return error_with(kept) < (named_so ? 0.6 : 0.95) * without;
+}
+
+/// The same quantity twice, or a number that only tells the date: to within a step, or more
+/// coarsely under a name such as year. Both vectors are centred and of length 1.
+bool in_step(const Vector& kept, const Vector& other, bool kept_is_date, const Column& column) {
+  const double correlation = kept.dot(other);
+  if (std::abs(correlation) > 1 - 1e-10) return true;
+  if (!kept_is_date || std::abs(correlation) < 0.98) return false;
+  const double step =
+      (kept.maxCoeff() - kept.minCoeff()) / static_cast<double>(distinct(kept).size());
+  if ((correlation * kept - other).cwiseAbs().maxCoeff() < 0.2 * step) return true;
+  return (column.kind == ColumnKind::time || hint_of(column.name) == NameHint::time) &&
+         monotone_steps(other, kept).size() > 0;
+}
+
+/// The number columns that have been kept so far.
+class Directions {
+ public:
+  explicit Directions(const Inputs& x) : x_(x) {}
+
+  /// The one with which column j is in step, or −1.
+  Index twin_of(Index j) const {
+    if (kept_.empty() || !has_direction(j)) return -1;
+    const Vector own = direction_of(j);
+    for (const auto& [k, direction] : kept_) {
+      if (in_step(direction, own, x_.columns[k].kind == ColumnKind::time, x_.columns[j])) return k;
+    }
+    return -1;
+  }
+  void add(Index j) {
+    if (has_direction(j)) kept_.emplace_back(j, direction_of(j));
+  }
+
+ private:
+  bool has_direction(Index j) const {
+    return x_.rows() > 3 && x_.columns[j].kind != ColumnKind::label && !is_place(x_.columns[j]);
+  }
+  Vector direction_of(Index j) const {
+    return Vector(x_.values.col(j).array() - average(x_.values.col(j))).stableNormalized();
+  }
+
+  const Inputs& x_;
+  std::vector<std::pair<Index, Vector>> kept_;
+};
+
+}  // namespace
+
+bool is_constant(const Inputs& x, Index column) {
+  return (x.values.col(column).array() == x.values(0, column)).all();
+}
+
+Schema narrowed(Schema schema, std::vector<Index> kept) {
+  std::ranges::sort(kept);
+  for (const std::vector<Column> all = std::exchange(schema.columns, {}); const Index j : kept) {
+    schema.columns.push_back(all[j]);
+  }
+  schema.positions = std::move(kept);
+  return schema;
+}
+
+void assume_constant(const Inputs& x, Index column, Screening& screening) {
+  const std::string& name = x.columns[column].name;
+  screening.assumptions.push_back(Assumption::constant(x, column));
+  screening.notes.push_back(
+      {fmt::format("'{}' is the same in every row, so its effect is unknown; predictions at any "
+                   "other value are widened, and marked outside",
+                   name),
+       name, true});
+}
+
+Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs,
+                         const Observations& fullest, const ErrorWith& error_with) {
+  std::vector<std::pair<Looks, Index>> queue;
+  for (Index j = 0; j < x.values.cols(); ++j) queue.emplace_back(looks_of(x, j), j);
+  // Of several suspects the last is the likeliest input, since row numbers come first.
+  std::ranges::sort(queue, {}, [](const auto& entry) {
+    const bool suspect = entry.first > Looks::measured && entry.first < Looks::constant;
+    return std::pair(entry.first, suspect ? -entry.second : entry.second);
+  });
+
+  Screening result{schema};
+  std::vector<Index> kept;
+  Directions directions(x);
+  for (const auto& [looks, j] : queue) {
+    const std::string& name = x.columns[j].name;
+    const bool stays = kept.empty() || (keep_inputs && looks != Looks::constant);
+    const Index twin = stays || looks == Looks::constant ? -1 : directions.twin_of(j);
+    if (stays || (twin < 0 && looks <= Looks::measured) ||
+        (twin < 0 && looks <= Looks::numbering && earns_its_place(j, kept, fullest, error_with))) {
+      kept.push_back(j);
+      directions.add(j);
+      continue;
+    }
+    if (looks == Looks::constant) {
+      assume_constant(x, j, result);
+    } else if (twin >= 0 && (looks != Looks::numbering || is_placeholder(name))) {
+      result.assumptions.push_back(Assumption::in_step(x, j, twin));
+      result.notes.push_back(
+          {fmt::format("'{}' says the same as '{}', so their effects cannot be told apart; "
+                       "predictions where they part are widened, and marked outside",
+                       name, x.columns[twin].name),
+           name, true});
+    } else {
+      result.notes.push_back(
+          {fmt::format("'{}' looks like {}, and is not used; --x or keep_inputs would keep it",
+                       name, looks == Looks::naming ? "an identifier" : "a row number"),
+           name, true});
+      continue;
+    }
+    result.schema.optional.push_back(x.columns[j]);
+    result.schema.optional_positions.push_back(j);
+  }
+  result.schema = narrowed(result.schema, kept);
+  return result;
+}
+
+}  // namespace kriga

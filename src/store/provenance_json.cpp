@@ -1,0 +1,54 @@
+#include "store/provenance_json.hpp"
+
+#include "data/names.hpp"
+
+namespace kriga {
+namespace {
+
+const std::vector<std::string>& spelling_names() {
+  static const std::vector<std::string> names = {"plain", "utc", "offset", "clock"};
+  return names;
+}
+
+const std::vector<std::string>& gap_names() {
+  static const std::vector<std::string> names = {"blank", "marked", "limit"};
+  return names;
+}
+
+}  // namespace
+
+Json store_provenance(const Provenance& provenance) {
+  Json times = Json::object();
+  for (const auto& [column, spelling] : provenance.times)
+    times[column] = spelling_names().at(static_cast<std::size_t>(spelling));
+  return {{"units", provenance.units},
+          {"times", times},
+          {"clocks", provenance.clocks},
+          {"missing", provenance.missing},
+          {"decimal_comma", provenance.decimal_comma},
+          {"floor", provenance.floor ? Json(*provenance.floor) : Json()},
+          {"floored", provenance.floored
+                          ? Json(gap_names().at(static_cast<std::size_t>(*provenance.floored)))
+                          : Json()},
+          {"notes", provenance.notes}};
+}
+
+Provenance read_provenance(const Json& json) {
+  Provenance provenance;
+  json.at("units").get_to(provenance.units);
+  json.at("missing").get_to(provenance.missing);
+  json.at("notes").get_to(provenance.notes);
+  json.at("clocks").get_to(provenance.clocks);
+  json.at("decimal_comma").get_to(provenance.decimal_comma);
+  if (!json.at("floor").is_null()) provenance.floor = json.at("floor").get<double>();
+  if (const Json name = json.value("floored", Json()); !name.is_null()) {
+    provenance.floored = static_cast<Gap>(choose("gap", name.get<std::string>(), gap_names()));
+  }
+  for (const auto& [column, name] : json.at("times").get<std::map<std::string, std::string>>()) {
+    provenance.times[column] =
+        static_cast<TimeSpelling>(choose("spelling", name, spelling_names()));
+  }
+  return provenance;
+}
+
+}  // namespace kriga
