@@ -22,7 +22,7 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
   if (rows.size() == 0) throw DataError("it has no values");
   BoundKernel bound =
       bind_kernel(*kernel_or_default(gp, rows.x).root(), rows.x, Binding::conditioned);
-  if (!gp.noise && rows.y_error.size() == 0 && !bound.program->has(Embedding::observation)) {
+  if (!gp.noise && rows.y_error.size() == 0 && !bound.program->has(&Family::is_white)) {
     throw UsageError(
         "without learning, the noise must be given: an sd, or 0 for exact values; error bars or a "
         "white term may stand for it");

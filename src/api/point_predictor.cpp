@@ -16,7 +16,7 @@ namespace {
 Factorization factorize_for_points(const Model& model) {
   constexpr Index most_rows = 20'000;
   const Specification& specification = model.specification();
-  if (specification.program->has(Embedding::features) || holds_function(model.kernel()) ||
+  if (specification.program->has(&Family::has_feature_map) || holds_function(model.kernel()) ||
       specification.recipe.gp.mean.callable()) {
     throw UnsupportedError("a point predictor takes no features term and no user's function");
   }

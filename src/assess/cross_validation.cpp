@@ -194,7 +194,7 @@ std::optional<CvOptions> stricter_folds(const Model& model) {
   const Inputs& x = model.specification().rows.x;
   const Index time = find_time_column(x.columns);
   if (time >= 0 && x.rows() >= 20 && distinct(x.values.col(time)).size() >= 10 &&
-      (model.specification().program->has(Embedding::circle) ||
+      (model.specification().program->has(&Family::is_periodic) ||
        x.columns[time].kind == ColumnKind::time ||
        hint_of(x.columns[time].name) == NameHint::time)) {
     return CvOptions{.forward = true};

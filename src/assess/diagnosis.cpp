@@ -35,13 +35,13 @@ std::vector<Cycle> cycles_in(const Specification& specification) {
   std::vector<Cycle> cycles;
   for (const Summand& summand : program.summands()) {
     const std::vector<Index> leaves = program.leaves_under(summand.node);
-    const auto with = [&](Embedding embedding) {
-      return std::ranges::any_of(
-          leaves, [&](Index leaf) { return program.leaves[leaf].family->embedding == embedding; });
+    const auto with = [&](Trait trait) {
+      return std::ranges::any_of(leaves,
+                                 [&](Index leaf) { return program.leaves[leaf].family->*trait; });
     };
-    const char* kind = with(Embedding::space)      ? "drifting"
-                       : with(Embedding::centered) ? "growing"
-                                                   : "steady";
+    const char* kind = with(&Family::is_local)   ? "drifting"
+                       : with(&Family::is_trend) ? "growing"
+                                                 : "steady";
     for (const Index leaf : leaves) {
       for (const Axis& axis : program.leaves[leaf].axes) {
         if (axis.period < 0) continue;

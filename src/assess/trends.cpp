@@ -50,8 +50,7 @@ std::vector<Trend> trends_of_terms(const Model& model) {
   for (std::size_t s = 0; s < summands.size(); ++s) {
     const std::vector<Index> leaves = program.leaves_under(summands[s].node);
     const Leaf& leaf = program.leaves[leaves.front()];
-    if (leaves.size() > 1 || leaf.family != find_family("linear") ||
-        leaf.axes.front().column >= x.values.cols()) {
+    if (leaves.size() > 1 || !leaf.family->is_line || leaf.axes.front().column >= x.values.cols()) {
       continue;
     }
     const Index count = std::ssize(leaf.axes);

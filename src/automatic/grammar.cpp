@@ -16,10 +16,6 @@ using Kernels = Grammar::Kernels;
 constexpr std::array<std::string_view, 4> smoothnesses = {"matern12", "matern32", "matern52",
                                                           "rbf"};
 
-Kernels summands_of(const ExpressionPointer& kernel) {
-  return kernel->kind == Expression::Kind::sum ? kernel->children : Kernels{kernel};
-}
-
 ExpressionPointer sum_of(const Kernels& summands) {
   return combine(Expression::Kind::sum, summands);
 }
@@ -31,21 +27,21 @@ ExpressionPointer replacing(Kernels summands, std::size_t position, ExpressionPo
   return sum_of(summands);
 }
 
-const Term* find_term(const Expression& summand, Embedding embedding) {
+const Term* find_term(const Expression& summand, Trait trait) {
   const Term* found = nullptr;
   for_each_term(summand, [&](const Term& term) {
-    if (found == nullptr && term.family->embedding == embedding) found = &term;
+    if (found == nullptr && term.family->*trait) found = &term;
   });
   return found;
 }
 
 const Term* periodic_in(const ExpressionPointer& summand) {
-  return find_term(*summand, Embedding::circle);
+  return find_term(*summand, &Family::is_periodic);
 }
 
 ExpressionPointer with_smoothness(const Expression& summand, std::string_view family) {
   return rewrite_terms(summand, [&](Term term) {
-    if (term.family->embedding == Embedding::space) term.family = find_family(family);
+    if (term.family->is_local) term.family = find_family(family);
     return term;
   });
 }
@@ -129,9 +125,9 @@ ExpressionPointer Grammar::timeless_term() const {
 }
 
 bool Grammar::is_smooth_in_time(const Expression& summand) const {
-  const Term* smooth = find_term(summand, Embedding::space);
+  const Term* smooth = find_term(summand, &Family::is_local);
   return smooth != nullptr && std::ranges::count(smooth->columns, time_) > 0 &&
-         find_term(summand, Embedding::circle) == nullptr;
+         find_term(summand, &Family::is_periodic) == nullptr;
 }
 
 /// A cycle already holds its first few overtones.
@@ -162,7 +158,7 @@ Kernels Grammar::fresh_starts(const ExpressionPointer& plain,
 
 Kernels Grammar::neighbors(const ExpressionPointer& kernel,
                            const std::vector<double>& periods) const {
-  const Kernels summands = summands_of(kernel);
+  const Kernels summands = outer_terms(kernel);
   Kernels moves;
   int smooth_terms = 0;
   int cycles = 0;
@@ -171,7 +167,7 @@ Kernels Grammar::neighbors(const ExpressionPointer& kernel,
   const ExpressionPointer line = on_time("linear");
   for (std::size_t i = 0; i < summands.size(); ++i) {
     const Expression& summand = *summands[i];
-    const Term* smooth = find_term(summand, Embedding::space);
+    const Term* smooth = find_term(summand, &Family::is_local);
     const bool on_all =
         smooth != nullptr && numbers_.size() > 1 && smooth->columns.size() == numbers_.size();
     if (summands.size() > 1 && !on_all) moves.push_back(replacing(summands, i, nullptr));
@@ -188,7 +184,7 @@ Kernels Grammar::neighbors(const ExpressionPointer& kernel,
         if (next < 0 || next >= std::ssize(smoothnesses)) continue;
         moves.push_back(replacing(summands, i, with_smoothness(summand, smoothnesses.at(next))));
       }
-    } else if (find_term(summand, Embedding::centered) != nullptr) {
+    } else if (find_term(summand, &Family::is_trend) != nullptr) {
       has_line = true;
     }
   }
@@ -212,7 +208,7 @@ Kernels Grammar::neighbors(const ExpressionPointer& kernel,
 }
 
 Kernels Grammar::short_term_choices(const ExpressionPointer& kernel) const {
-  const Kernels summands = summands_of(kernel);
+  const Kernels summands = outer_terms(kernel);
   std::vector<std::size_t> smooth;
   for (std::size_t i = 0; i < summands.size(); ++i) {
     if (is_smooth_in_time(*summands[i])) smooth.push_back(i);
@@ -221,7 +217,7 @@ Kernels Grammar::short_term_choices(const ExpressionPointer& kernel) const {
   if (smooth.size() < 2) choices.push_back(sum_of({kernel, short_term("matern12")}));
   if (smooth.empty()) return choices;
   const std::size_t fastest = std::ranges::min(smooth, {}, [&](std::size_t i) {
-    const Term& term = *find_term(*summands[i], Embedding::space);
+    const Term& term = *find_term(*summands[i], &Family::is_local);
     return term.columns.size() == 1 ? term.number("length", 0) : scale_.range;
   });
   for (const std::string_view family : smoothnesses) {
@@ -232,7 +228,7 @@ Kernels Grammar::short_term_choices(const ExpressionPointer& kernel) const {
 
 std::string Grammar::form_of(const Expression& kernel) const {
   std::vector<std::string> parts;
-  for (const ExpressionPointer& summand : summands_of(std::make_shared<const Expression>(kernel))) {
+  for (const ExpressionPointer& summand : outer_terms(std::make_shared<const Expression>(kernel))) {
     parts.push_back(print_formula(*without_values(*summand)));
     if (const Term* periodic = periodic_in(summand)) {
       parts.back() +=

@@ -73,7 +73,7 @@ class Search {
     for (Trial& trial : starting_points(learner_, program, count)) {
       trial.penalty = log_rows * static_cast<double>(trial.space->size()) / 2;
       for (const Leaf& leaf : program->leaves) {
-        if (leaf.family->takes("period")) trial.penalty += log_rows;
+        if (leaf.family->is_periodic) trial.penalty += log_rows;
       }
       starts.push_back(std::move(trial));
     }

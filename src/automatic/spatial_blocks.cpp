@@ -61,11 +61,8 @@ Folds sample_of_cells(const Matrix& places, const BlockSize& size) {
   return chosen;
 }
 
-Index roughness_rank(const Trial& trial) {
-  using enum Profile;
-  constexpr std::array roughest_first = {matern12, matern32, matern52};
-  return std::ranges::find(roughest_first, trial.program()->leaves.front().family->profile) -
-         roughest_first.begin();
+double smoothness_of(const Trial& trial) {
+  return trial.program()->leaves.front().family->smoothness;
 }
 
 }  // namespace
@@ -84,7 +81,7 @@ std::vector<Trial> by_smoothness(const std::vector<Trial>& trials) {
   for (const Trial& trial : trials) {
     if (std::ranges::find(best, trial.space, &Trial::space) == best.end()) best.push_back(trial);
   }
-  std::ranges::stable_sort(best, {}, roughness_rank);
+  std::ranges::stable_sort(best, {}, smoothness_of);
   return best;
 }
 

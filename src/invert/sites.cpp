@@ -67,7 +67,7 @@ PooledModel::PooledModel(const Model& model, const std::vector<std::vector<Index
   Vector theta = specification.theta;
   theta[theta.size() - 1] = 0;
   for (const Leaf& leaf : specification.program->leaves) {
-    if (leaf.family->embedding == Embedding::observation) theta[leaf.sd] = 0;
+    if (leaf.family->is_white) theta[leaf.sd] = 0;
   }
   const Problem problem{specification.program, std::make_shared<const Dataset>(std::move(pooled))};
   SolverReport choice = choose_solver(problem, {.noise_free = own.minCoeff() <= 1e-200});

@@ -86,6 +86,10 @@ ExpressionPointer combine(Expression::Kind kind, const std::vector<ExpressionPoi
   return std::make_shared<const Expression>(std::move(whole));
 }
 
+std::vector<ExpressionPointer> outer_terms(const ExpressionPointer& root) {
+  return root->kind == Expression::Kind::sum ? root->children : std::vector{root};
+}
+
 void for_each_term(const Expression& root, const std::function<void(const Term&)>& visit) {
   if (root.kind == Expression::Kind::term) visit(root.term);
   for (const ExpressionPointer& child : root.children) for_each_term(*child, visit);

@@ -68,6 +68,9 @@ ExpressionPointer make_factor(double factor);
 /// limits above.
 ExpressionPointer combine(Expression::Kind kind, const std::vector<ExpressionPointer>& parts);
 
+/// What the outermost sum adds; the root alone, if it is no sum.
+std::vector<ExpressionPointer> outer_terms(const ExpressionPointer& root);
+
 /// Both visit the terms from left to right.
 void for_each_term(const Expression& root, const std::function<void(const Term&)>& visit);
 ExpressionPointer rewrite_terms(const Expression& root, const std::function<Term(Term)>& rewrite);

@@ -5,6 +5,7 @@
 // where pair is a squared difference or a product. A family is a choice of those three.
 #pragma once
 
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,11 +46,27 @@ struct Family {
   std::string_view shape;
   std::vector<std::string> keywords;
 
+  bool is_white = embedding == Embedding::observation;  ///< A row's own variance, no part of f.
+  bool is_local = embedding == Embedding::space;        ///< Correlation fades with distance.
+  bool is_periodic = embedding == Embedding::circle;
+  bool is_trend = embedding == Embedding::centered;  ///< A polynomial in its columns.
+  bool is_line = is_trend && profile == Profile::identity;
+  bool compares_labels = embedding == Embedding::labels;
+  bool has_feature_map = embedding == Embedding::features;
+  /// Matérn's ν: the functions have every derivative of a lower order.
+  double smoothness = profile == Profile::matern12   ? 0.5
+                      : profile == Profile::matern32 ? 1.5
+                      : profile == Profile::matern52 ? 2.5
+                                                     : std::numeric_limits<double>::infinity();
+
   bool takes(std::string_view keyword) const;
   bool takes_columns() const {
     return embedding != Embedding::none && embedding != Embedding::observation;
   }
 };
+
+/// Such as `&Family::is_periodic`.
+using Trait = bool Family::*;
 
 std::span<const Family> families();
 const Family* find_family(std::string_view name);

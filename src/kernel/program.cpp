@@ -112,9 +112,8 @@ std::vector<Summand> Program::summands() const {
   return result;
 }
 
-bool Program::has(Embedding embedding) const {
-  return std::ranges::any_of(leaves,
-                             [&](const Leaf& leaf) { return leaf.family->embedding == embedding; });
+bool Program::has(Trait trait) const {
+  return std::ranges::any_of(leaves, [&](const Leaf& leaf) { return leaf.family->*trait; });
 }
 
 }  // namespace kriga

@@ -101,7 +101,7 @@ struct Program {
   std::vector<Index> outer_terms() const;
   std::vector<Summand> summands() const;
   std::vector<Index> leaves_under(Index node) const;
-  bool has(Embedding embedding) const;
+  bool has(Trait trait) const;
 };
 
 struct BoundKernel {

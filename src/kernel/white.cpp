@@ -22,7 +22,7 @@ Matrix diagonal_slopes(const TileProgram& kernel, const Points& x, const Wanted&
 Vector white_variance(const TileProgram& kernel, const Matrix& x) {
   const Program& program = kernel.program();
   Vector variance = Vector::Zero(x.rows());
-  if (!program.has(Embedding::observation)) return variance;
+  if (!program.has(&Family::is_white)) return variance;
   const Points observed = kernel.embed(x, Role::observation);
   const Points latent = kernel.embed(x, Role::function);
   // Summand by summand, so that a small white term is not lost beside a large signal.

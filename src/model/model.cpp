@@ -67,7 +67,7 @@ class Blend {
 bool learns_noise(const Specification& specification) {
   const Program& program = *specification.program;
   return !specification.recipe.gp.noise || std::ranges::any_of(program.leaves, [&](const Leaf& l) {
-    return l.family->embedding == Embedding::observation && !program.parameters[l.sd].fixed;
+    return l.family->is_white && !program.parameters[l.sd].fixed;
   });
 }
 
@@ -80,7 +80,7 @@ bool continues(const Dataset& grown, const Dataset& data) {
 }  // namespace
 
 bool is_noise_free(const Program& program, std::optional<double> noise, const Vector& y_error) {
-  return noise == 0 && !program.has(Embedding::observation) &&
+  return noise == 0 && !program.has(&Family::is_white) &&
          (y_error.size() == 0 || y_error.minCoeff() == 0);
 }
 

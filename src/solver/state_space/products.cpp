@@ -57,9 +57,9 @@ std::string obstacle_in(const Product& product) {
 
 }  // namespace
 
-const Leaf* Product::find(Embedding embedding) const {
-  const auto found = std::ranges::find(leaves, embedding,
-                                       [](const Leaf* leaf) { return leaf->family->embedding; });
+const Leaf* Product::find(Trait trait) const {
+  const auto found =
+      std::ranges::find_if(leaves, [&](const Leaf* leaf) { return leaf->family->*trait; });
   return found == leaves.end() ? nullptr : *found;
 }
 

@@ -14,7 +14,7 @@ struct Product {
   Index node = 0;  ///< The term of the outermost sum that it came from.
 
   /// The first leaf of this kind, or null.
-  const Leaf* find(Embedding embedding) const;
+  const Leaf* find(Trait trait) const;
 };
 
 struct ProductSum {

@@ -76,7 +76,7 @@ StateSpaceCost state_space_cost(const Problem& problem) {
   // Learning may sharpen a periodic term, which then needs more harmonics.
   Vector theta = problem.program->given_values();
   for (const Leaf& leaf : problem.program->leaves) {
-    if (leaf.family->embedding != Embedding::circle) continue;
+    if (!leaf.family->is_periodic) continue;
     const Index length = leaf.axes.front().length;
     if (!problem.program->parameters[length].fixed) theta[length] = std::min(theta[length], 0.35);
   }

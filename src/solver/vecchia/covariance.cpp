@@ -11,7 +11,7 @@ std::vector<Vector> own_variance_slopes(const TileProgram& kernel, const Matrix&
                                         const Wanted& wanted) {
   std::vector<Vector> slopes(wanted.size());
   if (wanted.empty()) return slopes;
-  if (kernel.program().has(Embedding::observation)) {
+  if (kernel.program().has(&Family::is_white)) {
     const Matrix white = white_variance_slopes(kernel, x, wanted);
     for (Index p = 0; p < white.cols(); ++p) {
       if (!white.col(p).isZero(0)) slopes[p] = white.col(p);

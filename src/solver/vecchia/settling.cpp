@@ -35,7 +35,7 @@ Rows midpoints(const Field& field, Index most) {
     rows.x.row(k) = (sites.x.row(site) + sites.x.row(nearest.front().site)) / 2;
     rows.basis.row(k) = sites.data->basis.row(sites.rows[sites.starts[site]]);
     for (const Leaf& leaf : field.covariance.kernel.program().leaves) {
-      if (leaf.family->embedding != Embedding::labels) continue;
+      if (!leaf.family->compares_labels) continue;
       for (const Axis& axis : leaf.axes) rows.x(k, axis.column) = sites.x(site, axis.column);
     }
   }
