@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "automatic/fit.hpp"
 #include "kriga/error.hpp"
@@ -27,23 +28,35 @@ Observations joined(Observations rows, const Observations& more) {
   return rows;
 }
 
-/// These columns of a table. A value that it lacks is the one that was assumed.
+/// These columns of a table. One that it lacks has the values that were assumed.
 Inputs completed(const Inputs& table, const std::vector<Column>& columns,
                  const std::vector<Assumption>& assumptions) {
   Inputs result(Matrix(table.rows(), std::ssize(columns)), columns);
   result.lines = table.lines;
   for (Index j = 0; j < result.values.cols(); ++j) {
-    auto values = result.values.col(j);
     const Index source = position_of(table.columns, columns[j].name);
-    const bool present = source < table.values.cols();
-    if (present) values = table.values.col(source);
-    if (present) result.columns[j] = table.columns[source];
-    if (present && !values.hasNaN()) continue;
-    const Vector assumed =
-        std::ranges::find(assumptions, columns[j].name, &Assumption::column)->expected(table);
-    values = present ? Vector(values.array().isNaN().select(assumed, values)) : assumed;
+    if (source < table.values.cols()) {
+      result.values.col(j) = table.values.col(source);
+      result.columns[j] = table.columns[source];
+    } else {
+      result.values.col(j) =
+          std::ranges::find(assumptions, columns[j].name, &Assumption::column)->expected(table);
+    }
   }
   return result;
+}
+
+/// A column that the new rows make an input needs a value of its kind in each of them.
+void require_values(const Inputs& table, const std::string& name) {
+  const auto values = table.values.col(position_of(table.columns, name));
+  for (Index i = 0; i < table.rows(); ++i) {
+    if (std::isfinite(values[i])) continue;
+    throw DataError(fmt::format(
+        "{}: '{}' now varies, and so becomes an input, but {}", row_name(table, i), name,
+        std::isnan(values[i])
+            ? "this row has no value for it; fill that in, or leave the row out"
+            : "this value is of another kind than the model's; fit all the rows again"));
+  }
 }
 
 Names broken_by(const Inputs& table, const std::vector<Assumption>& assumptions) {
@@ -68,17 +81,20 @@ std::string objection(const Specification& fitted, const Observations& more, Nam
 
 std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema& schema,
                                       Observations rows, const std::string& cause) {
-  // What concerns an input or the rows is found again.
-  const auto is_set_aside = [&](const std::string& name) {
-    return !name.empty() && position_of(schema.columns, name) == std::ssize(schema.columns);
-  };
   Screening screening{schema};
   screening.schema.columns = rows.x.columns;
+  // An input that is still constant is found again.
+  const auto stands = [&](const std::string& name) {
+    const auto rule = std::ranges::find(fitted.assumptions, name, &Assumption::column);
+    if (position_of(schema.columns, name) == std::ssize(schema.columns)) return !name.empty();
+    return rule != fitted.assumptions.end() && !rule->source.empty() &&
+           rule->departures(rows.x).isZero(0);
+  };
   for (const Assumption& assumption : fitted.assumptions) {
-    if (is_set_aside(assumption.column)) screening.assumptions.push_back(assumption);
+    if (stands(assumption.column)) screening.assumptions.push_back(assumption);
   }
   for (const Note& note : fitted.notes) {
-    if (is_set_aside(note.column)) screening.notes.push_back({note.text, note.column});
+    if (stands(note.column)) screening.notes.push_back({note.text, note.column});
   }
   screening.notes.push_back(
       {.text = fmt::format("the rows that were added {}, so the model was learned again", cause),
@@ -119,6 +135,7 @@ std::vector<std::shared_ptr<const Model>> update_models(
   std::erase_if(taken, [&](const std::string& name) {
     return position_of(first.schema.optional, name) == std::ssize(first.schema.optional);
   });
+  for (const std::string& name : taken) require_values(table, name);
   const Schema schema = first.schema.requiring(taken);
   std::vector<Observations> added = split_targets(table, y, y_error);
 

@@ -68,6 +68,11 @@ std::vector<Trend> trends_of_terms(const Model& model) {
                                 z95 * std::sqrt(rise.variance[a]) / steps[a]));
     }
   }
+  // Two terms on one input share its slope in a way that the data cannot tell.
+  const std::vector<Trend> all = trends;
+  std::erase_if(trends, [&](const Trend& trend) {
+    return std::ranges::count(all, trend.input, &Trend::input) > 1;
+  });
   return trends;
 }
 

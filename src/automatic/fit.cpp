@@ -53,8 +53,8 @@ bool learns_along(const GP& gp, const Inputs& x, Index column) {
   return std::ranges::any_of(program->leaves, [&](const Leaf& leaf) {
     return std::ranges::any_of(leaf.axes, [&](const Axis& axis) {
       const Index p = axis.length >= 0 ? axis.length : leaf.shape;
-      return axis.column == column && p >= 0 && !program->parameters[p].given &&
-             program->parameters[p].axes.size() <= 1;
+      return (axis.column == column || axis.longitude == column) && p >= 0 &&
+             !program->parameters[p].given && program->parameters[p].axes.size() <= 1;
     });
   });
 }
@@ -89,9 +89,7 @@ std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screenin
                                         Observations rows) {
   if (rows.size() == 0) throw DataError("it has no values");
   for (Index j = 0; j < rows.x.values.cols() && rows.size() > 1; ++j) {
-    const ColumnKind kind = rows.x.columns[j].kind;
-    if (kind == ColumnKind::latitude || kind == ColumnKind::longitude) continue;
-    if (is_constant(rows.x, j) && learns_along(recipe.gp, rows.x, j)) {
+    if (never_moves(rows.x, j) && learns_along(recipe.gp, rows.x, j)) {
       assume_constant(rows.x, j, screening);
     }
   }

@@ -131,6 +131,14 @@ bool is_constant(const Inputs& x, Index column) {
   return (x.values.col(column).array() == x.values(0, column)).all();
 }
 
+bool never_moves(const Inputs& x, Index column) {
+  for (Index j = 0; j < x.values.cols(); ++j) {
+    const bool counts = j == column || (is_place(x.columns[j]) && is_place(x.columns[column]));
+    if (counts && !is_constant(x, j)) return false;
+  }
+  return true;
+}
+
 Schema narrowed(Schema schema, std::vector<Index> kept) {
   std::ranges::sort(kept);
   for (const std::vector<Column> all = std::exchange(schema.columns, {}); const Index j : kept) {
@@ -165,32 +173,34 @@ Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs
   Directions directions(x);
   for (const auto& [looks, j] : queue) {
     const std::string& name = x.columns[j].name;
-    const bool stays = kept.empty() || (keep_inputs && looks != Looks::constant);
-    const Index twin = stays || looks == Looks::constant ? -1 : directions.twin_of(j);
-    if (stays || (twin < 0 && looks <= Looks::measured) ||
-        (twin < 0 && looks <= Looks::numbering && earns_its_place(j, kept, fullest, error_with))) {
-      kept.push_back(j);
-      directions.add(j);
-      continue;
-    }
-    if (looks == Looks::constant) {
-      assume_constant(x, j, result);
-    } else if (twin >= 0 && (looks != Looks::numbering || is_placeholder(name))) {
+    const Index twin = looks == Looks::constant ? -1 : directions.twin_of(j);
+    const bool stays =
+        kept.empty() || (keep_inputs && looks != Looks::constant) ||
+        (twin < 0 && (looks <= Looks::measured || (looks <= Looks::numbering &&
+                                                   earns_its_place(j, kept, fullest, error_with))));
+    const std::size_t assumed = result.assumptions.size();
+    if (twin >= 0 && (stays || looks != Looks::numbering || is_placeholder(name))) {
       result.assumptions.push_back(Assumption::in_step(x, j, twin));
       result.notes.push_back(
           {fmt::format("'{}' says the same as '{}', so their effects cannot be told apart; "
                        "predictions where they part are widened, and marked outside",
                        name, x.columns[twin].name),
            name, true});
-    } else {
+    } else if (!stays && looks == Looks::constant) {
+      assume_constant(x, j, result);
+    } else if (!stays) {
       result.notes.push_back(
           {fmt::format("'{}' looks like {}, and is not used; --x or keep_inputs would keep it",
                        name, looks == Looks::naming ? "an identifier" : "a row number"),
            name, true});
-      continue;
     }
-    result.schema.optional.push_back(x.columns[j]);
-    result.schema.optional_positions.push_back(j);
+    if (stays) {
+      kept.push_back(j);
+      directions.add(j);
+    } else if (result.assumptions.size() > assumed) {
+      result.schema.optional.push_back(x.columns[j]);
+      result.schema.optional_positions.push_back(j);
+    }
   }
   result.schema = narrowed(result.schema, kept);
   return result;

@@ -33,5 +33,7 @@ void assume_constant(const Inputs& x, Index column, Screening& screening);
 Schema narrowed(Schema schema, std::vector<Index> kept);
 
 bool is_constant(const Inputs& x, Index column);
+/// The same, but a latitude or a longitude moves if the other does.
+bool never_moves(const Inputs& x, Index column);
 
 }  // namespace kriga

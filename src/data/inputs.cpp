@@ -223,7 +223,7 @@ Inputs Schema::match_with_optional(const Inputs& x) const {
     table.values.col(j) = x.values.col(source);
     if (!x.columns.empty()) convert(table, j, &x.columns[source], true);
     for (double& value : table.values.col(j)) {
-      if (fault_in(value, table.columns[j]) != nullptr) value = missing;
+      if (std::isfinite(value) && fault_in(value, table.columns[j]) != nullptr) value = missing;
     }
   }
   return table;

@@ -45,7 +45,8 @@ struct Schema {
   Inputs match(const Inputs& x) const;
   /// The same, with only the labels checked.
   Inputs select(const Inputs& x) const;
-  /// `match`, and then the optional columns, with NaN for whatever `x` lacks of those.
+  /// `match`, and then the optional columns, with NaN for whatever `x` lacks of those. Infinity
+  /// there stands for a value of another kind, such as a word among numbers.
   Inputs match_with_optional(const Inputs& x) const;
   /// With these optional columns among the others, in the order of the first table.
   Schema requiring(const std::vector<std::string>& names) const;

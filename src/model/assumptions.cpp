@@ -10,9 +10,10 @@ namespace kriga {
 
 Assumption Assumption::constant(const Inputs& x, Index column) {
   const double value = x.values(0, column);
-  // A number may come back from single precision; a date's size says nothing of its rounding.
-  const double rounding = x.columns[column].kind == ColumnKind::number ? 1e-7 : 1e-12;
-  return {x.columns[column].name, value, rounding * std::abs(value)};
+  // A number may come back from single precision, but the next lot's number is another one. A
+  // date's size says nothing of its rounding.
+  const double rounding = x.columns[column].kind == ColumnKind::time ? 1e-12 : 1e-7;
+  return {x.columns[column].name, value, std::min(rounding * std::abs(value), 0.25)};
 }
 
 Assumption Assumption::in_step(const Inputs& x, Index column, Index source) {
@@ -37,12 +38,13 @@ Vector Assumption::expected(const Inputs& table) const {
 
 Vector Assumption::departures(const Inputs& table) const {
   const Index j = position_of(table.columns, column);
-  const bool is_label = table.columns[j].kind == ColumnKind::label;
+  const ColumnKind kind = table.columns[j].kind;
   return (table.values.col(j) - expected(table)).unaryExpr([&](double gap) {
+    if (kind == ColumnKind::longitude) gap = std::remainder(gap, 360);
     const double excess = std::abs(gap) - tolerance;
     if (!(excess > 0)) return 0.0;
     const double share = spread > 0 ? std::tanh(excess / spread) : 1;
-    return is_label ? 1 : std::copysign(share, gap);
+    return kind == ColumnKind::label ? 1 : std::copysign(share, gap);
   });
 }
 

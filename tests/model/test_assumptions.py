@@ -83,3 +83,34 @@ def test_update_takes_a_value_that_only_an_automatic_scale_had_ruled_out(rng):
         assert np.isfinite(post.update([4.7], [-0.05]).predict([4.7]).mean).all()
     with pytest.raises(kriga.DataError, match=r"row 0, .* its logarithm"):
         kriga.fit(x, y, transform="log").update([4.7], [-0.05])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "options"),
+    [
+        ({"lot": 45001234}, {"lot": 45001235}, {}),
+        ({"lat": 53.0, "lon": -8.0}, {"lat": 53.0, "lon": -7.0}, {"lat_lon": ("lat", "lon")}),
+    ],
+)
+def test_the_next_lot_or_another_place_is_new(rng, first, second, options):
+    rows, y = machines(rng)
+    old, new = rows[["a"]][:50].assign(**first), rows[["a"]][50:].assign(**second)
+    post = kriga.fit(old, y[:50], **options)
+    assert post.predict(new).sd_f.min() > y[:50].std()
+    assert post.update(new, y[50:]).predict(new).score(y[50:]).rmse < 0.1
+
+
+def test_inputs_in_step_are_watched_even_if_both_are_kept(rng):
+    X = rng.uniform(0, 1, (60, 2))
+    X[:30, 1] = 2 * X[:30, 0] - 0.5
+    y = np.sin(6 * X[:, 0]) + X[:, 1] + rng.normal(0, 0.02, 60)
+    post = kriga.fit(X[:30], y[:30], keep_inputs=True).update(X[30:], y[30:])
+    assert_allclose(post.predict(X).mean, kriga.fit(X, y).predict(X).mean, atol=1e-3)
+
+
+def test_update_invents_no_value_for_a_column_that_starts_to_vary(rng):
+    rows, y = machines(rng)
+    post = kriga.fit(rows[:50], y[:50])
+    rows.loc[60, "machine"] = None
+    with pytest.raises(kriga.DataError, match=r"row 10: 'machine' now varies.* no value"):
+        post.update(rows[50:], y[50:])
