@@ -2,6 +2,7 @@
 #include <nanobind/stl/tuple.h>
 
 #include "bindings.hpp"
+#include "data/missing_code.hpp"
 #include "table/cell.hpp"
 #include "table/codes.hpp"
 #include "table/text_column.hpp"
@@ -26,6 +27,10 @@ void bind_table(nb::module_& module) {
     table::refuse_missing_code(name, std::span(values.data(), values.size()),
                                std::span(known.data(), known.size()), real);
   });
+  module.def("find_missing_code", [](const Vector& values, const std::vector<double>& real) {
+    return find_missing_code(std::span(values.data(), values.size()), {}, real);
+  });
+  module.def("unreadable", &table::unreadable);
   module.def("is_missing", &table::is_missing);
   module.def("unguarded", &table::unguarded);
   module.def(

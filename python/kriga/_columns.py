@@ -32,7 +32,7 @@ class Read(NamedTuple):
 def read_column(name: str, cells: Any, like: Column | None = None, optional: bool = False) -> Read:
     """The column as the kind of the model's column `like`, or else as what it holds.
 
-    Where it is `optional`, text of another kind is NaN.
+    Where it is `optional`, text of another kind is infinite.
     """
     array = _cells(name, cells)
     if like is None and is_categorical(cells):

@@ -22,6 +22,7 @@ from ._core import (
     TimeSpelling,
     inputs_from_rows,
     unguarded,
+    unreadable,
 )
 from ._warnings import warn
 from .errors import DataError, UsageError
@@ -57,7 +58,7 @@ def as_training_inputs(x: Table, lat_lon: LatLon | None) -> tuple[Inputs, Proven
 
 def as_targets(y: Table, wanted: Sequence[str] = ()) -> Targets:
     """The columns of `y`; only the `wanted` ones, if it has them all."""
-    columns = _named_columns(y)
+    columns = _named_columns(y, wanted)
     if not columns:
         return Targets(matrix(y, "y"), [])
     if wanted and all(name in columns for name in wanted):
@@ -75,7 +76,7 @@ def _has_labels(columns: Sequence[Column]) -> bool:
     return any(column.kind is ColumnKind.label for column in columns)
 
 
-def _named_columns(table: Table) -> dict[str, Any] | None:
+def _named_columns(table: Table, exact: Sequence[str] = ()) -> dict[str, Any] | None:
     if isinstance(table, Mapping):
         keys = list(table)
     elif isinstance(table, np.ndarray):
@@ -88,7 +89,7 @@ def _named_columns(table: Table) -> dict[str, Any] | None:
         keys = list(getattr(table, "column_names", table.columns))
     else:
         return None
-    names = [unguarded(str(key)) for key in keys]
+    names = [name if name in exact else unguarded(name) for name in map(str, keys)]
     if len(set(names)) < len(names):
         raise DataError(f"two columns are named '{max(names, key=names.count)}'")
     return {name: table[key] for name, key in zip(names, keys, strict=True)}
@@ -103,13 +104,13 @@ def _read(
         return inputs_from_rows(x)
     if isinstance(x, Inputs):
         return x
-    if (columns := _named_columns(x)) is None:
+    if (columns := _named_columns(x, [column.name for column in like])) is None:
         return _by_position(x, like, optional, known)
     lacking = [column.name for column in like if column.name not in columns]
     if lacking and not all(re.fullmatch(r"x\d+", column.name) for column in like):
         raise DataError(f"the model needs a column '{lacking[0]}', and X has {list(columns)}")
     if lacking or not like:  # A model of unnamed columns takes a frame's by position.
-        return [read_column(name, cells) for name, cells in columns.items()]
+        return _in_order(columns, optional if len(columns) > len(like) else ())
     read = [read_like(column, columns, known, in_frame=True) for column in like]
     return read + [_read_optional(c, columns, known) for c in optional if c.name in columns]
 
@@ -143,16 +144,30 @@ def read_like(
 
 
 def _read_optional(like: Column, columns: Mapping[str, Any], known: Provenance | None) -> Read:
-    """What cannot be read as the column's kind is NaN."""
+    """What is there but cannot be read as the column's kind is infinite."""
     try:
         return read_like(like, columns, known, in_frame=True, optional=True)
     except DataError as error:
-        warn([f"{error}. Until then it is passed over"])
-        return Read(np.full(np.size(columns[like.name]), np.nan), like)
+        warn([f"{error}. Until then it counts as changed"])
+    name = like.name
+    codes, column, _ = read_column(name, columns[name], Column(name, ColumnKind.label, []))
+    labels = column.labels
+    return Read(np.array([k if np.isnan(k) else unreadable(labels[int(k)]) for k in codes]), like)
+
+
+def _in_order(columns: Mapping[str, Any], watched: Sequence[Column]) -> list[Read]:
+    """Each column as what it holds, but for the numbers that a model watches by their position."""
+    places = {column.name for column in watched if column.kind is ColumnKind.number}
+    return [
+        _read_optional(Column(name, ColumnKind.number, []), columns, None)
+        if f"x{j}" in places
+        else read_column(name, cells)
+        for j, (name, cells) in enumerate(columns.items())
+    ]
 
 
 def _are_whole(days: Array) -> bool:
-    return not np.any(days % 1 > 0)
+    return not np.any(days > np.floor(days))
 
 
 def _by_position(
@@ -183,7 +198,7 @@ def _by_position(
             f"the model takes {', '.join(names)}: give a frame with those columns, or just them in "
             f"that order, not {len(cells)} unnamed ones"
         )
-    read = [read_column(name, values) for name, values in numbered.items()]
+    read = _in_order(numbered, optional)
     kinds = {column.kind for _, column, _ in read}
     if ColumnKind.label in kinds or (ColumnKind.time in kinds and not like):
         return read

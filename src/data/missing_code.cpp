@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <functional>
+#include <iterator>
 #include <limits>
 #include <string>
 #include <vector>
@@ -15,10 +16,14 @@ namespace {
 /// Fills this large are many (1e20, 9.96921e36, the greatest float), so their digits say nothing.
 constexpr double huge_fill = 1e20;
 
-/// The ends of the integer types, the null of well logs, and the neighbours of 9999.
-constexpr auto other_codes =
-    std::to_array<double>({-9, -9.9, -99, 99, -999.25, -9998, 9998, -32768, -32767, 32767, 65535,
-                           -2147483648.0, -2147483647, 2147483647, 4294967295});
+/// So many far values that do not look like codes cannot hide one that does.
+constexpr std::size_t most_strays = 3;
+
+/// The ends of the integer types, the null of well logs, the neighbours of 9999, and the limits of
+/// Campbell's loggers.
+constexpr auto other_codes = std::to_array<double>(
+    {-9, -9.9, -99, 99, -999.25, -9998, 9998, -7999, 7999, -6999, 6999, -32768, -32767, 32767,
+     65535, -2147483648.0, -2147483647, 2147483647, 4294967295});
 
 /// A value may have been stored as a float.
 bool is_among(double value, std::span<const double> codes) {
@@ -50,7 +55,6 @@ bool has_look_of_code(double value) {
 /// The gap must exceed the size and the reach of their upper half, so that 999 is no code beside
 /// 990, and dwarf each step there, so that it is none after 9 and 99 or at the end of a long tail.
 bool stands_apart(double code, std::span<const double> others) {
-  if (others.size() < 2) return false;
   const auto half = others.subspan((others.size() - 1) / 2);
   double widest_step = 0;
   for (std::size_t k = 1; k < half.size(); ++k)
@@ -60,18 +64,31 @@ bool stands_apart(double code, std::span<const double> others) {
          std::max({std::abs(half.back()), half.back() - half.front(), steps * widest_step});
 }
 
+/// Whether one of the outermost finite values has the look of a code. It spares most columns a
+/// sort.
+bool may_hold_code(std::span<const double> values) {
+  double above = std::numeric_limits<double>::infinity();
+  double below = -above;
+  for (std::size_t peeled = 0; peeled <= most_strays; ++peeled) {
+    double least = above;
+    double greatest = below;
+    for (const double value : values) {
+      if (value > below && value < least) least = value;
+      if (value < above && value > greatest) greatest = value;
+    }
+    if (has_look_of_code(least) || has_look_of_code(greatest)) return true;
+    below = least;
+    above = greatest;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::optional<double> find_missing_code(std::span<const double> values,
                                         std::span<const double> known,
                                         std::span<const double> real) {
-  double least = std::numeric_limits<double>::infinity();
-  double greatest = -least;
-  for (const double value : values) {
-    least = value < least ? value : least;
-    greatest = value > greatest ? value : greatest;
-  }
-  if (!has_look_of_code(least) && !has_look_of_code(greatest)) return {};
+  if (!may_hold_code(values)) return {};
 
   const auto is_suspect = [&](double value) {
     return has_look_of_code(value) && !is_among(value, real) &&
@@ -85,14 +102,29 @@ std::optional<double> find_missing_code(std::span<const double> values,
   for (const double sign : {-1.0, 1.0}) {
     std::ranges::transform(all, all.begin(), std::negate());
     std::ranges::sort(all);
-    all.erase(std::unique(all.begin(), all.end()), all.end());
-    std::size_t first = all.size();
-    while (first > 1 && is_suspect(sign * all[first - 1])) --first;
-    for (std::size_t k = first; k < all.size(); ++k) {
+    std::vector<double> levels;
+    std::ranges::unique_copy(all, std::back_inserter(levels));
+    std::optional<double> code;
+    std::optional<double> found;
+    // The levels from k up are set against those below, and the innermost code is the one named.
+    for (std::size_t k = levels.size(), strays = 0; k-- > 1;) {
+      const double level = levels[k];
+      if (is_suspect(sign * level)) {
+        code = sign * level;
+      } else if (++strays > most_strays || 10 * strays > k) {
+        break;
+      }
       // However wide a quantity that is never negative may range, -999 is no part of it.
-      const bool only_negative = sign < 0 && all[k] >= 99 && all[k - 1] <= 0 && all[k] != -all[0];
-      if (only_negative || stands_apart(all[k], std::span(all).first(k))) return sign * all[k];
+      const bool only_negative =
+          sign < 0 && strays == 0 && level >= 99 && levels[k - 1] <= 0 && level != -levels[0];
+      // One level gives no scale, and strays may be a second cluster: then only rarity tells.
+      const bool rare = 7 * (all.end() - std::ranges::lower_bound(all, level)) <= std::ssize(all);
+      const bool may_be_apart = rare || (k > 1 && strays == 0);
+      if (only_negative || (may_be_apart && stands_apart(level, std::span(levels).first(k)))) {
+        found = code;
+      }
     }
+    if (found) return found;
   }
   return {};
 }

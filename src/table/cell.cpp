@@ -135,6 +135,10 @@ bool is_placeholder(std::string_view cell) {
   return std::ranges::find(placeholders, cell) != placeholders.end();
 }
 
+double unreadable(std::string_view cell) {
+  return is_placeholder(cell) ? no_number : std::numeric_limits<double>::infinity();
+}
+
 double read_number(std::string_view cell, DecimalMark mark) {
   const double plain = mark == DecimalMark::point ? plain_number(cell) : no_number;
   return std::isnan(plain) ? decorated_number(cell, mark) : plain;

@@ -26,6 +26,10 @@ std::string_view glued_suffix(std::string_view cell);
 /// A mark such as "-" or "none", which is no value among numbers but may be a label among labels.
 bool is_placeholder(std::string_view cell);
 
+/// What a cell that is no number or time counts as among them: NaN if it is a placeholder, and
+/// otherwise infinity, which differs from every value.
+double unreadable(std::string_view cell);
+
 /// The finite number that a cell is under this decimal mark, or NaN. Digits may be grouped in
 /// threes by the other mark, a blank or an apostrophe.
 double read_number(std::string_view cell, DecimalMark mark);

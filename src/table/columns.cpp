@@ -174,7 +174,9 @@ Table::Reader Table::reader_of(Column& column, std::size_t position) const {
   options_.note(
       fmt::format("{} is read with the time of day in {}", where.column, shown(names_[*clock])));
   const Reader hour = from_row(surveys_[*clock].time_reader(place(*clock), options_), *clock);
-  return [day, hour](const Record& row) { return day(row) + hour(row); };
+  return [this, day, hour, clock](const Record& row) {
+    return is_absent(row.cells[*clock], options_) ? absent : day(row) + hour(row);
+  };
 }
 
 Table::Reader Table::reader_of(Request& request, std::size_t position) const {
@@ -183,8 +185,8 @@ Table::Reader Table::reader_of(Request& request, std::size_t position) const {
     return reader_of(request.column, position);
   } catch (const DataError& error) {
     if (!request.optional) throw;
-    options_.note(fmt::format("{}. Until then it is passed over", error.what()));
-    return [](const Record&) { return absent; };
+    options_.note(fmt::format("{}. Until then it counts as changed", error.what()));
+    return from_row(unreadable, position);
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <unordered_map>
 
 #include "table/cell.hpp"
@@ -143,7 +142,10 @@ CellReader Survey::number_reader(const Place& place, const Options& options,
     options.note(fmt::format("{} is read as a number; for codes, {}", place.cell(padded_),
                              place.as_labels()));
   }
-  return [mark](std::string_view cell) { return read_number(cell, mark); };
+  return [mark](std::string_view cell) {
+    const double value = read_number(cell, mark);
+    return std::isnan(value) ? unreadable(cell) : value;
+  };
 }
 
 CellReader Survey::time_reader(const Place& place, const Options& options) const {
@@ -152,7 +154,7 @@ CellReader Survey::time_reader(const Place& place, const Options& options) const
   const auto read = [order, read_digits](std::string_view cell) {
     auto time = read_time(cell);
     if (!time) time = read_digits(cell);
-    return time ? time->days.at(order) : std::numeric_limits<double>::quiet_NaN();
+    return time ? time->days.at(order) : unreadable(cell);
   };
   if (is_terse()) {
     options.note(fmt::format("{} is read as {}", place.cell(terse_date_),
@@ -165,8 +167,13 @@ CellReader Survey::time_reader(const Place& place, const Options& options) const
 
 CellReader label_reader(std::vector<std::string>& labels) {
   std::unordered_map<std::string, std::size_t> positions;
-  for (const std::string& label : labels) positions.emplace(label, positions.size());
+  for (std::size_t k = 0; k < labels.size(); ++k) {
+    positions[labels[k]] = k;
+    positions.emplace(composed(unguarded(trimmed(labels[k]))), k);
+  }
   return [&labels, positions = std::move(positions)](std::string_view cell) mutable {
+    const auto exact = positions.find(std::string(cell));
+    if (exact != positions.end()) return static_cast<double>(exact->second);
     const auto [entry, added] = positions.try_emplace(composed(cell), labels.size());
     if (added) labels.push_back(entry->first);
     return static_cast<double>(entry->second);

@@ -80,7 +80,8 @@ class Survey {
   TimeSurvey terse_times_;
 };
 
-/// Gives positions in `labels`, which gains those that it lacks.
+/// Gives positions in `labels`, which gains those that it lacks. A model may hold a label as it was
+/// typed, such as "a ": a cell is that one if it reads the same, and no other is its very text.
 CellReader label_reader(std::vector<std::string>& labels);
 
 }  // namespace kriga::table

@@ -54,7 +54,7 @@ class Table {
   struct Request {
     Column column;   ///< Found by its name and read as its kind. It gains the labels that it lacks.
     double* values;  ///< Room for `rows()` of them; NaN stands for a missing cell.
-    bool optional = false;  ///< Then what cannot be read is missing, and no error.
+    bool optional = false;  ///< Then what cannot be read is infinite, and no error.
   };
   /// Returns the line of each row.
   std::vector<Index> read(std::span<Request> requests);

@@ -15,22 +15,23 @@ using Cells = std::vector<std::optional<std::string_view>>;
 
 Cells cleaned(std::span<const std::optional<std::string_view>> given, const Column& column) {
   Cells cells(given.begin(), given.end());
+  const std::set<std::string_view> own(column.labels.begin(), column.labels.end());
   for (auto& cell : cells) {
     if (!cell) continue;
-    const std::string_view text = unguarded(trimmed(*cell));
-    const bool gap = is_missing(text) && std::ranges::count(column.labels, text) == 0;
+    const std::string_view text = own.contains(*cell) ? *cell : unguarded(trimmed(*cell));
+    const bool gap = is_missing(text) && !own.contains(text);
     cell = gap ? std::nullopt : std::optional(text);
   }
   return cells;
 }
 
 void add_labels(const Cells& cells, std::vector<std::string>& labels) {
-  std::set<std::string> unseen;
+  const auto known = std::ssize(labels);
+  const CellReader add = label_reader(labels);
   for (const auto& cell : cells) {
-    if (cell) unseen.insert(composed(*cell));
+    if (cell) add(*cell);
   }
-  for (const std::string& label : labels) unseen.erase(label);
-  labels.insert(labels.end(), unseen.begin(), unseen.end());
+  std::sort(labels.begin() + known, labels.end());
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ struct TextRequest {
   std::string place;  ///< What messages call the column.
   Column column;      ///< Its labels are never taken for a missing value, even NA.
   bool kind_is_known = false;
-  bool optional = false;  ///< Then a cell of another kind is missing, and no error.
+  bool optional = false;  ///< Then a cell of another kind is infinite, and no error.
 };
 
 struct TextColumn {

@@ -23,9 +23,10 @@ Values steps(double from, double to) {
 }
 
 TEST(MissingCode, IsFoundFarFromTheRest) {
-  for (const double code : {-999.0, -9999.0, -99.9, double{-99.9F}, 9999.0, 999.9, 99.0, -999.25,
-                            -8888.0, -32768.0, 99999999.0, 9.96921e36, 1e20, -3.4028235e38}) {
-    EXPECT_EQ(code_in(steps(-20, 35), {code, NAN}), code);
+  for (const double code :
+       {-999.0, -9999.0, -99.9, double{-99.9F}, 9999.0, 999.9, 99.0, -999.25, -8888.0, -7999.0,
+        -6999.0, -32768.0, 99999999.0, 9.96921e36, 1e20, -3.4028235e38}) {
+    EXPECT_EQ(code_in(steps(-20, 35), {code, NAN, INFINITY}), code);
   }
   EXPECT_EQ(code_in(steps(0, 360), {999}), 999);
   EXPECT_EQ(code_in(steps(0, 1e6), {-999}), -999);
@@ -37,6 +38,20 @@ TEST(MissingCode, NeitherHidesAnother) {
   EXPECT_EQ(code_in(steps(-1, 1), {-999, -9999}, {-999}), -9999);
   EXPECT_EQ(code_in(steps(-1, 1), {-999, -9999}, {-9999}), -999);
   EXPECT_EQ(code_in(steps(-1, 1), {-999, -9999}, {-9999, -999}), std::nullopt);
+}
+
+TEST(MissingCode, AFewStraysDoNotHideOne) {
+  for (const double stray : {-998.0, -500.0, -1200.0}) {
+    EXPECT_EQ(code_in(steps(-1, 1), {-999, stray}), -999);
+  }
+  EXPECT_EQ(code_in(steps(-1, 1), steps(-999, -900)), std::nullopt);
+}
+
+TEST(MissingCode, BesideOneLevelItMustBeRare) {
+  for (const double level : {0.0, 20.0, 100.0}) {
+    EXPECT_EQ(code_in(Values(20, level), {999}), 999);
+    EXPECT_EQ(code_in(Values(20, level), Values(5, 999)), std::nullopt);
+  }
 }
 
 TEST(MissingCode, NewValuesAreJudgedBesideTheKnown) {

@@ -152,6 +152,38 @@ def test_any_text_is_a_label_once_it_is_declared_one():
     assert not post.predict({"k": text}).outside.any()
 
 
+def test_labels_that_a_model_holds_as_typed_still_match():
+    typed = kriga._core.Column(
+        "k", kriga._core.ColumnKind.label, ["a ", "'=b", "c ", "c", "e\u0301"]
+    )
+    x = kriga._core.Inputs(np.arange(5.0)[:, None], [typed])
+    post = kriga.GP("category", noise=0.1).condition(x, Y[:5])
+    for text in (typed.labels, ["a", "=b", "c ", " c", "\u00e9"]):
+        assert_array_equal(post.predict({"k": text}).mean, post.predict(x).mean)
+
+
+@pytest.mark.parametrize("constant", [1, "2024-01-31"])
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.filterwarnings("ignore:.*the same in every row")
+def test_text_in_a_watched_column_is_a_change(constant, named):
+    def table(cells):
+        rows = np.array(list(zip(cells, X[:, 0], strict=False)), dtype=object)
+        return {"machine": rows[:, 0], "x": rows[:, 1]} if named else rows
+
+    post, new = kriga.fit(table([constant] * 12), Y), table([constant, "2b", None, "-"])
+    assert post.predict(new).outside.tolist() == [False, True, False, False]
+    with pytest.raises(kriga.DataError, match=r"machine|x0"):
+        post.update(new, Y[:4])
+
+
+@pytest.mark.filterwarnings("ignore:.*the same in every row")
+def test_dates_in_a_watched_column_of_numbers_are_a_change():
+    post = kriga.fit({"x": X[:, 0], "lot": [1] * 12}, Y)
+    with pytest.warns(kriga.KrigaWarning, match="counts as changed"):
+        result = post.predict({"x": X[:2, 0], "lot": np.array([DAYS[0], "NaT"], DAYS.dtype)})
+    assert result.outside.tolist() == [True, False]
+
+
 def test_what_is_assumed_of_text_is_a_warning_at_the_callers_line():
     with pytest.warns(kriga.KrigaWarning, match="'007' is read as a number") as caught:
         GP.condition({"code": ["007", "012", "100"] * 4}, Y)

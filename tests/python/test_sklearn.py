@@ -206,3 +206,9 @@ def test_it_works_in_pipelines_searches_and_workers():
     assert search.best_index_ == 1
     assert_allclose(pickle.loads(pickle.dumps(search)).predict(NEW), search.predict(NEW))
     assert cross_val_score(pipeline, X, Y[:, 0], cv=2, n_jobs=2).min() > 0.8
+
+
+def test_a_code_for_no_value_is_taken_with_a_warning():
+    with pytest.warns(kriga.KrigaWarning, match="-999 in X or y .* taken as measured"):
+        model = Ours().fit(X[:30], np.r_[Y[:29, 0], -999])
+    assert model.posteriors_[0].training_targets[-1] == -999

@@ -265,7 +265,7 @@ TEST_F(TableReading, ColumnsThatNobodyAskedForDoNotCostMostRows) {
 }
 
 TEST_F(TableReading, AnOptionalColumnCostsNoRow) {
-  Table table = open("x,dose,k,day\n1,5,a,01/02/2024\n2,high,,01/03/2024\n");
+  Table table = open("x,dose,k,day\n1,5,a,01/02/2024\n2,high,,01/03/2024\n3,-,b,\n");
   Observations data = table::read(
       table,
       {.inputs = {{"x"}},
@@ -273,7 +273,7 @@ TEST_F(TableReading, AnOptionalColumnCostsNoRow) {
            {"dose"}, {"absent"}, {"k", ColumnKind::label, {"b", "a"}}, {"day", ColumnKind::time}}});
   keep_observed(data, table, {}, nullptr);
   const Matrix gaps_as_nine = data.x.values.array().isNaN().select(9, data.x.values);
-  EXPECT_EQ(gaps_as_nine, (Matrix{{1, 5, 1, 9}, {2, 9, 9, 9}}));
+  EXPECT_EQ(gaps_as_nine, (Matrix{{1, 5, 1, INFINITY}, {2, INFINITY, 9, INFINITY}, {3, 9, 0, 9}}));
   EXPECT_THAT(notes, HasSubstr("--dates"));
 }
 

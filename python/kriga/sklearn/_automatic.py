@@ -70,12 +70,13 @@ def _fitted_kernel(posterior: Posterior) -> FittedKernel:
 class AutomaticFit:
     """`y` is (n, targets), and `errors` holds its known sds, or is None."""
 
-    def __init__(self, X: Array, y: Array, errors: Array | None) -> None:
+    def __init__(self, X: Array, y: Array, errors: Array | None, real: list[float]) -> None:
         if errors is None:
-            whole = fit(X, y)
+            whole = fit(X, y, real_values=real)
             self.posteriors = [whole.target(j) for j in range(y.shape[1])]
         else:
-            self.posteriors = [fit(X, *columns) for columns in zip(y.T, errors.T, strict=True)]
+            pairs = zip(y.T, errors.T, strict=True)
+            self.posteriors = [fit(X, *pair, real_values=real) for pair in pairs]
         self._kernels = [_fitted_kernel(posterior) for posterior in self.posteriors]
 
     @property

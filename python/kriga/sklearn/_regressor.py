@@ -13,7 +13,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
 from .._arrays import Array
+from .._core import find_missing_code
 from .._posterior import Posterior
+from .._warnings import warn
 from ..errors import UnsupportedError
 from ._automatic import AutomaticFit
 from ._given import GivenKernel
@@ -21,6 +23,16 @@ from ._snapshot import Snapshot
 from ._translation import UntranslatableError
 
 _DEFAULT_ALPHA = 1e-10
+
+
+def _warn_of_codes(X: Array, y: Array) -> list[float]:
+    """Values such as -999, which `kriga.fit` would refuse and scikit-learn takes as measured."""
+    codes: list[float] = []
+    while found := {find_missing_code(column, codes) for column in (*X.T, *y.T)} - {None}:
+        codes += sorted(code for code in found if code is not None)
+    advice = "looks like a code for no value, and is taken as measured. If it is one, drop its rows"
+    warn([f"{code:.10g} in X or y {advice}" for code in codes])
+    return codes
 
 
 class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # type: ignore[misc]
@@ -104,7 +116,7 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
         return model.posterior.alpha()
 
     def _fit_automatically(self, X: Array, y: Array, errors: Array | None) -> Array:
-        self._model = model = AutomaticFit(X, y, errors)
+        self._model = model = AutomaticFit(X, y, errors, _warn_of_codes(X, y))
         self.kernel_ = clone(model.kernel)
         self.log_marginal_likelihood_value_ = np.sum(
             [posterior.log_marginal_likelihood for posterior in model.posteriors]
