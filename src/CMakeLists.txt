@@ -16,8 +16,8 @@ function(kriga_add_folders target)
 endfunction()
 
 kriga_add_folders(kriga numeric data kernel solver solver/dense solver/weight_space
-                        solver/state_space solver/vecchia learn model assess store
-                        automatic invert api)
+                        solver/state_space solver/vecchia inference learn model assess
+                        store automatic invert api)
 
 # GCC interleaves independent chains of SIMD steps only when asked to.
 set_source_files_properties(kernel/tile_operations_simd.cpp PROPERTIES COMPILE_OPTIONS

@@ -63,11 +63,11 @@ LikelihoodGradient likelihood(const GP& gp, Inputs x, Vector y, const ConditionO
       request.wanted.push_back(!parameter.fixed);
     request.wanted.push_back(true);
   }
-  const auto solver = make_solver({specification.program, prepared.data}, specification.solver);
+  Evidence evidence({specification.program, prepared.data}, specification.solver);
   Evaluation evaluation;
   least_jitter([&, &theta = specification.theta](double jitter) {
     request.jitter = jitter;
-    evaluation = solver->evaluate(theta, request);
+    evaluation = evidence.evaluate(theta, request);
     return evaluation.ok && evaluation.gradient.allFinite();
   });
 

@@ -106,9 +106,8 @@ PointPrediction PointPredictor::predict(std::span<const double> x) {
   const double prior = state.prior_variance(Role::function);
   const double of_function =
       std::max(prior - state.cross.squaredNorm(), 0.0) + state.basis.squaredNorm();
-  const double noise = noise_of(at.kernel.theta());
   const double of_observation = of_function + (state.prior_variance(Role::observation) - prior) +
-                                noise * noise + state.error_variance;
+                                likelihood_at(at.kernel.theta()).variance() + state.error_variance;
   if (!state.model->logarithmic())
     return {location, std::sqrt(of_function), std::sqrt(of_observation)};
   return {lognormal_mean(location, of_observation), lognormal_sd(location, of_function),

@@ -12,7 +12,6 @@
 #include "model/sampling.hpp"
 #include "model/slopes.hpp"
 #include "numeric/memory.hpp"
-#include "solver/weight_space/weight_space.hpp"
 
 namespace kriga {
 namespace {
@@ -160,16 +159,7 @@ Vector Posterior::mean_coefficients() const {
 
 Weights Posterior::weights() const {
   const Model& model = only("weights");
-  const Specification& specification = model.specification();
-  try {
-    choose_solver(model.problem(), {.name = "weight_space",
-                                    .noise_free = specification.repeats == Repeats::noise_free});
-  } catch (const UnsupportedError&) {
-    throw UnsupportedError(
-        "weights need noise above 0 and a kernel with finitely many features: linear, polynomial, "
-        "bias and features terms");
-  }
-  return posterior_weights(model.problem(), specification.theta, model.conditioned());
+  return feature_weights(model.problem(), model.specification().theta, model.conditioned());
 }
 
 double Posterior::log_marginal_likelihood() const {
@@ -178,7 +168,9 @@ double Posterior::log_marginal_likelihood() const {
 
 const Kernel& Posterior::kernel() const { return only("kernel").kernel(); }
 const Mean& Posterior::mean() const { return models_.front()->specification().recipe.gp.mean; }
-double Posterior::noise() const { return noise_of(only("noise").specification().theta); }
+double Posterior::noise() const {
+  return likelihood_at(only("noise").specification().theta).noise();
+}
 Transform Posterior::transform() const { return only("transform").specification().transform; }
 const Report& Posterior::report() const { return only("report").report(diagnose); }
 

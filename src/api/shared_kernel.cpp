@@ -116,7 +116,7 @@ double SharedKernel::jitter_for(const std::function<bool(double)>& attempt) cons
 }
 
 Evaluation SharedKernel::evaluate(const Vector& z, bool with_gradient) const {
-  const auto solver = make_dense_solver(problem_);
+  const auto solver = dense_solver.make(problem_, {});
   Evaluation result;
   jitter_for([&](double jitter) {
     result = evaluate(*solver, z, {.jitter = jitter}, with_gradient);
@@ -129,7 +129,7 @@ Ascent SharedKernel::maximize(const Vector& start, const Vector& lower, const Ve
   if (lower.size() != start.size() || upper.size() != start.size()) {
     throw UsageError("each parameter needs two bounds");
   }
-  const auto solver = make_dense_solver(problem_);
+  const auto solver = dense_solver.make(problem_, {});
   // Steps on few rows cost nothing, so there it climbs until the gradient is down to rounding.
   const AscentOptions options{.tolerance = y_.rows() <= 200 ? 1e-12 : 1e-4};
   Ascent ascent;

@@ -107,19 +107,20 @@ std::shared_ptr<const Model> extended(const Model& model, Observations rows) {
   next.rows = std::move(rows);
   next.schema.columns = next.rows.x.columns;
   for (Note& note : next.notes) note.warns = false;
-  const bool noise_free = is_noise_free(*next.program, noise_of(next.theta), next.rows.y_error);
+  const bool noise_free =
+      is_noise_free(*next.program, likelihood_at(next.theta).noise(), next.rows.y_error);
   if (noise_free) next.repeats = Repeats::noise_free;
 
   const MeanModel& mean = model.prepared().mean;
   Prepared prepared = prepare(next, next.program->expansion.apply(next.rows.x.values),
                               mean.is_whole() ? &mean : nullptr);
   const FitOptions& asked = next.recipe.options;
-  const SolverReport choice =
+  const SolverPlan plan =
       choose_solver({next.program, prepared.data},
                     {.name = asked.solver, .neighbors = asked.neighbors, .noise_free = noise_free});
   // The reason for an exact solver may also say how the hyperparameters were learned.
-  const std::string reason = std::exchange(next.solver, choice).reason;
-  if (choice.exact && choice.name == model.specification().solver.name) next.solver.reason = reason;
+  const std::string reason = std::exchange(next.solver, plan).reason;
+  if (plan.exact() && plan.kind == model.specification().solver.kind) next.solver.reason = reason;
   return std::make_shared<const Model>(std::move(next), std::move(prepared), &model);
 }
 

@@ -65,10 +65,10 @@ void predict_fold(const Model& model, const std::vector<Index>& known,
   const auto training = std::make_shared<const Dataset>(model.data().subset(known));
   if (!estimate_mean(training->basis, training->y)) refuse_undetermined_fold();
   const Dataset test = model.data().subset(fold);
-  SolverReport choice = specification.solver;
-  choice.passes = 0;  // As for single rows; they would take most of the time.
-  const Moments moments = condition({specification.program, training}, specification.theta, choice)
-                              ->predict(test, true);
+  SolverPlan plan = specification.solver;
+  plan.effort.passes = 0;  // As for single rows; they would take most of the time.
+  const Moments moments =
+      condition({specification.program, training}, specification.theta, plan)->predict(test, true);
   result.mean(fold) = moments.mean;
   result.variance(fold) = moments.variance + test.error_variance +
                           noise_variance_at(specification.program, specification.theta, test.x);
@@ -87,13 +87,12 @@ Folds joined(const Folds& folds, std::size_t count) {
 Moments predict_folds(const Model& model, const Folds& asked) {
   if (std::optional<Moments> closed_form = model.conditioned().held_out(asked)) return *closed_form;
   // With this many rows, a twentieth fewer hardly changes a prediction.
-  const bool may_join =
-      is_approximation(model.specification().solver) && model.data().size() > 3000;
+  const bool may_join = !model.specification().solver.exact() && model.data().size() > 3000;
   const Folds folds = may_join ? joined(asked, 20) : asked;
   constexpr std::size_t most_refits = 1000;
   if (folds.size() > most_refits) {
     throw LimitError(fmt::format("the {} solver conditions once a fold, and takes at most {} folds",
-                                 model.conditioned().name(), most_refits));
+                                 model.conditioned().report().name, most_refits));
   }
   Moments result(model.data().size());
   for (const std::vector<Index>& fold : folds) {
@@ -122,11 +121,10 @@ Moments predict_forward(const Model& model, Index blocks, Index most_rows, Folds
   std::optional<Moments> in_order;
   if (std::ranges::is_sorted(order)) {
     in_order = model.conditioned().forward(starts);
-  } else if (!is_approximation(specification.solver)) {
-    SolverReport choice = specification.solver;
+  } else if (specification.solver.abilities().forward) {
     in_order =
         condition({specification.program, std::make_shared<const Dataset>(data.subset(order))},
-                  specification.theta, choice)
+                  specification.theta, specification.solver)
             ->forward(starts);
   }
   Moments result(data.size());
@@ -144,9 +142,9 @@ Moments predict_forward(const Model& model, Index blocks, Index most_rows, Folds
 
 // As many as an approximation predicts in about a second.
 Index affordable_rows(const Model& model) {
-  const SolverReport& solver = model.specification().solver;
-  if (!is_approximation(solver)) return std::numeric_limits<Index>::max();
-  return std::max<Index>(static_cast<Index>(3e10 / prediction_flops(solver, model.data().size())),
+  const SolverPlan& solver = model.specification().solver;
+  if (solver.exact()) return std::numeric_limits<Index>::max();
+  return std::max<Index>(static_cast<Index>(3e10 / solver.prediction_flops(model.data().size())),
                          500);
 }
 

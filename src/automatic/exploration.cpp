@@ -167,8 +167,8 @@ std::optional<Exploration::HeldOut> Exploration::held_out() {
                       .theta = trials_.front().theta(),
                       .transform = specification_.transform};
   Prepared prepared{prepared_->mean, learner_->sample(), {}};
-  small.solver =
-      choose_solver({small.program, prepared.data}, {.noise_free = noise_of(small.theta) == 0});
+  small.solver = choose_solver({small.program, prepared.data},
+                               {.noise_free = likelihood_at(small.theta).noise() == 0});
   try {
     const Model model(std::move(small), std::move(prepared));
     const CrossValidation loo = cross_validate(model, {});

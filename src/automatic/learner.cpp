@@ -81,22 +81,20 @@ void add_second_chances(std::vector<Trial>& trials) {
 }  // namespace
 
 Criterion::Criterion(std::shared_ptr<const ParameterSpace> space,
-                     std::shared_ptr<const Dataset> data, const SolverNeeds& needs, bool with_prior,
-                     Folds held_out)
+                     const std::shared_ptr<const Dataset>& data, const SolverNeeds& needs,
+                     bool with_prior, Folds held_out)
     : space_(std::move(space)),
+      evidence_({space_->program(), data}, choose_solver({space_->program(), data}, needs)),
       with_prior_(with_prior),
       held_out_(std::move(held_out)),
-      jitter_(learning_jitter) {
-  const Problem problem{space_->program(), std::move(data)};
-  solver_ = make_solver(problem, choose_solver(problem, needs), needs.may_skip_rows);
-}
+      jitter_(learning_jitter) {}
 
 Evaluation Criterion::operator()(const Vector& z, bool with_derivatives) {
   const Request request{.wanted = with_derivatives ? space_->wanted() : Wanted(),
                         .curvature = with_derivatives,
                         .jitter = jitter_,
                         .held_out = held_out_.empty() ? nullptr : &held_out_};
-  return space_->pull_back(solver_->evaluate(space_->to_theta(z), request), z, with_prior_);
+  return space_->pull_back(evidence_.evaluate(space_->to_theta(z), request), z, with_prior_);
 }
 
 Ascent Criterion::climb(const Vector& start, const AscentOptions& options,
@@ -108,14 +106,14 @@ Ascent Criterion::climb(const Vector& start, const AscentOptions& options,
     };
     return maximize(objective, z, space_->lower(), space_->upper(), options);
   };
-  solver_->refresh(space_->to_theta(start));
+  evidence_.refresh(space_->to_theta(start));
   Ascent ascent = from(start);
   while (!ascent.at.ok && jitter_ < 1e-8) {
     jitter_ *= 100;
     ascent = from(start);
   }
-  for (int round = 0; round < 2 && ascent.converged && solver_->refresh(space_->to_theta(ascent.z));
-       ++round) {
+  for (int round = 0;
+       round < 2 && ascent.converged && evidence_.refresh(space_->to_theta(ascent.z)); ++round) {
     const int earlier = ascent.evaluations;
     ascent = from(ascent.z);
     ascent.evaluations += earlier;
@@ -150,7 +148,7 @@ std::shared_ptr<const Dataset> Learner::subset(Index count) const {
 bool Learner::needs_approximation(const Trial& trial) const {
   SolverNeeds needs = settings_.solver;
   needs.learning = true;
-  return is_approximation(choose_solver({trial.program(), data_}, needs));
+  return !choose_solver({trial.program(), data_}, needs).exact();
 }
 
 SolverNeeds Learner::needs_for(const Trial& trial, const Dataset& rows) const {
@@ -158,8 +156,8 @@ SolverNeeds Learner::needs_for(const Trial& trial, const Dataset& rows) const {
   needs.learning = true;
   if (&rows == data_.get()) return needs;
   // A step on the way to an approximation need not be exact.
-  needs.name =
-      rows.size() > side_by_side_rows && needs_approximation(trial) ? approximation : "auto";
+  needs.name = "auto";
+  needs.approximate = rows.size() > side_by_side_rows && needs_approximation(trial);
   needs.neighbors.reset();
   return needs;
 }
@@ -295,12 +293,12 @@ void Learner::choose_on_blocks(std::vector<Trial>& trials) {
 // likelihood; where it falls instead, the posterior would be far too sure of itself.
 bool Learner::is_flattered(const Trial& trial) const {
   const auto rows = subset(checked_rows);
-  const auto value = [&](std::string_view solver) {
-    const SolverNeeds needs{.name = std::string(solver), .noise_free = settings_.solver.noise_free};
+  const auto value = [&](bool approximate) {
+    const SolverNeeds needs{.noise_free = settings_.solver.noise_free, .approximate = approximate};
     return Criterion(trial.space, rows, needs, false)(trial.ascent.z, false);
   };
-  const Evaluation exact = value("auto");
-  const Evaluation approximate = value(approximation);
+  const Evaluation exact = value(false);
+  const Evaluation approximate = value(true);
   return exact.ok && approximate.ok && approximate.value - exact.value > 0.03 * checked_rows;
 }
 
@@ -346,9 +344,9 @@ void Learner::learn_from_held_out(Trial& trial) const {
 
 std::shared_ptr<const Conditioned> Learner::condition_on_sample(const Trial& trial) const {
   const Problem problem{trial.program(), sample_};
-  SolverReport choice = choose_solver(problem, {.noise_free = settings_.solver.noise_free});
-  choice.jitter = learning_jitter;
-  return condition(problem, trial.theta(), choice);
+  SolverPlan plan = choose_solver(problem, {.noise_free = settings_.solver.noise_free});
+  plan.jitter = learning_jitter;
+  return condition(problem, trial.theta(), plan);
 }
 
 Criterion Learner::criterion(const Trial& trial) const {

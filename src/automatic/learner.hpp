@@ -5,10 +5,10 @@
 #include <memory>
 #include <vector>
 
+#include "inference/inference.hpp"
 #include "kriga/options.hpp"
 #include "learn/optimizer.hpp"
 #include "learn/parameter_space.hpp"
-#include "solver/choice.hpp"
 
 namespace kriga {
 
@@ -42,7 +42,7 @@ struct Trial {
 /// The objective that one trial climbs, on one set of rows.
 class Criterion {
  public:
-  Criterion(std::shared_ptr<const ParameterSpace> space, std::shared_ptr<const Dataset> data,
+  Criterion(std::shared_ptr<const ParameterSpace> space, const std::shared_ptr<const Dataset>& data,
             const SolverNeeds& needs, bool with_prior, Folds held_out = {});
 
   Evaluation operator()(const Vector& z, bool with_derivatives);
@@ -51,7 +51,7 @@ class Criterion {
 
  private:
   std::shared_ptr<const ParameterSpace> space_;
-  std::unique_ptr<Solver> solver_;
+  Evidence evidence_;
   bool with_prior_;
   Folds held_out_;
   double jitter_;

@@ -56,12 +56,12 @@ class Search {
   /// solver asked for can take.
   bool is_allowed(const Expression& kernel) const {
     SolverNeeds needs = learner_.settings().solver;
-    if (time_ < 0 || sample_.columns.size() > 1 || needs.name == approximation) return true;
+    if (time_ < 0 || sample_.columns.size() > 1) return true;
     needs.learning = true;
     const auto program = bind_kernel(kernel, sample_, Binding::fitted).program;
     const std::shared_ptr<const Dataset> borrowed(std::shared_ptr<void>(), &learner_.data());
     try {
-      return !is_approximation(choose_solver({program, borrowed}, needs));
+      return choose_solver({program, borrowed}, needs).exact() || needs.name != "auto";
     } catch (const UnsupportedError&) {
       return false;
     }
@@ -89,15 +89,14 @@ class Search {
   /// Each from its own values and the best noise so far, unless its form has been tried from near
   /// them.
   void try_all(const std::vector<ExpressionPointer>& kernels) {
-    const double noise = noise_of(found_.front().theta());
+    const double noise = likelihood_at(found_.front().theta()).noise();
     std::vector<Trial> starts;
     for (const ExpressionPointer& kernel : kernels) {
       if (!tried_.insert(grammar_.form_of(*kernel)).second || !is_allowed(*kernel)) continue;
       add(starts, kernel, 1);
       Trial& trial = starts.back();
-      Vector theta = trial.theta();
-      theta[theta.size() - 1] = std::max(noise, 1e-3 * learner_.scales().variation);
-      trial.ascent.z = trial.space->to_z(theta);
+      const GaussianLikelihood likelihood(std::max(noise, 1e-3 * learner_.scales().variation));
+      trial.ascent.z = trial.space->to_z(with_likelihood(trial.theta(), likelihood));
     }
     take(std::move(starts));
   }

@@ -99,16 +99,10 @@ std::shared_ptr<const Conditioned> SpatialBlocks::condition(const Trial& trial,
                                                             int likelihood_neighbors,
                                                             int knots) const {
   const Problem problem{trial.program(), rows_};
-  SolverReport choice =
-      choose_solver(problem, {.name = std::string(approximation), .neighbors = 50});
-  choice.likelihood_neighbors = likelihood_neighbors;
-  choice.knots = knots;
-  const std::unique_ptr<Solver> solver = make_solver(problem, choice);
-  std::shared_ptr<const Conditioned> posterior;
-  least_jitter([&](double jitter) {
-    return (posterior = solver->condition(trial.theta(), jitter)) != nullptr;
-  });
-  return posterior;
+  SolverPlan plan = choose_solver(problem, {.approximate = true});
+  plan.effort = {.neighbors = 50, .likelihood_neighbors = likelihood_neighbors, .knots = knots};
+  plan.most.reset();
+  return kriga::condition(problem, trial.theta(), plan);
 }
 
 double SpatialBlocks::log_likelihood(const Trial& trial) const {

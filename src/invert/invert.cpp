@@ -92,12 +92,10 @@ class Forecasts {
       const bool pooled = model.data().size() > std::max<Index>(2 * sites.size(), 256);
       pooled_.emplace_back();
       if (pooled) pooled_.back().emplace(model, sites.rows[j], std::vector(sites.size(), true));
-      const auto rows = static_cast<double>(pooled ? sites.size() : model.data().size());
+      const Index rows = pooled ? sites.size() : model.data().size();
       const Specification& specification = model.specification();
       const auto copies = static_cast<double>(1 + specification.uncertainty.alternatives.size());
-      flops_ += copies * (specification.solver.name == "dense"     ? rows * (rows + 300)
-                          : is_approximation(specification.solver) ? 1e7
-                                                                   : 1e5);
+      flops_ += copies * specification.solver.prediction_flops(rows);
     }
   }
 

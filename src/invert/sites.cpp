@@ -64,14 +64,13 @@ PooledModel::PooledModel(const Model& model, const std::vector<std::vector<Index
   }
 
   // The error bars now hold the noise and the white terms.
-  Vector theta = specification.theta;
-  theta[theta.size() - 1] = 0;
+  Vector theta = with_likelihood(specification.theta, GaussianLikelihood(0));
   for (const Leaf& leaf : specification.program->leaves) {
     if (leaf.family->is_white) theta[leaf.sd] = 0;
   }
   const Problem problem{specification.program, std::make_shared<const Dataset>(std::move(pooled))};
-  SolverReport choice = choose_solver(problem, {.noise_free = own.minCoeff() <= 1e-200});
-  posterior_ = condition(problem, theta, choice);
+  const SolverPlan plan = choose_solver(problem, {.noise_free = own.minCoeff() <= 1e-200});
+  posterior_ = condition(problem, theta, plan);
 }
 
 Latent PooledModel::latent(const Query& query) const {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "solver/dataset.hpp"
+#include "data/dataset.hpp"
 
 namespace kriga {
 

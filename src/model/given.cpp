@@ -13,14 +13,6 @@ void check_noise(std::optional<double> noise) {
   throw UsageError(fmt::format("the noise is an sd, finite and not negative, and is {}", *noise));
 }
 
-void check_neighbors(std::optional<int> neighbors, const std::string& solver) {
-  if (neighbors && solver != "auto" && solver != approximation) {
-    throw UsageError(
-        fmt::format("neighbors are for the {} solver, and {} was named", approximation, solver));
-  }
-  if (neighbors.value_or(1) < 1) throw UsageError("neighbors must be at least 1");
-}
-
 void check_options(const GP& gp, const FitOptions& options) {
   check_noise(gp.noise);
   check_neighbors(options.neighbors, options.solver);
@@ -42,12 +34,6 @@ Kernel kernel_or_default(const GP& gp, const Inputs& x) {
     factors.insert(factors.begin(), make_term({.family = find_family("matern52")}));
   }
   return Kernel(combine(Expression::Kind::product, factors));
-}
-
-Vector theta_of(const Program& program, double noise) {
-  Vector theta(program.parameter_count() + 1);
-  theta << program.given_values(), noise;
-  return theta;
 }
 
 bool holds_function(const Kernel& kernel) {

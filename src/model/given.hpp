@@ -10,14 +10,10 @@
 namespace kriga {
 
 void check_noise(std::optional<double> noise);
-void check_neighbors(std::optional<int> neighbors, const std::string& solver);
 void check_options(const GP& gp, const FitOptions& options);
 
 /// The prior's kernel, or Matérn 5/2 on the numbers times a `category` for each column of labels.
 Kernel kernel_or_default(const GP& gp, const Inputs& x);
-
-/// The formula's values, and then the noise.
-Vector theta_of(const Program& program, double noise);
 
 /// A posterior of one model a target, made in parallel unless they call a user's function.
 /// An error says which of several targets it is about.

@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "kernel/blocks.hpp"
-#include "kernel/white.hpp"
 #include "kriga/error.hpp"
 #include "numeric/statistics.hpp"
 
@@ -18,7 +17,7 @@ namespace {
 Vector interpolation_misses(const Model& model) {
   const Specification& specification = model.specification();
   const Dataset& data = model.data();
-  if (is_approximation(specification.solver)) {  // It has no α, so some rows are predicted.
+  if (!specification.solver.abilities().alpha) {  // Then some rows are predicted.
     std::vector<Index> rows;
     for (Index i = 0; i < data.size(); i += 1 + data.size() / 500) rows.push_back(i);
     const Dataset some = data.subset(rows);
@@ -103,12 +102,6 @@ double log_jacobian(const Specification& specification, const Prepared& prepared
   return prepared.merging.kept.empty() ? logs.sum() : take_rows(logs, prepared.merging.kept).sum();
 }
 
-Vector noise_variance_at(const std::shared_ptr<const Program>& program, const Vector& theta,
-                         const Matrix& x) {
-  const double noise = noise_of(theta);
-  return white_variance(TileProgram(program, theta), x).array() + noise * noise;
-}
-
 Model::Model(Specification specification, Prepared prepared, const Model* earlier)
     : specification_(std::move(specification)),
       prepared_(std::move(prepared)),
@@ -119,16 +112,12 @@ Model::Model(Specification specification, Prepared prepared, const Model* earlie
     alternatives_.get([&] { return condition_alternatives(earlier->alternatives()); });
   }
   conditioned_.get([&] {
-    SolverReport& solver = specification_.solver;
-    if (earlier != nullptr && earlier->conditioned_.ready() &&
-        earlier->specification_.solver.name == solver.name) {
-      if (auto extended = earlier->conditioned().extend(prepared_.data)) {
-        solver.jitter = earlier->specification_.solver.jitter;
-        return extended;
-      }
-    }
     report_progress("conditioning");
-    return condition(problem(), specification_.theta, specification_.solver);
+    const bool ready = earlier != nullptr && earlier->conditioned_.ready();
+    auto posterior = condition(problem(), specification_.theta, specification_.solver,
+                               ready ? &earlier->conditioned() : nullptr);
+    specification_.solver = plan_from(report_of(specification_.solver, *posterior));
+    return posterior;
   });
   if (specification_.repeats == Repeats::noise_free && specification_.solver.jitter > 0) {
     require_interpolation(*this);
@@ -145,12 +134,8 @@ Model::Model(Specification specification, Report report)
 const Conditioned& Model::conditioned() const {
   return *conditioned_.get([&] {
     report_progress("conditioning");
-    SolverReport choice = specification_.solver;
-    // Refuses what this machine cannot hold.
-    choose_solver(problem(),
-                  {.name = choice.name,
-                   .neighbors = std::max(choice.neighbors, choice.likelihood_neighbors)});
-    return condition(problem(), specification_.theta, choice);
+    refuse_if_unable(problem(), specification_.solver);
+    return condition(problem(), specification_.theta, specification_.solver);
   });
 }
 
@@ -159,12 +144,10 @@ Model::Posteriors Model::condition_alternatives(const Posteriors& earlier) const
   Posteriors posteriors(all.size());
   parallel_for(std::ssize(all), [&](Index k) {
     const Problem other{all[k].program, prepared_.data};
-    SolverReport choice = choose_solver(
-        other, {.noise_free = noise_of(all[k].theta) == 0, .copies = std::ssize(all)});
-    if (!earlier.empty() && earlier[k]->name() == choice.name) {
-      posteriors[k] = earlier[k]->extend(prepared_.data);
-    }
-    if (!posteriors[k]) posteriors[k] = condition(other, all[k].theta, choice);
+    const SolverPlan plan = choose_solver(
+        other, {.noise_free = likelihood_at(all[k].theta).noise() == 0, .copies = std::ssize(all)});
+    posteriors[k] =
+        condition(other, all[k].theta, plan, earlier.empty() ? nullptr : earlier[k].get());
   });
   return posteriors;
 }

@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "inference/inference.hpp"
 #include "kriga/gp.hpp"
 #include "model/footprint.hpp"
 #include "model/observations.hpp"
 #include "model/prediction.hpp"
 #include "model/specification.hpp"
 #include "numeric/threads.hpp"
-#include "solver/choice.hpp"
 
 namespace kriga {
 
@@ -96,9 +96,5 @@ class Model {
   Lazy<double> target_spread_;
   Lazy<Report> report_;
 };
-
-/// noise² and what `white` terms add, at expanded inputs.
-Vector noise_variance_at(const std::shared_ptr<const Program>& program, const Vector& theta,
-                         const Matrix& x);
 
 }  // namespace kriga

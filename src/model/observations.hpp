@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "data/dataset.hpp"
 #include "data/inputs.hpp"
 #include "kernel/program.hpp"
 #include "kriga/options.hpp"
 #include "model/mean_model.hpp"
 #include "model/repeats.hpp"
-#include "solver/dataset.hpp"
 
 namespace kriga {
 

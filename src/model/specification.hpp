@@ -7,6 +7,7 @@
 #include "kriga/gp.hpp"
 #include "model/assumptions.hpp"
 #include "model/observations.hpp"
+#include "solver/plan.hpp"
 
 namespace kriga {
 
@@ -49,7 +50,7 @@ struct Specification {
   Vector theta = {};
   Transform transform = Transform::none;
   Repeats repeats = Repeats::all_count;
-  SolverReport solver = {};
+  SolverPlan solver = {};
   Uncertainty uncertainty = {};
   /// What learning found: the optimiser's part and the parameters.
   Report learned = {};

@@ -101,7 +101,7 @@ Inputs typical_points(const Inputs& training, Index count) {
 Index affordable_points(const Posterior& model, Index least, Index most) {
   constexpr double flops = 1e11;
   const Report& report = model.report();
-  const double each = prediction_flops(report.solver, report.rows);
+  const double each = plan_from(report.solver).prediction_flops(report.rows);
   return std::clamp(static_cast<Index>(flops / each), least, most);
 }
 

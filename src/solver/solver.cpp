@@ -8,7 +8,7 @@ namespace kriga {
 
 void Conditioned::lacks(std::string_view operation) const {
   throw UnsupportedError(
-      fmt::format("the {} solver has no {}; the dense solver has", name(), operation));
+      fmt::format("the {} solver has no {}; the dense solver has", report().name, operation));
 }
 
 Matrix Conditioned::covariance(const Rows& /*rows*/) const { lacks("joint covariance"); }

@@ -13,8 +13,10 @@
 #include <string>
 #include <string_view>
 
+#include "data/dataset.hpp"
 #include "kernel/tile_program.hpp"
-#include "solver/dataset.hpp"
+#include "kriga/prediction.hpp"
+#include "kriga/report.hpp"
 
 namespace kriga {
 
@@ -56,7 +58,8 @@ class Conditioned {
  public:
   virtual ~Conditioned() = default;
 
-  virtual std::string_view name() const = 0;
+  /// What was done: all but the reason, which is the plan's.
+  virtual SolverReport report() const = 0;
   virtual double log_likelihood() const = 0;
   /// β
   virtual Vector coefficients() const = 0;
@@ -96,6 +99,8 @@ class Conditioned {
   }
   /// A function that gives ∂ mean/∂ log θ at any rows, m × |θ|.
   virtual Smoother sensitivity(const Wanted& /*wanted*/) const { return nullptr; }
+  /// The posterior of the weights of the user's own features.
+  virtual std::optional<Weights> feature_weights() const { return {}; }
 
  protected:
   [[noreturn]] void lacks(std::string_view operation) const;

@@ -38,7 +38,8 @@ Json store_matrix(const Matrix& matrix, std::vector<double>& numbers) {
 }
 
 Json store_hyperparameters(const Program& program, const Vector& theta) {
-  return {{"kernel", print_formula(*program.with_values(theta))}, {"noise", noise_of(theta)}};
+  return {{"kernel", print_formula(*program.with_values(theta))},
+          {"noise", likelihood_at(theta).noise()}};
 }
 
 Json store_columns(const std::vector<Column>& columns, const std::vector<Index>& positions) {
@@ -155,7 +156,7 @@ class ModelReader {
         .recipe = read_recipe(json.at("recipe"), report.mean),
         .transform = parse_transform(report.transform),
         .repeats = static_cast<Repeats>(choose("repeats", text(json, "repeats"), repeats_names())),
-        .solver = report.solver,
+        .solver = plan_from(report.solver),
         .learned = report};
     specification.assumptions = assumptions(json.at("assumptions"), specification.schema);
     for (const Json& note : json.at("notes")) {
@@ -185,12 +186,6 @@ class ModelReader {
     const Matrix& root = specification.uncertainty.root = matrix(json.at("covariance_root"));
     require(root.size() == 0 || root.rows() == specification.theta.size(),
             "the covariance's shape");
-    const SolverReport& solver = report.solver;
-    require(solver.jitter >= 0 &&
-                std::min({solver.neighbors, solver.likelihood_neighbors, solver.knots,
-                          solver.passes}) >= 0 &&
-                solver.knots <= most_knots && solver.passes <= most_passes,
-            "the solver's setting");
     return std::make_shared<const Model>(std::move(specification), std::move(report));
   }
 

@@ -18,7 +18,7 @@ Problem random_problem(const std::string& formula, Index rows, Random& random) {
 void check_gradient(const Problem& problem, const std::string& name, Request request) {
   Vector theta(problem.program->parameter_count() + 1);
   theta << problem.program->given_values(), 0.7;
-  const auto solver = make_solver(problem, {.name = name, .reason = ""});
+  const auto solver = choose_solver(problem, {.name = name}).kind->make(problem, {});
   Vector expected(theta.size());
   for (Index p = 0; p < theta.size(); ++p) {
     const auto value = [&](double step) {

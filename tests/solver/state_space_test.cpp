@@ -34,8 +34,8 @@ class StateSpace : public testing::TestWithParam<const char*> {
     theta.resize(problem.program->parameter_count() + 1);
     theta << problem.program->given_values(), 0.2;
     wanted.assign(theta.size(), true);
-    ours = make_state_space_solver(problem);
-    dense = make_dense_solver(problem);
+    ours = state_space_solver.make(problem, {});
+    dense = dense_solver.make(problem, {});
   }
 
   Vector theta;

@@ -24,6 +24,11 @@ Problem scattered_problem(Index rows, std::string_view formula) {
   return {bound.program, std::make_shared<const Dataset>(std::move(data))};
 }
 
+std::unique_ptr<Solver> make_vecchia_solver(const Problem& problem, const Effort& effort,
+                                            std::optional<Effort> most = {}) {
+  return vecchia_solver.make(problem, {.effort = effort, .most = most});
+}
+
 Vector with_noise(const Problem& problem) {
   Vector theta(problem.program->parameter_count() + 1);
   theta << problem.program->given_values(), 0.3;
@@ -88,7 +93,7 @@ TEST_P(VecchiaWithKnots, WithAllNeighborsItIsTheDenseSolver) {
   const Problem problem = scattered_problem(90, "matern52 + linear");
   const Vector theta = with_noise(problem);
   const auto ours = make_vecchia_solver(problem, {90, 90, GetParam()})->condition(theta, 0);
-  const auto dense = make_dense_solver(problem)->condition(theta, 0);
+  const auto dense = dense_solver.make(problem, {})->condition(theta, 0);
   const Rows rows{Random(3).normals(9, 2), Random(4).normals(9, 2)};
   EXPECT_NEAR(ours->log_likelihood(), dense->log_likelihood(), 1e-8);
   EXPECT_TRUE(close(ours->covariance(rows), dense->covariance(rows), 1e-9));
@@ -103,7 +108,7 @@ TEST_P(VecchiaWithKnots, WithAllNeighborsItIsTheDenseSolver) {
 TEST_P(VecchiaWithKnots, PassesBringTheMeansAndSlopesNearTheExactOnes) {
   const Problem problem = scattered_problem(400, "matern52(length=0.7)");
   const Vector theta = with_noise(problem);
-  const auto dense = make_dense_solver(problem)->condition(theta, 0);
+  const auto dense = dense_solver.make(problem, {})->condition(theta, 0);
   const Rows rows{Random(3).normals(50, 2), Matrix::Zero(50, 2)};
   const auto errors = [&](Index passes) {
     const auto ours = make_vecchia_solver(problem, {5, 5, GetParam(), passes})->condition(theta, 0);
@@ -124,11 +129,9 @@ TEST(Vecchia, EveryThreadCountGivesTheSameBits) {
   const Vector theta = with_noise(problem);
   const auto results = [&](int threads) {
     const ExecutionScope scope({.threads = threads});
-    const auto solver = make_vecchia_solver(problem, {20, 10});
-    SolverReport report;
-    const auto posterior =
-        settle_approximation(*solver->condition(theta, 0), {40, 10, 100, 5}, report);
-    EXPECT_GT(report.knots, 0);
+    const auto solver = make_vecchia_solver(problem, {20, 10}, Effort{40, 10, 100, 5});
+    const auto posterior = solver->condition(theta, 0);
+    EXPECT_GT(posterior->report().knots, 0);
     return std::vector<Matrix>{
         solver->evaluate(theta, {.wanted = Wanted(theta.size(), true)}).gradient,
         posterior->held_out(single_folds(700)).value().mean,

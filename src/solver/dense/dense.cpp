@@ -1,5 +1,6 @@
 #include "solver/dense/dense.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "numeric/threads.hpp"
@@ -103,8 +104,22 @@ class DenseSolver final : public Solver {
 
 }  // namespace
 
-std::unique_ptr<Solver> make_dense_solver(const Problem& problem) {
-  return std::make_unique<DenseSolver>(problem);
+double dense_bytes(Index rows, const SolverNeeds& needs) {
+  return (needs.held_out_objective ? 28 : 5) * std::pow(rows, 2);
 }
+
+constinit const SolverKind dense_solver = {
+    .name = "dense",
+    .abilities = {.exact = true,
+                  .held_out_objective = true,
+                  .alpha = true,
+                  .sensitivity = true,
+                  .forward = true},
+    .quote = [](const Problem& problem, const SolverNeeds& needs) -> Quote {
+      const Index n = problem.data->size();
+      return {.flops = std::pow(n, 3), .bytes = dense_bytes(n, needs)};
+    },
+    .prediction_flops = [](double rows, const Effort&) { return rows * (rows + 300); },
+    .make = make_solver<DenseSolver>};
 
 }  // namespace kriga

@@ -9,12 +9,12 @@
 // The value costs n³/3 flops and the gradient n³, in 4n² bytes whatever the number of parameters.
 #pragma once
 
-#include <memory>
-
-#include "solver/solver.hpp"
+#include "solver/plan.hpp"
 
 namespace kriga {
 
-std::unique_ptr<Solver> make_dense_solver(const Problem& problem);
+extern const SolverKind dense_solver;
+
+double dense_bytes(Index rows, const SolverNeeds& needs);
 
 }  // namespace kriga

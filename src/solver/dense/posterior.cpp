@@ -21,7 +21,9 @@ class DensePosterior final : public Conditioned,
  public:
   explicit DensePosterior(Factorization at) : at_(std::move(at)) {}
 
-  std::string_view name() const override { return "dense"; }
+  SolverReport report() const override {
+    return {.name = "dense", .reason = {}, .jitter = at_.jitter};
+  }
   double log_likelihood() const override { return at_.log_likelihood(); }
   Vector coefficients() const override { return at_.mean.coefficients; }
   Vector alpha() const override { return weights(); }

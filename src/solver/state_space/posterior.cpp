@@ -22,7 +22,9 @@ class SmoothedPosterior final : public Conditioned,
         mean_(std::move(at.mean)),
         log_likelihood_(at.log_likelihood) {}
 
-  std::string_view name() const override { return "state_space"; }
+  SolverReport report() const override {
+    return {.name = "state_space", .reason = {}, .jitter = system_->jitter};
+  }
   double log_likelihood() const override { return log_likelihood_; }
   Vector coefficients() const override { return mean_.coefficients; }
   Vector alpha() const override { return series_.unsorted(sorted_alpha()); }

@@ -66,11 +66,7 @@ class KalmanSolver final : public Solver {
   std::shared_ptr<const Series> series_;
 };
 
-}  // namespace
-}  // namespace state_space
-
-StateSpaceCost state_space_cost(const Problem& problem) {
-  using namespace state_space;
+Quote quote(const Problem& problem, const SolverNeeds& /*needs*/) {
   const ProductSum products = multiply_out(*problem.program);
   if (!products.obstacle.empty()) return {products.obstacle};
   // Learning may sharpen a periodic term, which then needs more harmonics.
@@ -94,8 +90,14 @@ StateSpaceCost state_space_cost(const Problem& problem) {
           .bytes = 16 * size * size * (n / segment + 2 * segment) + 8 * n * (16 + 3 * parameters)};
 }
 
-std::unique_ptr<Solver> make_state_space_solver(const Problem& problem) {
-  return std::make_unique<state_space::KalmanSolver>(problem);
-}
+}  // namespace
+}  // namespace state_space
+
+constinit const SolverKind state_space_solver = {
+    .name = "state_space",
+    .abilities = {.exact = true, .alpha = true, .sensitivity = true},
+    .quote = state_space::quote,
+    .prediction_flops = [](double /*rows*/, const Effort&) { return 1e5; },
+    .make = make_solver<state_space::KalmanSolver>};
 
 }  // namespace kriga

@@ -12,21 +12,10 @@
 // gradient, α and the posterior at any time. Each costs O(n d²) flops.
 #pragma once
 
-#include <memory>
-#include <string>
-
-#include "solver/solver.hpp"
+#include "solver/plan.hpp"
 
 namespace kriga {
 
-/// What one evaluation takes, in flops at the dense solver's rate, or why there can be none.
-struct StateSpaceCost {
-  std::string obstacle = {};
-  double flops = 0;
-  double bytes = 0;
-};
-StateSpaceCost state_space_cost(const Problem& problem);
-
-std::unique_ptr<Solver> make_state_space_solver(const Problem& problem);
+extern const SolverKind state_space_solver;
 
 }  // namespace kriga

@@ -6,6 +6,18 @@
 
 namespace kriga::vecchia {
 
+SolverReport VecchiaPosterior::report() const {
+  return {.name = "vecchia",
+          .reason = {},
+          .exact = false,
+          .jitter = predictor_.field->covariance.jitter,
+          .neighbors = static_cast<int>(predictor_.neighbors),
+          .likelihood_neighbors = static_cast<int>(links_),
+          .knots = static_cast<int>(predictor_.trend->split.knots.size()),
+          .passes = predictor_.correction ? static_cast<int>(predictor_.correction->passes) : 0,
+          .accuracy = accuracy_};
+}
+
 Moments VecchiaPosterior::predict(const Rows& rows, bool /*with_variance*/) const {
   return krige(predictor_, rows).moments;
 }

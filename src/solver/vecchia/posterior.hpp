@@ -9,10 +9,10 @@ namespace kriga::vecchia {
 class VecchiaPosterior final : public Conditioned {
  public:
   /// In a joint distribution, each point depends on `links` of the others.
-  VecchiaPosterior(Predictor predictor, Index links)
-      : predictor_(std::move(predictor)), links_(links) {}
+  VecchiaPosterior(Predictor predictor, Index links, std::string accuracy)
+      : predictor_(std::move(predictor)), links_(links), accuracy_(std::move(accuracy)) {}
 
-  std::string_view name() const override { return "vecchia"; }
+  SolverReport report() const override;
   double log_likelihood() const override { return predictor_.trend->log_likelihood; }
   Vector coefficients() const override { return predictor_.coefficients(); }
   Vector alpha() const override { lacks("representer weights"); }
@@ -23,11 +23,10 @@ class VecchiaPosterior final : public Conditioned {
   std::optional<Moments> held_out(const Folds& folds) const override;
   std::optional<Matrix> sample(const Rows& rows, Index count, std::uint64_t seed) const override;
 
-  const Predictor& predictor() const { return predictor_; }
-
  private:
   Predictor predictor_;
   Index links_;
+  std::string accuracy_;
 };
 
 }  // namespace kriga::vecchia

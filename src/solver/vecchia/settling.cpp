@@ -135,7 +135,7 @@ double local_variance(const Predictor& predictor, const Split& split,
 }
 
 /// Null where it would not be worth its cost.
-std::shared_ptr<const Trend> trend_with_knots(const Predictor& plain, const VecchiaSettings& most) {
+std::shared_ptr<const Trend> trend_with_knots(const Predictor& plain, const Effort& most) {
   const Field& field = *plain.field;
   const Index affordable = std::min(most.knots, field.index.size() / 6);
   if (affordable == 0) return nullptr;
@@ -151,7 +151,8 @@ std::shared_ptr<const Trend> trend_with_knots(const Predictor& plain, const Vecc
 
 }  // namespace
 
-Predictor settle(const Predictor& plain, const VecchiaSettings& most, SolverReport& report) {
+std::string settle(Predictor& predictor, const Effort& most) {
+  const Predictor plain = predictor;
   Measured best(plain, most.neighbors);
   if (const auto trend = best.falls_short() ? trend_with_knots(best.predictor, most) : nullptr) {
     const Measured with_knots({plain.field, trend, plain.neighbors}, most.neighbors);
@@ -166,21 +167,19 @@ Predictor settle(const Predictor& plain, const VecchiaSettings& most, SolverRepo
     best = Measured(corrected, 0);
   }
 
-  const Predictor& chosen = best.predictor;
-  report.neighbors = static_cast<int>(chosen.neighbors);
-  report.knots = static_cast<int>(chosen.trend->split.knots.size());
-  report.passes = chosen.correction ? static_cast<int>(chosen.correction->passes) : 0;
-  const auto counted = [](int count, std::string_view one, std::string_view many) {
+  predictor = best.predictor;
+  const Index knots = predictor.trend->split.knots.size();
+  const Index passes = predictor.correction ? predictor.correction->passes : 0;
+  const auto counted = [](Index count, std::string_view one, std::string_view many) {
     return fmt::format("{} {}", count, count == 1 ? one : many);
   };
-  report.accuracy = fmt::format(
+  return fmt::format(
       "{} a prediction{}{}; with {} neighbours, the means move by {} at left-out rows and by {} "
       "between rows",
-      counted(report.neighbors, "neighbour", "neighbours"),
-      report.knots > 0 ? ", " + counted(report.knots, "knot", "knots") : "",
-      report.passes > 0 ? ", " + counted(report.passes, "pass", "passes") + " over all pairs" : "",
-      2 * report.neighbors, best.movement_text(0), best.movement_text(1));
-  return chosen;
+      counted(predictor.neighbors, "neighbour", "neighbours"),
+      knots > 0 ? ", " + counted(knots, "knot", "knots") : "",
+      passes > 0 ? ", " + counted(passes, "pass", "passes") + " over all pairs" : "",
+      2 * predictor.neighbors, best.movement_text(0), best.movement_text(1));
 }
 
 }  // namespace kriga::vecchia

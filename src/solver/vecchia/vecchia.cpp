@@ -6,6 +6,7 @@
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
+#include "solver/vecchia/effort.hpp"
 #include "solver/vecchia/likelihood.hpp"
 #include "solver/vecchia/posterior.hpp"
 #include "solver/vecchia/settling.hpp"
@@ -48,10 +49,11 @@ double distortion(const Graph& graph, const Matrix& before, const Matrix& after)
 
 class VecchiaSolver final : public Solver {
  public:
-  VecchiaSolver(const Problem& problem, const VecchiaSettings& settings)
+  VecchiaSolver(const Problem& problem, const SolverPlan& plan)
       : program_(problem.program),
         sites_(std::make_shared<const Sites>(problem)),
-        settings_(settings) {}
+        effort_(plan.effort),
+        most_(plan.most) {}
 
   Evaluation evaluate(const Vector& theta, const Request& request) override {
     if (graph_.sites.empty()) refresh(theta);
@@ -80,17 +82,17 @@ class VecchiaSolver final : public Solver {
     const auto field =
         std::make_shared<const Field>(Field{sites_, std::move(covariance), std::move(geometry),
                                             std::move(index), std::move(*mean), log_likelihood});
-    const Index knots = std::min(settings_.knots, sites_->size());
-    const auto trend = knots > 0
-                           ? fit_trend(*field, Knots(*field, knots), settings_.likelihood_neighbors)
-                           : nullptr;
-    Predictor predictor{field, trend ? trend : plain_trend(*field), settings_.neighbors};
-    if (settings_.passes > 0) {
+    const Index knots = std::min(effort_.knots, sites_->size());
+    const auto trend =
+        knots > 0 ? fit_trend(*field, Knots(*field, knots), effort_.likelihood_neighbors) : nullptr;
+    Predictor predictor{field, trend ? trend : plain_trend(*field), effort_.neighbors};
+    if (effort_.passes > 0) {
       predictor.correction =
-          correct(*field, *predictor.trend, settings_.likelihood_neighbors, settings_.passes);
+          correct(*field, *predictor.trend, effort_.likelihood_neighbors, effort_.passes);
     }
-    return std::make_shared<const VecchiaPosterior>(std::move(predictor),
-                                                    settings_.likelihood_neighbors);
+    std::string accuracy = most_ ? settle(predictor, *most_) : "";
+    return std::make_shared<const VecchiaPosterior>(
+        std::move(predictor), effort_.likelihood_neighbors, std::move(accuracy));
   }
 
   bool refresh(const Vector& theta) override {
@@ -98,25 +100,26 @@ class VecchiaSolver final : public Solver {
     const Points points = kernel.embed(sites_->x, Role::function);
     const Geometry geometry(kernel, points);
     Matrix places = geometry.places(points);
-    const bool complete = settings_.likelihood_neighbors + 1 >= sites_->size();
+    const bool complete = effort_.likelihood_neighbors + 1 >= sites_->size();
     // Neighbours are nearly as good when found in lengths that are off by half.
     if (!graph_.sites.empty() && (complete || distortion(graph_, places_, places) < 0.15)) {
       return false;
     }
     places_ = std::move(places);
-    graph_ = connect(SiteIndex(places_, geometry.views()), settings_.most_conditionals, {});
+    graph_ = connect(SiteIndex(places_, geometry.views()), effort_.conditionals, {});
     return true;
   }
 
  private:
   Graph connect(const SiteIndex& index, Index most, std::string_view stage) const {
-    const Index neighbors = settings_.likelihood_neighbors;
+    const Index neighbors = effort_.likelihood_neighbors;
     return link_to_earlier(index, summed_sites(index, neighbors, most), neighbors, stage);
   }
 
   std::shared_ptr<const Program> program_;
   std::shared_ptr<const Sites> sites_;
-  VecchiaSettings settings_;
+  Effort effort_;
+  std::optional<Effort> most_;
   Matrix places_;  ///< In which `graph_` was found.
   Graph graph_;
   /// Of a conditioning that failed, for the next with more jitter.
@@ -131,18 +134,13 @@ class VecchiaSolver final : public Solver {
 }  // namespace
 }  // namespace vecchia
 
-std::unique_ptr<Solver> make_vecchia_solver(const Problem& problem,
-                                            const VecchiaSettings& settings) {
-  return std::make_unique<vecchia::VecchiaSolver>(problem, settings);
-}
-
-std::shared_ptr<const Conditioned> settle_approximation(const Conditioned& posterior,
-                                                        const VecchiaSettings& most,
-                                                        SolverReport& report) {
-  using vecchia::VecchiaPosterior;
-  return std::make_shared<const VecchiaPosterior>(
-      settle(dynamic_cast<const VecchiaPosterior&>(posterior).predictor(), most, report),
-      most.likelihood_neighbors);
-}
+constinit const SolverKind vecchia_solver = {
+    .name = "vecchia",
+    .abilities = {},
+    .quote = vecchia::quote,
+    .prediction_flops = vecchia::prediction_flops,
+    .make = [](const Problem& problem, const SolverPlan& plan) -> std::unique_ptr<Solver> {
+      return std::make_unique<vecchia::VecchiaSolver>(problem, plan);
+    }};
 
 }  // namespace kriga

@@ -11,32 +11,10 @@
 // it is exact.
 #pragma once
 
-#include <limits>
-#include <memory>
-
-#include "kriga/report.hpp"
-#include "solver/solver.hpp"
+#include "solver/plan.hpp"
 
 namespace kriga {
 
-struct VecchiaSettings {
-  Index neighbors = 0;  ///< Of a prediction.
-  Index likelihood_neighbors = 0;
-  Index knots = 0;
-  Index passes = 0;  ///< Over all pairs of sites, to correct the means.
-  /// With more sites, `evaluate` sums only the earliest conditionals and a sample of the others.
-  /// Each is a density of its own, so the gradient still vanishes at the true θ on average.
-  Index most_conditionals = std::numeric_limits<Index>::max();
-};
-
-std::unique_ptr<Solver> make_vecchia_solver(const Problem& problem,
-                                            const VecchiaSettings& settings);
-
-/// A posterior of that solver, which has neighbours alone, with as many knots, neighbours and
-/// passes as improve its predictions, within `most`. Writes their numbers, and the movement that
-/// remains, into the report.
-std::shared_ptr<const Conditioned> settle_approximation(const Conditioned& posterior,
-                                                        const VecchiaSettings& most,
-                                                        SolverReport& report);
+extern const SolverKind vecchia_solver;
 
 }  // namespace kriga

@@ -13,9 +13,7 @@ class WeightSpacePosterior final : public Conditioned,
   WeightSpacePosterior(Regression at, Vector theta)
       : at_(std::move(at)), theta_(std::move(theta)) {}
 
-  const Regression& regression() const { return at_; }
-
-  std::string_view name() const override { return "weight_space"; }
+  SolverReport report() const override { return {.name = "weight_space", .reason = {}}; }
   double log_likelihood() const override { return at_.log_likelihood; }
   Vector coefficients() const override { return at_.solution.tail(data().basis.cols()); }
 
@@ -119,6 +117,22 @@ class WeightSpacePosterior final : public Conditioned,
     return grown ? make_weight_space_posterior(std::move(*grown), theta_) : nullptr;
   }
 
+  std::optional<Weights> feature_weights() const override {
+    const Index features = at_.features();
+    const Index unknowns = at_.solution.size();
+    const Matrix mixing = at_.design->features().mixing();
+    Matrix to_user = mixing;
+    for (Index j = 0; j < features; ++j) to_user.col(j) *= at_.scales[j];
+    const Matrix covariance = inverse_from_factor(at_.factor).topLeftCorner(features, features);
+
+    const Matrix triangle = at_.reduced.topLeftCorner(unknowns, unknowns);
+    const Vector likeliest = least_squares(triangle, at_.reduced.col(unknowns).head(unknowns));
+    return Weights{.names = at_.design->features().names(),
+                   .mean = product(to_user, at_.solution.head(features)),
+                   .covariance = outer_product(product(to_user, covariance), to_user),
+                   .ml = product(mixing, likeliest.head(features))};
+  }
+
  private:
   const Dataset& data() const { return at_.design->data(); }
 
@@ -187,11 +201,6 @@ class WeightSpacePosterior final : public Conditioned,
 std::shared_ptr<const Conditioned> make_weight_space_posterior(Regression regression,
                                                                Vector theta) {
   return std::make_shared<const WeightSpacePosterior>(std::move(regression), std::move(theta));
-}
-
-std::optional<Regression> regression_of(const Conditioned& conditioned) {
-  const auto* own = dynamic_cast<const WeightSpacePosterior*>(&conditioned);
-  return own != nullptr ? std::optional(own->regression()) : std::nullopt;
 }
 
 }  // namespace kriga

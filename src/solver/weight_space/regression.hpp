@@ -57,7 +57,4 @@ struct Regression {
 
 std::shared_ptr<const Conditioned> make_weight_space_posterior(Regression regression, Vector theta);
 
-/// Nothing for another solver's posterior.
-std::optional<Regression> regression_of(const Conditioned& conditioned);
-
 }  // namespace kriga

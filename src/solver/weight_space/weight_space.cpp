@@ -1,8 +1,10 @@
 #include "solver/weight_space/weight_space.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
-#include "kriga/error.hpp"
+#include "kernel/settings.hpp"
 #include "solver/weight_space/regression.hpp"
 
 namespace kriga {
@@ -84,6 +86,7 @@ class WeightSpaceSolver final : public Solver {
     return at ? make_weight_space_posterior(std::move(*at), theta) : nullptr;
   }
 
+ private:
   std::optional<Regression> regress(const Vector& theta) {
     const double noise = noise_of(theta);
     if (reduced_.size() == 0 || (!design_->even() && noise != reduced_noise_)) {
@@ -96,36 +99,28 @@ class WeightSpaceSolver final : public Solver {
     return Regression::of(design_, theta, reduced_ * rescaling);
   }
 
- private:
   std::shared_ptr<const Design> design_;
   Matrix reduced_;
   double reduced_noise_ = 0;
 };
 
+Quote quote_weight_space(const Problem& problem, const SolverNeeds& needs) {
+  const double features = count_features(*problem.program);
+  if (std::isinf(features)) return {"takes only linear, polynomial, bias and features terms"};
+  if (features > most_features) return {fmt::format("takes at most {} features", most_features)};
+  if (needs.noise_free) return {"needs noise above 0"};
+  const auto n = static_cast<double>(problem.data->size());
+  return {.flops = features * features * (2 * n + 3 * features),
+          .bytes = 200 * features * features};
+}
+
 }  // namespace
 
-std::unique_ptr<Solver> make_weight_space_solver(const Problem& problem) {
-  return std::make_unique<WeightSpaceSolver>(problem);
-}
-
-Weights posterior_weights(const Problem& problem, const Vector& theta,
-                          const Conditioned& conditioned) {
-  std::optional<Regression> at = regression_of(conditioned);
-  if (!at) at = WeightSpaceSolver(problem).regress(theta);
-  if (!at) throw FitError("the weights' posterior overflows; check the kernel's scales");
-  const Index features = at->features();
-  const Index unknowns = at->solution.size();
-  const Matrix mixing = at->design->features().mixing();
-  Matrix to_user = mixing;
-  for (Index j = 0; j < features; ++j) to_user.col(j) *= at->scales[j];
-  const Matrix covariance = inverse_from_factor(at->factor).topLeftCorner(features, features);
-
-  const Matrix triangle = at->reduced.topLeftCorner(unknowns, unknowns);
-  const Vector likeliest = least_squares(triangle, at->reduced.col(unknowns).head(unknowns));
-  return {.names = at->design->features().names(),
-          .mean = product(to_user, at->solution.head(features)),
-          .covariance = outer_product(product(to_user, covariance), to_user),
-          .ml = product(mixing, likeliest.head(features))};
-}
+constinit const SolverKind weight_space_solver = {
+    .name = "weight_space",
+    .abilities = {.exact = true, .alpha = true, .feature_weights = true},
+    .quote = quote_weight_space,
+    .prediction_flops = [](double /*rows*/, const Effort&) { return 1e5; },
+    .make = make_solver<WeightSpaceSolver>};
 
 }  // namespace kriga

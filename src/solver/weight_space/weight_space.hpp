@@ -8,18 +8,10 @@
 // number. That triangle serves every θ, unless error bars differ and the noise changes.
 #pragma once
 
-#include <memory>
-
-#include "kriga/prediction.hpp"
-#include "solver/solver.hpp"
+#include "solver/plan.hpp"
 
 namespace kriga {
 
-std::unique_ptr<Solver> make_weight_space_solver(const Problem& problem);
-
-/// The posterior of the weights of the user's own features. Where `conditioned` is this solver's,
-/// no pass over the data is needed.
-Weights posterior_weights(const Problem& problem, const Vector& theta,
-                          const Conditioned& conditioned);
+extern const SolverKind weight_space_solver;
 
 }  // namespace kriga

@@ -1,4 +1,4 @@
-#include "solver/dataset.hpp"
+#include "data/dataset.hpp"
 
 #include <algorithm>
 

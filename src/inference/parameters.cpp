@@ -1,0 +1,32 @@
+#include "inference/parameters.hpp"
+
+#include "kernel/white.hpp"
+
+namespace kriga {
+namespace {
+
+constexpr Index likelihood_parameters = GaussianLikelihood::parameter_names.size();
+
+}  // namespace
+
+Vector theta_of(const Program& program, double noise) {
+  Vector theta(program.parameter_count() + likelihood_parameters);
+  theta << program.given_values(), GaussianLikelihood(noise).parameters();
+  return theta;
+}
+
+GaussianLikelihood likelihood_at(const Vector& theta) {
+  return GaussianLikelihood(theta.tail(likelihood_parameters));
+}
+
+Vector with_likelihood(Vector theta, const GaussianLikelihood& likelihood) {
+  theta.tail(likelihood_parameters) = likelihood.parameters();
+  return theta;
+}
+
+Vector noise_variance_at(const std::shared_ptr<const Program>& program, const Vector& theta,
+                         const Matrix& x) {
+  return white_variance(TileProgram(program, theta), x).array() + likelihood_at(theta).variance();
+}
+
+}  // namespace kriga
