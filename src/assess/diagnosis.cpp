@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "assess/comparison.hpp"
 #include "assess/cross_validation.hpp"
 #include "assess/trends.hpp"
 #include "kriga/error.hpp"
@@ -112,8 +113,7 @@ std::vector<Misfit> worst_rows(const Model& model, const CrossValidation& loo) {
 Validation against_mean(const Model& model, const CrossValidation& held_out,
                         const Vector& plain_mean, std::string method) {
   const Vector plain_errors = (held_out.observed - plain_mean).cwiseAbs2();
-  const Vector gains = plain_errors - (held_out.observed - held_out.prediction.mean).cwiseAbs2();
-  const double error = spread(gains) / std::sqrt(static_cast<double>(gains.size()));
+  const Vector errors = (held_out.observed - held_out.prediction.mean).cwiseAbs2();
   const double baseline = std::sqrt(plain_errors.mean());
   const double log_gain =
       static_cast<double>(model.data().size()) * std::log(baseline / held_out.scores.rmse);
@@ -122,9 +122,7 @@ Validation against_mean(const Model& model, const CrossValidation& held_out,
   return {.method = std::move(method),
           .scores = held_out.scores,
           .baseline_rmse = baseline,
-          .beats_baseline = held_out.scores.rmse < 0.25 * baseline ||
-                            (gains.mean() > std::max(1.5 * error, 0.05 * plain_errors.mean()) &&
-                             log_gain > 2 * learned)};
+          .beats_baseline = clearly_less({errors}, {plain_errors}) && log_gain > 2 * learned};
 }
 
 Validation validate(const Model& model, const CrossValidation& loo) {

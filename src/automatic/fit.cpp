@@ -1,140 +1,131 @@
-// The choices that are made for the user: which columns to use, and on what scale to model y.
+// The automatic fit, top to bottom.
+//
+//     screen     which columns are inputs                            screening.cpp
+//     propose    columns, kernel and scale, each tried on a sample   proposals.cpp
+//     race       the best heat's kernels, on ever more rows          race.cpp
+//     weigh      the winner, its neighbours in θ and its rivals      uncertainty.cpp
+//     condition  on all rows
+//
+// Models are compared by the rule of assess/comparison.hpp, and the thresholds are in policy.hpp.
 
 #include "automatic/fit.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "automatic/exploration.hpp"
-#include "automatic/screening.hpp"
+#include "automatic/nothing_to_learn.hpp"
+#include "automatic/policy.hpp"
+#include "automatic/proposals.hpp"
+#include "automatic/race.hpp"
+#include "automatic/uncertainty.hpp"
 #include "kriga/error.hpp"
-#include "model/given.hpp"
-#include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
 
-void refuse_target_among_inputs(const Inputs& x, const Targets& y) {
-  for (Index t = 0; t < std::min(std::ssize(y.names), y.values.cols()); ++t) {
-    const Index j = std::ranges::find(x.columns, y.names[t], &Column::name) - x.columns.begin();
-    if (j < x.values.cols() && x.rows() > 2 && x.rows() == y.values.rows() &&
-        x.values.col(j) == y.values.col(t)) {
-      throw DataError(fmt::format("the target '{}' is also among the inputs", y.names[t]));
+/// A few hundred rows, whatever the table's order.
+Observations some_rows(const Observations& rows) {
+  if (rows.size() <= policy::counter_trial_rows) return rows;
+  std::vector<Index> chosen = shuffled_rows({{rows.x.values, {}}, rows.y, {}});
+  chosen.resize(policy::counter_trial_rows);
+  return rows.subset(chosen);
+}
+
+/// The first heat is the model that the user would expect. It holds until a rival wins against it.
+Heat best_of(std::deque<Heat> heats) {
+  Heat* best = &heats.front();
+  std::optional<Standing> holder = heats.size() > 1 ? best->standing() : std::nullopt;
+  for (std::size_t k = 1; holder && k < heats.size(); ++k) {
+    std::optional<Standing> rival = heats[k].standing();
+    if (!rival) continue;
+    rival->score -= policy::departure_penalty;
+    if (!wins(rival->losses, holder->losses, [&] { return rival->score - holder->score; }))
+      continue;
+    best = &heats[k];
+    if (best->specification.transform != heats.front().specification.transform) {
+      best->specification.notes.push_back({fmt::format(
+          "the {} scale is modelled, since it suits the rows better (held-out NLL {:.3f} against "
+          "{:.3f})",
+          name_of(best->specification.transform), rival->left_out.nll, holder->left_out.nll)});
     }
+    holder = std::move(rival);
   }
+  return std::move(*best);
 }
 
-Observations in_columns(const Schema& schema, Observations rows) {
-  if (std::ssize(schema.positions) < rows.x.values.cols()) {
-    rows.x = select_columns(rows.x, schema.positions);
+void weigh(Heat& heat) {
+  Specification& result = heat.specification;
+  const FitOptions& options = result.recipe.options;
+  const Trial& best = heat.trials.front();
+  result.program = best.program();
+  result.theta = best.theta();
+  if (options.objective == Objective::map && !options.plug_in) {
+    result.uncertainty = measure_uncertainty(heat.learner, heat.trials);
   }
-  return rows;
+  result.learned.parameters = estimates_of(best, options.objective == Objective::map);
+  result.learned.optimizer = {.objective = std::string(name_of(options.objective)),
+                              .starts = heat.starts,
+                              .evaluations = best.ascent.evaluations,
+                              .converged = best.ascent.converged,
+                              .stop = std::string(best.ascent.stop)};
 }
 
-Screening screen(const Recipe& recipe, const Inputs& x, const Schema& all,
-                 const Observations& fullest) {
-  // Whatever solver or noise was asked for may not suit a column that is only on trial.
-  const Recipe quick{.gp = {.mean = recipe.gp.mean}, .options = {}};
-  const auto error_with = [&](const std::vector<Index>& columns) {
-    const Schema schema = narrowed(all, columns);
-    const auto held_out =
-        Exploration(quick, {schema}, in_columns(schema, fullest), Transform::none).held_out();
-    return held_out ? held_out->scores.rmse : 0;
-  };
-  return screen_columns(x, all, recipe.options.keep_inputs, fullest, error_with);
-}
-
-/// Whether the fit would have to learn how the function varies along this column.
-bool learns_along(const GP& gp, const Inputs& x, Index column) {
-  if (!gp.kernel) return true;
-  const auto program = bind_kernel(*gp.kernel->root(), select_rows(x, {0}), Binding::prior).program;
-  return std::ranges::any_of(program->leaves, [&](const Leaf& leaf) {
-    return std::ranges::any_of(leaf.axes, [&](const Axis& axis) {
-      const Index p = axis.length >= 0 ? axis.length : leaf.shape;
-      return (axis.column == column || axis.longitude == column) && p >= 0 &&
-             !program->parameters[p].given && program->parameters[p].axes.size() <= 1;
-    });
-  });
-}
-
-/// Whatever the user gave in the units of y rules the logarithm out; over a narrow range it is a
-/// line.
-bool may_take_log(const GP& gp, const Observations& rows) {
-  return !gp.kernel && gp.noise.value_or(0) == 0 && rows.y_error.size() == 0 &&
-         gp.mean.kind() <= Mean::Kind::quadratic && rows.y.minCoeff() > 0 &&
-         rows.y.maxCoeff() > 1.5 * rows.y.minCoeff();
-}
-
-/// Rows are likelier by a margin worth having, at no cost in CRPS: each from all the others, by two
-/// standard errors, or each from those before it, which is what counts in a forecast, by odds of
-/// 1000.
-bool clearly_better(const Exploration::HeldOut& one, const Exploration::HeldOut& other) {
-  constexpr double margin = 0.03;
-  if (one.losses.size() != other.losses.size()) return false;
-  const auto rows = static_cast<double>(one.losses.size());
-  const Vector gains = other.losses - one.losses;
-  const bool given_others = average(gains) > std::max(2 * spread(gains) / std::sqrt(rows), margin);
-  const bool given_earlier =
-      one.log_likelihood - other.log_likelihood > std::max(7.0, margin * rows);
-  return (given_others || (given_earlier && average(gains) > -margin)) &&
-         one.scores.crps < 1.02 * other.scores.crps &&
-         one.distant_crps <= 1.05 * other.distant_crps;
+/// Takes the heat apart, so that what learning held is freed before conditioning.
+std::pair<Specification, Prepared> with_solver(Heat heat) {
+  Specification& result = heat.specification;
+  if (const Index merged = result.rows.size() - heat.prepared.data->size();
+      merged > 0 && result.repeats == Repeats::copies_merged) {
+    result.notes.push_back(
+        {.text = fmt::format("{} rows are exact copies of others, and count once", merged),
+         .warns = true});
+  }
+  const Problem problem{result.program, heat.prepared.data};
+  const LearnSettings& settings = heat.learner.settings();
+  result.solver = !heat.trials.empty() && settings.by_likelihood()
+                      ? choose_solver_after_learning(problem, settings.solver)
+                      : choose_solver(problem, settings.solver);
+  return {std::move(result), std::move(heat.prepared)};
 }
 
 }  // namespace
 
+Screening screen(const Recipe& recipe, const Inputs& x, const Schema& all,
+                 const Observations& fullest) {
+  // Whatever solver or noise was asked for may not suit a column that is only on trial.
+  const Recipe quick{.gp = {.mean = recipe.gp.mean}, .options = {.transform = Transform::none}};
+  const auto standing_with = [&](const std::vector<Index>& columns) {
+    const Specification whole{.schema = all, .rows = some_rows(fullest), .recipe = quick};
+    return try_proposals(Heat(in_columns(whole, columns))).front().standing();
+  };
+  return screen_columns(x, all, recipe.options.keep_inputs, fullest, standing_with);
+}
+
 std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screening,
                                         Observations rows) {
   if (rows.size() == 0) throw DataError("it has no values");
-  for (Index j = 0; j < rows.x.values.cols() && rows.size() > 1; ++j) {
-    if (never_moves(rows.x, j) && learns_along(recipe.gp, rows.x, j)) {
-      assume_constant(rows.x, j, screening);
-    }
-  }
-  const bool automatic = recipe.options.transform == Transform::automatic;
-  std::optional<Exploration> logarithmic;
-  if (automatic && may_take_log(recipe.gp, rows))
-    logarithmic.emplace(recipe, screening, rows, Transform::log);
-  Exploration first(recipe, screening, std::move(rows),
-                    automatic ? Transform::none : recipe.options.transform);
-  if (logarithmic) {
-    const auto raw = first.held_out();
-    const auto logs = logarithmic->held_out();
-    if (raw && logs && clearly_better(*logs, *raw)) {
-      logarithmic->note(
-          fmt::format("the logarithm is modelled, since held-out rows are likelier so (NLL {:.3f} "
-                      "against {:.3f})",
-                      logs->scores.nll, raw->scores.nll));
+  watch_constants(recipe.gp, rows.x, screening);
+  const Transform scale = recipe.options.transform;
+  Heat heat({.schema = std::move(screening.schema),
+             .rows = std::move(rows),
+             .recipe = recipe,
+             .assumptions = std::move(screening.assumptions),
+             .notes = std::move(screening.notes),
+             .transform = scale == Transform::automatic ? Transform::none : scale});
+
+  if (std::optional<Vector> theta = values_without_learning(heat)) {
+    heat.specification.theta = std::move(*theta);
+  } else {
+    if (recipe.gp.kernel) {
+      heat.enter_given_kernel();
     } else {
-      logarithmic.reset();
+      heat = best_of(try_proposals(std::move(heat)));
     }
+    race(heat);
+    weigh(heat);
   }
-  return std::move(logarithmic ? *logarithmic : first).finish();
-}
-
-Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) const {
-  check_options(*this, options);
-  refuse_by_size(options.solver, x.rows());
-  refuse_swapped_place(x.columns);
-  Recipe recipe{*this, options};
-  recipe.options.y_error = {};
-  std::vector<Observations> targets = split_targets(checked(x), y, options.y_error);
-  Screening screening{schema_of(x)};
-  if (!kernel && !mean.callable()) {
-    const Inputs points = checked(x);
-    refuse_target_among_inputs(points, y);
-    screening = screen(recipe, points, screening.schema,
-                       *std::ranges::max_element(targets, {}, &Observations::size));
-  }
-  return for_each_target(*this, std::move(targets), [&](Observations rows) {
-    return fit_target(recipe, screening, in_columns(screening.schema, std::move(rows)));
-  });
-}
-
-Posterior fit(const Inputs& x, const Targets& y, const FitOptions& options) {
-  return GP{}.fit(x, y, options);
+  auto [specification, prepared] = with_solver(std::move(heat));
+  return std::make_shared<const Model>(std::move(specification), std::move(prepared));
 }
 
 }  // namespace kriga

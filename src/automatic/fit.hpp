@@ -1,9 +1,12 @@
 #pragma once
 
 #include "automatic/screening.hpp"
-#include "model/model.hpp"
 
 namespace kriga {
+
+/// Decides which columns of `x` are inputs, for all targets; `fullest` is the one with most rows.
+Screening screen(const Recipe& recipe, const Inputs& x, const Schema& all,
+                 const Observations& fullest);
 
 /// Learns one target's model on the columns that were screened, which `rows` are in.
 std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screening,

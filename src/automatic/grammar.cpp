@@ -7,6 +7,8 @@
 #include <array>
 #include <cmath>
 
+#include "automatic/policy.hpp"
+
 namespace kriga {
 namespace {
 
@@ -136,7 +138,7 @@ bool Grammar::is_new(double period, const Kernels& summands) const {
     if (periodic_in(summand) == nullptr) return false;
     const double known = periodic_in(summand)->number("period", 0);
     const double overtone = std::round(known / period);
-    return overtone >= 1 && overtone <= 6 &&
+    return overtone >= 1 && overtone <= policy::held_overtones &&
            std::abs(1 / period - overtone / known) < std::max(1 / scale_.range, 0.01 / period);
   });
 }
@@ -148,7 +150,7 @@ Kernels Grammar::fresh_starts(const ExpressionPointer& plain,
   if (numbers_.size() > 1) starts.push_back(sum_of({slow, timeless_term()}));
   Kernels cycles;
   for (const double period : periods) {
-    if (cycles.size() == 3 || !is_new(period, cycles)) continue;
+    if (cycles.size() == policy::most_cycles || !is_new(period, cycles)) continue;
     cycles.push_back(cycle(period, CycleKind::steady));
     starts.push_back(sum_of({slow, cycles.back()}));
     starts.push_back(sum_of({slow, short_term("matern12"), cycle(period, CycleKind::drifting)}));
@@ -197,33 +199,15 @@ Kernels Grammar::neighbors(const ExpressionPointer& kernel,
       }
     }
   }
-  if (smooth_terms < 2) moves.push_back(sum_of({kernel, short_term("matern12")}));
+  if (smooth_terms < policy::most_smooth_terms)
+    moves.push_back(sum_of({kernel, short_term("matern12")}));
   if (numbers_.size() > 1 && !has_timeless) moves.push_back(sum_of({kernel, timeless_term()}));
   for (const double period : periods) {
-    if (cycles < 3 && is_new(period, summands)) {
+    if (cycles < policy::most_cycles && is_new(period, summands)) {
       moves.push_back(sum_of({kernel, cycle(period, CycleKind::steady)}));
     }
   }
   return moves;
-}
-
-Kernels Grammar::short_term_choices(const ExpressionPointer& kernel) const {
-  const Kernels summands = outer_terms(kernel);
-  std::vector<std::size_t> smooth;
-  for (std::size_t i = 0; i < summands.size(); ++i) {
-    if (is_smooth_in_time(*summands[i])) smooth.push_back(i);
-  }
-  Kernels choices;
-  if (smooth.size() < 2) choices.push_back(sum_of({kernel, short_term("matern12")}));
-  if (smooth.empty()) return choices;
-  const std::size_t fastest = std::ranges::min(smooth, {}, [&](std::size_t i) {
-    const Term& term = *find_term(*summands[i], &Family::is_local);
-    return term.columns.size() == 1 ? term.number("length", 0) : scale_.range;
-  });
-  for (const std::string_view family : smoothnesses) {
-    choices.push_back(replacing(summands, fastest, with_smoothness(*summands[fastest], family)));
-  }
-  return choices;
 }
 
 std::string Grammar::form_of(const Expression& kernel) const {

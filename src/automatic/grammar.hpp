@@ -1,4 +1,7 @@
-// The kernels that the search may try, and the moves between them. Values in a kernel are starts.
+// The kernels that may be proposed, and the moves between them. Values in a kernel are starts.
+//
+//     kernel = [linear] + smooth terms in time + [one on the other inputs] + cycles
+//     cycle  = periodic | periodic · matern32 (drifting) | periodic · (bias + linear) (growing)
 #pragma once
 
 #include <string>
@@ -14,7 +17,7 @@ class Grammar {
   using Kernels = std::vector<ExpressionPointer>;
 
   /// `time` is a column, or −1.
-  Grammar(const std::vector<Column>& columns, Index time, ColumnScale time_scale);
+  Grammar(const std::vector<Column>& columns, Index time = -1, ColumnScale time_scale = {});
 
   /// One smooth term on all numbers, in each smoothness, with the terms for labels.
   Kernels smoothness_choices() const;
@@ -22,8 +25,6 @@ class Grammar {
   Kernels fresh_starts(const ExpressionPointer& plain, const std::vector<double>& periods) const;
   /// All that is one move away.
   Kernels neighbors(const ExpressionPointer& kernel, const std::vector<double>& periods) const;
-  /// The kernel with its fastest term in each smoothness, or with a faster one.
-  Kernels short_term_choices(const ExpressionPointer& kernel) const;
 
   /// Equal for kernels that differ only in values other than their periods.
   std::string form_of(const Expression& kernel) const;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "automatic/policy.hpp"
 #include "data/name_hints.hpp"
 #include "numeric/statistics.hpp"
 
@@ -19,6 +19,42 @@ bool is_place(const Column& column) {
   return column.kind == ColumnKind::latitude || column.kind == ColumnKind::longitude;
 }
 
+bool is_constant(const Inputs& x, Index column) {
+  return (x.values.col(column).array() == x.values(0, column)).all();
+}
+
+/// The same, but a latitude or a longitude moves if the other does.
+bool never_moves(const Inputs& x, Index column) {
+  for (Index j = 0; j < x.values.cols(); ++j) {
+    const bool counts = j == column || (is_place(x.columns[j]) && is_place(x.columns[column]));
+    if (counts && !is_constant(x, j)) return false;
+  }
+  return true;
+}
+
+/// Whether the fit would have to learn how the function varies along this column.
+bool learns_along(const GP& gp, const Inputs& x, Index column) {
+  if (!gp.kernel) return true;
+  const auto program = bind_kernel(*gp.kernel->root(), select_rows(x, {0}), Binding::prior).program;
+  return std::ranges::any_of(program->leaves, [&](const Leaf& leaf) {
+    return std::ranges::any_of(leaf.axes, [&](const Axis& axis) {
+      const Index p = axis.length >= 0 ? axis.length : leaf.shape;
+      return (axis.column == column || axis.longitude == column) && p >= 0 &&
+             !program->parameters[p].given && program->parameters[p].axes.size() <= 1;
+    });
+  });
+}
+
+void assume_constant(const Inputs& x, Index column, Screening& screening) {
+  const std::string& name = x.columns[column].name;
+  screening.assumptions.push_back(Assumption::constant(x, column));
+  screening.notes.push_back(
+      {fmt::format("'{}' is the same in every row, so its effect is unknown; predictions at any "
+                   "other value are widened, and marked outside",
+                   name),
+       name, true});
+}
+
 /// Whole numbers that all differ are suspect if they count up, or have an identifier's name.
 Looks looks_of(const Inputs& x, Index j) {
   const Column& column = x.columns[j];
@@ -29,7 +65,7 @@ Looks looks_of(const Inputs& x, Index j) {
   const auto rows = static_cast<double>(x.rows());
   const auto levels = [&] { return static_cast<double>(distinct(values).size()); };
   if (column.kind == ColumnKind::label) {
-    return levels() > 0.9 * rows ? Looks::naming : Looks::measured;
+    return levels() > policy::naming_labels_a_row * rows ? Looks::naming : Looks::measured;
   }
   const NameHint hint = hint_of(column.name);
   if (hint == NameHint::time || (values.array() != values.array().round()).any() ||
@@ -37,9 +73,9 @@ Looks looks_of(const Inputs& x, Index j) {
     return Looks::measured;
   }
   if (hint == NameHint::identifier) return Looks::numbering;
-  // A table may have lost rows since it was numbered.
-  const bool counts = values.maxCoeff() - values.minCoeff() < 2 * rows && rows >= 10;
-  const bool years = values.minCoeff() >= 1600 && values.maxCoeff() <= 2200;
+  const bool counts = values.maxCoeff() - values.minCoeff() < policy::counting_span_a_row * rows &&
+                      x.rows() >= policy::fewest_counted_rows;
+  const bool years = values.minCoeff() >= policy::years[0] && values.maxCoeff() <= policy::years[1];
   if (!counts || years) return Looks::measured;
   return hint == NameHint::counter ? Looks::numbering : Looks::counting;
 }
@@ -62,35 +98,42 @@ bool looks_sorted(const Vector& y, const Vector& along) {
     unevenness += both > 0 ? std::abs(steps[i] - steps[i - 1]) / both : 1;
     pairs += 1;
   }
-  return pairs > 0 && unevenness > pairs / 2 - 3 * std::sqrt(pairs / 12);
+  return pairs > 0 && unevenness > pairs / 2 - policy::sorted_sds * std::sqrt(pairs / 12);
 }
 
 /// Whether a column that may only count the rows says something of the target, and not because the
 /// table was sorted by it. Where the evidence is neither clear nor absent, the name decides.
 bool earns_its_place(Index j, std::vector<Index> kept, const Observations& rows,
-                     const ErrorWith& error_with) {
+                     const StandingWith& standing_with) {
   if (rows.size() < 2) return false;
   const std::string& name = rows.x.columns[j].name;
   const bool named_so = hint_of(name) != NameHint::none;
-  const double without = error_with(kept);
-  const bool others_explain = without < 0.8 * spread(rows.y);
+  const std::optional<Standing> without = standing_with(kept);
+  if (!without) return false;
+  const bool others_explain = without->left_out.rmse < policy::explained_errors * spread(rows.y);
   if ((others_explain || (named_so && !is_placeholder(name))) &&
       looks_sorted(rows.y, rows.x.values.col(j))) {
     return false;
   }
   kept.push_back(j);
-  return error_with(kept) < (named_so ? 0.6 : 0.95) * without;
+  std::optional<Standing> with = standing_with(kept);
+  if (!with) return false;
+  // It competes as if its errors were larger.
+  const double share = named_so ? policy::named_counter_errors : 1;
+  for (Vector& losses : with->losses) losses /= share;
+  with->score += static_cast<double>(with->left_out.rows) * std::log(share);
+  return wins(with->losses, without->losses, [&] { return with->score - without->score; });
 }
 
 /// The same quantity twice, or a number that only tells the date: to within a step, or more
 /// coarsely under a name such as year. Both vectors are centred and of length 1.
 bool in_step(const Vector& kept, const Vector& other, bool kept_is_date, const Column& column) {
   const double correlation = kept.dot(other);
-  if (std::abs(correlation) > 1 - 1e-10) return true;
-  if (!kept_is_date || std::abs(correlation) < 0.98) return false;
+  if (std::abs(correlation) > policy::twin_correlation) return true;
+  if (!kept_is_date || std::abs(correlation) < policy::date_correlation) return false;
   const double step =
       (kept.maxCoeff() - kept.minCoeff()) / static_cast<double>(distinct(kept).size());
-  if ((correlation * kept - other).cwiseAbs().maxCoeff() < 0.2 * step) return true;
+  if ((correlation * kept - other).cwiseAbs().maxCoeff() < policy::date_steps * step) return true;
   return (column.kind == ColumnKind::time || hint_of(column.name) == NameHint::time) &&
          monotone_steps(other, kept).size() > 0;
 }
@@ -127,39 +170,14 @@ class Directions {
 
 }  // namespace
 
-bool is_constant(const Inputs& x, Index column) {
-  return (x.values.col(column).array() == x.values(0, column)).all();
-}
-
-bool never_moves(const Inputs& x, Index column) {
-  for (Index j = 0; j < x.values.cols(); ++j) {
-    const bool counts = j == column || (is_place(x.columns[j]) && is_place(x.columns[column]));
-    if (counts && !is_constant(x, j)) return false;
+void watch_constants(const GP& gp, const Inputs& x, Screening& screening) {
+  for (Index j = 0; j < x.values.cols() && x.rows() > 1; ++j) {
+    if (never_moves(x, j) && learns_along(gp, x, j)) assume_constant(x, j, screening);
   }
-  return true;
-}
-
-Schema narrowed(Schema schema, std::vector<Index> kept) {
-  std::ranges::sort(kept);
-  for (const std::vector<Column> all = std::exchange(schema.columns, {}); const Index j : kept) {
-    schema.columns.push_back(all[j]);
-  }
-  schema.positions = std::move(kept);
-  return schema;
-}
-
-void assume_constant(const Inputs& x, Index column, Screening& screening) {
-  const std::string& name = x.columns[column].name;
-  screening.assumptions.push_back(Assumption::constant(x, column));
-  screening.notes.push_back(
-      {fmt::format("'{}' is the same in every row, so its effect is unknown; predictions at any "
-                   "other value are widened, and marked outside",
-                   name),
-       name, true});
 }
 
 Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs,
-                         const Observations& fullest, const ErrorWith& error_with) {
+                         const Observations& fullest, const StandingWith& standing_with) {
   std::vector<std::pair<Looks, Index>> queue;
   for (Index j = 0; j < x.values.cols(); ++j) queue.emplace_back(looks_of(x, j), j);
   // Of several suspects the last is the likeliest input, since row numbers come first.
@@ -176,8 +194,9 @@ Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs
     const Index twin = looks == Looks::constant ? -1 : directions.twin_of(j);
     const bool stays =
         kept.empty() || (keep_inputs && looks != Looks::constant) ||
-        (twin < 0 && (looks <= Looks::measured || (looks <= Looks::numbering &&
-                                                   earns_its_place(j, kept, fullest, error_with))));
+        (twin < 0 &&
+         (looks <= Looks::measured ||
+          (looks <= Looks::numbering && earns_its_place(j, kept, fullest, standing_with))));
     const std::size_t assumed = result.assumptions.size();
     if (twin >= 0 && (stays || looks != Looks::numbering || is_placeholder(name))) {
       result.assumptions.push_back(Assumption::in_step(x, j, twin));
@@ -202,7 +221,10 @@ Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs
       result.schema.optional_positions.push_back(j);
     }
   }
-  result.schema = narrowed(result.schema, kept);
+  std::ranges::sort(kept);
+  result.schema.columns.clear();
+  for (const Index j : kept) result.schema.columns.push_back(schema.columns[j]);
+  result.schema.positions = std::move(kept);
   return result;
 }
 

@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "data/inputs.hpp"
-#include "model/specification.hpp"
+#include "automatic/heat.hpp"
 
 namespace kriga {
 
@@ -17,23 +16,17 @@ struct Screening {
   std::vector<Note> notes = {};
 };
 
-/// The held-out RMSE of a quick model on these columns, or 0 where the rows are too few to tell.
-using ErrorWith = std::function<double(const std::vector<Index>& columns)>;
+/// That of a quick model on these columns, or nothing where the rows are too few to tell.
+using StandingWith = std::function<std::optional<Standing>(const std::vector<Index>& columns)>;
 
 /// Sets aside constants, columns in step with another, and those that only number or name the
 /// rows. It always keeps one, and with `keep_inputs` all that vary. `x` is checked, and `schema`
-/// takes all of it; `fullest` is the target with most rows, on which `error_with` works.
+/// takes all of it; `fullest` is the target with most rows, on which `standing_with` works.
 Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs,
-                         const Observations& fullest, const ErrorWith& error_with);
+                         const Observations& fullest, const StandingWith& standing_with);
 
-/// Adds the assumption that this column is constant, with its note.
-void assume_constant(const Inputs& x, Index column, Screening& screening);
-
-/// The schema with only these of its columns.
-Schema narrowed(Schema schema, std::vector<Index> kept);
-
-bool is_constant(const Inputs& x, Index column);
-/// The same, but a latitude or a longitude moves if the other does.
-bool never_moves(const Inputs& x, Index column);
+/// Assumes of each input that is constant in one target's rows that it stays so, if the fit would
+/// have had to learn its effect.
+void watch_constants(const GP& gp, const Inputs& x, Screening& screening);
 
 }  // namespace kriga

@@ -1,23 +1,16 @@
 #include "automatic/spatial_blocks.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <numeric>
 #include <span>
 
+#include "assess/comparison.hpp"
+#include "automatic/policy.hpp"
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
-
-/// Errors within a block go together, so large blocks need more rows in all.
-struct BlockSize {
-  Index rows;
-  Index count;
-};
-constexpr std::array<BlockSize, 3> block_sizes = {{{1, 2000}, {20, 200}, {400, 40}}};
 
 /// Halves the rows along their widest column until the parts are small. Equal points stay together.
 void cut_into_cells(const Matrix& places, std::span<Index> rows, Index most, Folds& cells) {
@@ -47,7 +40,7 @@ void cut_into_cells(const Matrix& places, std::span<Index> rows, Index most, Fol
   cut_into_cells(places, {upper, rows.end()}, most, cells);
 }
 
-Folds sample_of_cells(const Matrix& places, const BlockSize& size) {
+Folds sample_of_cells(const Matrix& places, const policy::BlockSize& size) {
   std::vector<Index> rows(places.rows());
   std::iota(rows.begin(), rows.end(), 0);
   const Index most = std::min(size.rows * 3 / 2, places.rows() / 25);
@@ -61,8 +54,42 @@ Folds sample_of_cells(const Matrix& places, const BlockSize& size) {
   return chosen;
 }
 
-double smoothness_of(const Trial& trial) {
-  return trial.program()->leaves.front().family->smoothness;
+/// The best trial of each kernel, roughest first.
+std::vector<Trial> by_smoothness(const std::vector<Trial>& trials) {
+  std::vector<Trial> best;
+  for (const Trial& trial : trials) {
+    if (std::ranges::find(best, trial.space, &Trial::space) == best.end()) best.push_back(trial);
+  }
+  std::ranges::stable_sort(best, {}, [](const Trial& trial) {
+    return trial.program()->leaves.front().family->smoothness;
+  });
+  return best;
+}
+
+std::shared_ptr<const Conditioned> approximately(const Trial& trial,
+                                                 const std::shared_ptr<const Dataset>& rows,
+                                                 int likelihood_neighbors, int knots) {
+  const Problem problem{trial.program(), rows};
+  SolverPlan plan = choose_solver(problem, {.approximate = true});
+  plan.effort = {.neighbors = 50, .likelihood_neighbors = likelihood_neighbors, .knots = knots};
+  plan.most.reset();
+  return condition(problem, trial.theta(), plan);
+}
+
+/// For each size, each block's sum of squared errors.
+Losses block_errors(const Trial& trial, const std::shared_ptr<const Dataset>& rows,
+                    const std::vector<Folds>& blocks) {
+  const auto posterior = approximately(trial, rows, 10, 0);  // These few only estimate the mean.
+  Losses losses;
+  for (const Folds& folds : blocks) {
+    const std::optional<Moments> predicted = posterior->held_out(folds);
+    if (!predicted || folds.empty()) continue;
+    Vector& squares = losses.emplace_back(folds.size());
+    for (Index k = 0; k < squares.size(); ++k) {
+      squares[k] = (rows->y(folds[k]) - predicted->mean(folds[k])).squaredNorm();
+    }
+  }
+  return losses;
 }
 
 }  // namespace
@@ -76,65 +103,36 @@ std::vector<Index> find_spatial_columns(const std::vector<Column>& columns) {
   return found.size() == 2 || found.size() == 3 ? found : std::vector<Index>();
 }
 
-std::vector<Trial> by_smoothness(const std::vector<Trial>& trials) {
-  std::vector<Trial> best;
-  for (const Trial& trial : trials) {
-    if (std::ranges::find(best, trial.space, &Trial::space) == best.end()) best.push_back(trial);
+std::vector<Folds> spatial_blocks(const Matrix& x, const std::vector<Index>& columns) {
+  Matrix places = x(Eigen::all, columns);
+  for (auto column : places.colwise()) column /= std::max(spread(column), 1e-300);
+  std::vector<Folds> blocks;
+  for (const auto& size : policy::block_sizes) blocks.push_back(sample_of_cells(places, size));
+  return blocks;
+}
+
+std::vector<Trial> choose_on_blocks(const Learner& learner, const std::vector<Trial>& trials,
+                                    const std::shared_ptr<const Dataset>& rows,
+                                    const std::vector<Index>& columns) {
+  const std::vector<Folds> blocks = spatial_blocks(rows->x, columns);
+  // With knots, for neighbours alone would favour the rougher kernel under heavy noise.
+  const auto log_likelihood = [&](const Trial& trial) {
+    return approximately(trial, rows, 30, 200)->log_likelihood();
+  };
+  std::vector<Trial> holder;
+  Losses to_beat;
+  for (const Trial& start : by_smoothness(trials)) {
+    std::vector<Trial> next{start};
+    const std::string stage = "trying " + start.program()->leaves.front().name;
+    learner.climb(next, rows, stage, Learner::Aim::rough_optimum);
+    if (next.empty()) continue;
+    Losses losses = block_errors(next.front(), rows, blocks);
+    const auto odds = [&] { return log_likelihood(next.front()) - log_likelihood(holder.front()); };
+    if (!holder.empty() && !wins(losses, to_beat, odds)) break;  // Smoother ones are worse still.
+    holder = std::move(next);
+    to_beat = std::move(losses);
   }
-  std::ranges::stable_sort(best, {}, smoothness_of);
-  return best;
-}
-
-SpatialBlocks::SpatialBlocks(std::shared_ptr<const Dataset> rows, const std::vector<Index>& columns)
-    : rows_(std::move(rows)) {
-  Matrix places(rows_->size(), std::ssize(columns));
-  for (Index j = 0; j < places.cols(); ++j) {
-    const Vector column = rows_->x.col(columns[j]);
-    places.col(j) = column / std::max(spread(column), 1e-300);
-  }
-  for (const BlockSize& size : block_sizes) blocks_.push_back(sample_of_cells(places, size));
-}
-
-std::shared_ptr<const Conditioned> SpatialBlocks::condition(const Trial& trial,
-                                                            int likelihood_neighbors,
-                                                            int knots) const {
-  const Problem problem{trial.program(), rows_};
-  SolverPlan plan = choose_solver(problem, {.approximate = true});
-  plan.effort = {.neighbors = 50, .likelihood_neighbors = likelihood_neighbors, .knots = knots};
-  plan.most.reset();
-  return kriga::condition(problem, trial.theta(), plan);
-}
-
-double SpatialBlocks::log_likelihood(const Trial& trial) const {
-  return condition(trial, 30, 200)->log_likelihood();
-}
-
-BlockScores SpatialBlocks::score(const Trial& trial) const {
-  const auto posterior = condition(trial, 10, 0);  // These few serve only to estimate the mean.
-  BlockScores scores;
-  for (const Folds& folds : blocks_) {
-    const std::optional<Moments> predicted = posterior->held_out(folds);
-    if (!predicted || folds.empty()) continue;
-    Vector& squares = scores.squares.emplace_back(folds.size());
-    for (Index k = 0; k < squares.size(); ++k) {
-      squares[k] = (rows_->y(folds[k]) - predicted->mean(folds[k])).squaredNorm();
-    }
-  }
-  return scores;
-}
-
-// The logarithm of a ratio of sums varies as the sum of the differences between their shares.
-bool BlockScores::clearly_worse_than(const BlockScores& other) const {
-  double log_ratio = 0;
-  double variance = 0;
-  for (std::size_t size = 0; size < squares.size(); ++size) {
-    const Vector& ours = squares[size];
-    const Vector& theirs = other.squares[size];
-    log_ratio += std::log(ours.sum() / theirs.sum());
-    variance += (ours / ours.sum() - theirs / theirs.sum()).squaredNorm();
-  }
-  return log_ratio >
-         std::max(2 * std::sqrt(variance), 2 * 0.02 * static_cast<double>(squares.size()));
+  return holder;
 }
 
 }  // namespace kriga

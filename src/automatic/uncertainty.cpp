@@ -5,7 +5,6 @@
 #include <numbers>
 #include <utility>
 
-#include "numeric/blas.hpp"
 #include "numeric/threads.hpp"
 
 namespace kriga {
@@ -52,16 +51,6 @@ double reach(Criterion& criterion, const Trial& trial, const Vector& direction, 
 }
 
 }  // namespace
-
-Matrix covariance_root(const Trial& trial) {
-  // No direction may be looser than the loosest prior.
-  const Eigensystem system = symmetric_eigensystem(trial.ascent.at.curvature);
-  Matrix scaled = system.vectors;
-  for (Index k = 0; k < scaled.cols(); ++k) {
-    scaled.col(k) /= std::sqrt(std::max(system.values[k], 1.0 / 25));
-  }
-  return outer_product(scaled, system.vectors);
-}
 
 Uncertainty measure_uncertainty(const Learner& learner, const std::vector<Trial>& trials) {
   const Trial& best = trials.front();

@@ -9,13 +9,10 @@
 
 #include <vector>
 
-#include "automatic/learner.hpp"
+#include "learn/learner.hpp"
 #include "model/specification.hpp"
 
 namespace kriga {
-
-/// The symmetric root of the covariance of z at a trial's optimum.
-Matrix covariance_root(const Trial& trial);
 
 /// For finished trials, best first.
 Uncertainty measure_uncertainty(const Learner& learner, const std::vector<Trial>& trials);

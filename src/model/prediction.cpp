@@ -79,6 +79,12 @@ Vector negative_log_densities(const Prediction& prediction, const Vector& observ
   return result;
 }
 
+Vector ranked_probability_scores(const Prediction& prediction, const Vector& observed) {
+  return Vector::NullaryExpr(observed.size(), [&](Index i) {
+    return ranked_probability_score(prediction, i, observed[i]);
+  });
+}
+
 Vector Prediction::above(double value) const {
   if (std::isnan(value)) throw UsageError("the value to exceed is NaN");
   Vector probabilities(mean.size());

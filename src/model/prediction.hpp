@@ -21,5 +21,6 @@ Prediction to_prediction(const Latent& latent, bool logarithmic, double level);
 
 /// Of each observed value.
 Vector negative_log_densities(const Prediction& prediction, const Vector& observed);
+Vector ranked_probability_scores(const Prediction& prediction, const Vector& observed);
 
 }  // namespace kriga

@@ -1,4 +1,4 @@
-#include "automatic/starts.hpp"
+#include "learn/starts.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -57,7 +57,6 @@ std::vector<Trial> starting_points(const Learner& learner, std::shared_ptr<const
   for (const double log_length : {0.0, -1.5, -3.0}) {
     add({.trust_formula = false, .log_length = log_length}, 0, false);
   }
-  if (space->clustered()) add({.trust_formula = false, .across_clusters = true}, 0, false);
   for (std::size_t choice = 0; choice < 4 && !periods.empty(); ++choice) {
     add({.trust_formula = false}, choice, true);
   }

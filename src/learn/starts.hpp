@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "automatic/learner.hpp"
+#include "learn/learner.hpp"
 
 namespace kriga {
 

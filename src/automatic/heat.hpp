@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "assess/comparison.hpp"
+#include "learn/learner.hpp"
+#include "model/model.hpp"
+
+namespace kriga {
+
+/// How a heat's best kernel does on the sample, in the units of y.
+struct Standing {
+  double score = 0;  ///< The log posterior less its penalty.
+  /// Each row's CRPS: left out alone, and then forward in time or by site, where near rows flatter.
+  Losses losses;
+  Scores left_out = {};
+};
+
+/// One choice of columns and scale, which makes one data set, and the kernels that are tried on a
+/// sample of it.
+struct Heat {
+  /// For a specification that still lacks its kernel.
+  explicit Heat(Specification unfinished);
+
+  /// Climbs these kernels on the sample: the first to come from several starts, and later ones from
+  /// their own values and the best noise so far.
+  void enter(const std::vector<ExpressionPointer>& kernels);
+  void enter_given_kernel();
+  /// Nothing where there are no trials, or too few rows.
+  std::optional<Standing> standing() const;
+
+  Specification specification;
+  std::shared_ptr<const Program> program;  ///< The user's kernel, or else the default one.
+  Prepared prepared;
+  Learner learner;
+  std::vector<Trial> trials;  ///< Best first.
+  int starts = 0;
+};
+
+/// With only the columns that are at these positions in the user's table.
+Specification in_columns(Specification specification, const std::vector<Index>& positions);
+
+}  // namespace kriga

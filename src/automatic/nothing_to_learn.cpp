@@ -1,0 +1,59 @@
+#include "automatic/nothing_to_learn.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kriga/error.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+
+std::optional<Vector> values_without_learning(Heat& heat) {
+  Specification& specification = heat.specification;
+  const auto note = [&](std::string text) { specification.notes.push_back({std::move(text)}); };
+  const std::optional<double> noise = specification.recipe.gp.noise;
+  const Program& program = *heat.program;
+  const Dataset& data = *heat.prepared.data;
+  const Freedom freedom = find_freedom(program, !noise, heat.prepared.mean.has_constant());
+  const bool all_fixed = std::ranges::count(freedom.learned, true) == 0;
+  if (data.size() > 1 && data.size() <= data.basis.cols() && !all_fixed) {
+    throw DataError(
+        fmt::format("the mean has as many coefficients as there are rows ({}), which leaves "
+                    "nothing to learn a scale from; give more rows or a simpler mean",
+                    data.size()));
+  }
+  if (data.size() == 1 && !all_fixed) {
+    bool all_given = !freedom.learned.back();
+    for (Index p = 0; p < program.parameter_count(); ++p) {
+      all_given = all_given && (program.parameters[p].given || !freedom.learned[p]);
+    }
+    if (!all_given) {
+      throw DataError(
+          "no scale can be learned from one row; give more rows, or give the noise and a kernel "
+          "with all its values");
+    }
+    note("nothing can be learned from one row, so the hyperparameters are as given");
+    return theta_of(program, noise.value_or(0));
+  }
+  Scales scales = heat.learner.scales();
+  if (!scales.explained && scales.signal < 1e-70) {
+    throw DataError("the target varies by under the limit of 1e-70; give it in other units");
+  }
+  if (!scales.explained && !all_fixed) return std::nullopt;
+  if (!all_fixed) {
+    const Vector values = modelled_values(specification.rows, specification.transform);
+    note(
+        spread(values) == 0
+            ? fmt::format("'{}' is {} in every row, so there is nothing to learn",
+                          specification.rows.target, specification.rows.y[0])
+            : "the mean alone fits every row exactly, so there is nothing for the kernel to learn");
+    // What is left is rounding, and that is the size of the error bars.
+    scales.signal = scales.variation = std::max(1e-12 * values.cwiseAbs().maxCoeff(), 1e-60);
+  }
+  return ParameterSpace(heat.program, scales, heat.learner.sample()->x,
+                        heat.learner.settings().space)
+      .starting_values({});
+}
+
+}  // namespace kriga

@@ -1,0 +1,193 @@
+#include "learn/learner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "kriga/error.hpp"
+#include "numeric/threads.hpp"
+
+namespace kriga {
+namespace {
+
+// Enough rows to tell smooth from rough and to see a cycle, and few enough for milliseconds a step.
+constexpr Index sample_size = 300;
+constexpr Index series_sample_size = 480;
+/// Up to this many rows, trials run side by side; beyond, each has all threads and all memory.
+constexpr Index side_by_side_rows = 1000;
+
+/// The rows on which an approximation's result is checked, and if need be learned again exactly.
+constexpr Index checked_rows = 2000;
+constexpr Index relearned_rows = 3000;
+
+constexpr double rough_tolerance = 0.02;
+constexpr double fine_tolerance = 1e-4;
+
+}  // namespace
+
+Learner::Learner(std::shared_ptr<const Dataset> data, LearnSettings settings)
+    : data_(std::move(data)),
+      settings_(std::move(settings)),
+      scales_(measure_scales(*data_, !settings_.few_features)) {
+  const bool series = settings_.time_column >= 0;
+  // Many inputs need more rows before the ones that matter show.
+  const Index size = std::max(series ? series_sample_size : sample_size, 10 * data_->x.cols());
+  const bool all = settings_.few_features || data_->size() <= size * 4 / 3;
+  if (!all) order_ = series ? shuffled_runs(*data_, settings_.time_column) : shuffled_rows(*data_);
+  sample_ = subset(all ? data_->size() : size);
+}
+
+std::vector<Index> Learner::first_rows(Index count) const {
+  std::vector<Index> rows(count);
+  for (Index i = 0; i < count; ++i) rows[i] = count == data_->size() ? i : order_[i];
+  std::ranges::sort(rows);
+  return rows;
+}
+
+std::shared_ptr<const Dataset> Learner::subset(Index count) const {
+  if (count == data_->size()) return data_;
+  return std::make_shared<const Dataset>(data_->subset(first_rows(count)));
+}
+
+SolverPlan Learner::plan_for(const std::shared_ptr<const Program>& program) const {
+  SolverNeeds needs = settings_.solver;
+  needs.learning = true;
+  return choose_solver({program, data_}, needs);
+}
+
+SolverNeeds Learner::needs_for(const Trial& trial, const Dataset& rows) const {
+  SolverNeeds needs = settings_.solver;
+  needs.learning = true;
+  if (&rows == data_.get()) return needs;
+  // A step on the way to an approximation need not be exact.
+  needs.name = "auto";
+  needs.approximate = rows.size() > side_by_side_rows && needs_approximation(trial);
+  needs.neighbors.reset();
+  return needs;
+}
+
+std::shared_ptr<const ParameterSpace> Learner::space_of(
+    std::shared_ptr<const Program> program) const {
+  const Index stride = 1 + sample_->size() / 2000;
+  return std::make_shared<const ParameterSpace>(
+      std::move(program), scales_, sample_->x(Eigen::seq(0, Eigen::last, stride), Eigen::all),
+      settings_.space);
+}
+
+void Learner::climb(std::vector<Trial>& trials, const std::shared_ptr<const Dataset>& rows,
+                    std::string_view stage, Aim aim) const {
+  const double tolerance = aim == Aim::fine_optimum ? fine_tolerance : rough_tolerance;
+  const bool with_prior = settings_.objective != Objective::ml;
+  const std::string label = fmt::format("{} on {} rows", stage, rows->size());
+  std::atomic<int> finished = 0;
+  const auto run = [&](Trial& trial, double best) {
+    int evaluations = 0;
+    SolverNeeds needs = needs_for(trial, *rows);
+    needs.may_skip_rows = aim != Aim::values;
+    // An approximation is itself out by more than this.
+    const bool loose = rows->size() > side_by_side_rows && needs_approximation(trial);
+    const AscentOptions options{.tolerance = loose ? 10 * rough_tolerance : tolerance,
+                                .most_evaluations = aim == Aim::fine_optimum ? 300 : 60,
+                                .to_beat = best + trial.penalty};
+    trial.ascent =
+        Criterion(trial.space, rows, needs, with_prior).climb(trial.ascent.z, options, [&] {
+          const double share = 1 - std::pow(0.85, evaluations++);  // A climb takes some ten.
+          report_progress(label, (finished + share) / static_cast<double>(trials.size()));
+        });
+    trial.rows = rows->size();
+    ++finished;
+  };
+  double best = -std::numeric_limits<double>::infinity();
+  if (rows->size() <= side_by_side_rows) {
+    parallel_for(std::ssize(trials), [&](Index i) { run(trials[i], best); });
+  } else {
+    for (Trial& trial : trials) {
+      run(trial, best);
+      if (aim == Aim::values) best = std::max(best, trial.score());
+    }
+  }
+  rank(trials);
+}
+
+void Learner::finish(std::vector<Trial>& trials, std::vector<std::string>& notes) const {
+  std::vector<Trial> first(trials.begin(), trials.begin() + (trials.empty() ? 0 : 1));
+  const auto is_done = [&](const Trial& trial) {
+    return trial.rows == data_->size() && trial.ascent.converged && needs_approximation(trial);
+  };
+  if (!settings_.by_likelihood()) {
+    for (Trial& trial : first) learn_from_held_out(trial);
+  } else if (!std::ranges::all_of(first, is_done)) {
+    climb(first, data_, "learning", Aim::fine_optimum);
+  }
+  if (first.empty() || !first.front().ascent.at.ok) {
+    throw FitError(
+        "the likelihood cannot be computed at any starting point; check the kernel's fixed values, "
+        "or give a noise above 0");
+  }
+  Trial& trial = trials.front() = std::move(first.front());
+  if (!settings_.by_likelihood() || !needs_approximation(trial)) return;
+  if (data_->size() > relearned_rows && is_flattered(trial)) relearn_exactly(trial, notes);
+  finish_exactly(trial);
+}
+
+// A kernel may claim that far rows agree, as a term in time alone does of all stations, and
+// neighbours never put that to the test. Were the kernel right, seeing all rows would raise the
+// likelihood; where it falls instead, the posterior would be far too sure of itself.
+bool Learner::is_flattered(const Trial& trial) const {
+  const auto rows = subset(checked_rows);
+  const auto value = [&](bool approximate) {
+    const SolverNeeds needs{.noise_free = settings_.solver.noise_free, .approximate = approximate};
+    return Criterion(trial.space, rows, needs, false)(trial.ascent.z, false);
+  };
+  const Evaluation exact = value(false);
+  const Evaluation approximate = value(true);
+  return exact.ok && approximate.ok && approximate.value - exact.value > 0.03 * checked_rows;
+}
+
+void Learner::relearn_exactly(Trial& trial, std::vector<std::string>& notes) const {
+  const SolverNeeds needs{.learning = true, .noise_free = settings_.solver.noise_free};
+  Ascent exact =
+      Criterion(trial.space, subset(relearned_rows), needs, settings_.objective != Objective::ml)
+          .climb(trial.ascent.z, {.tolerance = rough_tolerance, .most_evaluations = 60},
+                 [] { report_progress("learning again, exactly"); });
+  if (!exact.at.ok) return;
+  trial.ascent = std::move(exact);
+  notes.push_back(
+      fmt::format("the kernel suits near rows better than far ones, so its values are learned "
+                  "exactly, on {} rows",
+                  relearned_rows));
+}
+
+// The approximation takes the lengths of a smooth, noisy function up to a tenth too short.
+void Learner::finish_exactly(Trial& trial) const {
+  const int most = exact_finishing_evaluations({trial.program(), data_}, settings_.solver);
+  if (most == 0) return;
+  const Ascent exact =
+      Criterion(trial.space, data_, settings_.solver, settings_.objective != Objective::ml)
+          .climb(trial.ascent.z, {.tolerance = 10 * rough_tolerance, .most_evaluations = most},
+                 [] { report_progress("finishing exactly"); });
+  if (!exact.at.ok) return;
+  trial.ascent.z = exact.z;
+  trial.ascent.at = exact.at;
+  trial.ascent.evaluations += exact.evaluations;
+}
+
+void Learner::learn_from_held_out(Trial& trial) const {
+  SolverNeeds needs = needs_for(trial, *data_);
+  needs.held_out_objective = true;
+  Folds folds = settings_.objective == Objective::loo
+                    ? single_folds(data_->size())
+                    : deal_folds(shuffled_rows(*data_), settings_.folds);
+  trial.ascent = Criterion(trial.space, data_, needs, false, std::move(folds))
+                     .climb(trial.ascent.z, {.tolerance = fine_tolerance},
+                            [] { report_progress("learning from held-out rows"); });
+  trial.rows = data_->size();
+}
+
+Criterion Learner::criterion(const Trial& trial) const {
+  return {trial.space, data_, needs_for(trial, *data_), true};
+}
+
+}  // namespace kriga

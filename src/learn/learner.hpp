@@ -1,0 +1,71 @@
+// Climbing on one data set: roughly on a sample of its rows, or on more, and to the top on all.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kriga/options.hpp"
+#include "learn/trial.hpp"
+
+namespace kriga {
+
+struct LearnSettings {
+  SpaceSettings space = {};
+  SolverNeeds solver = {};
+  Objective objective = Objective::map;
+  int folds = 10;
+  Index time_column = -1;  ///< Of a series, whose rows are then sampled in runs.
+  /// The kernel has a few features, so that one pass over all rows costs less than any sampling.
+  bool few_features = false;
+
+  bool by_likelihood() const { return objective == Objective::map || objective == Objective::ml; }
+};
+
+class Learner {
+ public:
+  Learner(std::shared_ptr<const Dataset> data, LearnSettings settings);
+
+  const Dataset& data() const { return *data_; }
+  const Scales& scales() const { return scales_; }
+  const LearnSettings& settings() const { return settings_; }
+  /// A few hundred rows, and their positions in the data.
+  const std::shared_ptr<const Dataset>& sample() const { return sample_; }
+  std::vector<Index> sample_rows() const { return first_rows(sample_->size()); }
+  /// Each holds the smaller ones.
+  std::shared_ptr<const Dataset> subset(Index count) const;
+
+  std::shared_ptr<const ParameterSpace> space_of(std::shared_ptr<const Program> program) const;
+  /// The solver that would learn this kernel on all rows.
+  SolverPlan plan_for(const std::shared_ptr<const Program>& program) const;
+  bool needs_approximation(const Trial& trial) const { return !plan_for(trial.program()).exact(); }
+  /// The log posterior of a trial's kernel on all rows.
+  Criterion criterion(const Trial& trial) const;
+
+  enum class Aim {
+    values,  ///< That can be compared. A trial that cannot reach the best one's gives up.
+    rough_optimum,
+    fine_optimum,
+  };
+  /// Leaves the distinct optima on these rows, best first. `stage` is for reports of progress.
+  void climb(std::vector<Trial>& trials, const std::shared_ptr<const Dataset>& rows,
+             std::string_view stage, Aim aim = Aim::values) const;
+  /// Takes the first trial to the top of the user's objective on all rows, and notes anything
+  /// unusual in how. Throws `FitError` if there is none, or it fails.
+  void finish(std::vector<Trial>& trials, std::vector<std::string>& notes) const;
+
+ private:
+  std::vector<Index> first_rows(Index count) const;
+  SolverNeeds needs_for(const Trial& trial, const Dataset& rows) const;
+  bool is_flattered(const Trial& trial) const;
+  void relearn_exactly(Trial& trial, std::vector<std::string>& notes) const;
+  void finish_exactly(Trial& trial) const;
+  void learn_from_held_out(Trial& trial) const;
+
+  std::shared_ptr<const Dataset> data_;
+  LearnSettings settings_;
+  Scales scales_;
+  std::vector<Index> order_;
+  std::shared_ptr<const Dataset> sample_;
+};
+
+}  // namespace kriga
