@@ -15,12 +15,13 @@ function(kriga_add_folders target)
   endforeach()
 endfunction()
 
-kriga_add_folders(kriga numeric data kernel solver solver/dense solver/weight_space
+kriga_add_folders(kriga numeric data kernel kernel/families solver solver/dense solver/weight_space
                         solver/state_space solver/vecchia inference learn model assess
                         store automatic invert api)
 
 # GCC interleaves independent chains of SIMD steps only when asked to.
-set_source_files_properties(kernel/tile_operations_simd.cpp PROPERTIES COMPILE_OPTIONS
+file(GLOB_RECURSE tile_sources CONFIGURE_DEPENDS kernel/*_simd.cpp)
+set_source_files_properties(${tile_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
 # What code that reaches past the public headers needs.

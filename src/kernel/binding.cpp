@@ -5,10 +5,8 @@
 
 #include "data/inputs.hpp"
 #include "data/names.hpp"
-#include "kernel/feature_map.hpp"
-#include "kernel/program.hpp"
+#include "kernel/points.hpp"
 #include "kriga/error.hpp"
-#include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
@@ -33,10 +31,7 @@ class Binder {
   }
 
  private:
-  struct Span {
-    Index first;
-    Index width;
-  };
+  using Span = Expansion::Span;
 
   Index add_node(const Expression& expression, Index& next_leaf) {
     Node node{.kind = expression.kind, .factor = expression.factor};
@@ -52,7 +47,7 @@ class Binder {
   Span output_of(const std::vector<UserMap>& maps) {
     if (maps.empty()) return inputs_;
     for (const Expansion::Chain& chain : program_.expansion.chains) {
-      if (chain.maps == maps) return {chain.first, chain.width};
+      if (chain.maps == maps) return chain.output;
     }
     const Span source = output_of({maps.begin(), maps.end() - 1});
     const Matrix mapped = call_checked(*maps.back(), x_.middleCols(source.first, source.width),
@@ -61,7 +56,7 @@ class Binder {
     x_.conservativeResize(Eigen::NoChange, span.first + span.width);
     x_.rightCols(span.width) = mapped;
     for (Index j = 0; j < span.width; ++j) columns_.push_back({.name = fmt::format("u{}", j)});
-    program_.expansion.chains.push_back({maps, span.first, span.width});
+    program_.expansion.chains.push_back({maps, source, span});
     return span;
   }
 
@@ -83,7 +78,7 @@ class Binder {
     const Family& family = *term.family;
     if (!family.takes_columns()) return {};
     const Span span = output_of(term.maps);
-    const bool wants_labels = family.embedding == Embedding::labels;
+    const bool wants_labels = family.compares_labels;
     const auto is_label = [&](Index j) { return columns_[j].kind == ColumnKind::label; };
     std::vector<Index> chosen;
     for (const ColumnReference& reference : term.columns) {
@@ -108,14 +103,12 @@ class Binder {
   }
 
   void add_axes(Leaf& leaf, const std::vector<Index>& chosen) const {
-    const Embedding embedding = leaf.family->embedding;
     const auto [latitude, longitude] =
-        find_place(columns_, embedding == Embedding::space ? chosen : std::vector<Index>())
+        find_place(columns_, leaf.family->is_local ? chosen : std::vector<Index>())
             .value_or(std::array<Index, 2>{-1, -1});
     for (const Index j : chosen) {
       if (j == longitude) continue;
       Axis axis{.name = columns_[j].name, .column = j, .first = leaf.count};
-      if (embedding == Embedding::circle) axis.count = 2;
       if (j == latitude) {
         axis.longitude = longitude;
         axis.name += "," + columns_[axis.longitude].name;
@@ -126,24 +119,14 @@ class Binder {
     }
   }
 
-  Index add_parameter(const Leaf& leaf, std::string_view path, Parameter::Role role,
-                      const Number* number) {
-    Parameter parameter{.name = fmt::format("{}.{}", leaf.name, path),
-                        .role = role,
-                        .leaf = std::ssize(program_.leaves)};
-    if (number != nullptr) {
-      parameter.given = number->value;
-      parameter.fixed = number->fixed;
-    }
-    program_.parameters.push_back(std::move(parameter));
+  Index add_parameter(const Leaf& leaf, const Keyword& keyword, const Number* number) {
+    program_.parameters.push_back(
+        {.name = fmt::format("{}.{}", leaf.name, keyword.name),
+         .keyword = &keyword,
+         .leaf = std::ssize(program_.leaves),
+         .given = number != nullptr ? std::optional(number->value) : std::nullopt,
+         .fixed = number != nullptr && number->fixed});
     return program_.parameter_count() - 1;
-  }
-
-  Index add_scalar(const Term& term, const Leaf& leaf, std::string_view keyword,
-                   Parameter::Role role) {
-    const Setting* setting = term.find(keyword);
-    return add_parameter(leaf, keyword, role,
-                         setting != nullptr ? setting->numbers.data() : nullptr);
   }
 
   std::string unit_of(const Axis& axis) const {
@@ -153,74 +136,48 @@ class Binder {
   }
 
   /// A length or a period: one for each axis, or one that they share.
-  void add_scales(const Term& term, Leaf& leaf, std::string_view keyword, Parameter::Role role,
-                  Index Axis::*position) {
+  void add_scales(const Term& term, Leaf& leaf, const Keyword& keyword, Index Axis::*position) {
     const Index count = std::ssize(leaf.axes);
-    per_column(term, keyword, count, 1);  // Checks the length of a list.
-    const Setting* setting = term.find(keyword);
+    term.per_column(keyword.name, count, 1);  // Checks the length of a list.
+    const Setting* setting = term.find(keyword.name);
     const bool shared = count == 1 || (setting != nullptr && !setting->list);
-    const bool unitless = role == Parameter::Role::length && leaf.family->takes("period");
     for (Index a = 0; a < count; ++a) {
       Axis& axis = leaf.axes[a];
-      const std::string unit = unitless ? "" : unit_of(axis);
+      const std::string unit = keyword.size == Keyword::Size::one ? "" : unit_of(axis);
       const Number* number = setting == nullptr ? nullptr : &setting->numbers[shared ? 0 : a];
       if (number != nullptr && number->duration && unit != "days") {
         throw FormulaError(
-            fmt::format("the {} of {} on '{}' is no span of dates, so it takes no unit", keyword,
-                        leaf.family->name, axis.name));
+            fmt::format("the {} of {} on '{}' is no span of dates, so it takes no unit",
+                        keyword.name, leaf.family->name, axis.name));
       }
-      if (a == 0 || !shared) {
-        add_parameter(leaf,
-                      shared ? std::string(keyword) : fmt::format("{}.{}", keyword, axis.name),
-                      role, number);
-        program_.parameters.back().unit = unit;
-      }
+      if (a == 0 || !shared) program_.parameters[add_parameter(leaf, keyword, number)].unit = unit;
       Parameter& parameter = program_.parameters.back();
+      if (!shared) parameter.name += "." + axis.name;
       if (parameter.unit != unit) parameter.unit.clear();
       parameter.axes.push_back(a);
       axis.*position = program_.parameter_count() - 1;
     }
   }
 
-  void freeze_centers(Term& term, Leaf& leaf) const {
-    Vector centers = per_column(term, "center", std::ssize(leaf.axes), 0);
-    if (term.find("center") == nullptr && binding_ != Binding::prior) {
-      for (Index a = 0; a < centers.size(); ++a) centers[a] = average(x_.col(leaf.axes[a].column));
-      term.settings["center"] = centers.size() == 1 ? setting_of(centers[0]) : setting_of(centers);
-    }
-    for (Index a = 0; a < centers.size(); ++a) leaf.axes[a].center = centers[a];
-  }
-
-  void add_features(Term& term, Leaf& leaf) const {
-    Matrix chosen(x_.rows(), std::ssize(leaf.axes));
-    std::vector<std::string> names;
-    for (const Axis& axis : leaf.axes) {
-      chosen.col(std::ssize(names)) = x_.col(axis.column);
-      names.push_back(axis.name);
-    }
-    leaf.features =
-        std::make_shared<const FeatureMap>(term, chosen, names, binding_ == Binding::fitted);
-    leaf.count = leaf.features->size();
-  }
-
   void add_leaf(Term& term) {
-    using enum Parameter::Role;
     const Family& family = *term.family;
     Leaf leaf{.family = &family, .name = std::string(family.name), .first = program_.coordinates};
     if (uses_[family.name] > 1) leaf.name += fmt::format("_{}", ++seen_[family.name]);
     add_axes(leaf, columns_of(term));
-    if (family.embedding == Embedding::observation) leaf.count = 1;
-    if (family.embedding == Embedding::centered) freeze_centers(term, leaf);
-    if (family.embedding == Embedding::features) {
-      add_features(term, leaf);
-    } else if (family.takes("length")) {
-      if (family.takes("period")) add_scales(term, leaf, "period", period, &Axis::period);
-      add_scales(term, leaf, "length", length, &Axis::length);
+    for (const Keyword& keyword : family.keywords) {
+      const Setting* given = term.find(keyword.name);
+      const Number* number = given != nullptr ? given->numbers.data() : nullptr;
+      switch (keyword.role) {
+        case Keyword::Role::setting: break;
+        case Keyword::Role::sd: leaf.sd = add_parameter(leaf, keyword, number); break;
+        case Keyword::Role::shape: leaf.shape = add_parameter(leaf, keyword, number); break;
+        case Keyword::Role::length: add_scales(term, leaf, keyword, &Axis::length); break;
+        case Keyword::Role::period: add_scales(term, leaf, keyword, &Axis::period); break;
+      }
     }
-    if (family.profile == Profile::power) leaf.degree = static_cast<int>(term.number("degree", 2));
-    if (!family.shape.empty()) leaf.shape = add_scalar(term, leaf, family.shape, shape);
-    leaf.sd = add_scalar(term, leaf, "sd", sd);
-    program_.coordinates += leaf.count + (family.takes("period") ? std::ssize(leaf.axes) : 0);
+    leaf.embedding = std::make_shared<const Embedding>();
+    if (family.embed != nullptr) family.embed(term, leaf, x_, binding_);
+    program_.coordinates += leaf.width();
     program_.leaves.push_back(std::move(leaf));
   }
 

@@ -55,6 +55,18 @@ double Term::number(std::string_view keyword, double otherwise) const {
   return setting == nullptr ? otherwise : setting->numbers.front().value;
 }
 
+Vector Term::per_column(std::string_view keyword, Index count, double otherwise) const {
+  const Setting* setting = find(keyword);
+  if (setting == nullptr || !setting->list) {
+    return Vector::Constant(count, number(keyword, otherwise));
+  }
+  if (std::ssize(setting->numbers) != count) {
+    throw FormulaError(fmt::format("{} is on {} column{}, and its {} lists {}", family->name, count,
+                                   count == 1 ? "" : "s", keyword, setting->numbers.size()));
+  }
+  return setting->matrix();
+}
+
 ExpressionPointer make_term(Term term) {
   return std::make_shared<const Expression>(Expression{.term = std::move(term)});
 }

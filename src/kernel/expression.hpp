@@ -45,6 +45,8 @@ struct Term {
 
   const Setting* find(std::string_view keyword) const;
   double number(std::string_view keyword, double otherwise) const;
+  /// One value a column from a keyword that gives one, a list of them, or nothing.
+  Vector per_column(std::string_view keyword, Index count, double otherwise) const;
 };
 
 using ExpressionPointer = std::shared_ptr<const Expression>;
@@ -74,6 +76,13 @@ std::vector<ExpressionPointer> outer_terms(const ExpressionPointer& root);
 /// Both visit the terms from left to right.
 void for_each_term(const Expression& root, const std::function<void(const Term&)>& visit);
 ExpressionPointer rewrite_terms(const Expression& root, const std::function<Term(Term)>& rewrite);
+
+/// Letters of any script, and after the first also digits and dots, need no quotes.
+inline bool is_name_start(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
+         static_cast<unsigned char>(c) >= 0x80;
+}
+inline bool is_name_part(char c) { return is_name_start(c) || (c >= '0' && c <= '9') || c == '.'; }
 
 ExpressionPointer parse_formula(std::string_view formula);
 /// With `digits` significant digits, or for 0 as many as parse back to the same bits.

@@ -2,78 +2,73 @@
 //
 //     k(x, x') = sd² · profile(s),    s = Σ_c pair(u_c, u'_c) / length_c²,    u = embedding(x)
 //
-// where pair is a squared difference or a product. A family is a choice of those three.
+// where pair is a squared difference or a product. A family, in its file under families/, declares
+// those three and whatever follows from them. No other code asks which family a term is of.
 #pragma once
 
 #include <limits>
-#include <span>
-#include <string>
-#include <string_view>
 #include <vector>
+
+#include "kernel/keyword.hpp"
+#include "kernel/tile_operations.hpp"
+#include "numeric/blas.hpp"
 
 namespace kriga {
 
-enum class Embedding {
-  none,      ///< No coordinates.
-  space,     ///< The columns; a latitude and longitude become a point on the Earth.
-  circle,    ///< (sin, cos) of 2πx/period a column: |u − u'|² = 4 sin²(π(x − x')/period).
-  centered,  ///< The columns less `center`.
-  labels,    ///< The columns, to be compared for equality.
-  observation,  ///< The row's number, or NaN for a value of the function, which equals nothing.
-  features,     ///< ψ(x) times a square root of Σp.
-};
+enum class Binding;
+struct Feature;
+struct Leaf;
+class Random;
+struct StateSpaceForm;
+struct Term;
 
-enum class Metric { distance, product };
+using Samples = Eigen::ArrayXd;
 
-enum class Profile {
-  gaussian,
-  matern12,
-  matern32,
-  matern52,
-  rational,  ///< (1 + s/(2·shape))^−shape
-  identity,
-  power,  ///< (shape² + s)^degree
-  constant,
-  equality,  ///< 1 where s = 0, otherwise the shape.
+/// k as a function of s. What a profile lacks is null.
+struct Profile {
+  Metric metric = Metric::distance;
+  void (*evaluate)(const ProfileSettings& settings, const ProfileTile& tile) = nullptr;
+  /// ∂²k/∂s², where s is a product.
+  double (*bend)(const ProfileSettings& settings, double s) = nullptr;
+  /// A frequency of a stationary profile is a standard normal vector times this draw.
+  double (*spectrum)(double shape, Random& random) = nullptr;
+  /// For any other, a random feature of the coordinates over their lengths: see
+  /// random_function.hpp.
+  Samples (*draw)(const ProfileSettings& settings, const ConstView& u, Random& random) = nullptr;
+  /// See finite_features.hpp. They are counted first, since they may be too many to list.
+  double (*count_features)(const Leaf& leaf) = nullptr;
+  std::vector<Feature> (*features)(const Leaf& leaf) = nullptr;
 };
 
 struct Family {
   std::string_view name;
-  Embedding embedding;
-  Metric metric;
-  Profile profile;
-  /// The keyword of the profile's own parameter, if it has one.
-  std::string_view shape;
-  std::vector<std::string> keywords;
+  std::vector<Keyword> keywords;  ///< In the order of a printed formula, and of θ.
 
-  bool is_white = embedding == Embedding::observation;  ///< A row's own variance, no part of f.
-  bool is_local = embedding == Embedding::space;        ///< Correlation fades with distance.
-  bool is_periodic = embedding == Embedding::circle;
-  bool is_trend = embedding == Embedding::centered;  ///< A polynomial in its columns.
-  bool is_line = is_trend && profile == Profile::identity;
-  bool compares_labels = embedding == Embedding::labels;
-  bool has_feature_map = embedding == Embedding::features;
+  bool is_white = false;  ///< A row's own variance, and no part of f.
+  bool is_constant = false;
+  bool is_local = false;  ///< Correlation fades with distance, which on the Earth is the chord's.
+  bool is_periodic = false;
+  bool is_trend = false;  ///< A polynomial in its columns, whose lengths trade against its sd.
+  bool is_line = false;
+  bool compares_labels = false;
+  bool has_feature_map = false;
   /// Matérn's ν: the functions have every derivative of a lower order.
-  double smoothness = profile == Profile::matern12   ? 0.5
-                      : profile == Profile::matern32 ? 1.5
-                      : profile == Profile::matern52 ? 2.5
-                                                     : std::numeric_limits<double>::infinity();
+  double smoothness = std::numeric_limits<double>::infinity();
 
-  bool takes(std::string_view keyword) const;
-  bool takes_columns() const {
-    return embedding != Embedding::none && embedding != Embedding::observation;
-  }
+  /// Completes a leaf that has its axes and parameters, unless those axes are its coordinates as
+  /// they are. Writes into the term what the kernel takes from the expanded inputs x.
+  void (*embed)(Term& term, Leaf& leaf, const Matrix& x, Binding binding) = nullptr;
+  Profile profile;
+  /// Multiplies a form by the term at unit sd, on one column. Null if no such form exists.
+  void (*state_space)(const Leaf& leaf, const Vector& theta, StateSpaceForm& form) = nullptr;
+
+  bool takes_columns() const { return !is_white && !is_constant; }
 };
 
 /// Such as `&Family::is_periodic`.
 using Trait = bool Family::*;
 
-std::span<const Family> families();
+std::span<const Family> all_families();
 const Family* find_family(std::string_view name);
-
-class Random;
-
-/// A draw from the spectrum of a stationary profile is a standard normal vector times this.
-double draw_spectral_scale(Profile profile, double shape, Random& random);
 
 }  // namespace kriga

@@ -1,41 +1,62 @@
 #include "kernel/finite_features.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
-
-#include "kernel/feature_map.hpp"
 
 namespace kriga {
 namespace {
 
-double count_features_under(const Program& program, Index index) {
-  const Node& node = program.nodes[index];
-  if (node.leaf >= 0) {
-    const Leaf& leaf = program.leaves[node.leaf];
-    switch (leaf.family->profile) {
-      case Profile::constant: return 1;
-      case Profile::identity: return static_cast<double>(leaf.count);
-      case Profile::power: return count_multi_indices(leaf.count, leaf.degree);
-      default: return std::numeric_limits<double>::infinity();
-    }
+/// Block diagonal for a sum, Kronecker's for a product.
+struct Mixing {
+  Matrix root;
+
+  void operator+=(const Mixing& other) {
+    const Index size = other.root.rows();
+    root.conservativeResizeLike(Matrix::Zero(root.rows() + size, root.rows() + size));
+    root.bottomRightCorner(size, size) = other.root;
   }
-  const bool is_sum = node.kind == Expression::Kind::sum;
-  double count = is_sum ? 0 : 1;
-  for (const Index child : node.children) {
-    const double part = count_features_under(program, child);
-    count = is_sum ? count + part : count * part;
+  void operator*=(const Mixing& other) {
+    const Index size = other.root.rows();
+    root =
+        Matrix(Matrix::NullaryExpr(root.rows() * size, root.rows() * size, [&](Index i, Index j) {
+          return root(i / size, j / size) * other.root(i % size, j % size);
+        }));
   }
-  return count;
-}
+};
 
 }  // namespace
 
-double count_features(const Program& program) {
-  return count_features_under(program, program.root());
+double count_multi_indices(Index dimensions, int degree) {
+  double count = 1;
+  for (int k = 1; k <= degree; ++k) count = count * static_cast<double>(dimensions + k) / k;
+  return count;
 }
 
-FiniteFeatures::Feature FiniteFeatures::Feature::operator*(const Feature& other) const {
+std::vector<MultiIndex> multi_indices(Index dimensions, int degree) {
+  std::vector<MultiIndex> indices(1);
+  for (Index parent = 0; parent < std::ssize(indices); ++parent) {
+    const MultiIndex from = indices[parent];
+    for (Index j = from.raised; j < dimensions && from.degree < degree; ++j) {
+      indices.push_back({.parent = parent,
+                         .raised = j,
+                         .power = j == from.raised ? from.power + 1 : 1,
+                         .degree = from.degree + 1});
+    }
+  }
+  return indices;
+}
+
+double count_features(const Program& program) {
+  const auto of_leaf = [&](Index index) {
+    const Leaf& leaf = program.leaves[index];
+    const auto count = leaf.family->profile.count_features;
+    return count != nullptr ? count(leaf) : std::numeric_limits<double>::infinity();
+  };
+  return program.fold<double>(program.root(), of_leaf, [](double) { return 1.0; });
+}
+
+Feature Feature::operator*(const Feature& other) const {
   Feature both = *this;
   both.coefficient *= other.coefficient;
   both.powers.insert(both.powers.end(), other.powers.begin(), other.powers.end());
@@ -46,58 +67,19 @@ FiniteFeatures::Feature FiniteFeatures::Feature::operator*(const Feature& other)
 
 FiniteFeatures::FiniteFeatures(std::shared_ptr<const Program> program)
     : program_(std::move(program)) {
-  for (const Index node : program_->outer_terms()) {
-    for (Feature& feature : expand(node)) {
-      feature.summand = node;
-      features_.push_back(std::move(feature));
-    }
-  }
-}
-
-std::vector<FiniteFeatures::Feature> FiniteFeatures::expand_term(const Leaf& leaf) const {
-  const Feature sd{.powers = {{leaf.sd, 1}}};
-  const auto coordinate = [&](Index c) {
-    Feature feature{.coordinates = {leaf.first + c}};
-    if (!leaf.features) feature.powers = {{leaf.axes[c].length, -1}};
-    return feature;
+  using Sum = SumOf<Feature>;
+  const auto of_leaf = [&](Index index) {
+    const Leaf& leaf = program_->leaves[index];
+    Sum scaled{{{.powers = {{leaf.sd, 1}}}}};
+    scaled *= {leaf.family->profile.features(leaf)};
+    return scaled;
   };
-  if (leaf.family->profile == Profile::constant) return {sd};
-  std::vector<Feature> features;
-  if (leaf.family->profile == Profile::identity) {
-    for (Index c = 0; c < leaf.count; ++c) features.push_back(sd * coordinate(c));
-    return features;
-  }
-  // The multinomial theorem: raising an index trades one offset for one coordinate.
-  for (const MultiIndex& index : multi_indices(leaf.count, leaf.degree)) {
-    if (index.parent < 0) {
-      features.push_back(sd * Feature{.powers = {{leaf.shape, leaf.degree}}});
-      continue;
-    }
-    const double ways = (leaf.degree - index.degree + 1.0) / index.power;
-    Feature raised = features[index.parent] * coordinate(index.raised);
-    raised.coefficient *= std::sqrt(ways);
-    raised.powers[1].second -= 1;
-    features.push_back(std::move(raised));
-  }
-  return features;
-}
-
-std::vector<FiniteFeatures::Feature> FiniteFeatures::expand(Index index) const {
-  const Node& node = program_->nodes[index];
-  if (node.leaf >= 0) return expand_term(program_->leaves[node.leaf]);
-  std::vector<Feature> features;
-  if (node.kind != Expression::Kind::sum) features = {{.coefficient = std::sqrt(node.factor)}};
-  for (const Index child : node.children) {
-    const std::vector<Feature> part = expand(child);
-    if (node.kind == Expression::Kind::sum) {
-      features.insert(features.end(), part.begin(), part.end());
-      continue;
-    }
-    for (const Feature& earlier : std::exchange(features, {})) {
-      for (const Feature& feature : part) features.push_back(earlier * feature);
+  const auto of_factor = [](double factor) { return Sum{{{.coefficient = std::sqrt(factor)}}}; };
+  for (const Index node : program_->outer_terms()) {
+    for (const Feature& feature : program_->fold<Sum>(node, of_leaf, of_factor).parts) {
+      features_.emplace_back(feature).summand = node;
     }
   }
-  return features;
 }
 
 Vector FiniteFeatures::prior_sds(const Vector& theta) const {
@@ -142,42 +124,20 @@ Matrix FiniteFeatures::differentiate(const Matrix& x, const Matrix& direction) c
   return slopes;
 }
 
-Matrix FiniteFeatures::mixing() const { return mixing(program_->root()); }
-
-Matrix FiniteFeatures::mixing(Index index) const {
-  const Node& node = program_->nodes[index];
-  if (node.leaf >= 0 && program_->leaves[node.leaf].features) {
-    return program_->leaves[node.leaf].features->prior_root();
-  }
-  const auto count = static_cast<Index>(count_features_under(*program_, index));
-  Matrix whole = Matrix::Identity(count, count);
-  const bool is_sum = node.kind == Expression::Kind::sum;
-  Index done = is_sum ? 0 : 1;
-  for (const Index child : node.children) {  // Block diagonal for a sum, Kronecker for a product.
-    const Matrix part = mixing(child);
-    const Index width = part.rows();
-    if (is_sum) {
-      whole.block(done, done, width, width) = part;
-      done += width;
-      continue;
-    }
-    const Matrix earlier = whole.topLeftCorner(done, done);
-    for (Index k = 0; k < earlier.size(); ++k) {
-      whole.block(k % done * width, k / done * width, width, width) = earlier(k) * part;
-    }
-    done *= width;
-  }
-  return whole;
+Matrix FiniteFeatures::mixing() const {
+  const auto of_leaf = [&](Index index) {
+    const Leaf& leaf = program_->leaves[index];
+    const auto count = static_cast<Index>(leaf.family->profile.count_features(leaf));
+    return Mixing{leaf.embedding->mixing(count)};
+  };
+  const auto of_factor = [](double) { return Mixing{Matrix::Ones(1, 1)}; };
+  return program_->fold<Mixing>(program_->root(), of_leaf, of_factor).root;
 }
 
 std::vector<std::string> FiniteFeatures::names() const {
   std::vector<std::string> of_coordinates;
   for (const Leaf& leaf : program_->leaves) {
-    if (leaf.features) {
-      for (std::string& name : leaf.features->names()) of_coordinates.push_back(std::move(name));
-    } else {
-      for (const Axis& axis : leaf.axes) of_coordinates.push_back(axis.name);
-    }
+    std::ranges::move(leaf.embedding->names(leaf), std::back_inserter(of_coordinates));
   }
   std::vector<std::string> result;
   for (const Feature& feature : features_) {

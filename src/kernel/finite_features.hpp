@@ -1,4 +1,4 @@
-// A kernel of linear, polynomial, bias and features terms is k(x, x') = Σ_j λ_j(θ) φ_j(x) φ_j(x'),
+// A kernel with finite features is k(x, x') = Σ_j λ_j(θ) φ_j(x) φ_j(x'),
 // where each φ_j is a product of coordinates, free of θ, and each λ_j a product of powers of θ.
 #pragma once
 
@@ -10,7 +10,29 @@
 
 namespace kriga {
 
-/// How many features the kernel has: infinity unless all its terms are of those four families.
+constexpr Index most_features = 20'000;
+
+struct Feature {
+  double coefficient = 1;  ///< √λ = coefficient · Π θ_p^power
+  std::vector<std::pair<Index, int>> powers = {};
+  std::vector<Index> coordinates = {};
+  Index summand = 0;
+
+  Feature operator*(const Feature& other) const;
+};
+
+/// The multi-indices over `dimensions` with sum up to `degree`, lowest sums first. Each is an
+/// earlier one with a single entry raised.
+struct MultiIndex {
+  Index parent = -1;
+  Index raised = 0;  ///< The dimension; no later one is in use.
+  int power = 0;     ///< Of that dimension.
+  int degree = 0;
+};
+std::vector<MultiIndex> multi_indices(Index dimensions, int degree);
+double count_multi_indices(Index dimensions, int degree);
+
+/// How many features the kernel has: infinity unless each term's profile has finitely many.
 double count_features(const Program& program);
 
 class FiniteFeatures {
@@ -35,19 +57,6 @@ class FiniteFeatures {
   std::vector<std::string> names() const;
 
  private:
-  struct Feature {
-    double coefficient = 1;  ///< √λ = coefficient · Π θ_p^power
-    std::vector<std::pair<Index, int>> powers = {};
-    std::vector<Index> coordinates = {};
-    Index summand = 0;
-
-    Feature operator*(const Feature& other) const;
-  };
-
-  std::vector<Feature> expand(Index node) const;
-  std::vector<Feature> expand_term(const Leaf& leaf) const;
-  Matrix mixing(Index node) const;
-
   std::shared_ptr<const Program> program_;
   std::vector<Feature> features_;
 };

@@ -13,7 +13,6 @@
 
 #include "data/names.hpp"
 #include "kernel/expression.hpp"
-#include "kernel/settings.hpp"
 #include "kriga/error.hpp"
 
 namespace kriga {
@@ -34,6 +33,12 @@ constexpr std::array<TimeUnit, 8> time_units = {{{"y", days_a_year},
                                                  {"min", 1.0 / 1440},
                                                  {"s", 1.0 / 86400},
                                                  {"ms", 1.0 / 86400e3}}};
+
+std::string suggest_among(std::string_view name, const auto& things) {
+  std::vector<std::string> known;
+  for (const auto& thing : things) known.emplace_back(thing.name);
+  return suggest(name, known);
+}
 
 class Parser {
  public:
@@ -91,9 +96,7 @@ class Parser {
     const std::string name = word("a kernel such as matern52");
     Term result{.family = find_family(name)};
     if (result.family == nullptr) {
-      std::vector<std::string> known;
-      for (const Family& family : families()) known.emplace_back(family.name);
-      fail(fmt::format("unknown kernel '{}'{}", name, suggest(name, known)), start);
+      fail(fmt::format("unknown kernel '{}'{}", name, suggest_among(name, all_families())), start);
     }
     if (accept('(')) {
       while (!accept(')')) {
@@ -128,15 +131,16 @@ class Parser {
 
   void keyword(Term& term, const std::string& name, std::size_t start) {
     const Family& family = *term.family;
-    if (!family.takes(name)) {
+    const auto rule = std::ranges::find(family.keywords, name, &Keyword::name);
+    if (rule == family.keywords.end()) {
       fail(fmt::format("{} has no keyword '{}'{}", family.name, name,
-                       suggest(name, family.keywords)),
+                       suggest_among(name, family.keywords)),
            start);
     }
     if (term.find(name) != nullptr) fail(fmt::format("'{}' is given twice", name), start);
     const std::size_t value_start = here();
     Setting setting = value(0);
-    if (const std::string fault = fault_in_setting(name, setting); !fault.empty()) {
+    if (const std::string fault = rule->fault_in(setting); !fault.empty()) {
       fail(fault, value_start);
     }
     term.settings.emplace(name, std::move(setting));

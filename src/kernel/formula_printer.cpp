@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "kernel/expression.hpp"
-#include "kernel/settings.hpp"
 
 namespace kriga {
 namespace {
@@ -44,11 +43,11 @@ std::string print_term(const Term& term, int digits) {
   std::vector<std::string> arguments;
   if (!term.maps.empty()) arguments.emplace_back("<function>");
   for (const ColumnReference& column : term.columns) arguments.push_back(print_column(column));
-  for (const std::string& keyword : term.family->keywords) {
-    if (const Setting* setting = term.find(keyword)) {
+  for (const Keyword& keyword : term.family->keywords) {
+    if (const Setting* setting = term.find(keyword.name)) {
       // A centre far from zero means nothing to four digits.
-      const int kept = keyword == "center" && digits > 0 ? 10 : digits;
-      arguments.push_back(keyword + "=" + print_setting(*setting, kept));
+      const int kept = keyword.name == center_keyword.name && digits > 0 ? 10 : digits;
+      arguments.push_back(fmt::format("{}={}", keyword.name, print_setting(*setting, kept)));
     }
   }
   return fmt::format("{}({})", term.family->name, fmt::join(arguments, ", "));

@@ -1,15 +1,29 @@
 #pragma once
 
 #include "kernel/program.hpp"
-#include "kernel/tile_operations.hpp"
-#include "numeric/blas.hpp"
 
 namespace kriga {
 
 /// Whether a point stands for a measurement, which `white` terms see, or for the function there.
 enum class Role { observation, function };
 
-/// Points in the coordinates that a program's terms work on. Only periods in θ change them.
+/// A term's coordinates u, from expanded inputs x, one row a point. Unless a family has its own,
+/// they are the axes' columns less their centres, and for a place its point on the Earth.
+struct Embedding {
+  virtual ~Embedding() = default;
+  /// Writes u, and after it the leaf's tangents.
+  virtual void apply(const Leaf& leaf, const Vector& theta, const ConstView& x, Role role,
+                     View u) const;
+  /// The derivative of u as x moves along `direction`.
+  virtual void differentiate(const Leaf& leaf, const Vector& theta, const Matrix& x,
+                             const Matrix& direction, View du) const;
+  virtual std::vector<std::string> names(const Leaf& leaf) const;
+  /// S, where the term's finite features φ are the user's ψ as φᵀ = ψᵀS.
+  virtual Matrix mixing(Index features) const { return Matrix::Identity(features, features); }
+};
+
+/// Points in the coordinates that a program's terms work on. Of θ, only what has tangents moves
+/// them.
 class Points {
  public:
   Points() = default;

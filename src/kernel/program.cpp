@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 
 #include "kriga/error.hpp"
 
@@ -22,24 +21,17 @@ Matrix call_checked(const BatchFunction& function, const Matrix& x, std::string_
 
 Matrix Expansion::apply(const Matrix& x) const {
   if (chains.empty()) return x;
-  Matrix expanded(x.rows(), chains.back().first + chains.back().width);
+  Matrix expanded(x.rows(), chains.back().output.first + chains.back().output.width);
   expanded.leftCols(x.cols()) = x;
   if (x.rows() == 0) return expanded;
-  for (const Chain& chain : chains) {
-    // A chain of several maps continues an earlier one.
-    const auto before = std::ranges::find_if(chains, [&](const Chain& other) {
-      return std::equal(other.maps.begin(), other.maps.end(), chain.maps.begin(),
-                        chain.maps.end() - 1);
-    });
+  for (const auto& [maps, source, output] : chains) {
     const Matrix mapped = call_checked(
-        *chain.maps.back(),
-        before == chains.end() ? x : Matrix(expanded.middleCols(before->first, before->width)),
-        "the kernel's function");
-    if (mapped.cols() != chain.width) {
+        *maps.back(), expanded.middleCols(source.first, source.width), "the kernel's function");
+    if (mapped.cols() != output.width) {
       throw DataError(fmt::format("the kernel's function returned {} columns, and earlier {}",
-                                  mapped.cols(), chain.width));
+                                  mapped.cols(), output.width));
     }
-    expanded.middleCols(chain.first, chain.width) = mapped;
+    expanded.middleCols(output.first, output.width) = mapped;
   }
   return expanded;
 }
@@ -47,33 +39,23 @@ Matrix Expansion::apply(const Matrix& x) const {
 Vector Program::given_values() const {
   Vector theta(parameter_count());
   for (Index p = 0; p < theta.size(); ++p) {
-    const Parameter& parameter = parameters[p];
-    const bool correlation = parameter.role == Parameter::Role::shape &&
-                             leaves[parameter.leaf].family->profile == Profile::equality;
-    theta[p] = parameter.given.value_or(correlation ? 0.5 : 1);
+    theta[p] = parameters[p].given.value_or(parameters[p].keyword->usual_value());
   }
   return theta;
 }
 
 ExpressionPointer Program::with_values(const Vector& theta) const {
-  Index next = 0;
+  Index leaf = 0;
+  Index p = 0;
   return rewrite_terms(*expression, [&](Term term) {
-    const Leaf& leaf = leaves[next++];
-    const auto number = [&](Index p) {
-      return Number{theta[p], parameters[p].fixed, parameters[p].unit == "days"};
-    };
-    term.settings["sd"] = {.numbers = {number(leaf.sd)}};
-    if (leaf.shape >= 0) {
-      term.settings[std::string(leaf.family->shape)] = {.numbers = {number(leaf.shape)}};
+    for (; p < parameter_count() && parameters[p].leaf == leaf; ++p) {
+      const Parameter& parameter = parameters[p];
+      Setting& setting = term.settings[std::string(parameter.keyword->name)];
+      setting.list = !parameter.axes.empty() && parameter.axes.front() > 0;
+      if (!setting.list) setting.numbers.clear();
+      setting.numbers.push_back({theta[p], parameter.fixed, parameter.unit == "days"});
     }
-    for (const auto& [keyword, position] :
-         {std::pair("length", &Axis::length), std::pair("period", &Axis::period)}) {
-      if (leaf.axes.empty() || leaf.axes.front().*position < 0) continue;
-      Setting setting{.list = leaf.axes.front().*position != leaf.axes.back().*position};
-      for (const Axis& axis : leaf.axes) setting.numbers.push_back(number(axis.*position));
-      if (!setting.list) setting.numbers.resize(1);
-      term.settings[keyword] = std::move(setting);
-    }
+    ++leaf;
     return term;
   });
 }

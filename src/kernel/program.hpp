@@ -5,19 +5,18 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kernel/expression.hpp"
 
 namespace kriga {
 
-class FeatureMap;
+struct Embedding;
 
 struct Parameter {
-  enum class Role { sd, length, period, shape };
-
   std::string name;
-  Role role = Role::sd;
+  const Keyword* keyword = nullptr;
   Index leaf = 0;
   std::vector<Index> axes = {};  ///< Of that leaf, for a length or a period.
   std::optional<double> given = {};
@@ -37,17 +36,30 @@ struct Axis {
   double center = 0;
 };
 
+/// A parameter that moves some of a leaf's coordinates, where s is a distance.
+struct Tangent {
+  Index parameter = 0;
+  Index first = 0;  ///< Those coordinates, counted from the leaf's first.
+  Index count = 0;
+  Index stored = 0;  ///< Where their derivatives by its logarithm begin, counted likewise.
+};
+
 /// A term of the formula.
 struct Leaf {
   const Family* family = nullptr;
   std::string name = {};  ///< Unique in the kernel.
   std::vector<Axis> axes = {};
-  Index first = 0;  ///< The coordinates that s sums over. A circle's raw columns follow them.
+  Index first = 0;  ///< The coordinates that s sums over. The tangents follow them.
   Index count = 0;
   Index sd = -1;  ///< Positions in θ, or −1.
   Index shape = -1;
   int degree = 0;
-  std::shared_ptr<const FeatureMap> features = {};
+  std::shared_ptr<const Embedding> embedding = {};
+  std::vector<Tangent> tangents = {};
+
+  Index width() const {
+    return tangents.empty() ? count : tangents.back().stored + tangents.back().count;
+  }
 };
 
 struct Node {
@@ -72,10 +84,14 @@ enum class Binding {
 
 /// The columns that users' maps add after a table's own.
 struct Expansion {
-  struct Chain {
-    std::vector<UserMap> maps;
+  struct Span {
     Index first = 0;
     Index width = 0;
+  };
+  struct Chain {
+    std::vector<UserMap> maps;
+    Span source;  ///< What the last map is given: the inputs, or an earlier chain's output.
+    Span output;
   };
   std::vector<Chain> chains;
 
@@ -102,6 +118,34 @@ struct Program {
   std::vector<Summand> summands() const;
   std::vector<Index> leaves_under(Index node) const;
   bool has(Trait trait) const;
+
+  /// A node in any arithmetic with += and *=, given of_leaf(index) and of_factor(number).
+  template <typename Value>
+  Value fold(Index index, const auto& of_leaf, const auto& of_factor) const {
+    const Node& node = nodes[index];
+    if (node.children.empty()) return node.leaf >= 0 ? of_leaf(node.leaf) : of_factor(node.factor);
+    Value whole = fold<Value>(node.children.front(), of_leaf, of_factor);
+    for (const Index child : std::span(node.children).subspan(1)) {
+      const Value part = fold<Value>(child, of_leaf, of_factor);
+      node.kind == Expression::Kind::sum ? whole += part : whole *= part;
+    }
+    return whole;
+  }
+};
+
+/// The arithmetic that multiplies a kernel out.
+template <typename Part>
+struct SumOf {
+  std::vector<Part> parts;
+
+  void operator+=(const SumOf& other) {
+    parts.insert(parts.end(), other.parts.begin(), other.parts.end());
+  }
+  void operator*=(const SumOf& other) {
+    for (const Part& left : std::exchange(parts, {})) {
+      for (const Part& right : other.parts) parts.push_back(left * right);
+    }
+  }
 };
 
 struct BoundKernel {

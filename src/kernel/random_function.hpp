@@ -12,6 +12,9 @@
 
 namespace kriga {
 
+/// offset + size · z·u for each row u, with one standard normal vector z.
+Samples random_projection(const ConstView& u, double offset, double size, Random& random);
+
 /// `count` functions at expanded inputs x, one a column. `white` terms are left out. Phases are
 /// measured from the point `origin`, which should lie near the data.
 Matrix draw_prior_functions(const TileProgram& kernel, const Matrix& x, const Vector& origin,

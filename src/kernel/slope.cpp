@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cmath>
 
 #include "kernel/blocks.hpp"
 #include "kriga/error.hpp"
@@ -16,13 +15,20 @@ struct Jet {
   double value = 0;
   double first = 0;
   double mixed = 0;
+
+  void operator+=(const Jet& b) { *this = {value + b.value, first + b.first, mixed + b.mixed}; }
+  void operator*=(const Jet& b) {
+    *this = {value * b.value, first * b.value + value * b.first,
+             mixed * b.value + 2 * first * b.first + value * b.mixed};
+  }
 };
 
 Jet jet_of_term(const TileProgram& kernel, Index index, const Points& x, const Points& tangent,
                 Index row) {
   const Leaf& leaf = kernel.program().leaves[index];
-  const ProfileSettings& profile = kernel.profile(index);
-  if (leaf.family->embedding == Embedding::observation) return {};
+  const Profile& profile = leaf.family->profile;
+  const ProfileSettings& settings = kernel.profile(index);
+  if (leaf.family->is_white) return {};
   double norm = 0;
   double along = 0;
   double speed = 0;
@@ -33,15 +39,12 @@ Jet jet_of_term(const TileProgram& kernel, Index index, const Points& x, const P
     along += u * du;
     speed += du * du;
   }
-  const bool is_product = leaf.family->metric == Metric::product;
+  const bool is_product = profile.metric == Metric::product;
   std::array<double, lane_padding> value{is_product ? norm : 0};
   std::array<double, lane_padding> slope{};
-  tile_operations().profile(profile, lane_padding, value.data(), slope.data(), nullptr);
+  profile.evaluate(settings, {lane_padding, value.data(), slope.data()});
   if (!is_product) return {.value = value[0], .mixed = slope[0] * speed};
-  const int degree = profile.degree;
-  const double bend = degree < 2 ? 0
-                                 : profile.variance * degree * (degree - 1) *
-                                       std::pow(profile.shape * profile.shape + norm, degree - 2);
+  const double bend = profile.bend != nullptr ? profile.bend(settings, norm) : 0;
   return {value[0], -slope[0] / 2 * along, bend * along * along - slope[0] / 2 * speed};
 }
 
@@ -49,8 +52,7 @@ Jet jet_of_term(const TileProgram& kernel, Index index, const Points& x, const P
 
 void require_differentiable(const Program& program, const Matrix& direction) {
   for (const Leaf& leaf : program.leaves) {
-    const Profile profile = leaf.family->profile;
-    if (profile != Profile::matern12 && profile != Profile::equality) continue;
+    if (leaf.family->smoothness > 1) continue;
     for (const Axis& axis : leaf.axes) {
       if (!direction.col(axis.column).isZero(0) ||
           (axis.longitude >= 0 && !direction.col(axis.longitude).isZero(0))) {
@@ -69,7 +71,7 @@ Matrix slope_covariance(const TileProgram& kernel, const Points& a, const Points
   for_each_tile(a, x, false, [&](const Pairs& pairs, Index first_row, Index first, Index rows) {
     kernel.visit_terms(pairs, [&](Index index, const double* weight, const double* slope) {
       const Leaf& leaf = kernel.program().leaves[index];
-      const bool is_product = leaf.family->metric == Metric::product;
+      const bool is_product = leaf.family->profile.metric == Metric::product;
       for (Index c = leaf.first; c < leaf.first + leaf.count; ++c) {
         for (Index j = 0; j < pairs.columns; ++j) {
           const double scale = kernel.scales()[c];
@@ -90,25 +92,12 @@ Matrix slope_covariance(const TileProgram& kernel, const Points& a, const Points
 }
 
 Vector slope_variance(const TileProgram& kernel, const Points& x, const Points& tangent) {
-  const std::vector<Node>& nodes = kernel.program().nodes;
-  std::vector<Jet> jets(nodes.size());
+  const Program& program = kernel.program();
   Vector variance(x.size());
   for (Index row = 0; row < x.size(); ++row) {
-    for (std::size_t index = 0; index < nodes.size(); ++index) {
-      const Node& node = nodes[index];
-      Jet jet{.value = node.kind == Expression::Kind::sum ? 0 : node.factor};
-      if (node.leaf >= 0) jet = jet_of_term(kernel, node.leaf, x, tangent, row);
-      for (const Index child : node.children) {
-        const Jet& other = jets[child];
-        jet = node.kind == Expression::Kind::sum
-                  ? Jet{jet.value + other.value, jet.first + other.first, jet.mixed + other.mixed}
-                  : Jet{jet.value * other.value, jet.first * other.value + jet.value * other.first,
-                        jet.mixed * other.value + 2 * jet.first * other.first +
-                            jet.value * other.mixed};
-      }
-      jets[index] = jet;
-    }
-    variance[row] = jets.back().mixed;
+    const auto of_leaf = [&](Index leaf) { return jet_of_term(kernel, leaf, x, tangent, row); };
+    variance[row] =
+        program.fold<Jet>(program.root(), of_leaf, [](double factor) { return Jet{factor}; }).mixed;
   }
   return variance;
 }

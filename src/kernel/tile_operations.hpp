@@ -4,8 +4,6 @@
 
 #include <cstddef>
 
-#include "kernel/family.hpp"
-
 namespace kriga {
 
 constexpr std::ptrdiff_t lane_padding = 8;
@@ -35,11 +33,20 @@ struct Pairs {
   }
 };
 
+enum class Metric { distance, product };
+
 struct ProfileSettings {
-  Profile profile = Profile::constant;
   double variance = 1;
   double shape = 0;
   int degree = 0;
+};
+
+/// `value` holds s, and then variance · profile(s).
+struct ProfileTile {
+  std::ptrdiff_t size = 0;
+  double* value = nullptr;
+  double* slope = nullptr;        ///< −2 ∂value/∂s, unless null.
+  double* shape_slope = nullptr;  ///< ∂value/∂ log shape, unless null.
 };
 
 /// Products of a tile D with vectors, which are added to what is there.
@@ -60,13 +67,10 @@ struct TileOperations {
   /// is 1.
   void (*measure)(const Pairs& pairs, Metric metric, Size count, const double* scales,
                   const double* weight, double* out);
-  /// value = variance · profile(s), in place. Unless null, slope = −2 ∂value/∂s and
-  /// shape_slope = ∂value/∂ log shape.
-  void (*profile)(const ProfileSettings& settings, Size size, double* value, double* slope,
-                  double* shape_slope);
-  /// out = weight ∘ sin(Δ) · (x − x'), where Δ is the difference of the angles whose sine and
-  /// cosine are coordinates 0 and 1, and x is coordinate `position`.
-  void (*phase)(const Pairs& pairs, Size position, const double* weight, double* out);
+  /// out = weight ∘ Σ_c (a_c − b_c)(a_t − b_t) · scale_c², with t = `stored` + c: half the rate at
+  /// which a squared distance changes as each coordinate c moves at the speed that is stored in t.
+  void (*drift)(const Pairs& pairs, Size count, Size stored, const double* scales,
+                const double* weight, double* out);
 
   void (*add)(Size size, const double* a, const double* b, double* out);
   void (*multiply)(Size size, const double* a, const double* b, double* out);

@@ -1,7 +1,6 @@
 #include "kernel/tile_program.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 namespace kriga {
 
@@ -24,9 +23,10 @@ class TileProgram::Pass {
     } else if (node.kind == Expression::Kind::term) {
       const Leaf& leaf = program_.leaves[node.leaf];
       measure(leaf, 0, leaf.count, nullptr, out);
-      operations_.profile(tiles_.profile(node.leaf), pairs_.size(), out,
-                          with_slopes ? slope(index) : nullptr,
-                          with_slopes && leaf.shape >= 0 ? shape_slope(index) : nullptr);
+      leaf.family->profile.evaluate(
+          tiles_.profile(node.leaf),
+          {pairs_.size(), out, with_slopes ? slope(index) : nullptr,
+           with_slopes && leaf.shape >= 0 ? shape_slope(index) : nullptr});
     } else {
       const auto join = node.kind == Expression::Kind::sum ? operations_.add : operations_.multiply;
       const double* so_far = forward(node.children.front(), with_slopes);
@@ -61,24 +61,20 @@ class TileProgram::Pass {
     if (leaf.shape >= 0 && wanted[leaf.shape]) {
       sink(leaf.shape, 1, weighted(weight, shape_slope(index), derivative));
     }
-    const double* weighted_slope = nullptr;
-    for (const Axis& axis : leaf.axes) {
-      const bool by_length = axis.length >= 0 && wanted[axis.length];
-      const bool by_period = axis.period >= 0 && wanted[axis.period];
-      if ((by_length || by_period) && weighted_slope == nullptr) {
-        weighted_slope = weighted(weight, slope(index), scratch(1));
-      }
-      if (by_length) {  // ∂s/∂ log length is −2 times this axis's part of s.
-        measure(leaf, axis.first, axis.count, weighted_slope, derivative);
-        sink(axis.length, 1, derivative);
-      }
-      if (by_period) {  // That part is (2 − 2 cos Δ)/length², and ∂Δ/∂ log period = −Δ.
-        const double scale = tiles_.scales()[leaf.first + axis.first];
-        operations_.phase(pairs_.from(leaf.first + axis.first), leaf.count - axis.first / 2,
-                          weighted_slope, derivative);
-        sink(axis.period, scale * scale * 2 * std::numbers::pi / tiles_.theta()[axis.period],
-             derivative);
-      }
+    const double* known = nullptr;
+    const auto weighted_slope = [&] {
+      return known != nullptr ? known : known = weighted(weight, slope(index), scratch(1));
+    };
+    for (const Axis& axis : leaf.axes) {  // ∂s/∂ log length is −2 times this axis's part of s.
+      if (axis.length < 0 || !wanted[axis.length]) continue;
+      measure(leaf, axis.first, axis.count, weighted_slope(), derivative);
+      sink(axis.length, 1, derivative);
+    }
+    for (const auto& [parameter, first, count, stored] : leaf.tangents) {
+      if (!wanted[parameter]) continue;
+      operations_.drift(pairs_.from(leaf.first + first), count, stored - first,
+                        &tiles_.scales()[leaf.first + first], weighted_slope(), derivative);
+      sink(parameter, -1, derivative);
     }
   }
 
@@ -101,7 +97,7 @@ class TileProgram::Pass {
   }
 
   void measure(const Leaf& leaf, Index first, Index count, const double* weight, double* out) {
-    operations_.measure(pairs_.from(leaf.first + first), leaf.family->metric, count,
+    operations_.measure(pairs_.from(leaf.first + first), leaf.family->profile.metric, count,
                         tiles_.scales().data() + leaf.first + first, weight, out);
   }
 
@@ -121,8 +117,7 @@ TileProgram::TileProgram(std::shared_ptr<const Program> program, Vector theta)
       if (axis.length < 0) continue;
       scales_.segment(leaf.first + axis.first, axis.count).setConstant(1 / theta_[axis.length]);
     }
-    profiles_.push_back({.profile = leaf.family->profile,
-                         .variance = theta_[leaf.sd] * theta_[leaf.sd],
+    profiles_.push_back({.variance = theta_[leaf.sd] * theta_[leaf.sd],
                          .shape = leaf.shape >= 0 ? theta_[leaf.shape] : 0,
                          .degree = leaf.degree});
   }

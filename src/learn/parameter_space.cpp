@@ -14,6 +14,17 @@
 namespace kriga {
 namespace {
 
+using Size = Keyword::Size;
+
+const Keyword& keyword_at(const Program& program, Index position) {
+  return position < program.parameter_count() ? *program.parameters[position].keyword
+                                              : noise_keyword;
+}
+
+bool is_local_length(const Keyword& keyword) {
+  return keyword.role == Keyword::Role::length && keyword.size == Size::neighborhood;
+}
+
 /// For each leaf, how many earlier summands vary at a distance on one of its columns. Equal terms
 /// that start equal would stay so; these start at ever shorter lengths.
 std::vector<int> ranks_among_peers(const Program& program) {
@@ -21,11 +32,11 @@ std::vector<int> ranks_among_peers(const Program& program) {
   std::map<Index, int> users;
   for (const Summand& summand : program.summands()) {
     const std::vector<Index> leaves = program.leaves_under(summand.node);
-    const auto is_cycle = [&](Index leaf) { return program.leaves[leaf].family->takes("period"); };
+    const auto is_cycle = [&](Index leaf) { return program.leaves[leaf].family->is_periodic; };
     if (std::ranges::any_of(leaves, is_cycle)) continue;
     for (const Index index : leaves) {
       const Leaf& leaf = program.leaves[index];
-      if (leaf.family->embedding != Embedding::space) continue;
+      if (!leaf.family->is_local) continue;
       for (const Axis& axis : leaf.axes)
         ranks[index] = std::max(ranks[index], users[axis.column]++);
     }
@@ -77,10 +88,7 @@ ParameterSpace::ParameterSpace(std::shared_ptr<const Program> program, const Sca
 }
 
 bool ParameterSpace::is_correlation(Index position) const {
-  if (position == program_->parameter_count()) return false;
-  const Parameter& parameter = program_->parameters[position];
-  return parameter.role == Parameter::Role::shape &&
-         program_->leaves[parameter.leaf].family->profile == Profile::equality;
+  return keyword_at(*program_, position).is_fraction();
 }
 
 ColumnScale ParameterSpace::scale_of(const Parameter& parameter) const {
@@ -102,7 +110,7 @@ ColumnScale ParameterSpace::scale_of(const Parameter& parameter) const {
              std::hypot(total.spacing, scale.spacing), std::hypot(total.range, scale.range)};
   }
   // Distances grow as the root of the dimension.
-  const double factor = parameter.role == Parameter::Role::length
+  const double factor = parameter.keyword->role == Keyword::Role::length
                             ? std::sqrt(static_cast<double>(leaf.axes.size()) /
                                         static_cast<double>(parameter.axes.size()))
                             : 1;
@@ -120,32 +128,29 @@ Vector ParameterSpace::starting_values(const Start& start) const {
   std::vector<bool> open(count);
   for (Index p = 0; p < count; ++p) {
     const Parameter& parameter = program_->parameters[p];
-    const Leaf& leaf = program_->leaves[parameter.leaf];
-    const bool is_period = parameter.role == Parameter::Role::period;
+    const Keyword& keyword = *parameter.keyword;
+    const bool is_period = keyword.role == Keyword::Role::period;
     if (parameter.given && (start.trust_formula || is_period || !freedom_.learned[p])) continue;
     open[p] = !freedom_.vanishes[p];
-    if (parameter.role == Parameter::Role::sd) theta[p] = open[p] ? 1 : 0;
-    if (parameter.role == Parameter::Role::shape) theta[p] = is_correlation(p) ? 0.5 : 1;
-    if (parameter.axes.empty()) continue;
-    const ColumnScale scale = scale_of(parameter);
-    if (is_period) {
-      theta[p] = scale.local;
-    } else if (leaf.family->embedding == Embedding::space) {
+    if (parameter.axes.empty()) {
+      theta[p] = open[p] ? keyword.usual_value() : 0;
+    } else if (is_local_length(keyword)) {
+      const ColumnScale scale = scale_of(parameter);
       theta[p] = (start.across_clusters ? scale.spread : scale.local) *
                  std::exp(start.log_length - 1.5 * ranks[parameter.leaf]);
     } else {
-      theta[p] = leaf.family->embedding == Embedding::circle ? std::exp(start.log_length / 3)
-                                                             : scale.spread;
+      theta[p] = keyword.size == Size::neighborhood ? scale_of(parameter).local
+                 : keyword.size == Size::spread     ? scale_of(parameter).spread
+                                                    : std::exp(start.log_length / 3);
     }
   }
   size_terms(program_->root(), signal_ * signal_, open, theta);
   for (Index p = 0; p < count; ++p) {
     const Parameter& parameter = program_->parameters[p];
-    if (!open[p] || !freedom_.learned[p] || parameter.role != Parameter::Role::sd) continue;
-    const bool is_white =
-        program_->leaves[parameter.leaf].family->embedding == Embedding::observation;
-    theta[p] *= is_white ? variation_ / signal_ * std::exp(start.log_noise)
-                         : std::exp(-1.0 * ranks[parameter.leaf]);
+    if (!open[p] || !freedom_.learned[p]) continue;
+    if (parameter.keyword->size == Size::signal) theta[p] *= std::exp(-1.0 * ranks[parameter.leaf]);
+    if (parameter.keyword->size == Size::noise)
+      theta[p] *= variation_ / signal_ * std::exp(start.log_noise);
   }
   return theta;
 }
@@ -162,7 +167,7 @@ void ParameterSpace::size_terms(Index index, double variance, const std::vector<
   if (node.leaf >= 0) {
     const Leaf& leaf = program_->leaves[node.leaf];
     const double at_unit_sd =
-        open[leaf.sd] && leaf.family->metric == Metric::product ? variance_of(index) : 1;
+        open[leaf.sd] && leaf.family->profile.metric == Metric::product ? variance_of(index) : 1;
     if (open[leaf.sd]) theta[leaf.sd] = std::sqrt(variance / at_unit_sd);
     return;
   }
@@ -178,35 +183,24 @@ void ParameterSpace::size_terms(Index index, double variance, const std::vector<
 
 void ParameterSpace::set_prior(Index entry, const Vector& natural, const Vector& coarse) {
   const Index p = positions_[entry];
-  const double center = is_correlation(p) ? 0 : std::log(natural[p]);
-  const auto set = [&](double shift, double sd, double below, double above) {
-    low_center_[entry] = high_center_[entry] = center + shift;
-    precision_[entry] = 1 / (sd * sd);
-    lower_[entry] = center - below * std::numbers::ln10;
-    upper_[entry] = center + above * std::numbers::ln10;
-  };
+  const Keyword& keyword = keyword_at(*program_, p);
   const Parameter* parameter = p < program_->parameter_count() ? &program_->parameters[p] : nullptr;
-  const Embedding embedding = parameter != nullptr
-                                  ? program_->leaves[parameter->leaf].family->embedding
-                                  : Embedding::observation;
-  if (embedding == Embedding::observation) {
-    set(0, 5, 8, 3);
-  } else if (parameter->role == Parameter::Role::sd) {
-    set(0, 2, 7, 5);
-  } else if (parameter->role == Parameter::Role::shape) {
-    set(0, 2, 4, 4);
-  } else if (parameter->role == Parameter::Role::period) {
+  const double center = keyword.is_fraction() ? 0 : std::log(natural[p]);
+  if (keyword.role == Keyword::Role::period) {
     const ColumnScale scale = scale_of(*parameter);
     lower_[entry] = std::log(scale.spacing / 10);
     upper_[entry] = std::log(scale.range * 100);
-  } else if (embedding == Embedding::space) {
-    set(0.5, 2, 0, 0);
+  } else if (is_local_length(keyword)) {
+    low_center_[entry] = center + 0.5;
     high_center_[entry] = std::max(std::log(coarse[p]), center) + 0.5;
     lower_[entry] = std::min(std::log(scale_of(*parameter).spacing), center) - 5;
     upper_[entry] = high_center_[entry] + 12;
   } else {
-    embedding == Embedding::circle ? set(0, 1, 2, 3) : set(0, 2, 6, 6);
+    low_center_[entry] = high_center_[entry] = center;
+    lower_[entry] = center - keyword.prior.below * std::numbers::ln10;
+    upper_[entry] = center + keyword.prior.above * std::numbers::ln10;
   }
+  precision_[entry] = 1 / (keyword.prior.sd * keyword.prior.sd);
   // A value that the user starts from is never out of bounds.
   if (parameter != nullptr && parameter->given.value_or(0) > 0 && !is_correlation(p)) {
     lower_[entry] = std::min(lower_[entry], std::log(held_[p]));
@@ -244,8 +238,7 @@ std::optional<Vector> ParameterSpace::reopened(const Vector& z) const {
     const Parameter& parameter = program_->parameters[positions_[entry]];
     const Leaf& leaf = program_->leaves[parameter.leaf];
     const double longest = std::max(high_center_[entry] + 1, lower_[entry]);
-    if (parameter.role == Parameter::Role::length && leaf.family->embedding == Embedding::space &&
-        leaf.axes.size() > 1 && z[entry] > longest) {
+    if (is_local_length(*parameter.keyword) && leaf.axes.size() > 1 && z[entry] > longest) {
       any = any || z[entry] > longest + 1;
       result[entry] = longest;
     }
@@ -268,15 +261,14 @@ Evaluation ParameterSpace::pull_back(const Evaluation& by_log_theta, const Vecto
                     .gradient = Vector::Zero(size()),
                     .curvature = Matrix::Zero(size(), size())};
   const Vector slopes = log_slopes(z);
-  for (Index i = 0; i < size(); ++i) {
-    if (by_log_theta.gradient.size() > 0) {
-      result.gradient[i] = slopes[i] * by_log_theta.gradient[positions_[i]];
-    }
-    for (Index j = 0; j < size() && by_log_theta.curvature.size() > 0; ++j) {
-      result.curvature(i, j) =
-          slopes[i] * slopes[j] * by_log_theta.curvature(positions_[i], positions_[j]);
-    }
-    if (!with_prior) continue;
+  if (by_log_theta.gradient.size() > 0) {
+    result.gradient = slopes.cwiseProduct(by_log_theta.gradient(positions_));
+  }
+  if (by_log_theta.curvature.size() > 0) {
+    result.curvature =
+        (slopes * slopes.transpose()).cwiseProduct(by_log_theta.curvature(positions_, positions_));
+  }
+  for (Index i = 0; with_prior && i < size(); ++i) {
     const double excess = z[i] - std::clamp(z[i], low_center_[i], high_center_[i]);
     result.value -= precision_[i] * excess * excess / 2;
     result.gradient[i] -= precision_[i] * excess;

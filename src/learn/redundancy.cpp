@@ -8,16 +8,10 @@ namespace {
 /// Each returns a parameter whose holding would take away the node's freedom of overall size, or −1
 /// where it has none.
 Index free_size_of_term(const Leaf& leaf, std::vector<bool>& learned) {
-  if (!learned[leaf.sd]) {
-    const auto is_free = [&](const Axis& axis) { return axis.length >= 0 && learned[axis.length]; };
-    const bool by_lengths =
-        leaf.family->profile == Profile::identity && std::ranges::all_of(leaf.axes, is_free);
-    return by_lengths ? leaf.axes.front().length : -1;
-  }
-  if (leaf.family->embedding != Embedding::centered ||
-      !std::ranges::all_of(leaf.axes, [&](const Axis& axis) { return learned[axis.length]; })) {
-    return leaf.sd;
-  }
+  const auto is_free = [&](const Axis& axis) -> bool { return learned[axis.length]; };
+  const bool by_lengths = leaf.family->is_trend && std::ranges::all_of(leaf.axes, is_free);
+  if (!learned[leaf.sd]) return by_lengths && leaf.family->is_line ? leaf.axes.front().length : -1;
+  if (!by_lengths) return leaf.sd;
   const Index first_length = leaf.axes.front().length;
   if (leaf.shape >= 0) {
     learned[leaf.shape] = false;
@@ -66,8 +60,8 @@ Freedom find_freedom(const Program& program, bool learn_noise, bool mean_has_con
     const std::vector<Index> leaves = program.leaves_under(summand);
     if (leaves.size() != 1) continue;
     const Leaf& leaf = program.leaves[leaves.front()];
-    if (leaf.family->embedding == Embedding::none && mean_has_constant) switch_off(leaf.sd);
-    if (leaf.family->embedding == Embedding::observation && freedom.learned[leaf.sd]) {
+    if (leaf.family->is_constant && mean_has_constant) switch_off(leaf.sd);
+    if (leaf.family->is_white && freedom.learned[leaf.sd]) {
       switch_off(noise);
     }
   }

@@ -18,7 +18,7 @@ PeriodChoices period_choices(const Learner& learner, const ParameterSpace& space
   std::map<Index, std::size_t> taken;  // Two cycles on one column start from different peaks.
   for (Index p = 0; p < program.parameter_count(); ++p) {
     const Parameter& parameter = program.parameters[p];
-    if (parameter.role != Parameter::Role::period || !space.wanted()[p]) continue;
+    if (parameter.keyword->role != Keyword::Role::period || !space.wanted()[p]) continue;
     if (parameter.given && trust) continue;
     const Index column = program.leaves[parameter.leaf].axes[parameter.axes.front()].column;
     const std::size_t skipped = taken[column]++;

@@ -7,49 +7,15 @@
 namespace kriga::state_space {
 
 Block::Block(const Product& of, const Vector& theta, double origin, Index start)
-    : product(&of), first(start), scale(std::sqrt(of.factor)), phase_origin(origin) {
+    : product(&of), first(start), phase_origin(origin) {
+  scale = std::sqrt(of.factor);
   for (const Leaf* leaf : of.leaves) {
     scale *= theta[leaf->sd];
-    if (leaf->axes.empty()) continue;
-    const Axis& axis = leaf->axes.front();
-    const double length = theta[axis.length];
-    if (axis.period >= 0) {
-      period = theta[axis.period];
-      frequency = 2 * std::numbers::pi / period;
-      expand_harmonics(length);
-    } else if (leaf->family->embedding == Embedding::centered) {
-      scale /= length;
-      centers.push_back(axis.center);
-    } else {
-      const Profile profile = leaf->family->profile;
-      order = profile == Profile::matern12 ? 1 : profile == Profile::matern32 ? 2 : 3;
-      rate = std::sqrt(2 * order - 1) / length;
-    }
+    effects.push_back({leaf->sd, by_amplitude});
+    leaf->family->state_space(*leaf, theta, *this);
   }
-}
-
-// The ratios I_j/I_{j−1} are stable from far above downwards, and the shares add up to 1.
-void Block::expand_harmonics(double length) {
-  const double a = 1 / (length * length);
-  const auto far = static_cast<Index>(std::min(30 + 12 / length, 10.0 * most_states));
-  std::vector<double> ratios(far + 2);
-  for (Index j = far; j > 0; --j) ratios[j] = a / (2 * static_cast<double>(j) + a * ratios[j + 1]);
-  std::vector<double> shares = {1};
-  double total = 1;
-  for (Index j = 1; j <= far; ++j) {
-    total += shares.emplace_back(shares.back() * ratios[j] * (j == 1 ? 2 : 1));
-  }
-  for (double dropped = shares.back(); dropped < harmonic_tolerance * total;
-       dropped += shares.back()) {
-    shares.pop_back();
-  }
-  chains = 2 * std::ssize(shares) - 1;
-  weights.clear();
-  sharpening.clear();
-  for (std::size_t j = 0; j < shares.size(); ++j) {
-    weights.push_back(std::sqrt(shares[j] / total));
-    sharpening.push_back(a * (1 - ratios[j + 1]) - static_cast<double>(j));
-  }
+  chains = 2 * std::ssize(weights) - 1;
+  if (period > 0) frequency = 2 * std::numbers::pi / period;
 }
 
 ChainMatrix Block::noise(double x) const {

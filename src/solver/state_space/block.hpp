@@ -1,4 +1,4 @@
-// One product at one θ: Σ_c φ_c(t) g_c(t).
+// The states of one product at one θ, whose form is Σ_c φ_c(t) g_c(t).
 //
 // A Matérn process g of smoothness p − ½ is the head of a chain of p states. In the scaled time
 // x = √(2p − 1) t/length,
@@ -8,28 +8,19 @@
 //
 // where P is the regularised incomplete gamma function. No entry is a difference, so close times
 // cost no digits. A constant is a chain of one state whose x stays 0.
-//
-// A periodic term is Σ_j (2 − δ_j0) e^−a I_j(a) cos 2πjτ/period, with a = 1/length².
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <vector>
 
+#include "kernel/state_space_form.hpp"
 #include "solver/state_space/products.hpp"
 
 namespace kriga::state_space {
 
-/// The share of a periodic term's variance that the harmonics left out may hold together.
-constexpr double harmonic_tolerance = 1e-10;
-constexpr Index most_states = 500;
-
 using ChainMatrix = std::array<std::array<double, 3>, 3>;
 
-/// The ways in which θ can change a block, each by its logarithm.
-enum Change : int { by_amplitude, by_length, by_sharpness, by_period, change_count };
-
-struct Block {
+struct Block : StateSpaceForm {
   /// `origin` is the time at which phases are 0, and `start` the block's first state.
   Block(const Product& of, const Vector& theta, double origin, Index start);
 
@@ -66,32 +57,14 @@ struct Block {
 
   /// Calls add(parameter, change, factor) for each way in which a parameter acts.
   void for_each_parameter(const auto& add) const {
-    for (const Leaf* leaf : product->leaves) {
-      add(leaf->sd, by_amplitude, 1);
-      if (leaf->axes.empty()) continue;
-      const Axis& axis = leaf->axes.front();
-      if (leaf->family->embedding == Embedding::space) add(axis.length, by_length, 1);
-      if (leaf->family->embedding == Embedding::centered) add(axis.length, by_amplitude, -1);
-      if (axis.period >= 0) add(axis.length, by_sharpness, 1);
-      if (axis.period >= 0) add(axis.period, by_period, 1);
-    }
+    for (const auto& [parameter, change, factor] : effects) add(parameter, change, factor);
   }
 
   const Product* product;
   Index first;
-  int order = 1;
   Index chains = 1;  ///< More than `most_states` if a periodic term is too sharp to expand.
-  double rate = 0;
-  double scale = 1;
-  std::vector<double> centers;  ///< Of the linear factors.
-  double period = 0;
   double frequency = 0;
   double phase_origin = 0;
-  std::vector<double> weights = {1};     ///< The root of each harmonic's share of the variance.
-  std::vector<double> sharpening = {0};  ///< ∂ log weight/∂ log length
-
- private:
-  void expand_harmonics(double length);
 };
 
 template <int p>

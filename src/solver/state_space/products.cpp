@@ -7,49 +7,12 @@
 namespace kriga::state_space {
 namespace {
 
-constexpr std::size_t most_products = 64;
-
-/// Stops once there are too many.
-std::vector<Product> products_under(const Program& program, Index index) {
-  const Node& node = program.nodes[index];
-  if (node.kind == Expression::Kind::factor) return {{.factor = node.factor}};
-  if (node.kind == Expression::Kind::term) return {{.leaves = {&program.leaves[node.leaf]}}};
-  std::vector<Product> all(node.kind == Expression::Kind::sum ? 0 : 1);
-  for (const Index child : node.children) {
-    const std::vector<Product> parts = products_under(program, child);
-    if (node.kind == Expression::Kind::sum) {
-      all.insert(all.end(), parts.begin(), parts.end());
-    } else {
-      for (const Product& left : std::exchange(all, {})) {
-        for (const Product& right : parts) {
-          Product& both = all.emplace_back(left);
-          both.factor *= right.factor;
-          both.leaves.insert(both.leaves.end(), right.leaves.begin(), right.leaves.end());
-        }
-      }
-    }
-    if (all.size() > most_products) break;
-  }
-  return all;
-}
-
-bool has_state_space_form(const Family& family) {
-  using enum Embedding;
-  const Embedding embedding = family.embedding;
-  return embedding == none || embedding == observation || embedding == circle ||
-         (embedding == centered && family.profile == Profile::identity) ||
-         family.profile == Profile::matern12 || family.profile == Profile::matern32 ||
-         family.profile == Profile::matern52;
-}
+constexpr double most_products = 64;
 
 std::string obstacle_in(const Product& product) {
-  const auto count = [&](Embedding embedding) {
-    return std::ranges::count(product.leaves, embedding,
-                              [](const Leaf* leaf) { return leaf->family->embedding; });
-  };
-  if (count(Embedding::space) > 1) return "takes no product of two Matérn terms";
-  if (count(Embedding::circle) > 1) return "takes no product of two periodic terms";
-  if (count(Embedding::observation) > 0 && count(Embedding::centered) > 0) {
+  if (product.count(&Family::is_local) > 1) return "takes no product of two Matérn terms";
+  if (product.count(&Family::is_periodic) > 1) return "takes no product of two periodic terms";
+  if (product.count(&Family::is_white) > 0 && product.count(&Family::is_trend) > 0) {
     return "takes no product of a white and a linear term";
   }
   return {};
@@ -57,16 +20,20 @@ std::string obstacle_in(const Product& product) {
 
 }  // namespace
 
-const Leaf* Product::find(Trait trait) const {
-  const auto found =
-      std::ranges::find_if(leaves, [&](const Leaf* leaf) { return leaf->family->*trait; });
-  return found == leaves.end() ? nullptr : *found;
+Product Product::operator*(const Product& other) const {
+  Product both{.factor = factor * other.factor, .leaves = leaves};
+  both.leaves.insert(both.leaves.end(), other.leaves.begin(), other.leaves.end());
+  return both;
+}
+
+Index Product::count(Trait trait) const {
+  return std::ranges::count_if(leaves, [&](const Leaf* leaf) { return leaf->family->*trait; });
 }
 
 ProductSum multiply_out(const Program& program) {
   ProductSum result;
   for (const Leaf& leaf : program.leaves) {
-    if (!has_state_space_form(*leaf.family)) {
+    if (leaf.family->state_space == nullptr) {
       return {fmt::format("takes no {} term", leaf.family->name)};
     }
     for (const Axis& axis : leaf.axes) {
@@ -75,14 +42,17 @@ ProductSum multiply_out(const Program& program) {
     }
   }
   result.column = std::max<Index>(result.column, 0);
+  const auto one = [](auto) { return 1.0; };
+  if (program.fold<double>(program.root(), one, one) > most_products) {
+    return {fmt::format("takes at most {} terms, multiplied out", most_products)};
+  }
+  using Sum = SumOf<Product>;
+  const auto of_leaf = [&](Index leaf) { return Sum{{{.leaves = {&program.leaves[leaf]}}}}; };
+  const auto of_factor = [](double factor) { return Sum{{{.factor = factor}}}; };
   for (const Index node : program.outer_terms()) {
-    for (Product& product : products_under(program, node)) {
+    for (const Product& product : program.fold<Sum>(node, of_leaf, of_factor).parts) {
       if (std::string obstacle = obstacle_in(product); !obstacle.empty()) return {obstacle};
-      product.node = node;
-      result.terms.push_back(std::move(product));
-    }
-    if (result.terms.size() > most_products) {
-      return {fmt::format("takes at most {} terms, multiplied out", most_products)};
+      result.terms.emplace_back(product).node = node;
     }
   }
   return result;

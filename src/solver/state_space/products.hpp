@@ -13,8 +13,8 @@ struct Product {
   std::vector<const Leaf*> leaves = {};
   Index node = 0;  ///< The term of the outermost sum that it came from.
 
-  /// The first leaf of this kind, or null.
-  const Leaf* find(Trait trait) const;
+  Product operator*(const Product& other) const;
+  Index count(Trait trait) const;
 };
 
 struct ProductSum {

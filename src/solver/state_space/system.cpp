@@ -73,7 +73,7 @@ System::System(std::shared_ptr<const Series> of, const Vector& at, double relati
       noise_variance(noise_of(at) * noise_of(at)) {
   const double middle = series->times()[series->size() / 2];
   for (const Product& product : series->products.terms) {
-    if (product.find(&Family::is_white) != nullptr) {
+    if (product.count(&Family::is_white) > 0) {
       noise_variance += std::pow(white.emplace_back(product, theta, middle, 0).scale, 2);
     } else {
       states += blocks.emplace_back(product, theta, middle, states).states();

@@ -40,13 +40,13 @@ std::vector<std::set<Key>> reaches(const Program& program, const Vector& varianc
     std::set<Key> unlabelled;
     double size = 0;
     for (const Index l : program.leaves_under(node)) {
-      const Embedding embedding = program.leaves[l].family->embedding;
-      if (embedding == Embedding::centered || embedding == Embedding::features) continue;
+      const Family& family = *program.leaves[l].family;
+      if (family.is_trend || family.has_feature_map) continue;
       size = std::max(size, variances[l]);
       for (const Axis& axis : program.leaves[l].axes) {
         for (Index k = 0; k < axis.count; ++k) {
           all.insert(key_of(axis, k));
-          if (embedding != Embedding::labels) unlabelled.insert(key_of(axis, k));
+          if (!family.compares_labels) unlabelled.insert(key_of(axis, k));
         }
       }
     }
@@ -70,13 +70,13 @@ Geometry::Geometry(const TileProgram& kernel, const Points& points) {
   std::map<Key, Direction> shared;
   for (Index l = 0; l < variances.size(); ++l) {
     const Leaf& leaf = program.leaves[l];
-    const bool is_label = leaf.family->embedding == Embedding::labels;
+    const bool is_label = leaf.family->compares_labels;
     const double share = variances[l] / largest * (is_label ? 1 - kernel.profile(l).shape : 1);
     const auto add = [&](Direction& direction, Index coordinate) {
       if (direction.squared_scale == 0) direction.coordinate = coordinate;
       direction.squared_scale += std::min(share * std::pow(kernel.scales()[coordinate], 2), 1e200);
     };
-    if (leaf.features) {
+    if (leaf.family->has_feature_map) {
       for (Index c = leaf.first; c < leaf.first + leaf.count; ++c) add(shared[{-1, -1, -1, c}], c);
       continue;
     }

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "kernel/settings.hpp"
 #include "solver/weight_space/regression.hpp"
 
 namespace kriga {

@@ -1,0 +1,53 @@
+// 1 where two points have the same labels, so that s = 0, and otherwise `correlation`.
+#include <bit>
+
+#include "kernel/families/table.hpp"
+
+#define HWY_TARGET_INCLUDE "kernel/families/category_simd.cpp"
+#include "kernel/lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace kriga::HWY_NAMESPACE {
+
+void equality_profile(const ProfileSettings& settings, const ProfileTile& tile) {
+  const Lanes correlation = all(settings.shape);
+  over_tile(settings, tile, [&](Lanes s, Lanes& value, Lanes&, Lanes& by_correlation) HWY_ATTR {
+    const auto equal = hn::Eq(s, all(0));
+    value = hn::IfThenElse(equal, all(1), correlation);
+    by_correlation = hn::IfThenZeroElse(equal, correlation);
+  });
+}
+
+}  // namespace kriga::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kriga::families {
+namespace {
+
+/// A sign that all labels share, and one from a hash of each.
+Samples draw_labels(const ProfileSettings& settings, const ConstView& u, Random& random) {
+  Samples values = Samples::Constant(u.rows(), std::sqrt(settings.shape) * random.sign());
+  const std::uint64_t key = random.bits();
+  for (Index i = 0; i < values.size(); ++i) {
+    std::uint64_t hash = key;
+    for (const double label : u.row(i))
+      hash = scramble(hash ^ std::bit_cast<std::uint64_t>(label + 0.0));
+    values[i] += std::sqrt(1 - settings.shape) * ((hash & 1U) != 0 ? 1 : -1);
+  }
+  return std::sqrt(settings.variance) * values;
+}
+
+}  // namespace
+
+Family category() {
+  constexpr Domain fractions{"a number from 0 to under 1", 0, 1 - 0x1p-53};
+  return {.name = "category",
+          .keywords = {{"correlation", fractions, Keyword::Role::shape}, sd_keyword},
+          .compares_labels = true,
+          .smoothness = 0,
+          .profile = {.evaluate = KRIGA_DISPATCH(equality_profile), .draw = draw_labels}};
+}
+
+}  // namespace kriga::families
+#endif

@@ -1,0 +1,65 @@
+// What a keyword of a formula may hold, and what learning needs to know if it is a parameter.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace kriga {
+
+struct Setting;
+
+struct Domain {
+  enum class Extent { number, list, rows };
+
+  std::string_view description = {};
+  double lowest = -1e300;
+  double highest = 1e300;
+  Extent extent = Extent::number;
+  bool whole = false;
+  bool may_be_time = false;
+  std::span<const std::string_view> words = {};  ///< If any, in place of numbers.
+};
+
+constexpr Domain amplitudes{"a number from 0 to 1e100", 0, 1e100};
+constexpr Domain spans{.description = "positive: one number, or one a column",
+                       .lowest = 1e-300,
+                       .extent = Domain::Extent::list,
+                       .may_be_time = true};
+
+struct Keyword {
+  /// A setting is no part of θ. A length or a period may have a value for each column.
+  enum class Role { setting, sd, length, period, shape };
+  /// What in the data a parameter starts from: nothing, the sd of the signal or of the noise, or
+  /// the spread of its columns, within clusters or in all.
+  enum class Size { one, signal, noise, neighborhood, spread };
+  /// Of the logarithm: its sd, and the decades from the start to each bound. The bounds of what
+  /// follows a neighborhood are set by its columns' spacing and range instead.
+  struct Prior {
+    double sd = 2;
+    double below = 4;
+    double above = 4;
+  };
+
+  std::string_view name;
+  Domain domain;
+  Role role = Role::setting;
+  Size size = Size::one;
+  Prior prior = {};
+
+  /// Such a parameter is learned by its logit, from ½.
+  bool is_fraction() const { return domain.highest < 1; }
+  double usual_value() const { return is_fraction() ? 0.5 : 1; }
+  /// What is wrong with giving it this value, or nothing.
+  std::string fault_in(const Setting& setting) const;
+};
+
+constexpr Keyword sd_keyword{"sd", amplitudes, Keyword::Role::sd, Keyword::Size::signal, {2, 7, 5}};
+constexpr Keyword noise_keyword{
+    "sd", amplitudes, Keyword::Role::sd, Keyword::Size::noise, {5, 8, 3}};
+constexpr Keyword center_keyword{
+    "center", {.description = "one number, or one a column", .extent = Domain::Extent::list}};
+constexpr Keyword degree_keyword{
+    "degree", {"a whole number from 0 to 100", 0, 100, Domain::Extent::number, true}};
+
+}  // namespace kriga

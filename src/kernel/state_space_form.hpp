@@ -1,0 +1,34 @@
+// A product of terms on one column as Σ_c φ_c(t) g_c(t): independent Matérn processes g of
+// smoothness `order` − ½, each times a harmonic of the period and the same polynomial.
+#pragma once
+
+#include <vector>
+
+#include "kriga/matrix.hpp"
+
+namespace kriga {
+
+constexpr Index most_states = 500;
+
+/// The ways in which θ can change a form, each by its logarithm.
+enum Change : int { by_amplitude, by_length, by_sharpness, by_period, change_count };
+
+/// As it starts, the constant 1.
+struct StateSpaceForm {
+  struct Effect {
+    Index parameter = 0;
+    Change change = by_amplitude;
+    double factor = 1;
+  };
+
+  int order = 1;
+  double rate = 0;  ///< √(2 order − 1)/length
+  double scale = 1;
+  std::vector<double> centers;  ///< The polynomial is scale · Π (t − center).
+  double period = 0;
+  std::vector<double> weights = {1};     ///< The root of each harmonic's share of the variance.
+  std::vector<double> sharpening = {0};  ///< ∂ log weight/∂ log length
+  std::vector<Effect> effects;
+};
+
+}  // namespace kriga
