@@ -5,15 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernel/blocks.hpp"
 #include "kriga/error.hpp"
 #include "model/given.hpp"
-#include "solver/dense/factorization.hpp"
+#include "solver/point_kriging.hpp"
 
 namespace kriga {
 namespace {
 
-Factorization factorize_for_points(const Model& model) {
+PointKriging kriging_for(const Model& model) {
   constexpr Index most_rows = 20'000;
   const Specification& specification = model.specification();
   if (specification.program->has(&Family::has_feature_map) || holds_function(model.kernel()) ||
@@ -24,14 +23,9 @@ Factorization factorize_for_points(const Model& model) {
     throw LimitError(fmt::format("a point predictor takes at most {} rows, and the model has {}",
                                  most_rows, model.data().size()));
   }
-  std::optional<Factorization> found;
-  least_jitter(
-      [&](double jitter) {
-        found = Factorization::of(model.problem(), specification.theta, jitter);
-        return found.has_value();
-      },
-      specification.solver.jitter);
-  return std::move(*found);
+  const Vector& theta = specification.theta;
+  return {model.problem(), kernel_values(theta), measure(model.problem(), theta),
+          specification.solver.jitter};
 }
 
 }  // namespace
@@ -39,45 +33,27 @@ Factorization factorize_for_points(const Model& model) {
 struct PointPredictor::State {
   explicit State(std::shared_ptr<const Model> of)
       : model(std::move(of)),
-        at(factorize_for_points(*model)),
-        alpha(at.unwhiten(at.mean.residual)),
-        error_variance(model->typical_error_variance()),
-        x(1, model->data().x.cols()),
-        point(1, at.kernel.program().coordinates),
-        cross(at.size()),
-        basis(at.mean.coefficients.size()),
-        prior(1) {}
+        kriging(kriging_for(*model)),
+        own_variance(likelihood_at(model->specification().theta).variance() +
+                     model->typical_error_variance()) {}
 
-  /// On the modelled scale. Leaves k* in `cross` and h(x) in `basis`.
+  /// On the modelled scale.
   double location(std::span<const double> values) {
+    Matrix& x = kriging.x;
     if (std::ssize(values) != x.cols()) {
       throw DataError(
           fmt::format("the model has {} inputs, and the point has {}", x.cols(), values.size()));
     }
     std::ranges::copy(values, x.data());
     if (!x.allFinite()) throw DataError("the point holds NaN or infinity");
-    point.assign(at.kernel.program(), at.kernel.theta(), x, Role::function);
-    fill_block(at.kernel, at.points, point, cross);
     const MeanModel& mean = model->prepared().mean;
-    mean.basis_at(x.data(), basis.data());
-    return mean.known() + basis.dot(at.mean.coefficients) + cross.dot(alpha);
-  }
-
-  double prior_variance(Role role) {
-    point.assign(at.kernel.program(), at.kernel.theta(), x, role);
-    fill_diagonal(at.kernel, point, prior);
-    return prior[0];
+    mean.basis_at(x.data(), kriging.basis.data());
+    return mean.known() + kriging.mean();
   }
 
   std::shared_ptr<const Model> model;
-  Factorization at;
-  Vector alpha;
-  double error_variance;
-  Matrix x;
-  Points point;
-  Vector cross;
-  Vector basis;
-  Vector prior;
+  PointKriging kriging;
+  double own_variance;  ///< Of a new observation.
 };
 
 PointPredictor::PointPredictor(const Posterior& posterior) {
@@ -97,17 +73,9 @@ double PointPredictor::mean(std::span<const double> x) {
 
 PointPrediction PointPredictor::predict(std::span<const double> x) {
   State& state = *state_;
-  const Factorization& at = state.at;
   const double location = state.location(x);
-  at.lower.solve(state.cross);
-  trsm(Side::left, at.mean.factor, Op::plain, state.basis);
-  gemm(-1, at.mean.directions, Op::transposed, state.cross, Op::plain, 1, state.basis);
-
-  const double prior = state.prior_variance(Role::function);
-  const double of_function =
-      std::max(prior - state.cross.squaredNorm(), 0.0) + state.basis.squaredNorm();
-  const double of_observation = of_function + (state.prior_variance(Role::observation) - prior) +
-                                likelihood_at(at.kernel.theta()).variance() + state.error_variance;
+  const auto [of_function, white] = state.kriging.variances();
+  const double of_observation = of_function + white + state.own_variance;
   if (!state.model->logarithmic())
     return {location, std::sqrt(of_function), std::sqrt(of_observation)};
   return {lognormal_mean(location, of_observation), lognormal_sd(location, of_function),

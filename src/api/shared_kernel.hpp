@@ -8,7 +8,7 @@
 #include <string>
 
 #include "learn/optimizer.hpp"
-#include "solver/dense/factorization.hpp"
+#include "solver/shared_targets.hpp"
 
 namespace kriga {
 
@@ -21,32 +21,6 @@ using Ties = std::map<std::string, Tie>;
 
 /// The kernel, on these columns, with the tied parameters at z.
 Kernel kernel_at(const Kernel& kernel, const Inputs& x, const Ties& ties, const Vector& z);
-
-class SharedPosterior {
- public:
-  SharedPosterior(Factorization at, const Matrix& y);
-
-  double log_likelihood() const { return log_likelihood_; }
-  /// C⁻¹Y, n × t.
-  const Matrix& alpha() const { return alpha_; }
-  /// L with L Lᵀ = C.
-  Matrix factor() const;
-
-  /// m × t
-  Matrix mean(const Matrix& x) const;
-  /// These two are the same for all targets, and count `white` terms in.
-  Vector sd(const Matrix& x) const;
-  Matrix covariance(const Matrix& x) const;
-
- private:
-  Rows rows_at(const Matrix& x) const;
-
-  Factorization at_;
-  std::shared_ptr<const Conditioned> conditioned_;
-  Conditioned::Smoother means_;
-  Matrix alpha_;
-  double log_likelihood_;
-};
 
 class SharedKernel {
  public:
@@ -61,11 +35,11 @@ class SharedKernel {
   SharedPosterior condition(const Vector& z) const;
 
  private:
-  Evaluation evaluate(Solver& solver, const Vector& z, Request request, bool derivatives) const;
-  double jitter_for(const std::function<bool(double)>& attempt) const;
+  Evaluation evaluate(const SharedTargets::Likelihood& likelihood, const Vector& z, Request request,
+                      bool derivatives) const;
+  void with_jitter(const std::function<bool(double)>& attempt) const;
 
-  Problem problem_;
-  Matrix y_;
+  SharedTargets targets_;
   Ties ties_;
 };
 

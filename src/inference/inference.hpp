@@ -8,6 +8,17 @@
 
 namespace kriga {
 
+struct Problem {
+  std::shared_ptr<const Program> program;
+  std::shared_ptr<const Dataset> data;
+
+  /// The part that a solver is chosen and made for.
+  operator Process() const { return {program, data}; }
+};
+
+/// The rows as a solver takes them at this θ.
+Measurements measure(const Problem& problem, const Vector& theta);
+
 /// The objective that learning climbs: log p(y | θ), or what the request names in its place. One
 /// thread calls it at a time.
 class Evidence {
@@ -16,10 +27,11 @@ class Evidence {
 
   Evaluation evaluate(const Vector& theta, const Request& request);
   /// Lets an approximation adapt to θ, between rounds of learning. True if it changed.
-  bool refresh(const Vector& theta) { return solver_->refresh(theta); }
+  bool refresh(const Vector& theta) { return solver_->refresh(kernel_values(theta)); }
 
  private:
   std::unique_ptr<Solver> solver_;
+  Measurements rows_;  ///< With their error bars alone.
 };
 
 /// The posterior, with the least jitter from the plan's up that works. Where that is cheaper, it

@@ -15,6 +15,10 @@ Vector theta_of(const Program& program, double noise) {
   return theta;
 }
 
+Vector kernel_values(const Vector& theta) {
+  return theta.head(theta.size() - likelihood_parameters);
+}
+
 GaussianLikelihood likelihood_at(const Vector& theta) {
   return GaussianLikelihood(theta.tail(likelihood_parameters));
 }

@@ -11,6 +11,7 @@ namespace kriga {
 /// The formula's values, with this noise.
 Vector theta_of(const Program& program, double noise);
 
+Vector kernel_values(const Vector& theta);
 GaussianLikelihood likelihood_at(const Vector& theta);
 Vector with_likelihood(Vector theta, const GaussianLikelihood& likelihood);
 

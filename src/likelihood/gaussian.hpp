@@ -4,7 +4,7 @@
 #include <array>
 #include <string_view>
 
-#include "data/dataset.hpp"
+#include "data/measurements.hpp"
 
 namespace kriga {
 
@@ -20,6 +20,13 @@ class GaussianLikelihood {
   double noise() const { return noise_; }
   /// Of a new observation about f, without any error bar of its own.
   double variance() const { return noise_ * noise_; }
+
+  /// From the rows with their error bars alone.
+  Measurements measure(Measurements rows) const {
+    rows.variance.common += variance();
+    rows.slopes = {{2 * variance()}};
+    return rows;
+  }
 
  private:
   double noise_;

@@ -144,15 +144,35 @@ void TiledMatrix::invert() {
           gemm(1, tile(k, i), Op::transposed, tile(k, j), Op::plain, 1, target);
         });
       }
+      if (i == j) graph.add({}, &target, [&] { symmetrize(target); });
     }
   }
   graph.run();
 }
 
+void TiledMatrix::multiply_add(const ConstView& b, View c) const {
+  parallel_for(tiles(), [&](Index i) {
+    for (Index j = 0; j < tiles(); ++j) {
+      gemm(1, tile(std::max(i, j), std::min(i, j)), j <= i ? Op::plain : Op::transposed,
+           b.middleRows(start(j), extent(j)), Op::plain, 1, c.middleRows(start(i), extent(i)));
+    }
+  });
+}
+
 void TiledMatrix::solve(View b, Index first) const {
+  substitute(b, first / tile_size_, first / tile_size_);
+}
+
+void TiledMatrix::continue_solve(const Matrix& known, View b) const {
+  const Index whole = known.rows() / tile_size_;
+  if (whole > 0) b.topRows(start(whole)) = known.topRows(start(whole));
+  substitute(b, whole, 0);
+}
+
+void TiledMatrix::substitute(View b, Index first_row, Index first_column) const {
   const auto part = [&](Index i) { return b.middleRows(start(i), extent(i)); };
-  for (Index i = first / tile_size_; i < tiles(); ++i) {
-    for (Index k = first / tile_size_; k < i; ++k) {
+  for (Index i = first_row; i < tiles(); ++i) {
+    for (Index k = first_column; k < i; ++k) {
       gemm(-1, tile(i, k), Op::plain, part(k), Op::plain, 1, part(i));
     }
     trsm(Side::left, tile(i, i), Op::plain, part(i));
@@ -177,17 +197,23 @@ double TiledMatrix::log_determinant() const {
   return sum;
 }
 
-Matrix TiledMatrix::block(Index row, Index column, Index rows, Index columns) const {
-  Matrix result = Matrix::Zero(rows, columns);
-  for (Index j = column; j < column + columns; ++j) {
-    for (Index i = std::max(row, j); i < row + rows;) {
+void TiledMatrix::read(Index row, Index column, View block) const {
+  const Index end = row + block.rows();
+  for (Index j = column; j < column + block.cols(); ++j) {
+    block.col(j - column).head(std::clamp(j, row, end) - row).setZero();
+    for (Index i = std::max(row, j); i < end;) {
       const Index within = i % tile_size_;
-      const Index run = std::min(tile_size_ - within, row + rows - i);
-      result.col(j - column).segment(i - row, run) =
+      const Index run = std::min(tile_size_ - within, end - i);
+      block.col(j - column).segment(i - row, run) =
           tile(i / tile_size_, j / tile_size_).col(j % tile_size_).segment(within, run);
       i += run;
     }
   }
+}
+
+Matrix TiledMatrix::block(Index row, Index column, Index rows, Index columns) const {
+  Matrix result(rows, columns);
+  read(row, column, result);
   return result;
 }
 

@@ -1,5 +1,5 @@
 // The lower triangle of a symmetric matrix in square tiles (4n² bytes), and its Cholesky algebra.
-// This file is the dense solver's one seam to the hardware.
+// These whole-matrix operations are the dense solver's one seam to the hardware.
 #pragma once
 
 #include <algorithm>
@@ -19,13 +19,8 @@ class TiledMatrix {
   explicit TiledMatrix(Index size = 0);
 
   Index size() const { return size_; }
+  /// The side of the squares that are quickest to `read`.
   Index tile_size() const { return tile_size_; }
-  /// Along one side.
-  Index tiles() const { return (size_ + tile_size_ - 1) / tile_size_; }
-  Index start(Index tile) const { return tile * tile_size_; }
-  Index extent(Index tile) const { return std::min(tile_size_, size_ - start(tile)); }
-  Matrix& tile(Index i, Index j) { return *tiles_[i * (i + 1) / 2 + j]; }
-  const Matrix& tile(Index i, Index j) const { return *tiles_[i * (i + 1) / 2 + j]; }
 
   /// Becomes L with L Lᵀ = A, in n³/3 flops. False if A is not positive definite beyond rounding.
   [[nodiscard]] bool factorize(const Fill& fill);
@@ -34,17 +29,29 @@ class TiledMatrix {
   [[nodiscard]] bool extend(Index new_size, const Fill& fill);
   /// L becomes A⁻¹, in place, in 2n³/3 flops.
   void invert();
+  /// c ← c + A⁻¹ b, once inverted.
+  void multiply_add(const ConstView& b, View c) const;
 
   /// b ← L⁻¹ b, where the rows of b before `first` are zero.
   void solve(View b, Index first = 0) const;
+  /// b ← L⁻¹ b, where the first rows of the result are known from before an `extend`.
+  void continue_solve(const Matrix& known, View b) const;
   /// b ← L⁻ᵀ b
   void solve_transposed(View b) const;
   /// log |L Lᵀ|
   double log_determinant() const;
   /// The part of the lower triangle in a rectangle, with zeros above the diagonal.
+  void read(Index row, Index column, View block) const;
   Matrix block(Index row, Index column, Index rows, Index columns) const;
 
  private:
+  /// Along one side.
+  Index tiles() const { return (size_ + tile_size_ - 1) / tile_size_; }
+  Index start(Index tile) const { return tile * tile_size_; }
+  Index extent(Index tile) const { return std::min(tile_size_, size_ - start(tile)); }
+  Matrix& tile(Index i, Index j) const { return *tiles_[i * (i + 1) / 2 + j]; }
+  /// Forward substitution in the tiles from this row and this column of them.
+  void substitute(View b, Index first_row, Index first_column) const;
   bool factorize_from(Index first_tile, const Fill& fill);
 
   Index size_;

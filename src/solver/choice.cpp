@@ -34,25 +34,25 @@ const SolverKind* solver_named(const std::string& name) {
   return solvers.at(choose("solver", name, names));
 }
 
-Quote quote_of(const SolverKind* kind, const Problem& problem, const SolverNeeds& needs) {
-  Quote quote = kind->quote(problem, needs);
+Quote quote_of(const SolverKind* kind, const Process& process, const SolverNeeds& needs) {
+  Quote quote = kind->quote(process, needs);
   if (quote.obstacle.empty() && needs.held_out_objective && !kind->abilities.held_out_objective) {
     return {"cannot learn from held-out rows"};
   }
   return quote;
 }
 
-SolverPlan choose_automatically(const Problem& problem, const SolverNeeds& needs) {
+SolverPlan choose_automatically(const Process& process, const SolverNeeds& needs) {
   const auto copies = static_cast<double>(needs.copies);
   const auto too_large = [&](const Quote& quote) {
     return copies * quote.bytes > 1e8 && copies * quote.bytes > share_of_memory * memory_limit();
   };
   const SolverKind* cheapest = std::ranges::min(solvers, {}, [&](const SolverKind* kind) {
-    const Quote quote = kind->abilities.exact ? quote_of(kind, problem, needs) : Quote{"inexact"};
+    const Quote quote = kind->abilities.exact ? quote_of(kind, process, needs) : Quote{"inexact"};
     return std::tuple(!quote.obstacle.empty(), too_large(quote), quote.flops);
   });
-  const Quote quote = quote_of(cheapest, problem, needs);
-  const double budget = static_cast<double>(problem.data->size()) *
+  const Quote quote = quote_of(cheapest, process, needs);
+  const double budget = static_cast<double>(process.rows->size()) *
                         (needs.learning ? learning_budget : conditioning_budget) / copies;
   if (needs.held_out_objective || (quote.flops <= budget && !too_large(quote))) {
     return {cheapest, "the cheapest exact one for this kernel and size"};
@@ -65,9 +65,9 @@ SolverPlan choose_automatically(const Problem& problem, const SolverNeeds& needs
                             cheapest->name, quote.flops / budget)};
 }
 
-std::string advice_for(const Problem& problem, SolverNeeds needs, const SolverKind* refused) {
+std::string advice_for(const Process& process, SolverNeeds needs, const SolverKind* refused) {
   needs.neighbors.reset();
-  const SolverKind* able = choose_automatically(problem, needs).kind;
+  const SolverKind* able = choose_automatically(process, needs).kind;
   if (able != refused) return fmt::format("the {} solver can", able->name);
   return needs.held_out_objective ? "the vecchia solver can, with the objective map or ml"
                                   : "leave their number to it, or give fewer rows";
@@ -75,14 +75,14 @@ std::string advice_for(const Problem& problem, SolverNeeds needs, const SolverKi
 
 }  // namespace
 
-SolverPlan choose_solver(const Problem& problem, const SolverNeeds& needs) {
+SolverPlan choose_solver(const Process& process, const SolverNeeds& needs) {
   SolverPlan plan =
       needs.name == "auto" && !needs.approximate
-          ? choose_automatically(problem, needs)
+          ? choose_automatically(process, needs)
           : SolverPlan{needs.approximate ? approximation : solver_named(needs.name), "asked for"};
-  const Quote quote = quote_of(plan.kind, problem, needs);
+  const Quote quote = quote_of(plan.kind, process, needs);
   const std::string subject = fmt::format("the {} solver", plan.kind->name);
-  const std::string advice = advice_for(problem, needs, plan.kind);
+  const std::string advice = advice_for(process, needs, plan.kind);
   if (!quote.obstacle.empty()) {
     throw UnsupportedError(fmt::format("{} {}; {}", subject, quote.obstacle, advice));
   }
@@ -92,12 +92,12 @@ SolverPlan choose_solver(const Problem& problem, const SolverNeeds& needs) {
   return plan;
 }
 
-SolverPlan choose_solver_after_learning(const Problem& problem, SolverNeeds needs) {
+SolverPlan choose_solver_after_learning(const Process& process, SolverNeeds needs) {
   needs.learning = false;
-  SolverPlan plan = choose_solver(problem, needs);
-  const bool finished = exact_finishing_evaluations(problem, needs) > 0;
+  SolverPlan plan = choose_solver(process, needs);
+  const bool finished = exact_finishing_evaluations(process, needs) > 0;
   needs.learning = true;
-  if (const SolverPlan learned = choose_solver(problem, needs); plan.exact() && !learned.exact()) {
+  if (const SolverPlan learned = choose_solver(process, needs); plan.exact() && !learned.exact()) {
     plan.reason += fmt::format(
         "; to save time, the hyperparameters were learned approximately ({}, {} neighbours){}",
         learned.kind->name, learned.effort.likelihood_neighbors,
@@ -106,20 +106,20 @@ SolverPlan choose_solver_after_learning(const Problem& problem, SolverNeeds need
   return plan;
 }
 
-std::optional<SolverPlan> choose_solver_with_weights(const Problem& problem,
+std::optional<SolverPlan> choose_solver_with_weights(const Process& process,
                                                      const SolverNeeds& needs) {
   for (const SolverKind* kind : solvers) {
-    if (kind->abilities.feature_weights && quote_of(kind, problem, needs).obstacle.empty()) {
-      return choose_solver(problem, {.name = std::string(kind->name)});
+    if (kind->abilities.feature_weights && quote_of(kind, process, needs).obstacle.empty()) {
+      return choose_solver(process, {.name = std::string(kind->name)});
     }
   }
   return std::nullopt;
 }
 
-int exact_finishing_evaluations(const Problem& problem, const SolverNeeds& needs) {
-  if (needs.name != "auto" || choose_solver(problem, needs).kind != &dense_solver) return 0;
+int exact_finishing_evaluations(const Process& process, const SolverNeeds& needs) {
+  if (needs.name != "auto" || choose_solver(process, needs).kind != &dense_solver) return 0;
   const double count =
-      12 * std::pow(learning_budget, 1.5) / dense_solver.quote(problem, needs).flops;
+      12 * std::pow(learning_budget, 1.5) / dense_solver.quote(process, needs).flops;
   return count < 2 ? 0 : static_cast<int>(std::min(count, 12.0));
 }
 
@@ -139,9 +139,9 @@ void refuse_by_size(const std::string& name, Index rows) {
   }
 }
 
-void refuse_if_unable(const Problem& problem, const SolverPlan& plan) {
+void refuse_if_unable(const Process& process, const SolverPlan& plan) {
   const Index neighbors = std::max(plan.effort.neighbors, plan.effort.likelihood_neighbors);
-  choose_solver(problem,
+  choose_solver(process,
                 {.name = std::string(plan.kind->name), .neighbors = static_cast<int>(neighbors)});
 }
 

@@ -1,6 +1,7 @@
 #include "solver/least_squares.hpp"
 
 #include "kriga/error.hpp"
+#include "numeric/statistics.hpp"
 
 namespace kriga {
 
@@ -23,6 +24,16 @@ std::optional<MeanEstimate> estimate_mean(const ConstView& whitened_basis, Vecto
   }
   trsm(Side::left, estimate.factor, Op::transposed, estimate.coefficients);
   return estimate;
+}
+
+void MeanEstimate::to_doubt(View basis, const ConstView& whitened_cross) const {
+  trsm(Side::left, factor, Op::plain, basis);
+  gemm(-1, directions, Op::transposed, whitened_cross, Op::plain, 1, basis);
+}
+
+double MeanEstimate::log_likelihood(double log_determinant) const {
+  const auto n = static_cast<double>(residual.size());
+  return -(residual.squaredNorm() + log_determinant + n * log_two_pi) / 2;
 }
 
 void refuse_undetermined_fold() {

@@ -13,6 +13,12 @@ struct MeanEstimate {
   Matrix directions;    ///< Q = G F⁻ᵀ, whose columns are orthonormal.
   Vector coefficients;  ///< β
   Vector residual;      ///< z − Gβ
+
+  /// With a column for each point, h(x) becomes F⁻¹R*, whose Gram matrix is what β's uncertainty
+  /// adds.
+  void to_doubt(View basis, const ConstView& whitened_cross) const;
+  /// For a C of this determinant.
+  double log_likelihood(double log_determinant) const;
 };
 
 /// Nothing where the rows do not determine β.

@@ -67,15 +67,15 @@ struct SolverPlan;
 struct SolverKind {
   std::string_view name;
   Abilities abilities;
-  Quote (*quote)(const Problem&, const SolverNeeds&);
+  Quote (*quote)(const Process&, const SolverNeeds&);
   double (*prediction_flops)(double rows, const Effort&);
-  std::unique_ptr<Solver> (*make)(const Problem&, const SolverPlan&);
+  std::unique_ptr<Solver> (*make)(const Process&, const SolverPlan&);
 };
 
 /// The `make` of a solver that needs nothing from the plan.
 template <typename Exact>
-std::unique_ptr<Solver> make_solver(const Problem& problem, const SolverPlan& /*plan*/) {
-  return std::make_unique<Exact>(problem);
+std::unique_ptr<Solver> make_solver(const Process& process, const SolverPlan& /*plan*/) {
+  return std::make_unique<Exact>(process);
 }
 
 struct SolverPlan {

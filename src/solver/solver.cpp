@@ -21,10 +21,7 @@ Conditioned::Smoother Conditioned::smoother(const Matrix& /*y*/) const {
   lacks("samples of whole functions");
 }
 
-double least_jitter(const std::function<bool(double)>& attempt, double least) {
-  for (const double jitter : {0.0, 1e-15, 1e-14, 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-6}) {
-    if (jitter >= least && attempt(jitter)) return jitter;
-  }
+void refuse_singular() {
   throw FitError(
       "the covariance matrix cannot be factorised: some row has no variance at all, or the "
       "kernel's values overflow; give a noise above 0, or check the kernel's scales");

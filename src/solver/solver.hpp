@@ -1,10 +1,11 @@
 // The contract between the solvers and all that uses them.
 //
-//     y = Hβ + f(X) + e,    C = K(X, X) + diag(noise² + error_variance),  then C_ii ← (1 + jitter)
-//     C_ii
+// A solver is given a process, and at each call measurements of it, with values y and variances v:
 //
-// β is estimated by generalised least squares. θ is the program's parameters and then the noise, in
-// the user's units; derivatives are by log θ.
+//     y = Hβ + f(X) + N(0, diag v),    C = K(X, X) + diag v,  then C_ii ← (1 + jitter) C_ii
+//
+// β is estimated by generalised least squares. θ is the program's parameters, in the user's units.
+// Derivatives are by log θ, and then along each of the measurements' slopes.
 #pragma once
 
 #include <cstdint>
@@ -13,22 +14,21 @@
 #include <string>
 #include <string_view>
 
-#include "data/dataset.hpp"
+#include "data/measurements.hpp"
 #include "kernel/tile_program.hpp"
 #include "kriga/prediction.hpp"
 #include "kriga/report.hpp"
 
 namespace kriga {
 
-inline double noise_of(const Vector& theta) { return theta[theta.size() - 1]; }
-
-struct Problem {
+/// h(x)ᵀβ + f(x) at the training rows.
+struct Process {
   std::shared_ptr<const Program> program;
-  std::shared_ptr<const Dataset> data;
+  std::shared_ptr<const Rows> rows;
 };
 
 struct Request {
-  Wanted wanted = {};  ///< Over θ. Empty asks for the value alone.
+  Wanted wanted = {};  ///< Over θ and the slopes. Empty asks for the value alone.
   bool curvature = false;
   double jitter = 0;
   /// The log predictive density of each row given the rows outside its fold, summed, in place of
@@ -91,13 +91,12 @@ class Conditioned {
                                        std::uint64_t /*seed*/) const {
     return {};
   }
-  /// The posterior for `data`, which starts with these inputs and error bars, where that is cheaper
-  /// than anew.
-  virtual std::shared_ptr<const Conditioned> extend(
-      const std::shared_ptr<const Dataset>& /*data*/) const {
+  /// The posterior for rows and variances that start with these, where that is cheaper than anew.
+  virtual std::shared_ptr<const Conditioned> extend(const Process& /*grown*/,
+                                                    const Measurements& /*measurements*/) const {
     return nullptr;
   }
-  /// A function that gives ∂ mean/∂ log θ at any rows, m × |θ|.
+  /// A function that gives ∂ mean/∂ log θ at any rows, one column an entry of `wanted`.
   virtual Smoother sensitivity(const Wanted& /*wanted*/) const { return nullptr; }
   /// The posterior of the weights of the user's own features.
   virtual std::optional<Weights> feature_weights() const { return {}; }
@@ -106,20 +105,31 @@ class Conditioned {
   [[noreturn]] void lacks(std::string_view operation) const;
 };
 
-/// A problem prepared for evaluation at many θ. One thread calls it at a time.
+/// A process prepared for evaluation at many θ. One thread calls it at a time.
 class Solver {
  public:
   virtual ~Solver() = default;
 
-  virtual Evaluation evaluate(const Vector& theta, const Request& request) = 0;
+  virtual Evaluation evaluate(const Vector& theta, const Measurements& measurements,
+                              const Request& request) = 0;
   /// Null where C could not be factorised.
-  virtual std::shared_ptr<const Conditioned> condition(const Vector& theta, double jitter) = 0;
+  virtual std::shared_ptr<const Conditioned> condition(const Vector& theta,
+                                                       const Measurements& measurements,
+                                                       double jitter) = 0;
   /// Lets an approximation adapt to θ, between rounds of learning. True if it changed.
   virtual bool refresh(const Vector& /*theta*/) { return false; }
 };
 
-/// Calls `attempt` with each jitter of 0, 1e-15, 1e-14, … that is at least `least`, and returns the
-/// first for which it succeeds. Throws `FitError` if none does.
-double least_jitter(const std::function<bool(double jitter)>& attempt, double least = 0);
+[[noreturn]] void refuse_singular();
+
+/// Calls `attempt` with each jitter of 0, 1e-15, 1e-14, … that is at least `least`, and returns its
+/// first result that is true, or holds something. Throws `FitError` if there is none.
+auto least_jitter(const auto& attempt, double least = 0) {
+  for (const double jitter : {0.0, 1e-15, 1e-14, 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-6}) {
+    if (jitter < least) continue;
+    if (auto result = attempt(jitter)) return result;
+  }
+  refuse_singular();
+}
 
 }  // namespace kriga

@@ -40,6 +40,9 @@ TEST_P(Tiles, FactorSolvesAndInverts) {
   Matrix inverse = tiles.block(0, 0, n, n);
   symmetrize(inverse);
   EXPECT_TRUE(close(product(inverse, a), Matrix::Identity(n, n), 1e-12));
+  Matrix applied = Matrix::Zero(n, n);
+  tiles.multiply_add(a, applied);
+  EXPECT_TRUE(close(applied, Matrix::Identity(n, n), 1e-12));
 }
 
 TEST_P(Tiles, ExtensionEqualsAFreshFactorAndLeavesTheOriginal) {
@@ -54,6 +57,13 @@ TEST_P(Tiles, ExtensionEqualsAFreshFactorAndLeavesTheOriginal) {
     const Matrix lower = grown.block(0, 0, n + added, n + added);
     EXPECT_TRUE(close(outer_product(lower, lower), a, 1e-14));
     EXPECT_TRUE(close(original.block(0, 0, n, n), before, 0));
+
+    const Matrix b = Random(1).normals(n + added, 2);
+    Matrix known = b.topRows(n);
+    original.solve(known);
+    Matrix whole = b;
+    grown.continue_solve(known, whole);
+    EXPECT_TRUE(close(product(lower, whole), b, 1e-13));
   }
 }
 

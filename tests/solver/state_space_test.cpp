@@ -4,6 +4,7 @@
 
 #include "comparison.hpp"
 #include "data/inputs.hpp"
+#include "inference/inference.hpp"
 #include "kernel/expression.hpp"
 #include "numeric/random.hpp"
 #include "solver/dense/dense.hpp"
@@ -31,14 +32,15 @@ class StateSpace : public testing::TestWithParam<const char*> {
     const Problem problem{
         bind_kernel(*parse_formula(GetParam()), checked(data->x), Binding::conditioned).program,
         data};
-    theta.resize(problem.program->parameter_count() + 1);
-    theta << problem.program->given_values(), 0.2;
-    wanted.assign(theta.size(), true);
+    theta = problem.program->given_values();
+    measurements = measure(problem, theta_of(*problem.program, 0.2));
+    wanted.assign(theta.size() + 1, true);
     ours = state_space_solver.make(problem, {});
     dense = dense_solver.make(problem, {});
   }
 
   Vector theta;
+  Measurements measurements;
   Wanted wanted;
   std::unique_ptr<Solver> ours;
   std::unique_ptr<Solver> dense;
@@ -46,16 +48,16 @@ class StateSpace : public testing::TestWithParam<const char*> {
 
 TEST_P(StateSpace, EvaluatesAsTheDenseSolver) {
   const Request request{.wanted = wanted, .curvature = true};
-  const Evaluation actual = ours->evaluate(theta, request);
-  const Evaluation expected = dense->evaluate(theta, request);
+  const Evaluation actual = ours->evaluate(theta, measurements, request);
+  const Evaluation expected = dense->evaluate(theta, measurements, request);
   EXPECT_NEAR(actual.value, expected.value, 1e-6);
   EXPECT_TRUE(close(actual.gradient, expected.gradient, 1e-6));
   EXPECT_TRUE(close(actual.curvature, expected.curvature, 1e-6));
 }
 
 TEST_P(StateSpace, ConditionsAsTheDenseSolver) {
-  const auto actual = ours->condition(theta, 1e-6);
-  const auto expected = dense->condition(theta, 1e-6);
+  const auto actual = ours->condition(theta, measurements, 1e-6);
+  const auto expected = dense->condition(theta, measurements, 1e-6);
   Dataset rows = uneven_series(40, 2);
   rows.x(0, 0) = -20;
   rows.x(1, 0) = 70;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "comparison.hpp"
+#include "inference/inference.hpp"
 #include "kriga/execution.hpp"
 #include "numeric/random.hpp"
 #include "solver/dense/dense.hpp"
@@ -24,16 +25,9 @@ Problem scattered_problem(Index rows, std::string_view formula) {
   return {bound.program, std::make_shared<const Dataset>(std::move(data))};
 }
 
-std::unique_ptr<Solver> make_vecchia_solver(const Problem& problem, const Effort& effort,
-                                            std::optional<Effort> most = {}) {
-  return vecchia_solver.make(problem, {.effort = effort, .most = most});
-}
+SolverPlan plan_with(const Effort& effort) { return {.kind = &vecchia_solver, .effort = effort}; }
 
-Vector with_noise(const Problem& problem) {
-  Vector theta(problem.program->parameter_count() + 1);
-  theta << problem.program->given_values(), 0.3;
-  return theta;
-}
+Vector with_noise(const Problem& problem) { return theta_of(*problem.program, 0.3); }
 
 TEST(Vecchia, TheOrderIsNearlyMaximinAndTheNeighborsAreTheNearestEarlier) {
   const Matrix places = Random(2).normals(2, 500);
@@ -58,14 +52,14 @@ TEST(Vecchia, TheGradientIsThatOfTheApproximation) {
   const Problem problem =
       scattered_problem(203, "matern32(length=[1, 2]) * periodic(a, period=3) + white(sd=0.2)");
   const Vector theta = with_noise(problem);
-  const auto solver = make_vecchia_solver(problem, {5, 5, 100});
-  const Evaluation at = solver->evaluate(theta, {.wanted = Wanted(theta.size(), true)});
+  Evidence evidence(problem, plan_with({5, 5, 100}));
+  const Evaluation at = evidence.evaluate(theta, {.wanted = Wanted(theta.size(), true)});
   Vector differences(theta.size());
   for (Index p = 0; p < theta.size(); ++p) {
     const auto moved = [&](double step) {
       Vector other = theta;
       other[p] *= std::exp(step);
-      return solver->evaluate(other, {}).value;
+      return evidence.evaluate(other, {}).value;
     };
     differences[p] = extrapolated_slope(moved, 1e-3);
   }
@@ -81,8 +75,8 @@ TEST(Vecchia, TheInformationAboutTheScaleCountsTheRows) {
   Vector scaling = Vector::Unit(3, 2);
   scaling[problem.program->leaves.front().sd] = 1;
   const Evaluation at =
-      make_vecchia_solver(problem, {10, 10})
-          ->evaluate(with_noise(problem), {.wanted = Wanted(3, true), .curvature = true});
+      Evidence(problem, plan_with({10, 10}))
+          .evaluate(with_noise(problem), {.wanted = Wanted(3, true), .curvature = true});
   EXPECT_NEAR(scaling.dot(product(at.curvature, scaling).col(0)), 2 * 150, 1e-8);
 }
 
@@ -92,8 +86,8 @@ INSTANTIATE_TEST_SUITE_P(Counts, VecchiaWithKnots, testing::Values(0, 1, 12));
 TEST_P(VecchiaWithKnots, WithAllNeighborsItIsTheDenseSolver) {
   const Problem problem = scattered_problem(90, "matern52 + linear");
   const Vector theta = with_noise(problem);
-  const auto ours = make_vecchia_solver(problem, {90, 90, GetParam()})->condition(theta, 0);
-  const auto dense = dense_solver.make(problem, {})->condition(theta, 0);
+  const auto ours = condition(problem, theta, plan_with({90, 90, GetParam()}));
+  const auto dense = condition(problem, theta, {&dense_solver});
   const Rows rows{Random(3).normals(9, 2), Random(4).normals(9, 2)};
   EXPECT_NEAR(ours->log_likelihood(), dense->log_likelihood(), 1e-8);
   EXPECT_TRUE(close(ours->covariance(rows), dense->covariance(rows), 1e-9));
@@ -108,10 +102,10 @@ TEST_P(VecchiaWithKnots, WithAllNeighborsItIsTheDenseSolver) {
 TEST_P(VecchiaWithKnots, PassesBringTheMeansAndSlopesNearTheExactOnes) {
   const Problem problem = scattered_problem(400, "matern52(length=0.7)");
   const Vector theta = with_noise(problem);
-  const auto dense = dense_solver.make(problem, {})->condition(theta, 0);
+  const auto dense = condition(problem, theta, {&dense_solver});
   const Rows rows{Random(3).normals(50, 2), Matrix::Zero(50, 2)};
   const auto errors = [&](Index passes) {
-    const auto ours = make_vecchia_solver(problem, {5, 5, GetParam(), passes})->condition(theta, 0);
+    const auto ours = condition(problem, theta, plan_with({5, 5, GetParam(), passes}));
     const auto slopes = [&](const Conditioned& posterior) {
       return posterior.slope(rows, {rows.x, rows.basis}).mean;
     };
@@ -129,11 +123,13 @@ TEST(Vecchia, EveryThreadCountGivesTheSameBits) {
   const Vector theta = with_noise(problem);
   const auto results = [&](int threads) {
     const ExecutionScope scope({.threads = threads});
-    const auto solver = make_vecchia_solver(problem, {20, 10}, Effort{40, 10, 100, 5});
-    const auto posterior = solver->condition(theta, 0);
+    SolverPlan plan = plan_with({20, 10});
+    plan.most = Effort{40, 10, 100, 5};
+    Evidence evidence(problem, plan);
+    const auto posterior = condition(problem, theta, plan);
     EXPECT_GT(posterior->report().knots, 0);
     return std::vector<Matrix>{
-        solver->evaluate(theta, {.wanted = Wanted(theta.size(), true)}).gradient,
+        evidence.evaluate(theta, {.wanted = Wanted(theta.size(), true)}).gradient,
         posterior->held_out(single_folds(700)).value().mean,
         *posterior->sample(*problem.data, 2, 1)};
   };

@@ -7,37 +7,47 @@
 
 namespace kriga {
 
+WeightBlocks likelihood_weights(const TiledMatrix& inverse, const Matrix& alpha) {
+  return [&inverse, &alpha](Index row, Index column, View block) {
+    inverse.read(row, column, block);
+    gemm(0.5, alpha.middleRows(row, block.rows()), Op::plain,
+         alpha.middleRows(column, block.cols()), Op::transposed,
+         -0.5 * static_cast<double>(alpha.cols()), block);
+  };
+}
+
 CovarianceDerivatives differentiate_covariance(const Factorization& at, const Wanted& wanted,
-                                               const WeightTile& weights, const Vector& v) {
-  const TiledMatrix& shape = at.lower;
-  const Index count = std::ssize(wanted);
-  const double noise = noise_of(at.kernel.theta());
-  const double noise_slope = wanted.back() ? 2 * noise * noise * (1 + at.jitter) : 0;
+                                               const WeightBlocks& weights, const Vector& v) {
+  const Index n = at.size();
+  const Index side = at.lower.tile_size();
+  const Index along = (n + side - 1) / side;
 
   // Tiles are dealt to stripes, each with sums of its own: 24n bytes a parameter, so that the
   // stripes together stay under n²/2 bytes or 32 MB.
-  const Index tiles = shape.tiles() * (shape.tiles() + 1) / 2;
-  const Index affordable = std::max(at.size() / 48, (Index{32} << 20) / 24 / at.size()) / count;
+  const Index tiles = along * (along + 1) / 2;
+  const Index affordable = std::max(n / 48, (Index{32} << 20) / 24 / n) / std::ssize(wanted);
   const Index stripes = std::min(tiles, std::clamp<Index>(affordable, 2, 32));
   std::vector<CovarianceDerivatives> parts(stripes);
+  Vector diagonal = Vector::Zero(n);  // Of W.
   parallel_for(stripes, [&](Index stripe) {
     DerivativeSums sums(at.kernel, wanted, v, v, 1 + at.jitter);
-    Matrix scratch;
-    double trace = 0;
+    Matrix weight;
     // The diagonal's tiles are half the work, so they come last.
-    for (Index band = shape.tiles() - 1, tile = 0; band >= 0; --band) {
-      for (Index j = 0; j + band < shape.tiles(); ++j, ++tile) {
+    for (Index band = (along - 1) * side, tile = 0; band >= 0; band -= side) {
+      for (Index j = 0; j + band < n; j += side, ++tile) {
         if (tile % stripes != stripe) continue;
         check_interrupt();
-        const Index i = j + band;
-        const ConstView weight = weights ? weights(i, j, scratch) : ConstView(scratch);
-        sums.add({at.points, shape.start(i), shape.extent(i)},
-                 {at.points, shape.start(j), shape.extent(j)}, weight);
-        if (i == j) trace += weight.trace();
+        const PointRange rows{at.points, j + band, std::min(side, n - j - band)};
+        const PointRange columns{at.points, j, std::min(side, n - j)};
+        if (weights) {
+          weight.resize(rows.count, columns.count);
+          weights(rows.first, j, weight);
+          if (band == 0) diagonal.segment(j, rows.count) = weight.diagonal();
+        }
+        sums.add(rows, columns, weight);
       }
     }
     parts[stripe] = {2 * sums.pulled_back(), sums.a_products() + sums.b_products()};
-    parts[stripe].pulled_back[count - 1] = noise_slope * trace;
   });
 
   CovarianceDerivatives total = std::move(parts.front());
@@ -45,7 +55,11 @@ CovarianceDerivatives differentiate_covariance(const Factorization& at, const Wa
     total.pulled_back += parts[stripe].pulled_back;
     total.applied += parts[stripe].applied;
   }
-  total.applied.col(count - 1) = noise_slope * v;
+  for (Index p = at.kernel.theta().size(); const PerRow& slope : at.measurements.slopes) {
+    const double factor = wanted[p] ? 1 + at.jitter : 0;
+    total.pulled_back[p] = factor * (slope.segment(0, n) * diagonal.array()).sum();
+    total.applied.col(p++) = factor * slope.segment(0, v.size()) * v.array();
+  }
   return total;
 }
 

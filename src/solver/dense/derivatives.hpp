@@ -9,11 +9,14 @@ struct CovarianceDerivatives {
   Matrix applied;      ///< Column p is (∂C/∂ log θ_p) v.
 };
 
-/// Gives tile (i, j) of the symmetric W, and may use `scratch` to hold it.
-using WeightTile = std::function<ConstView(Index i, Index j, Matrix& scratch)>;
+/// Writes a block of the symmetric W.
+using WeightBlocks = TiledMatrix::Fill;
+
+/// W = ∂ log p/∂C = ½ (AAᵀ − t C⁻¹), for A = C⁻¹Y of t targets.
+WeightBlocks likelihood_weights(const TiledMatrix& inverse, const Matrix& alpha);
 
 /// One sweep over the tiles of C, which are computed again. `weights` may be null, and `v` empty.
 CovarianceDerivatives differentiate_covariance(const Factorization& at, const Wanted& wanted,
-                                               const WeightTile& weights, const Vector& v);
+                                               const WeightBlocks& weights, const Vector& v);
 
 }  // namespace kriga

@@ -10,7 +10,8 @@ namespace kriga {
 
 /// C = L Lᵀ at one θ and the mean that goes with it, which likelihood and prediction share.
 struct Factorization {
-  Problem problem;
+  Process process;
+  Measurements measurements;
   TileProgram kernel;
   Points points;
   double jitter = 0;
@@ -19,17 +20,16 @@ struct Factorization {
   MeanEstimate mean;
 
   /// `storage` is used if it has the right size.
-  static std::optional<Factorization> of(const Problem& problem, const Vector& theta, double jitter,
+  static std::optional<Factorization> of(const Process& process, const Vector& theta,
+                                         const Measurements& measurements, double jitter,
                                          TiledMatrix storage = TiledMatrix());
-  /// For data that starts with this one's rows.
-  std::optional<Factorization> extended(const std::shared_ptr<const Dataset>& data) const;
+  /// For rows and variances that start with this one's.
+  std::optional<Factorization> extended(const Process& grown, const Measurements& more) const;
 
   Index size() const { return lower.size(); }
-  double log_likelihood() const;
+  double log_likelihood() const { return mean.log_likelihood(lower.log_determinant()); }
   /// L⁻ᵀ b
   Matrix unwhiten(Matrix b) const;
-  /// P b, where P = L⁻ᵀ(I − QQᵀ)L⁻¹ is the precision of y with β unknown. P y = α.
-  Matrix apply_precision(Matrix b) const;
 
  private:
   TiledMatrix::Fill covariance() const;

@@ -64,7 +64,7 @@ Moments dense_held_out(const Factorization& at, const Folds& folds, const Vector
       const Vector residual = product(covariance, take_rows(alpha, folds[fold]));
       for (Index k = 0; k < size; ++k) {
         const Index row = folds[fold][k];
-        result.mean[row] = at.problem.data->y[row] - residual[k];
+        result.mean[row] = (*at.measurements.values)[row] - residual[k];
         result.variance[row] = covariance(k, k);
       }
       first += size;
@@ -87,7 +87,8 @@ Moments dense_forward(const Factorization& at, const std::vector<Index>& starts)
     const Matrix fresh = product(factor, at.whitened.middleRows(first, size));
     Matrix doubt = fresh.leftCols(count);
     trsm(Side::right, mean->factor, Op::transposed, doubt);
-    result.mean.segment(first, size) = at.problem.data->y.segment(first, size) - fresh.col(count) +
+    result.mean.segment(first, size) = at.measurements.values->segment(first, size) -
+                                       fresh.col(count) +
                                        product(fresh.leftCols(count), mean->coefficients);
     result.variance.segment(first, size) =
         factor.rowwise().squaredNorm() + doubt.rowwise().squaredNorm();

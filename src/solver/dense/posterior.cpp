@@ -135,9 +135,9 @@ class DensePosterior final : public Conditioned,
     return dense_forward(at_, starts);
   }
 
-  std::shared_ptr<const Conditioned> extend(
-      const std::shared_ptr<const Dataset>& data) const override {
-    std::optional<Factorization> grown = at_.extended(data);
+  std::shared_ptr<const Conditioned> extend(const Process& more,
+                                            const Measurements& measurements) const override {
+    std::optional<Factorization> grown = at_.extended(more, measurements);
     return grown ? make_dense_posterior(std::move(*grown)) : nullptr;
   }
 
@@ -159,11 +159,9 @@ class DensePosterior final : public Conditioned,
     return block;
   }
 
-  /// F⁻¹R*, whose Gram matrix is what β's uncertainty adds.
   Matrix mean_doubt(const Matrix& whitened_cross, const Matrix& basis) const {
     Matrix doubt = basis.transpose();
-    trsm(Side::left, at_.mean.factor, Op::plain, doubt);
-    gemm(-1, at_.mean.directions, Op::transposed, whitened_cross, Op::plain, 1, doubt);
+    at_.mean.to_doubt(doubt, whitened_cross);
     return doubt;
   }
 
@@ -172,7 +170,7 @@ class DensePosterior final : public Conditioned,
     Vector result(at_.size());
     parallel_blocks(at_.size(), block_size, [&](Index first, Index count) {
       result.segment(first, count) =
-          cross(embed(*at_.problem.data, first, count), node).colwise().mean();
+          cross(embed(*at_.process.rows, first, count), node).colwise().mean();
     });
     return result;
   }

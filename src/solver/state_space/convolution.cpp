@@ -134,7 +134,7 @@ Matrix convolve(const Block& block, const ConstView& times, const Vector& v) {
 
 Matrix apply_derivatives(const System& system, const Wanted& wanted, const ConstView& times,
                          const Vector& v) {
-  Matrix result = Matrix::Zero(v.size(), system.theta.size());
+  Matrix result = Matrix::Zero(v.size(), std::ssize(wanted));
   for (const Block& block : system.blocks) {
     const Matrix changes = convolve(block, times, v);
     block.for_each_parameter([&](Index parameter, Change change, double factor) {
@@ -148,9 +148,11 @@ Matrix covariance_derivatives(const System& system, const Wanted& wanted, const 
   const Series& series = *system.series;
   Matrix result =
       apply_derivatives(system, wanted, series.data->x.col(series.products.column), alpha);
-  system.for_each_noise_parameter([&](Index parameter, double slope) {
-    if (wanted[parameter]) result.col(parameter) += slope * alpha;
-  });
+  for (const auto& [parameter, slope] : system.row_slopes) {
+    if (!wanted[parameter]) continue;
+    result.col(parameter).array() +=
+        (1 + system.jitter) * slope.segment(0, alpha.size()) * alpha.array();
+  }
   return result;
 }
 

@@ -7,7 +7,10 @@ namespace {
 class SlopeSums {
  public:
   explicit SlopeSums(const System& system)
-      : system_(system), sums_(system.blocks.size()), work_(system.stride, 4) {
+      : system_(system),
+        sums_(system.blocks.size()),
+        row_sums_(system.row_slopes.size()),
+        work_(system.stride, 4) {
     for (const Block& block : system.blocks) {
       intensities_.push_back(2 * block.stationary()[block.order - 1][block.order - 1]);
     }
@@ -29,7 +32,9 @@ class SlopeSums {
       by_loading[j] += alpha * smoothed[j] - share * replay.gains[i][j];
     }
     const double by_variance = (alpha * alpha - adjoint.precision) / 2;
-    by_noise_ += by_variance;
+    for (std::size_t k = 0; k < row_sums_.size(); ++k) {
+      row_sums_[k] += by_variance * system_.row_slopes[k].second[replay.first + i];
+    }
 
     const double t = system_.series->times()[replay.first + i];
     for (std::size_t b = 0; b < sums_.size(); ++b) {
@@ -51,15 +56,16 @@ class SlopeSums {
   }
 
   Vector gradient(const Wanted& wanted) const {
-    Vector result = Vector::Zero(system_.theta.size());
+    Vector result = Vector::Zero(std::ssize(wanted));
     for (std::size_t b = 0; b < sums_.size(); ++b) {
       system_.blocks[b].for_each_parameter([&](Index parameter, Change change, double factor) {
         if (wanted[parameter]) result[parameter] += factor * sums_[b][change];
       });
     }
-    system_.for_each_noise_parameter([&](Index parameter, double slope) {
-      if (wanted[parameter]) result[parameter] += slope * by_noise_;
-    });
+    for (std::size_t k = 0; k < row_sums_.size(); ++k) {
+      const Index parameter = system_.row_slopes[k].first;
+      if (wanted[parameter]) result[parameter] += (1 + system_.jitter) * row_sums_[k];
+    }
     return result;
   }
 
@@ -91,7 +97,7 @@ class SlopeSums {
   const Algebra& ops_ = algebra();
   std::vector<std::array<double, change_count>> sums_;
   std::vector<double> intensities_;
-  double by_noise_ = 0;
+  std::vector<double> row_sums_;
   Panel work_;
 };
 

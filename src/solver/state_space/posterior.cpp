@@ -129,7 +129,8 @@ class SmoothedPosterior final : public Conditioned,
     const Vector precisions = whole - mean_part().rowwise().squaredNorm();
     if ((precisions.array() <= 1e-12 * whole.array()).any()) refuse_undetermined_fold();
     Moments result;
-    result.mean = series_.unsorted(series_.data->y - sorted_alpha().cwiseQuotient(precisions));
+    result.mean =
+        series_.unsorted(*system_->measurements.values - sorted_alpha().cwiseQuotient(precisions));
     result.variance = series_.unsorted(precisions.cwiseInverse());
     return result;
   }
@@ -139,7 +140,7 @@ class SmoothedPosterior final : public Conditioned,
     const Timeline line(series_, times_of(rows));
     require_memory(8.0 * static_cast<double>(line.times.size() * count) * 5, "these samples");
     const Matrix prior = simulate(*system_, line.times, count, seed);
-    Matrix rest = (-take_rows(prior, line.training)).colwise() + series_.data->y;
+    Matrix rest = (-take_rows(prior, line.training)).colwise() + *system_->measurements.values;
     Random random(seed, count);
     for (Index i = 0; i < series_.size(); ++i) {
       const double sd = std::sqrt(system_->row_variance(i, 0));
@@ -216,14 +217,13 @@ class SmoothedPosterior final : public Conditioned,
 std::optional<Filtered> Filtered::of(const std::shared_ptr<const System>& system) {
   const Series& series = *system->series;
   const Index count = series.data->basis.cols();
-  std::optional<Filter> filter = Filter::run(system, series.basis_and(series.data->y));
+  std::optional<Filter> filter =
+      Filter::run(system, series.basis_and(*system->measurements.values));
   if (!filter) return std::nullopt;
   std::optional<MeanEstimate> mean =
       estimate_mean(filter->whitened().leftCols(count), filter->whitened().col(count));
   if (!mean) return std::nullopt;
-  const double value = -(mean->residual.squaredNorm() + filter->log_determinant() +
-                         static_cast<double>(series.size()) * log_two_pi) /
-                       2;
+  const double value = mean->log_likelihood(filter->log_determinant());
   if (!std::isfinite(value)) return std::nullopt;
   return Filtered{system, std::move(*filter), std::move(*mean), value};
 }

@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <map>
+#include <utility>
+
 #include "kriga/error.hpp"
+#include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
 #include "solver/state_space/convolution.hpp"
 #include "solver/state_space/gradient.hpp"
@@ -29,11 +33,13 @@ Matrix average_information(const Filtered& at, const Wanted& wanted, const Vecto
 
 class KalmanSolver final : public Solver {
  public:
-  explicit KalmanSolver(const Problem& problem)
-      : series_(std::make_shared<const Series>(problem)) {}
+  explicit KalmanSolver(const Process& process)
+      : series_(std::make_shared<const Series>(process)) {}
 
-  Evaluation evaluate(const Vector& theta, const Request& request) override {
-    const auto system = std::make_shared<const System>(series_, theta, request.jitter);
+  Evaluation evaluate(const Vector& theta, const Measurements& measurements,
+                      const Request& request) override {
+    const auto system =
+        std::make_shared<const System>(series_, theta, sorted(measurements), request.jitter);
     Evaluation result;
     if (system->states > most_states) return result;
     parallel_region([&] {
@@ -53,8 +59,11 @@ class KalmanSolver final : public Solver {
     return result;
   }
 
-  std::shared_ptr<const Conditioned> condition(const Vector& theta, double jitter) override {
-    const auto system = std::make_shared<const System>(series_, theta, jitter);
+  std::shared_ptr<const Conditioned> condition(const Vector& theta,
+                                               const Measurements& measurements,
+                                               double jitter) override {
+    const auto system =
+        std::make_shared<const System>(series_, theta, sorted(measurements), jitter);
     if (system->states > most_states) {
       throw LimitError("the state_space solver " + too_many_states());
     }
@@ -63,18 +72,34 @@ class KalmanSolver final : public Solver {
   }
 
  private:
+  Measurements sorted(Measurements measurements) {
+    if (series_->order.empty()) return measurements;
+    auto earlier = std::exchange(sorted_, {});
+    const auto sort = [&](SharedVector& vector) {
+      if (!vector) return;
+      SharedVector& known = earlier[vector];
+      if (!known) known = std::make_shared<const Vector>(take_rows(*vector, series_->order));
+      vector = sorted_[vector] = known;
+    };
+    sort(measurements.values);
+    sort(measurements.variance.own);
+    for (PerRow& slope : measurements.slopes) sort(slope.own);
+    return measurements;
+  }
+
   std::shared_ptr<const Series> series_;
+  std::map<SharedVector, SharedVector> sorted_;  ///< The last call's vectors, for the next.
 };
 
-Quote quote(const Problem& problem, const SolverNeeds& /*needs*/) {
-  const ProductSum products = multiply_out(*problem.program);
+Quote quote(const Process& process, const SolverNeeds& /*needs*/) {
+  const ProductSum products = multiply_out(*process.program);
   if (!products.obstacle.empty()) return {products.obstacle};
   // Learning may sharpen a periodic term, which then needs more harmonics.
-  Vector theta = problem.program->given_values();
-  for (const Leaf& leaf : problem.program->leaves) {
+  Vector theta = process.program->given_values();
+  for (const Leaf& leaf : process.program->leaves) {
     if (!leaf.family->is_periodic) continue;
     const Index length = leaf.axes.front().length;
-    if (!problem.program->parameters[length].fixed) theta[length] = std::min(theta[length], 0.35);
+    if (!process.program->parameters[length].fixed) theta[length] = std::min(theta[length], 0.35);
   }
   Index states = 0;
   for (const Product& product : products.terms) states += Block(product, theta, 0, 0).states();
@@ -82,10 +107,10 @@ Quote quote(const Problem& problem, const SolverNeeds& /*needs*/) {
 
   // Up to some 200 rows the dense solver takes under a millisecond, and has every operation in
   // closed form: hence the constant.
-  const auto n = static_cast<double>(problem.data->size());
+  const auto n = static_cast<double>(process.rows->size());
   const auto size = static_cast<double>(states + 4);
-  const auto segment = static_cast<double>(segment_length_for(problem.data->size(), states));
-  const auto parameters = static_cast<double>(theta.size() + problem.data->basis.cols());
+  const auto segment = static_cast<double>(segment_length_for(process.rows->size(), states));
+  const auto parameters = static_cast<double>(theta.size() + process.rows->basis.cols());
   return {.flops = 8e6 + n * (8000 + 150 * size * size),
           .bytes = 16 * size * size * (n / segment + 2 * segment) + 8 * n * (16 + 3 * parameters)};
 }

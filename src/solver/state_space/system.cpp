@@ -34,11 +34,11 @@ void set_chains(const Block& block, const double* gaps, Index count, Index strid
 
 }  // namespace
 
-Series::Series(const Problem& problem)
-    : program(problem.program), products(multiply_out(*program)), data(problem.data) {
+Series::Series(const Process& process)
+    : program(process.program), products(multiply_out(*program)), data(process.rows) {
   if (std::is_sorted(times(), times() + size())) return;
   order = sorted_order(data->x.col(products.column));
-  data = std::make_shared<const Dataset>(data->subset(order));
+  data = std::make_shared<const Rows>(Rows{sorted(data->x), sorted(data->basis)});
 }
 
 Matrix Series::sorted(Matrix rows) const {
@@ -66,15 +66,19 @@ Index segment_length_for(Index rows, Index states) {
   return std::max<Index>(std::min(states * (1 + rows / 250'000), std::lround(std::sqrt(rows))), 64);
 }
 
-System::System(std::shared_ptr<const Series> of, const Vector& at, double relative_jitter)
-    : series(std::move(of)),
-      theta(at),
-      jitter(relative_jitter),
-      noise_variance(noise_of(at) * noise_of(at)) {
+System::System(std::shared_ptr<const Series> of, const Vector& at, Measurements sorted,
+               double relative_jitter)
+    : series(std::move(of)), theta(at), measurements(std::move(sorted)), jitter(relative_jitter) {
+  for (Index p = theta.size(); const PerRow& slope : measurements.slopes) {
+    row_slopes.emplace_back(p++, slope);
+  }
   const double middle = series->times()[series->size() / 2];
   for (const Product& product : series->products.terms) {
     if (product.count(&Family::is_white) > 0) {
-      noise_variance += std::pow(white.emplace_back(product, theta, middle, 0).scale, 2);
+      const double variance = std::pow(Block(product, theta, middle, 0).scale, 2);
+      white_variance += variance;
+      for (const Leaf* leaf : product.leaves)
+        row_slopes.emplace_back(leaf->sd, PerRow{2 * variance});
     } else {
       states += blocks.emplace_back(product, theta, middle, states).states();
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "numeric/blas.hpp"
@@ -11,13 +12,13 @@
 
 namespace kriga::state_space {
 
-/// A problem's rows in order of time, which is the order of every array in this folder.
+/// A process's rows in order of time, which is the order of every array in this folder.
 struct Series {
-  explicit Series(const Problem& problem);
+  explicit Series(const Process& process);
 
   Index size() const { return data->size(); }
   const double* times() const { return data->x.col(products.column).data(); }
-  /// From the problem's order of rows to this one, and back.
+  /// From the caller's order of rows to this one, and back.
   Matrix sorted(Matrix rows) const;
   Matrix unsorted(Matrix rows) const;
   /// [H more]
@@ -25,7 +26,7 @@ struct Series {
 
   std::shared_ptr<const Program> program;
   ProductSum products;
-  std::shared_ptr<const Dataset> data;
+  std::shared_ptr<const Rows> data;
   std::vector<Index> order;  ///< Empty if the rows came in order.
 };
 
@@ -50,7 +51,8 @@ class Panel {
 enum StepColumn : Index { transition = 0, process_noise = 3, loading = 6, step_columns = 7 };
 
 struct System {
-  System(std::shared_ptr<const Series> of, const Vector& at, double relative_jitter);
+  System(std::shared_ptr<const Series> of, const Vector& at, Measurements sorted,
+         double relative_jitter);
 
   /// Writes A and Q for each step in time, and h for each time, to consecutive steps from `out` on.
   void set_transitions(const double* gaps, Index count, double* out) const;
@@ -62,17 +64,8 @@ struct System {
   Panel stationary() const;
   /// R for a row whose f has this prior variance.
   double row_variance(Index row, double prior) const {
-    const double own = noise_variance + series->data->error_variance[row];
+    const double own = white_variance + measurements.variance[row];
     return own + jitter * (own + prior);
-  }
-  /// Calls add(parameter, slope) for each part of ∂R/∂ log θ.
-  void for_each_noise_parameter(const auto& add) const {
-    add(theta.size() - 1, 2 * noise_of(theta) * noise_of(theta) * (1 + jitter));
-    for (const Block& block : white) {
-      for (const Leaf* leaf : block.product->leaves) {
-        add(leaf->sd, 2 * block.scale * block.scale * (1 + jitter));
-      }
-    }
   }
 
   /// The rows are cut into segments, at whose ends the recursions keep their state.
@@ -80,10 +73,12 @@ struct System {
 
   std::shared_ptr<const Series> series;
   Vector theta;
+  Measurements measurements;
   double jitter;
   std::vector<Block> blocks;
-  std::vector<Block> white;
-  double noise_variance;  ///< With the white terms.
+  double white_variance = 0;
+  /// The parts of ∂R/∂ log θ before jitter, each with its parameter.
+  std::vector<std::pair<Index, PerRow>> row_slopes;
   Index states = 0;
   Index stride = 0;
   Index segment_length = 0;

@@ -20,22 +20,33 @@ struct Pool {
 
 /// The sites at one θ, each as a single observation of f. Likelihood and prediction share it.
 struct Covariance {
-  Covariance(const Sites& sites, TileProgram tiles, double relative_jitter, const Wanted& wanted);
+  Covariance(const Sites& sites, TileProgram tiles, const Measurements& measurements,
+             double relative_jitter, const Wanted& wanted);
+
+  /// Of an entry of `sites.rows` about f at its site.
+  double row_variance(const Sites& sites, Site site, Index entry) const {
+    return white[site] + measured[sites.rows[entry]];
+  }
 
   TileProgram kernel;
   Points points;
   double jitter;
-  Vector own_variance;  ///< τ = noise² + white terms, which each row of a site has.
-  Matrix values;        ///< Pooled, one column a site.
-  Vector variance;      ///< Of each pooled value about f.
+  Vector white;  ///< What `white` terms add to each row of a site.
+  PerRow measured;
+  Matrix values;    ///< Pooled, one column a site.
+  Vector variance;  ///< Of each pooled value about f.
   /// Of each row given the earlier ones at its site: the part of the likelihood that pooling
   /// leaves.
   LikelihoodSums repeats;
 
-  // Only where derivatives are wanted:
-  Matrix values_by_own;            ///< ∂ values/∂τ
-  Vector variance_by_own;          ///< ∂ variance/∂τ
-  std::vector<Vector> own_slopes;  ///< ∂τ/∂ log θ_p for each p; empty where it is 0.
+  /// Derivatives by one parameter, through the rows' variances. Empty where it moves none.
+  struct Slope {
+    Vector white;
+    PerRow measured;
+    Vector variance;
+    Matrix values;  ///< Only if some site has several rows.
+  };
+  std::vector<Slope> slopes;  ///< One for each entry of `wanted`.
 
  private:
   void pool(const Sites& sites, Site site);

@@ -41,8 +41,8 @@ Index affordable_passes(double n) {
 
 }  // namespace
 
-Quote quote(const Problem& problem, const SolverNeeds& needs) {
-  const Rows& rows = *problem.data;
+Quote quote(const Process& process, const SolverNeeds& needs) {
+  const Rows& rows = *process.rows;
   if (std::min<Index>(needs.neighbors.value_or(0), rows.size()) > most_neighbors) {
     return {fmt::format("takes at most {} neighbours", most_neighbors)};
   }
@@ -53,7 +53,7 @@ Quote quote(const Problem& problem, const SolverNeeds& needs) {
     // These pin a handful of parameters to a percent or two, which no prediction notices.
     effort.conditionals = static_cast<Index>(std::clamp(3e10 / std::pow(links, 3), 1e4, 4e4));
   }
-  const Index numbers = rows.x.cols() + 5 * problem.program->coordinates + 4 * rows.basis.cols();
+  const Index numbers = rows.x.cols() + 5 * process.program->coordinates + 4 * rows.basis.cols();
   return {.bytes = n * static_cast<double>(4 * links + 8 * numbers + 200),
           .effort = effort,
           .most = Effort{needs.neighbors ? 0 : most_default_neighbors, links, affordable_knots(n),

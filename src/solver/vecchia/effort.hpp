@@ -5,7 +5,7 @@
 
 namespace kriga::vecchia {
 
-Quote quote(const Problem& problem, const SolverNeeds& needs);
+Quote quote(const Process& process, const SolverNeeds& needs);
 double prediction_flops(double rows, const Effort& effort);
 
 }  // namespace kriga::vecchia

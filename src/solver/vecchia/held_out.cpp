@@ -53,7 +53,7 @@ class HeldOut {
  private:
   Index first_mark(Site site) const { return marks_[sites_.rows[sites_.starts[site]]]; }
   double variance_of(Site site, Index entry) const {
-    return field_.covariance.own_variance[site] + sites_.error_variance(entry);
+    return field_.covariance.row_variance(sites_, site, entry);
   }
 
   void predict_in_block(Site site, Kriging& kriging) {
@@ -97,7 +97,7 @@ class HeldOut {
     if (marks_[row] == alone && !miss.refitted && std::ssize(marks_) < sites_.values.rows()) {
       refuse_undetermined_fold();
     }
-    result_.mean[row] = sites_.data->y[row] - miss.residual;
+    result_.mean[row] = (*sites_.y)[row] - miss.residual;
     result_.variance[row] = miss.variance;
   }
 

@@ -123,10 +123,9 @@ class Batch {
       covariance_.kernel.differentiate(pairs, wanted_, nullptr, sink);
     });
     for (Index p = 0; p < w_.cols(); ++p) {
-      const Vector& own = covariance_.own_slopes[p];
+      const Vector& own = covariance_.slopes[p].variance;
       if (own.size() == 0) continue;
-      collect([&](Site site) { return own[site] * covariance_.variance_by_own[site]; },
-              scratch_.data());
+      collect([&](Site site) { return own[site]; }, scratch_.data());
       operations_.multiply_add(size_, 1 + covariance_.jitter, scratch_.data(), u_.data(),
                                &w_(0, p));
     }
@@ -136,12 +135,11 @@ class Batch {
   void add_derivatives(LikelihoodSums& sums) {
     for (Index p = 0; p < w_.cols(); ++p) {
       if (!wanted_[p]) continue;
-      const Vector& own = covariance_.own_slopes[p];
+      const Matrix& pooled = covariance_.slopes[p].values;
       for (Index c = 0; c < z_.cols(); ++c) {
         Entry pull = dot(&w_(0, p), &z_(0, c)) - last(w_, p) * last(z_, c) / 2;
-        if (own.size() > 0 && covariance_.repeats.count > 0) {
-          collect([&](Site site) { return own[site] * covariance_.values_by_own(c, site); },
-                  scratch_.data());
+        if (pooled.size() > 0) {
+          collect([&](Site site) { return pooled(c, site); }, scratch_.data());
           pull -= dot(u_.data(), scratch_.data());
         }
         for (Index a = 0; a < z_.cols(); ++a) sums.quadratic(p)(a, c) += (last(z_, a) * pull).sum();

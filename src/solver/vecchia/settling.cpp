@@ -66,8 +66,7 @@ Probe probe_left_out(const Predictor& predictor) {
       errors[k] = correction ? correction->residual[site] - correction->predict(kriging, surprise)
                              : miss.residual;
       of_f[k] = std::max(miss.variance - field.covariance.variance[site], 0.0);
-      of_row[k] = field.covariance.own_variance[site] +
-                  field.sites->error_variance(field.sites->starts[site]);
+      of_row[k] = field.covariance.row_variance(*field.sites, site, field.sites->starts[site]);
     }
   };
   in_kriging_blocks(errors.size(), predictor.neighbors, "choosing the neighbours", block);
@@ -108,7 +107,7 @@ struct Measured {
     return std::sqrt((doubled.at(k).values - own.at(k).values).cwiseAbs2().mean());
   }
   bool moves_by(double share, double Probe::*sd) const {
-    const double least = 1e-3 * spread(predictor.field->sites->data->y);
+    const double least = 1e-3 * spread(*predictor.field->sites->y);
     const auto moves = [&](std::size_t k) {
       return movement(k) > share * std::max(doubled.at(k).*sd, least);
     };

@@ -48,16 +48,16 @@ std::vector<Site> Grouping::sites_of_rows() const {
   return sites;
 }
 
-Sites::Sites(const Problem& problem)
-    : Grouping(*problem.program, problem.data->x), data(problem.data) {
+Sites::Sites(const Sites& places, SharedVector measured)
+    : Grouping(places), data(places.data), y(std::move(measured)) {
   const Index count = data->basis.cols();
   const Matrix basis = take_rows(data->basis, rows);
-  const Vector y = take_rows(data->y, rows);
-  const std::optional<MeanEstimate> mean = estimate_mean(basis, y);
+  const Vector in_order = take_rows(*y, rows);
+  const std::optional<MeanEstimate> mean = estimate_mean(basis, in_order);
   rough_coefficients = mean ? mean->coefficients : Vector::Zero(count);
   values.resize(count + 1, data->size());
   values.topRows(count) = basis.transpose();
-  values.row(count) = mean ? mean->residual : y;
+  values.row(count) = mean ? mean->residual : in_order;
 }
 
 }  // namespace kriga::vecchia

@@ -27,15 +27,17 @@ struct Grouping {
 };
 
 struct Sites : Grouping {
-  explicit Sites(const Problem& problem);
+  explicit Sites(const Process& process)
+      : Grouping(*process.program, process.rows->x), data(process.rows) {}
+  /// The same sites, with these values at their rows.
+  Sites(const Sites& places, SharedVector measured);
 
-  std::shared_ptr<const Dataset> data;
+  std::shared_ptr<const Rows> data;
+  SharedVector y;
   /// β₀, by ordinary least squares. Taking it out first keeps sums of squares from cancelling.
   Vector rough_coefficients;
   /// [h; y − hᵀβ₀], one column an entry of `rows`. All that is linear in y is done to h as well.
   Matrix values;
-
-  double error_variance(Index entry) const { return data->error_variance[rows[entry]]; }
 };
 
 }  // namespace kriga::vecchia

@@ -49,23 +49,26 @@ double distortion(const Graph& graph, const Matrix& before, const Matrix& after)
 
 class VecchiaSolver final : public Solver {
  public:
-  VecchiaSolver(const Problem& problem, const SolverPlan& plan)
-      : program_(problem.program),
-        sites_(std::make_shared<const Sites>(problem)),
+  VecchiaSolver(const Process& process, const SolverPlan& plan)
+      : program_(process.program),
+        sites_(std::make_shared<const Sites>(process)),
         effort_(plan.effort),
         most_(plan.most) {}
 
-  Evaluation evaluate(const Vector& theta, const Request& request) override {
+  Evaluation evaluate(const Vector& theta, const Measurements& measurements,
+                      const Request& request) override {
     if (graph_.sites.empty()) refresh(theta);
-    const Covariance covariance(*sites_, TileProgram(program_, theta), request.jitter,
-                                request.wanted);
+    const Covariance covariance =
+        covariance_at(theta, measurements, request.jitter, request.wanted);
     const LikelihoodSums sums = sum_likelihood(covariance, graph_, request.wanted);
     const std::optional<MeanFit> mean = sums.fit_mean();
     return mean ? sums.evaluation(*mean) : Evaluation();
   }
 
-  std::shared_ptr<const Conditioned> condition(const Vector& theta, double jitter) override {
-    Covariance covariance(*sites_, TileProgram(program_, theta), jitter, {});
+  std::shared_ptr<const Conditioned> condition(const Vector& theta,
+                                               const Measurements& measurements,
+                                               double jitter) override {
+    Covariance covariance = covariance_at(theta, measurements, jitter, {});
     Geometry geometry(covariance.kernel, covariance.points);
     if (!attempt_ || attempt_->theta != theta) {
       report_progress("ordering the rows");
@@ -111,6 +114,14 @@ class VecchiaSolver final : public Solver {
   }
 
  private:
+  Covariance covariance_at(const Vector& theta, const Measurements& measurements, double jitter,
+                           const Wanted& wanted) {
+    if (sites_->y != measurements.values) {
+      sites_ = std::make_shared<const Sites>(*sites_, measurements.values);
+    }
+    return {*sites_, TileProgram(program_, theta), measurements, jitter, wanted};
+  }
+
   Graph connect(const SiteIndex& index, Index most, std::string_view stage) const {
     const Index neighbors = effort_.likelihood_neighbors;
     return link_to_earlier(index, summed_sites(index, neighbors, most), neighbors, stage);
@@ -139,8 +150,8 @@ constinit const SolverKind vecchia_solver = {
     .abilities = {},
     .quote = vecchia::quote,
     .prediction_flops = vecchia::prediction_flops,
-    .make = [](const Problem& problem, const SolverPlan& plan) -> std::unique_ptr<Solver> {
-      return std::make_unique<vecchia::VecchiaSolver>(problem, plan);
+    .make = [](const Process& process, const SolverPlan& plan) -> std::unique_ptr<Solver> {
+      return std::make_unique<vecchia::VecchiaSolver>(process, plan);
     }};
 
 }  // namespace kriga

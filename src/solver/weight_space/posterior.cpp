@@ -18,8 +18,7 @@ class WeightSpacePosterior final : public Conditioned,
   Vector coefficients() const override { return at_.solution.tail(data().basis.cols()); }
 
   Vector alpha() const override {
-    return (data().y - predict(data(), false).mean)
-        .cwiseQuotient(at_.noise_variance(0, data().size()));
+    return (y() - predict(data(), false).mean).array() / variance().segment(0, data().size());
   }
 
   Moments predict(const Rows& rows, bool with_variance) const override {
@@ -36,7 +35,7 @@ class WeightSpacePosterior final : public Conditioned,
     const Matrix root = whiten(at_.at(rows, 0, rows.size()));
     Matrix result(rows.size(), data().size());
     parallel_blocks(data().size(), Design::block_size, [&](Index first, Index count) {
-      result.middleCols(first, count) = outer_product(root, whiten(over_noise(first, count)));
+      result.middleCols(first, count) = outer_product(root, whiten(over_variance(first, count)));
     });
     return result;
   }
@@ -51,7 +50,7 @@ class WeightSpacePosterior final : public Conditioned,
       functionals.rightCols(rows.basis.cols()) = rows.basis.middleRows(first, count);
       return functionals;
     })};
-    for (const Summand& summand : at_.design->problem().program->summands()) {
+    for (const Summand& summand : at_.design->program().summands()) {
       result.push_back(in_blocks(rows.size(), true, [&](Index first, Index count) {
         Matrix functionals = at_.at(rows, first, count);
         for (Index j = 0; j < functionals.cols(); ++j) {
@@ -79,7 +78,7 @@ class WeightSpacePosterior final : public Conditioned,
 
   Smoother smoother(const Matrix& y) const override {
     Matrix solutions = at_.design->sum_over_blocks([&](Index first, Index count) {
-      return inner_product(over_noise(first, count), y.middleRows(first, count));
+      return inner_product(over_variance(first, count), y.middleRows(first, count));
     });
     trsm(Side::left, at_.factor, Op::plain, solutions);
     trsm(Side::left, at_.factor, Op::transposed, solutions);
@@ -96,24 +95,25 @@ class WeightSpacePosterior final : public Conditioned,
   // (I − UUᵀ)⁻¹ = I + U (I − UᵀU)⁻¹ Uᵀ, which is also their covariance.
   std::optional<Moments> held_out(const Folds& folds) const override {
     Moments result = predict(data(), true);
-    const Vector noise = at_.noise_variance(0, data().size());
-    const Vector residuals = data().y - result.mean;
+    const Vector variances = variance().segment(0, data().size());
+    const Vector residuals = y() - result.mean;
     parallel_blocks(std::ssize(folds), folds.front().size() == 1 ? 4096 : 1,
                     [&](Index first, Index count) {
                       for (Index fold = first; fold < first + count; ++fold) {
-                        leave_out(folds[fold], noise, residuals, result);
+                        leave_out(folds[fold], variances, residuals, result);
                       }
                     });
     return result;
   }
 
-  std::shared_ptr<const Conditioned> extend(
-      const std::shared_ptr<const Dataset>& more) const override {
-    auto design = std::make_shared<const Design>(Problem{at_.design->problem().program, more});
+  std::shared_ptr<const Conditioned> extend(const Process& more,
+                                            const Measurements& measurements) const override {
+    auto design = std::make_shared<const Design>(more);
     Matrix reduced = at_.reduced;
-    Matrix added = design->reduce(at_.noise, data().size());
+    Matrix added = design->reduce(measurements, data().size());
     absorb_rows(reduced, added);
-    std::optional<Regression> grown = Regression::of(std::move(design), theta_, std::move(reduced));
+    std::optional<Regression> grown =
+        Regression::of(std::move(design), theta_, measurements, std::move(reduced));
     return grown ? make_weight_space_posterior(std::move(*grown), theta_) : nullptr;
   }
 
@@ -134,7 +134,9 @@ class WeightSpacePosterior final : public Conditioned,
   }
 
  private:
-  const Dataset& data() const { return at_.design->data(); }
+  const Rows& data() const { return at_.design->data(); }
+  const Vector& y() const { return *at_.measurements.values; }
+  const PerRow& variance() const { return at_.measurements.variance; }
 
   Matrix whiten(Matrix functionals) const {
     trsm(Side::right, at_.factor, Op::transposed, functionals);
@@ -142,25 +144,25 @@ class WeightSpacePosterior final : public Conditioned,
   }
 
   /// N⁻¹[Ψ h] for some training rows.
-  Matrix over_noise(Index first, Index count) const {
+  Matrix over_variance(Index first, Index count) const {
     Matrix rows = at_.at(data(), first, count);
-    rows.array().colwise() /= at_.noise_variance(first, count).array();
+    rows.array().colwise() /= variance().segment(first, count);
     return rows;
   }
 
   /// Turns a fold's entries of `moments` from f given all rows into y given the others.
-  void leave_out(const std::vector<Index>& fold, const Vector& noise, const Vector& residuals,
+  void leave_out(const std::vector<Index>& fold, const Vector& variances, const Vector& residuals,
                  Moments& moments) const {
     constexpr double least_remainder = 1e-13;
     if (fold.size() == 1) {
       const Index i = fold[0];
-      const double remainder = 1 - moments.variance[i] / noise[i];
+      const double remainder = 1 - moments.variance[i] / variances[i];
       if (remainder < least_remainder) refuse_undetermined_fold();
-      moments.mean[i] = data().y[i] - residuals[i] / remainder;
-      moments.variance[i] = noise[i] / remainder;
+      moments.mean[i] = y()[i] - residuals[i] / remainder;
+      moments.variance[i] = variances[i] / remainder;
       return;
     }
-    const Eigen::ArrayXd sds = take_rows(noise, fold).cwiseSqrt();
+    const Eigen::ArrayXd sds = take_rows(variances, fold).cwiseSqrt();
     Matrix u =
         whiten(at_.at({take_rows(data().x, fold), take_rows(data().basis, fold)}, 0, sds.size()));
     u.array().colwise() /= sds;
@@ -173,8 +175,8 @@ class WeightSpacePosterior final : public Conditioned,
     const Vector scaled = take_rows(residuals, fold).array() / sds;
     const Vector grown = scaled + product(u, inner_product(u, scaled));
     for (Index k = 0; k < sds.size(); ++k) {
-      moments.mean[fold[k]] = data().y[fold[k]] - sds[k] * grown[k];
-      moments.variance[fold[k]] = noise[fold[k]] * (1 + u.row(k).squaredNorm());
+      moments.mean[fold[k]] = y()[fold[k]] - sds[k] * grown[k];
+      moments.variance[fold[k]] = variances[fold[k]] * (1 + u.row(k).squaredNorm());
     }
   }
 

@@ -25,11 +25,6 @@ std::vector<Matrix> fold_runs(Index first, Index last,
 
 }  // namespace
 
-Design::Design(Problem problem)
-    : problem_(std::move(problem)),
-      features_(problem_.program),
-      even_(data().error_variance.minCoeff() == data().error_variance.maxCoeff()) {}
-
 Matrix Design::at(const Rows& rows, Index first, Index count) const {
   Matrix values(count, unknowns());
   features_.evaluate(rows.x.middleRows(first, count), values);
@@ -51,16 +46,15 @@ Matrix Design::sum_over_blocks(const std::function<Matrix(Index, Index)>& part) 
   return total;
 }
 
-Matrix Design::reduce(double noise, Index first) const {
+Matrix Design::reduce(const Measurements& measurements, Index first) const {
   const Index width = unknowns() + 1;
   std::vector<Matrix> triangles =
       fold_runs(first, data().size(), [&](Matrix& triangle, Index start, Index count) {
         if (triangle.size() == 0) triangle.setZero(width, width);
         Matrix rows = at(data(), start, count);
         rows.conservativeResize(Eigen::NoChange, width);
-        rows.col(width - 1) = data().y.segment(start, count);
-        const Eigen::ArrayXd weights =
-            (data().error_variance.segment(start, count).array() + noise * noise).rsqrt();
+        rows.col(width - 1) = measurements.values->segment(start, count);
+        const Eigen::ArrayXd weights = measurements.variance.segment(start, count).rsqrt();
         for (Index j = 0; j < width; ++j) rows.col(j).array() *= weights;
         absorb_rows(triangle, rows);
       });
@@ -69,11 +63,15 @@ Matrix Design::reduce(double noise, Index first) const {
 }
 
 std::optional<Regression> Regression::of(std::shared_ptr<const Design> design, const Vector& theta,
-                                         Matrix reduced) {
+                                         Measurements measurements, Matrix reduced) {
   const Index features = design->features().size();
   const Index unknowns = design->unknowns();
-  Regression result{
-      std::move(design), noise_of(theta), std::move(reduced), Vector::Ones(unknowns), {}, {}};
+  Regression result{std::move(design),
+                    std::move(measurements),
+                    std::move(reduced),
+                    Vector::Ones(unknowns),
+                    {},
+                    {}};
   result.scales.head(features) = result.design->features().prior_sds(theta);
 
   Matrix triangle = result.reduced;
@@ -86,12 +84,9 @@ std::optional<Regression> Regression::of(std::shared_ptr<const Design> design, c
   result.misfit = triangle(unknowns, unknowns) * triangle(unknowns, unknowns);
 
   const Index n = result.design->data().size();
-  double log_determinant = 0;
-  if (result.design->even()) {
-    log_determinant = static_cast<double>(n) * std::log(result.noise_variance(0, 1)[0]);
-  } else {
-    for (const double variance : result.noise_variance(0, n)) log_determinant += std::log(variance);
-  }
+  const PerRow& variance = result.measurements.variance;
+  double log_determinant = variance.own ? variance.segment(0, n).log().sum()
+                                        : static_cast<double>(n) * std::log(variance.common);
   for (Index j = 0; j < features; ++j) log_determinant += 2 * std::log(std::abs(triangle(j, j)));
   result.log_likelihood =
       -(result.misfit + log_determinant + static_cast<double>(n) * log_two_pi) / 2;
@@ -103,10 +98,6 @@ Matrix Regression::at(const Rows& rows, Index first, Index count) const {
   Matrix values = design->at(rows, first, count);
   for (Index j = 0; j < features(); ++j) values.col(j) *= scales[j];
   return values;
-}
-
-Vector Regression::noise_variance(Index first, Index count) const {
-  return design->data().error_variance.segment(first, count).array() + noise * noise;
 }
 
 }  // namespace kriga

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "solver/weight_space/regression.hpp"
@@ -9,57 +10,72 @@
 namespace kriga {
 namespace {
 
-/// What the derivatives by the noise need, with w_i = noise²/N_i and α = N⁻¹e.
-struct NoiseSums {
-  double slope = 0;    ///< ∂ log p/∂ log noise
-  double squares = 0;  ///< Σ w_i² N_i α_i²
-  Vector moments;      ///< Σ w_i α_i Ψ_i
+/// What the derivatives along the measurements' slopes need, with α = N⁻¹e and for each slope a
+/// column w_i = ½ ∂ log N_i.
+struct SlopeSums {
+  Vector gradient;
+  Matrix squares;  ///< Σ N_i α_i² w_i w_iᵀ
+  Matrix moments;  ///< Σ α_i Ψ_i w_iᵀ
 };
 
-NoiseSums sum_for_noise(const Regression& at, const Matrix& inverse) {
+SlopeSums sum_for_slopes(const Regression& at, const Matrix& inverse, const Wanted& wanted) {
   const Design& design = *at.design;
+  const PerRow& variance = at.measurements.variance;
+  const std::vector<PerRow>& slopes = at.measurements.slopes;
   const Index features = at.features();
-  const Vector weights = at.solution.head(features);
-  if (design.even()) {  // Then Ψᵀα = v, and the leverages add up to D − tr A⁻¹.
-    const double share = at.noise * at.noise / at.noise_variance(0, 1)[0];
+  const Index size = std::ssize(slopes);
+  const auto shares = [&](Index first, Index count) {
+    Matrix w = Matrix::Zero(count, size);
+    for (Index k = 0; k < size; ++k) {
+      if (wanted[k])
+        w.col(k) = slopes[k].segment(first, count) / (2 * variance.segment(first, count));
+    }
+    return w;
+  };
+  if (!variance.own &&
+      std::ranges::none_of(slopes, [](const PerRow& s) { return s.own != nullptr; })) {
+    // Then Ψᵀα = v, and the leverages add up to D − tr A⁻¹.
+    const Vector weights = at.solution.head(features);
+    const Vector w = shares(0, 1).transpose();
     const double squares = at.misfit - weights.squaredNorm();
     const double freedom = static_cast<double>(design.data().size() - features) + inverse.trace();
-    return {share * (squares - freedom), share * share * squares, share * weights};
+    return {(squares - freedom) * w, squares * outer_product(w, w), outer_product(weights, w)};
   }
-  const Vector sums = design.sum_over_blocks([&](Index first, Index count) {
+  const Matrix sums = design.sum_over_blocks([&](Index first, Index count) {
     const Matrix rows = at.at(design.data(), first, count);
-    const Eigen::ArrayXd variance = at.noise_variance(first, count);
-    const Eigen::ArrayXd share = at.noise * at.noise / variance;
+    const Eigen::ArrayXd n = at.measurements.variance.segment(first, count);
     const Eigen::ArrayXd alpha =
-        (design.data().y.segment(first, count) - product(rows, at.solution)).array() / variance;
+        (at.measurements.values->segment(first, count) - product(rows, at.solution)).array() / n;
     Matrix whitened = rows.leftCols(features);
     trsm(Side::right, at.factor.topLeftCorner(features, features), Op::transposed, whitened);
-    const Eigen::ArrayXd leverage = whitened.rowwise().squaredNorm().array() / variance;
-    Matrix part(features + 2, 1);
-    part(0) = (share * (alpha.square() * variance - 1 + leverage)).sum();
-    part(1) = ((share * alpha).square() * variance).sum();
-    part.bottomRows(features) = inner_product(rows.leftCols(features), Vector(share * alpha));
-    return part;
+    const Matrix w = shares(first, count);
+    Matrix terms(count, 1 + size + features);
+    terms.col(0) = alpha.square() * n - 1 + whitened.rowwise().squaredNorm().array() / n;
+    terms.middleCols(1, size) = w.array().colwise() * (alpha.square() * n);
+    terms.rightCols(features) = rows.leftCols(features).array().colwise() * alpha;
+    return inner_product(terms, w);
   });
-  return {sums[0], sums[1], sums.tail(features)};
+  return {sums.row(0).transpose(), sums.middleRows(1, size), sums.bottomRows(features)};
 }
 
 class WeightSpaceSolver final : public Solver {
  public:
-  explicit WeightSpaceSolver(const Problem& problem)
-      : design_(std::make_shared<const Design>(problem)) {}
+  explicit WeightSpaceSolver(const Process& process)
+      : design_(std::make_shared<const Design>(process)) {}
 
-  Evaluation evaluate(const Vector& theta, const Request& request) override {
-    const std::optional<Regression> at = regress(theta);
+  Evaluation evaluate(const Vector& theta, const Measurements& measurements,
+                      const Request& request) override {
+    const std::optional<Regression> at = regress(theta, measurements);
     if (!at) return {};
     Evaluation result{.ok = true, .value = at->log_likelihood};
     if (request.wanted.empty()) return result;
 
     const Index features = at->features();
-    const Index last = theta.size() - 1;
+    const Index last = theta.size();
+    const Index slopes = std::ssize(measurements.slopes);
     const Vector weights = at->solution.head(features);
     const Matrix inverse = inverse_from_factor(at->factor.topLeftCorner(features, features));
-    Matrix exponents = design_->features().exponents(theta.size());
+    Matrix exponents = design_->features().exponents(last + slopes);
     for (Index p = 0; p < last; ++p) exponents.col(p) *= request.wanted[p] ? 1 : 0;
     const Vector by_log_sd = weights.array().square() + inverse.diagonal().array() - 1;
     result.gradient = inner_product(exponents, by_log_sd);
@@ -69,46 +85,49 @@ class WeightSpaceSolver final : public Solver {
     for (Index p = 0; p < last; ++p) moves.col(p).array() *= weights.array();
     const Matrix damped = product(inverse, moves);
     result.curvature = 2 * inner_product(moves, Matrix(moves - damped));
-    if (request.wanted.back()) {
-      const NoiseSums noise = sum_for_noise(*at, inverse);
-      result.gradient[last] = noise.slope;
-      result.curvature.row(last) = 2 * inner_product(noise.moments, damped);
-      result.curvature(last, last) =
-          2 * (noise.squares - noise.moments.dot(Vector(product(inverse, noise.moments))));
+    const Wanted wanted(request.wanted.begin() + last, request.wanted.end());
+    if (std::ranges::count(wanted, true) > 0) {
+      const auto [gradient, squares, moments] = sum_for_slopes(*at, inverse, wanted);
+      result.gradient.tail(slopes) = gradient;
+      result.curvature.bottomRows(slopes) = 2 * inner_product(moments, damped);
+      result.curvature.bottomRightCorner(slopes, slopes) =
+          2 * (squares - inner_product(moments, product(inverse, moments)));
     }
     symmetrize(result.curvature);
     return result;
   }
 
-  std::shared_ptr<const Conditioned> condition(const Vector& theta, double /*jitter*/) override {
-    std::optional<Regression> at = regress(theta);
+  std::shared_ptr<const Conditioned> condition(const Vector& theta,
+                                               const Measurements& measurements,
+                                               double /*jitter*/) override {
+    std::optional<Regression> at = regress(theta, measurements);
     return at ? make_weight_space_posterior(std::move(*at), theta) : nullptr;
   }
 
  private:
-  std::optional<Regression> regress(const Vector& theta) {
-    const double noise = noise_of(theta);
-    if (reduced_.size() == 0 || (!design_->even() && noise != reduced_noise_)) {
-      reduced_noise_ = noise;
-      reduced_ = design_->reduce(noise);
+  std::optional<Regression> regress(const Vector& theta, const Measurements& measurements) {
+    const PerRow& variance = measurements.variance;
+    const PerRow& before = reduced_of_.variance;
+    if (measurements.values != reduced_of_.values || variance.own != before.own ||
+        (variance.own && variance.common != before.common)) {
+      reduced_ = design_->reduce(measurements);
+      reduced_of_ = measurements;
     }
-    const double error_variance = design_->data().error_variance[0];
-    const double rescaling = std::sqrt((reduced_noise_ * reduced_noise_ + error_variance) /
-                                       (noise * noise + error_variance));
-    return Regression::of(design_, theta, reduced_ * rescaling);
+    return Regression::of(design_, theta, measurements,
+                          reduced_ * std::sqrt(before[0] / variance[0]));
   }
 
   std::shared_ptr<const Design> design_;
   Matrix reduced_;
-  double reduced_noise_ = 0;
+  Measurements reduced_of_;
 };
 
-Quote quote_weight_space(const Problem& problem, const SolverNeeds& needs) {
-  const double features = count_features(*problem.program);
+Quote quote_weight_space(const Process& process, const SolverNeeds& needs) {
+  const double features = count_features(*process.program);
   if (std::isinf(features)) return {"takes only linear, polynomial, bias and features terms"};
   if (features > most_features) return {fmt::format("takes at most {} features", most_features)};
   if (needs.noise_free) return {"needs noise above 0"};
-  const auto n = static_cast<double>(problem.data->size());
+  const auto n = static_cast<double>(process.rows->size());
   return {.flops = features * features * (2 * n + 3 * features),
           .bytes = 200 * features * features};
 }

@@ -5,7 +5,8 @@
 //
 // at the v and β that minimise the bracket, where e = y − Ψv − Hβ. The data are reduced by QR, a
 // block at a time, to one triangle: 2nD² flops and O(D²) memory, without squaring the condition
-// number. That triangle serves every θ, unless error bars differ and the noise changes.
+// number. That triangle serves every θ, and every N that is
+// the same in all rows.
 #pragma once
 
 #include "solver/plan.hpp"
