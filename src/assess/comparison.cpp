@@ -23,8 +23,9 @@ bool clearly_less(const Losses& ours, const Losses& theirs) {
   return gain > std::fmax(2 * std::sqrt(variance), margin);  // No loss at all has no shares.
 }
 
-bool wins(const Losses& challenger, const Losses& holder, const std::function<double()>& log_odds) {
-  return clearly_less(challenger, holder) || (!clearly_less(holder, challenger) && log_odds() > 0);
+bool wins(const Standing& challenger, const Standing& holder) {
+  if (clearly_less(holder.losses, challenger.losses)) return false;
+  return challenger.score > holder.score || clearly_less(challenger.losses, holder.losses);
 }
 
 }  // namespace kriga

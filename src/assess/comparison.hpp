@@ -6,22 +6,26 @@
 // pair by pair, where most of that chance cancels, and only a clear verdict counts.
 #pragma once
 
-#include <functional>
 #include <vector>
 
-#include "kriga/matrix.hpp"
+#include "kriga/prediction.hpp"
 
 namespace kriga {
 
-/// For each way of holding rows out, the loss of each row or block. None is negative.
+/// For each way of holding rows out, the loss of each row. None is negative.
 using Losses = std::vector<Vector>;
 
 /// Whether the geometric mean of the ways' total losses is less by two standard errors, and by 4%.
 /// Only the ways that both have, on as many rows, count.
 bool clearly_less(const Losses& ours, const Losses& theirs);
 
-/// `log_odds` is the challenger's log posterior over the holder's, each less its penalty. It may be
-/// costly, and is asked for only where the losses leave the matter open.
-bool wins(const Losses& challenger, const Losses& holder, const std::function<double()>& log_odds);
+/// How a model does on some rows, in the units of y.
+struct Standing {
+  double score = 0;  ///< The log posterior less its penalty.
+  Losses losses = {};
+  Scores left_out = {};  ///< Of each row alone.
+};
+
+bool wins(const Standing& challenger, const Standing& holder);
 
 }  // namespace kriga

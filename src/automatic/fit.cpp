@@ -12,8 +12,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "automatic/nothing_to_learn.hpp"
 #include "automatic/policy.hpp"
 #include "automatic/proposals.hpp"
@@ -40,8 +38,7 @@ Heat best_of(std::deque<Heat> heats) {
     std::optional<Standing> rival = heats[k].standing();
     if (!rival) continue;
     rival->score -= policy::departure_penalty;
-    if (!wins(rival->losses, holder->losses, [&] { return rival->score - holder->score; }))
-      continue;
+    if (!wins(*rival, *holder)) continue;
     best = &heats[k];
     if (best->specification.transform != heats.front().specification.transform) {
       best->specification.notes.push_back({fmt::format(
@@ -71,8 +68,7 @@ void weigh(Heat& heat) {
                               .stop = std::string(best.ascent.stop)};
 }
 
-/// Takes the heat apart, so that what learning held is freed before conditioning.
-std::pair<Specification, Prepared> with_solver(Heat heat) {
+std::shared_ptr<const Model> conditioned_on_all(Heat& heat) {
   Specification& result = heat.specification;
   if (const Index merged = result.rows.size() - heat.prepared.data->size();
       merged > 0 && result.repeats == Repeats::copies_merged) {
@@ -85,7 +81,7 @@ std::pair<Specification, Prepared> with_solver(Heat heat) {
   result.solver = !heat.trials.empty() && settings.by_likelihood()
                       ? choose_solver_after_learning(problem, settings.solver)
                       : choose_solver(problem, settings.solver);
-  return {std::move(result), std::move(heat.prepared)};
+  return std::make_shared<const Model>(std::move(result), std::move(heat.prepared));
 }
 
 }  // namespace
@@ -124,8 +120,7 @@ std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screenin
     race(heat);
     weigh(heat);
   }
-  auto [specification, prepared] = with_solver(std::move(heat));
-  return std::make_shared<const Model>(std::move(specification), std::move(prepared));
+  return conditioned_on_all(heat);
 }
 
 }  // namespace kriga

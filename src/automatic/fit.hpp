@@ -1,6 +1,7 @@
 #pragma once
 
 #include "automatic/screening.hpp"
+#include "model/model.hpp"
 
 namespace kriga {
 

@@ -137,14 +137,12 @@ std::optional<Standing> Heat::standing() const {
 }
 
 Specification in_columns(Specification specification, const std::vector<Index>& positions) {
-  std::vector<Index> kept;
-  for (Index j = 0; j < std::ssize(specification.schema.positions); ++j) {
-    if (std::ranges::count(positions, specification.schema.positions[j]) > 0) kept.push_back(j);
-  }
+  Schema& schema = specification.schema;
+  std::vector<Index> kept = positions;
+  for (Index& j : kept) j = std::ranges::find(schema.positions, j) - schema.positions.begin();
   specification.rows.x = select_columns(specification.rows.x, kept);
-  specification.schema.columns = specification.rows.x.columns;
-  std::erase_if(specification.schema.positions,
-                [&](Index position) { return std::ranges::count(positions, position) == 0; });
+  schema.columns = specification.rows.x.columns;
+  schema.positions = positions;
   return specification;
 }
 

@@ -9,14 +9,6 @@
 
 namespace kriga {
 
-/// How a heat's best kernel does on the sample, in the units of y.
-struct Standing {
-  double score = 0;  ///< The log posterior less its penalty.
-  /// Each row's CRPS: left out alone, and then forward in time or by site, where near rows flatter.
-  Losses losses;
-  Scores left_out = {};
-};
-
 /// One choice of columns and scale, which makes one data set, and the kernels that are tried on a
 /// sample of it.
 struct Heat {
@@ -27,7 +19,8 @@ struct Heat {
   /// their own values and the best noise so far.
   void enter(const std::vector<ExpressionPointer>& kernels);
   void enter_given_kernel();
-  /// Nothing where there are no trials, or too few rows.
+  /// The best kernel on the sample, with each row's CRPS: left out alone, and then forward in time
+  /// or by site, where near rows flatter. Nothing where there are no trials, or too few rows.
   std::optional<Standing> standing() const;
 
   Specification specification;

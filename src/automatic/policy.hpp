@@ -68,20 +68,15 @@ constexpr Index growth = 3;
 constexpr Index most_compared_rows = 120'000;
 /// How far a kernel may trail on these rows. More rows tend to favour rougher kernels than few do.
 inline double trailing_margin(Index rows) { return 10 + 0.06 * static_cast<double>(rows); }
+/// The same for a kernel smoother than the leader, on a field of thousands of rows. There the
+/// likelihood of all rows is nearly all of the finest scale, and the kernel that is best from one
+/// pixel to the next may be far the worst across a cloud. The sparse early stages are what shows
+/// that.
+constexpr double smoother_field_margin = 10;
 /// How many trials a stage of so many rows can afford.
 constexpr std::size_t most_trials(Index rows) { return rows <= 1000 ? 6 : rows <= 3000 ? 4 : 2; }
 /// So many kernels get a second chance, at stages that are still this cheap.
 constexpr std::size_t second_chances = 3;
 constexpr Index second_chance_rows = 1000;
-
-/// Each smoothness of a dense field starts from its optimum on more rows than this.
-constexpr Index rows_before_blocks = 500;
-/// It then predicts blocks of a pixel, a patch and a cloud. Errors within a block go together, so
-/// large blocks need more rows in all.
-struct BlockSize {
-  Index rows;
-  Index count;
-};
-constexpr std::array<BlockSize, 3> block_sizes = {{{1, 2000}, {20, 200}, {400, 40}}};
 
 }  // namespace kriga::policy

@@ -7,11 +7,7 @@ namespace kriga {
 namespace {
 
 /// Each in turn is asked about every heat that those before it have made.
-constexpr std::array proposers = {
-    propose_smoothness,
-    propose_log_scale,
-    propose_series,
-};
+constexpr std::array proposers = {propose_smoothness, propose_log_scale, propose_series};
 
 std::size_t heat_for(const Proposal& proposal, std::deque<Heat>& heats) {
   for (std::size_t k = 0; k < heats.size(); ++k) {

@@ -11,7 +11,7 @@
 namespace kriga {
 
 struct Proposal {
-  std::vector<Index> columns;  ///< Their positions in the user's table, ascending.
+  std::vector<Index> columns;  ///< Their positions in the user's table.
   ExpressionPointer kernel;    ///< Its values are starts.
   Transform scale = Transform::none;
 };
@@ -26,9 +26,6 @@ using Enter = std::function<void(const std::vector<Proposal>&)>;
 void propose_smoothness(const Heat& heat, const Enter& enter);
 void propose_log_scale(const Heat& heat, const Enter& enter);
 void propose_series(const Heat& heat, const Enter& enter);
-
-/// Whatever the user gave in the units of y rules the logarithm out, as does a narrow range.
-bool may_take_log(const Recipe& recipe, const Observations& rows);
 
 /// The first heat and its rivals, with every kind of proposal tried on each.
 std::deque<Heat> try_proposals(Heat first);

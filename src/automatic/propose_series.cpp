@@ -72,11 +72,8 @@ void propose_series(const Heat& heat, const Enter& enter) {
 
   std::set<std::string> tried;
   const auto enter_new = [&](Grammar::Kernels kernels) {
-    Grammar::Kernels fresh;
-    for (ExpressionPointer& kernel : kernels) {
-      if (tried.insert(grammar.form_of(*kernel)).second) fresh.push_back(std::move(kernel));
-    }
-    enter(proposals_in(heat, fresh));
+    std::erase_if(kernels, [&](auto& one) { return !tried.insert(grammar.form_of(*one)).second; });
+    enter(proposals_in(heat, kernels));
   };
   std::vector<double> periods;
   const auto add_missed_periods = [&] {

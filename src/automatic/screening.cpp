@@ -122,12 +122,13 @@ bool earns_its_place(Index j, std::vector<Index> kept, const Observations& rows,
   const double share = named_so ? policy::named_counter_errors : 1;
   for (Vector& losses : with->losses) losses /= share;
   with->score += static_cast<double>(with->left_out.rows) * std::log(share);
-  return wins(with->losses, without->losses, [&] { return with->score - without->score; });
+  return wins(*with, *without);
 }
 
 /// The same quantity twice, or a number that only tells the date: to within a step, or more
 /// coarsely under a name such as year. Both vectors are centred and of length 1.
 bool in_step(const Vector& kept, const Vector& other, bool kept_is_date, const Column& column) {
+  if (kept.size() == 0 || other.size() == 0) return false;
   const double correlation = kept.dot(other);
   if (std::abs(correlation) > policy::twin_correlation) return true;
   if (!kept_is_date || std::abs(correlation) < policy::date_correlation) return false;
@@ -138,35 +139,11 @@ bool in_step(const Vector& kept, const Vector& other, bool kept_is_date, const C
          monotone_steps(other, kept).size() > 0;
 }
 
-/// The number columns that have been kept so far.
-class Directions {
- public:
-  explicit Directions(const Inputs& x) : x_(x) {}
-
-  /// The one with which column j is in step, or −1.
-  Index twin_of(Index j) const {
-    if (kept_.empty() || !has_direction(j)) return -1;
-    const Vector own = direction_of(j);
-    for (const auto& [k, direction] : kept_) {
-      if (in_step(direction, own, x_.columns[k].kind == ColumnKind::time, x_.columns[j])) return k;
-    }
-    return -1;
-  }
-  void add(Index j) {
-    if (has_direction(j)) kept_.emplace_back(j, direction_of(j));
-  }
-
- private:
-  bool has_direction(Index j) const {
-    return x_.rows() > 3 && x_.columns[j].kind != ColumnKind::label && !is_place(x_.columns[j]);
-  }
-  Vector direction_of(Index j) const {
-    return Vector(x_.values.col(j).array() - average(x_.values.col(j))).stableNormalized();
-  }
-
-  const Inputs& x_;
-  std::vector<std::pair<Index, Vector>> kept_;
-};
+/// Centred and of length 1, or empty for a column that cannot be in step with another.
+Vector direction_of(const Inputs& x, Index j) {
+  if (x.rows() <= 3 || x.columns[j].kind == ColumnKind::label || is_place(x.columns[j])) return {};
+  return Vector(x.values.col(j).array() - average(x.values.col(j))).stableNormalized();
+}
 
 }  // namespace
 
@@ -188,10 +165,15 @@ Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs
 
   Screening result{schema};
   std::vector<Index> kept;
-  Directions directions(x);
+  std::vector<Vector> directions(x.values.cols());
   for (const auto& [looks, j] : queue) {
     const std::string& name = x.columns[j].name;
-    const Index twin = looks == Looks::constant ? -1 : directions.twin_of(j);
+    if (looks != Looks::constant) directions[j] = direction_of(x, j);
+    const auto found = std::ranges::find_if(kept, [&, own = j](Index k) {
+      return in_step(directions[k], directions[own], x.columns[k].kind == ColumnKind::time,
+                     x.columns[own]);
+    });
+    const Index twin = found == kept.end() ? -1 : *found;
     const bool stays =
         kept.empty() || (keep_inputs && looks != Looks::constant) ||
         (twin < 0 &&
@@ -215,7 +197,6 @@ Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs
     }
     if (stays) {
       kept.push_back(j);
-      directions.add(j);
     } else if (result.assumptions.size() > assumed) {
       result.schema.optional.push_back(x.columns[j]);
       result.schema.optional_positions.push_back(j);

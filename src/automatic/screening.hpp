@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "automatic/heat.hpp"
+#include "assess/comparison.hpp"
+#include "model/specification.hpp"
 
 namespace kriga {
 

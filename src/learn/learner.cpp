@@ -77,19 +77,19 @@ std::shared_ptr<const ParameterSpace> Learner::space_of(
 }
 
 void Learner::climb(std::vector<Trial>& trials, const std::shared_ptr<const Dataset>& rows,
-                    std::string_view stage, Aim aim) const {
-  const double tolerance = aim == Aim::fine_optimum ? fine_tolerance : rough_tolerance;
+                    std::string_view stage, bool last) const {
+  const double tolerance = last ? fine_tolerance : rough_tolerance;
   const bool with_prior = settings_.objective != Objective::ml;
   const std::string label = fmt::format("{} on {} rows", stage, rows->size());
   std::atomic<int> finished = 0;
   const auto run = [&](Trial& trial, double best) {
     int evaluations = 0;
     SolverNeeds needs = needs_for(trial, *rows);
-    needs.may_skip_rows = aim != Aim::values;
+    needs.may_skip_rows = last;
     // An approximation is itself out by more than this.
     const bool loose = rows->size() > side_by_side_rows && needs_approximation(trial);
     const AscentOptions options{.tolerance = loose ? 10 * rough_tolerance : tolerance,
-                                .most_evaluations = aim == Aim::fine_optimum ? 300 : 60,
+                                .most_evaluations = last ? 300 : 60,
                                 .to_beat = best + trial.penalty};
     trial.ascent =
         Criterion(trial.space, rows, needs, with_prior).climb(trial.ascent.z, options, [&] {
@@ -105,13 +105,13 @@ void Learner::climb(std::vector<Trial>& trials, const std::shared_ptr<const Data
   } else {
     for (Trial& trial : trials) {
       run(trial, best);
-      if (aim == Aim::values) best = std::max(best, trial.score());
+      best = std::max(best, trial.score());
     }
   }
   rank(trials);
 }
 
-void Learner::finish(std::vector<Trial>& trials, std::vector<std::string>& notes) const {
+std::optional<std::string> Learner::finish(std::vector<Trial>& trials) const {
   std::vector<Trial> first(trials.begin(), trials.begin() + (trials.empty() ? 0 : 1));
   const auto is_done = [&](const Trial& trial) {
     return trial.rows == data_->size() && trial.ascent.converged && needs_approximation(trial);
@@ -119,7 +119,7 @@ void Learner::finish(std::vector<Trial>& trials, std::vector<std::string>& notes
   if (!settings_.by_likelihood()) {
     for (Trial& trial : first) learn_from_held_out(trial);
   } else if (!std::ranges::all_of(first, is_done)) {
-    climb(first, data_, "learning", Aim::fine_optimum);
+    climb(first, data_, "learning", true);
   }
   if (first.empty() || !first.front().ascent.at.ok) {
     throw FitError(
@@ -127,9 +127,18 @@ void Learner::finish(std::vector<Trial>& trials, std::vector<std::string>& notes
         "or give a noise above 0");
   }
   Trial& trial = trials.front() = std::move(first.front());
-  if (!settings_.by_likelihood() || !needs_approximation(trial)) return;
-  if (data_->size() > relearned_rows && is_flattered(trial)) relearn_exactly(trial, notes);
-  finish_exactly(trial);
+  if (!settings_.by_likelihood() || !needs_approximation(trial)) return std::nullopt;
+  const bool flattered = data_->size() > relearned_rows && is_flattered(trial);
+  if (flattered) climb_exactly(trial, relearned_rows, {rough_tolerance, 60});
+  // The approximation takes the lengths of a smooth, noisy function up to a tenth too short.
+  if (const int most = exact_finishing_evaluations({trial.program(), data_}, settings_.solver)) {
+    climb_exactly(trial, data_->size(), {10 * rough_tolerance, most});
+  }
+  if (!flattered) return std::nullopt;
+  return fmt::format(
+      "the kernel suits near rows better than far ones, so its values are learned "
+      "exactly, on {} rows",
+      relearned_rows);
 }
 
 // A kernel may claim that far rows agree, as a term in time alone does of all stations, and
@@ -146,28 +155,11 @@ bool Learner::is_flattered(const Trial& trial) const {
   return exact.ok && approximate.ok && approximate.value - exact.value > 0.03 * checked_rows;
 }
 
-void Learner::relearn_exactly(Trial& trial, std::vector<std::string>& notes) const {
-  const SolverNeeds needs{.learning = true, .noise_free = settings_.solver.noise_free};
-  Ascent exact =
-      Criterion(trial.space, subset(relearned_rows), needs, settings_.objective != Objective::ml)
-          .climb(trial.ascent.z, {.tolerance = rough_tolerance, .most_evaluations = 60},
-                 [] { report_progress("learning again, exactly"); });
-  if (!exact.at.ok) return;
-  trial.ascent = std::move(exact);
-  notes.push_back(
-      fmt::format("the kernel suits near rows better than far ones, so its values are learned "
-                  "exactly, on {} rows",
-                  relearned_rows));
-}
-
-// The approximation takes the lengths of a smooth, noisy function up to a tenth too short.
-void Learner::finish_exactly(Trial& trial) const {
-  const int most = exact_finishing_evaluations({trial.program(), data_}, settings_.solver);
-  if (most == 0) return;
+void Learner::climb_exactly(Trial& trial, Index rows, const AscentOptions& options) const {
+  const SolverNeeds needs{.noise_free = settings_.solver.noise_free};
   const Ascent exact =
-      Criterion(trial.space, data_, settings_.solver, settings_.objective != Objective::ml)
-          .climb(trial.ascent.z, {.tolerance = 10 * rough_tolerance, .most_evaluations = most},
-                 [] { report_progress("finishing exactly"); });
+      Criterion(trial.space, subset(rows), needs, settings_.objective != Objective::ml)
+          .climb(trial.ascent.z, options, [] { report_progress("finishing exactly"); });
   if (!exact.at.ok) return;
   trial.ascent.z = exact.z;
   trial.ascent.at = exact.at;

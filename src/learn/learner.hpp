@@ -41,24 +41,20 @@ class Learner {
   /// The log posterior of a trial's kernel on all rows.
   Criterion criterion(const Trial& trial) const;
 
-  enum class Aim {
-    values,  ///< That can be compared. A trial that cannot reach the best one's gives up.
-    rough_optimum,
-    fine_optimum,
-  };
-  /// Leaves the distinct optima on these rows, best first. `stage` is for reports of progress.
+  /// Leaves the distinct optima on these rows, best first. They are rough, and a trial that cannot
+  /// reach the best one gives up, unless this is the `last` climb. `stage` is for reports of
+  /// progress.
   void climb(std::vector<Trial>& trials, const std::shared_ptr<const Dataset>& rows,
-             std::string_view stage, Aim aim = Aim::values) const;
-  /// Takes the first trial to the top of the user's objective on all rows, and notes anything
+             std::string_view stage, bool last = false) const;
+  /// Takes the first trial to the top of the user's objective on all rows, and returns anything
   /// unusual in how. Throws `FitError` if there is none, or it fails.
-  void finish(std::vector<Trial>& trials, std::vector<std::string>& notes) const;
+  std::optional<std::string> finish(std::vector<Trial>& trials) const;
 
  private:
   std::vector<Index> first_rows(Index count) const;
   SolverNeeds needs_for(const Trial& trial, const Dataset& rows) const;
   bool is_flattered(const Trial& trial) const;
-  void relearn_exactly(Trial& trial, std::vector<std::string>& notes) const;
-  void finish_exactly(Trial& trial) const;
+  void climb_exactly(Trial& trial, Index rows, const AscentOptions& options) const;
   void learn_from_held_out(Trial& trial) const;
 
   std::shared_ptr<const Dataset> data_;

@@ -117,8 +117,6 @@ ColumnScale ParameterSpace::scale_of(const Parameter& parameter) const {
   return {total.spread * factor, total.local * factor, total.spacing, total.range};
 }
 
-bool ParameterSpace::clustered() const { return ((high_center_ - low_center_).array() > 1).any(); }
-
 Vector ParameterSpace::starting_values(const Start& start) const {
   const Index count = program_->parameter_count();
   const std::vector<int> ranks = ranks_among_peers(*program_);

@@ -39,8 +39,6 @@ class ParameterSpace {
   const Wanted& wanted() const { return freedom_.learned; }
   const Vector& lower() const { return lower_; }
   const Vector& upper() const { return upper_; }
-  /// Whether some length has clusters to choose between.
-  bool clustered() const;
 
   Vector to_theta(const Vector& z) const;
   /// Within the bounds.

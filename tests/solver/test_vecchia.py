@@ -137,16 +137,6 @@ def test_in_many_dimensions_passes_correct_the_means_and_survive_the_file():
     assert_array_equal(kriga.deserialize(ours.serialize()).predict(new[:200]).mean, p.mean)
 
 
-def test_chance_on_held_out_patches_does_not_overrule_the_likelihood():
-    rng = np.random.default_rng(1)
-    X = rng.uniform(0, 1, (3100, 2))
-    post = kriga.fit(
-        X, kriga.GP("matern32(length=0.2)", noise=0.1).sample(X, seed=1, noisy=True)[0]
-    )
-    assert str(post.kernel).startswith("matern32")
-    assert any("patches" in note for note in post.report.notes)
-
-
 def stations(rows):
     """A fixed climate, and weather that varies slowly in space, at 40 stations day after day."""
     rng = np.random.default_rng(0)

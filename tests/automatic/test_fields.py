@@ -1,6 +1,7 @@
 """The automatic fit of dense fields."""
 
 import numpy as np
+import pandas as pd
 
 import kriga
 
@@ -36,3 +37,17 @@ def test_a_smooth_field_keeps_a_smooth_kernel():
     chosen = kriga.fit(GRID[~GAP], y[~GAP])
     assert str(chosen.kernel).startswith("rbf")
     assert error_in_gaps(chosen, y) < 1.05 * error_in_gaps(truth.condition(GRID[~GAP], y[~GAP]), y)
+
+
+def test_chance_on_few_rows_does_not_overrule_the_likelihood():
+    X = np.random.default_rng(1).uniform(0, 1, (3100, 2))
+    y = kriga.GP("matern32(length=0.2)", noise=0.1).sample(X, seed=1, noisy=True)[0]
+    assert str(kriga.fit(X, y).kernel).startswith("matern32")
+
+
+def test_the_satellites_clouds_are_filled_by_a_rough_kernel(data_file):
+    frame = pd.read_csv(data_file("heaton_satellite_temps.csv.gz"))
+    known = frame.pop("split") == "train"
+    X, y = frame.iloc[:, :-1], frame.iloc[:, -1]
+    corner = known & X.le(X[known].median()).all(axis=1)  # Where Matérn 3/2 is the likelier.
+    assert str(kriga.fit(X[corner], y[corner]).kernel).startswith("matern12")
