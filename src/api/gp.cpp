@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "kriga/error.hpp"
-#include "learn/parameter_space.hpp"
 #include "model/given.hpp"
 
 namespace kriga {
@@ -57,11 +56,12 @@ LikelihoodGradient likelihood(const GP& gp, Inputs x, Vector y, const ConditionO
   const double jacobian = log_jacobian(specification, prepared);
   specification.rows = {};  // For a linear-time solver, fresh memory costs as much as the work.
   const Program& program = *specification.program;
+  const std::vector<std::string> names = parameter_names(program);
   Request request;
   if (with_gradient) {
     for (const Parameter& parameter : program.parameters)
       request.wanted.push_back(!parameter.fixed);
-    request.wanted.push_back(true);
+    request.wanted.resize(names.size(), true);
   }
   Evidence evidence({specification.program, prepared.data}, specification.solver);
   Evaluation evaluation;
@@ -72,7 +72,6 @@ LikelihoodGradient likelihood(const GP& gp, Inputs x, Vector y, const ConditionO
   });
 
   LikelihoodGradient result{.value = evaluation.value - jacobian, .gradient = {}};
-  const std::vector<std::string> names = parameter_names(program);
   for (Index p = 0; p < std::ssize(request.wanted); ++p) {
     if (request.wanted[p]) result.gradient.emplace_back(names[p], evaluation.gradient[p]);
   }

@@ -24,7 +24,7 @@ std::optional<Vector> values_without_learning(Heat& heat) {
                     data.size()));
   }
   if (data.size() == 1 && !all_fixed) {
-    bool all_given = !freedom.learned.back();
+    bool all_given = !freedom.learned[noise_position(program)];
     for (Index p = 0; p < program.parameter_count(); ++p) {
       all_given = all_given && (program.parameters[p].given || !freedom.learned[p]);
     }

@@ -9,6 +9,13 @@ constexpr Index likelihood_parameters = GaussianLikelihood::parameter_names.size
 
 }  // namespace
 
+std::vector<std::string> parameter_names(const Program& program) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : program.parameters) names.push_back(parameter.name);
+  for (const std::string_view name : GaussianLikelihood::parameter_names) names.emplace_back(name);
+  return names;
+}
+
 Vector theta_of(const Program& program, double noise) {
   Vector theta(program.parameter_count() + likelihood_parameters);
   theta << program.given_values(), GaussianLikelihood(noise).parameters();

@@ -2,11 +2,16 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "kernel/program.hpp"
 #include "likelihood/gaussian.hpp"
 
 namespace kriga {
+
+std::vector<std::string> parameter_names(const Program& program);
+inline Index noise_position(const Program& program) { return program.parameter_count(); }
 
 /// The formula's values, with this noise.
 Vector theta_of(const Program& program, double noise);

@@ -46,13 +46,6 @@ std::vector<int> ranks_among_peers(const Program& program) {
 
 }  // namespace
 
-std::vector<std::string> parameter_names(const Program& program) {
-  std::vector<std::string> names;
-  for (const Parameter& parameter : program.parameters) names.push_back(parameter.name);
-  names.emplace_back("noise");
-  return names;
-}
-
 ParameterSpace::ParameterSpace(std::shared_ptr<const Program> program, const Scales& scales,
                                Matrix sample, const SpaceSettings& settings)
     : program_(std::move(program)),
@@ -120,9 +113,8 @@ ColumnScale ParameterSpace::scale_of(const Parameter& parameter) const {
 Vector ParameterSpace::starting_values(const Start& start) const {
   const Index count = program_->parameter_count();
   const std::vector<int> ranks = ranks_among_peers(*program_);
-  Vector theta(count + 1);
-  theta << program_->given_values(), noise_.value_or(variation_ * std::exp(start.log_noise));
-  if (freedom_.vanishes[count]) theta[count] = 0;
+  const double noise = noise_.value_or(variation_ * std::exp(start.log_noise));
+  Vector theta = theta_of(*program_, freedom_.vanishes[noise_position(*program_)] ? 0 : noise);
   std::vector<bool> open(count);
   for (Index p = 0; p < count; ++p) {
     const Parameter& parameter = program_->parameters[p];

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "inference/parameters.hpp"
 #include "learn/redundancy.hpp"
 #include "learn/scales.hpp"
 #include "solver/solver.hpp"
@@ -76,8 +77,5 @@ class ParameterSpace {
   Vector lower_, upper_;
   Vector low_center_, high_center_, precision_;
 };
-
-/// The names of θ's entries.
-std::vector<std::string> parameter_names(const Program& program);
 
 }  // namespace kriga

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "inference/parameters.hpp"
+
 namespace kriga {
 namespace {
 
@@ -45,11 +47,13 @@ Index free_size(const Program& program, Index index, Freedom& freedom) {
 }  // namespace
 
 Freedom find_freedom(const Program& program, bool learn_noise, bool mean_has_constant) {
-  const Index noise = program.parameter_count();
-  Freedom freedom{.learned = std::vector<bool>(noise + 1, learn_noise),
-                  .vanishes = std::vector<bool>(noise + 1),
+  const Index noise = noise_position(program);
+  const std::size_t count = parameter_names(program).size();
+  Freedom freedom{.learned = std::vector<bool>(count, learn_noise),
+                  .vanishes = std::vector<bool>(count),
                   .carrier = std::vector<Index>(program.nodes.size(), -1)};
-  for (Index p = 0; p < noise; ++p) freedom.learned[p] = !program.parameters[p].fixed;
+  for (Index p = 0; p < program.parameter_count(); ++p)
+    freedom.learned[p] = !program.parameters[p].fixed;
   free_size(program, program.root(), freedom);
 
   const auto switch_off = [&](Index p) {

@@ -37,12 +37,14 @@ std::vector<Estimate> estimates_of(const Trial& trial, bool with_prior) {
   const Vector reach = 1.96 * covariance_root(trial).rowwise().norm();
   const Vector lower = space.to_theta(trial.ascent.z - reach);
   Vector upward = reach;
-  if (const Index last = reach.size() - 1; space.wanted().back() && reach[last] > 1) {
+  const Index noise = std::ranges::find(space.positions(), noise_position(*trial.program())) -
+                      space.positions().begin();
+  if (noise < reach.size() && reach[noise] > 1) {
     // Near 0 the likelihood is flat in the noise's logarithm, and quadratic in its square.
-    const double information =
-        trial.ascent.at.curvature(last, last) - (with_prior ? space.prior_precisions()[last] : 0);
-    upward[last] = std::clamp(std::log1p(2 * 1.96 / std::sqrt(std::max(information, 1e-30))) / 2,
-                              1.0, reach[last]);
+    const double information = trial.ascent.at.curvature(noise, noise) -
+                               (with_prior ? space.prior_precisions()[noise] : 0);
+    upward[noise] = std::clamp(std::log1p(2 * 1.96 / std::sqrt(std::max(information, 1e-30))) / 2,
+                               1.0, reach[noise]);
   }
   const Vector upper = space.to_theta(trial.ascent.z + upward);
   const std::vector<std::string> names = parameter_names(*trial.program());

@@ -1,4 +1,4 @@
-#include "solver/vecchia/effort.hpp"
+// How hard the approximation works on a problem of a given size, and what that costs.
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "numeric/memory.hpp"
+#include "solver/vecchia/vecchia.hpp"
 
 namespace kriga::vecchia {
 namespace {

@@ -6,7 +6,6 @@
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
-#include "solver/vecchia/effort.hpp"
 #include "solver/vecchia/likelihood.hpp"
 #include "solver/vecchia/posterior.hpp"
 #include "solver/vecchia/settling.hpp"

@@ -17,4 +17,9 @@ namespace kriga {
 
 extern const SolverKind vecchia_solver;
 
+namespace vecchia {
+Quote quote(const Process& process, const SolverNeeds& needs);
+double prediction_flops(double rows, const Effort& effort);
+}  // namespace vecchia
+
 }  // namespace kriga

@@ -10,8 +10,7 @@ namespace {
 class WeightSpacePosterior final : public Conditioned,
                                    public std::enable_shared_from_this<WeightSpacePosterior> {
  public:
-  WeightSpacePosterior(Regression at, Vector theta)
-      : at_(std::move(at)), theta_(std::move(theta)) {}
+  explicit WeightSpacePosterior(Regression at) : at_(std::move(at)) {}
 
   SolverReport report() const override { return {.name = "weight_space", .reason = {}}; }
   double log_likelihood() const override { return at_.log_likelihood; }
@@ -113,8 +112,8 @@ class WeightSpacePosterior final : public Conditioned,
     Matrix added = design->reduce(measurements, data().size());
     absorb_rows(reduced, added);
     std::optional<Regression> grown =
-        Regression::of(std::move(design), theta_, measurements, std::move(reduced));
-    return grown ? make_weight_space_posterior(std::move(*grown), theta_) : nullptr;
+        Regression::of(std::move(design), at_.theta, measurements, std::move(reduced));
+    return grown ? make_weight_space_posterior(std::move(*grown)) : nullptr;
   }
 
   std::optional<Weights> feature_weights() const override {
@@ -195,14 +194,12 @@ class WeightSpacePosterior final : public Conditioned,
   }
 
   Regression at_;
-  Vector theta_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Conditioned> make_weight_space_posterior(Regression regression,
-                                                               Vector theta) {
-  return std::make_shared<const WeightSpacePosterior>(std::move(regression), std::move(theta));
+std::shared_ptr<const Conditioned> make_weight_space_posterior(Regression regression) {
+  return std::make_shared<const WeightSpacePosterior>(std::move(regression));
 }
 
 }  // namespace kriga

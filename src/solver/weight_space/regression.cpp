@@ -67,6 +67,7 @@ std::optional<Regression> Regression::of(std::shared_ptr<const Design> design, c
   const Index features = design->features().size();
   const Index unknowns = design->unknowns();
   Regression result{std::move(design),
+                    theta,
                     std::move(measurements),
                     std::move(reduced),
                     Vector::Ones(unknowns),

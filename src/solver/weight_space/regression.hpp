@@ -34,6 +34,7 @@ class Design {
 /// The posterior of the unknowns at one θ.
 struct Regression {
   std::shared_ptr<const Design> design;
+  Vector theta;
   Measurements measurements;  ///< y, and N.
   Matrix reduced;             ///< From `Design::reduce`.
   Vector scales;              ///< The weights' prior sds, and then 1 for each of β.
@@ -50,6 +51,6 @@ struct Regression {
   Matrix at(const Rows& rows, Index first, Index count) const;
 };
 
-std::shared_ptr<const Conditioned> make_weight_space_posterior(Regression regression, Vector theta);
+std::shared_ptr<const Conditioned> make_weight_space_posterior(Regression regression);
 
 }  // namespace kriga

@@ -101,7 +101,7 @@ class WeightSpaceSolver final : public Solver {
                                                const Measurements& measurements,
                                                double /*jitter*/) override {
     std::optional<Regression> at = regress(theta, measurements);
-    return at ? make_weight_space_posterior(std::move(*at), theta) : nullptr;
+    return at ? make_weight_space_posterior(std::move(*at)) : nullptr;
   }
 
  private:
