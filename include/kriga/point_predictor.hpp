@@ -14,13 +14,14 @@ struct PointPrediction {
 };
 
 /// Predicts one point at a time without allocating, locking or starting a thread, as a control loop
-/// needs; only a thread's first call allocates. The sds take the learned hyperparameters as known.
+/// needs; only a thread's first call allocates. It averages the posterior's members, but its sds
+/// leave out the small doubt about hyperparameters that a fit of many rows keeps in its one member.
 ///
 /// It has working memory of its own, so each thread needs its own predictor.
 class PointPredictor {
  public:
   /// Factorises the covariance, in O(n³). Throws `UnsupportedError` for a `features` term or a
-  /// user's function, and `LimitError` past 20,000 rows.
+  /// user's function, and `LimitError` past 20,000 rows over the root of the members' count.
   explicit PointPredictor(const Posterior& posterior);
   PointPredictor(PointPredictor&& other) noexcept;
   PointPredictor& operator=(PointPredictor&& other) noexcept;

@@ -19,6 +19,7 @@ namespace kriga {
 class Model;
 struct Inversion;
 struct InvertOptions;
+struct WeightedPosterior;
 
 /// Whole random functions. Called with m points it returns their values, one row a function;
 /// the same point always gives the same values.
@@ -26,6 +27,9 @@ using SampledFunctions = std::function<Matrix(const Inputs& x)>;
 
 /// A Gaussian process conditioned on data. It is immutable, cheap to copy, and safe to use from
 /// several threads at once.
+///
+/// After `fit` it may be an average of several `members`, with one predictive distribution. What
+/// belongs to one kernel and its values, such as `kernel`, `alpha` and `cv`, is the heaviest one's.
 ///
 /// It holds one model a target. Methods that speak of one target throw `UsageError` where there
 /// are several: pick one with `target`.
@@ -45,7 +49,7 @@ class Posterior {
   const std::string& y_error_name() const;
 
   Prediction predict(const Inputs& x, const PredictOptions& options = {}) const;
-  /// The function's joint covariance, m × m, on the modelled scale at the learned hyperparameters.
+  /// The function's joint covariance, m × m, on the modelled scale.
   Matrix covariance(const Inputs& x) const;
   std::vector<Component> components(const Inputs& x) const;
   /// Throws `UnsupportedError` for a kernel that is not differentiable.
@@ -69,6 +73,9 @@ class Posterior {
   /// The posterior with more rows and the same hyperparameters. `y` has one column a target. It is
   /// learned again, with a warning, if the rows break what the fit assumed of a column or a scale.
   Posterior update(const Inputs& x, const Targets& y, const Vector& y_error = {}) const;
+
+  /// Heaviest first; the weights add up to 1.
+  std::vector<WeightedPosterior> members() const;
 
   /// α, one entry a training row: mean(x) = m(x) + Σ αᵢ k(xᵢ, x).
   Vector alpha() const;
@@ -108,6 +115,11 @@ class Posterior {
 
   std::vector<std::shared_ptr<const Model>> models_;
   Provenance provenance_;
+};
+
+struct WeightedPosterior {
+  double weight = 0;
+  Posterior posterior;
 };
 
 Posterior load(const std::filesystem::path& path);

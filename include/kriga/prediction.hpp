@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "kriga/matrix.hpp"
+#include "kriga/options.hpp"
 
 namespace kriga {
 
@@ -29,10 +29,16 @@ struct Prediction {
   /// between them, or against what the fit had to assume.
   Eigen::VectorXi outside;
 
-  /// A new observation is N(location, scale²) on the modelled scale: y, or log y if `logarithmic`.
+  /// The mean and the sd of a new observation on the modelled scale.
   Vector location;
   Vector scale;
-  bool logarithmic = false;
+  Transform transform = Transform::none;
+  bool logarithmic = false;  ///< That scale is log y.
+  /// There it is a mixture of one normal for each of `Posterior::members`: their weights, and their
+  /// means and sds, one column each.
+  Vector weights;
+  Matrix locations;
+  Matrix scales;
 
   /// The probability that a new observation exceeds `value`.
   Vector above(double value) const;
@@ -49,7 +55,8 @@ struct CrossValidation {
 
 /// One additive part of the function, on the modelled scale. The first, "mean", is the mean
 /// function plus each term's average over the training rows; the kernel's terms follow, each
-/// centred over those rows. The means add up to `Prediction::location`.
+/// centred over those rows. They are the heaviest member's, and "mean" also holds what the others
+/// change, so that the means add up to `Prediction::location`.
 struct Component {
   std::string name;
   Vector mean;

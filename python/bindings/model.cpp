@@ -83,6 +83,15 @@ void bind_posterior(nb::module_& module) {
       .def("loo", &Posterior::loo, works)
       .def("cv", &Posterior::cv, works)
       .def("update", &Posterior::update, works)
+      .def(
+          "members",
+          [](const Posterior& self) {
+            std::vector<std::pair<double, Posterior>> all;
+            for (const auto& [weight, posterior] : self.members())
+              all.emplace_back(weight, posterior);
+            return all;
+          },
+          works)
       .def("alpha", &Posterior::alpha, works)
       .def("mean_coefficients", &Posterior::mean_coefficients)
       .def("weights", &Posterior::weights, works)

@@ -13,12 +13,18 @@ void bind_prediction(nb::module_& module) {
          Field("nll", &Scores::nll), Field("crps", &Scores::crps),
          Field("coverage", &Scores::coverage));
 
+  nb::enum_<Transform>(module, "Transform")
+      .value("none", Transform::none)
+      .value("log", Transform::log);
+
   record(module, "Prediction", "One target's part of a `kriga.Prediction`.",
          Field("mean", &Prediction::mean), Field("median", &Prediction::median),
          Field("sd_f", &Prediction::sd_f), Field("sd_y", &Prediction::sd_y),
          Field("lower", &Prediction::lower), Field("upper", &Prediction::upper),
          Field("outside", &Prediction::outside), Field("location", &Prediction::location),
-         Field("scale", &Prediction::scale), Field("logarithmic", &Prediction::logarithmic))
+         Field("scale", &Prediction::scale), Field("transform", &Prediction::transform),
+         Field("logarithmic", &Prediction::logarithmic), Field("weights", &Prediction::weights),
+         Field("locations", &Prediction::locations), Field("scales", &Prediction::scales))
       .def("above", &Prediction::above)
       .def("score", &Prediction::score);
 

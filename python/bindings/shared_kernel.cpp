@@ -19,8 +19,7 @@ double value_of(const Evaluation& at) {
 /// `Prediction::location` of the first target, without the cost of its sds.
 Vector location_at(const Posterior& posterior, const Inputs& x) {
   const Model& model = *posterior.models().front();
-  const Query query = model.query(x);
-  return model.conditioned().predict(query.rows, false).mean + query.known_mean;
+  return mixed_mean(model.weights(), model.means(model.query(x)));
 }
 
 }  // namespace

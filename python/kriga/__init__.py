@@ -32,7 +32,7 @@ from ._invert import Curve, Inversion
 from ._kernel import Kernel, check_gram, features, mapped, modulation
 from ._mean import Mean
 from ._point_predictor import PointPredictor
-from ._posterior import Posterior, deserialize, load
+from ._posterior import Member, Posterior, deserialize, load
 from ._prediction import CrossValidation, Prediction
 from .errors import (
     DataError,
@@ -72,6 +72,7 @@ __all__ = [
     "KrigaWarning",
     "LimitError",
     "Mean",
+    "Member",
     "PointPrediction",
     "PointPredictor",
     "Posterior",

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,12 +22,22 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+class Member(NamedTuple):
+    """One of the models that a posterior averages."""
+
+    weight: float
+    posterior: Posterior
+
+
 class Posterior:
     """A Gaussian process conditioned on n rows. It is immutable and safe to share between threads.
 
     With C = K(X, X) + diag(noise² + y_error²) and α = C⁻¹ (y - m(X)):
 
         mean(x) = m(x) + k(X, x)ᵀ α        cov(x, x') = k(x, x') - k(X, x)ᵀ C⁻¹ k(X, x')
+
+    After `fit` it may be an average of several such `members`. What belongs to one kernel and its
+    values, such as `kernel`, `alpha` and `cv`, is then the heaviest one's.
 
     New points are m rows; a frame's columns are matched by name and an array's by position.
     With several targets, `predict`, `update`, `save` and `print` take them all; for the rest, pick
@@ -189,6 +199,11 @@ class Posterior:
         return Posterior(self._parts[target_position(self._names, target)])
 
     @property
+    def members(self) -> list[Member]:
+        """The models that are averaged, heaviest first. Their weights add up to 1."""
+        return [Member(weight, Posterior(native)) for weight, native in self._native.members()]
+
+    @property
     def target_names(self) -> list[str]:
         return list(self._names)
 
@@ -280,7 +295,7 @@ class Posterior:
         """
         from ._plot import plot
 
-        return plot(self, samples, figure)
+        return plot(self._parts, samples, figure)
 
     def __str__(self) -> str:
         return "\n".join(part.report().text() for part in self._parts)

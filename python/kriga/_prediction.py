@@ -45,7 +45,7 @@ class Prediction:
 
     @property
     def median(self) -> Array:
-        """Equal to the mean unless log y is modelled."""
+        """Equal to the mean for one member on the scale of y."""
         return self._stacked("median")
 
     @property
@@ -75,12 +75,12 @@ class Prediction:
 
     @property
     def location(self) -> Array:
-        """A new observation is N(location, scale²) on the modelled scale."""
+        """The mean of a new observation on the modelled scale."""
         return self._stacked("location")
 
     @property
     def scale(self) -> Array:
-        """A new observation is N(location, scale²) on the modelled scale."""
+        """Its sd there. For a posterior of one member it is normal."""
         return self._stacked("scale")
 
     @property

@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "kernel/random_function.hpp"
 #include "kriga/error.hpp"
 #include "model/given.hpp"
+#include "model/sampling.hpp"
 
 namespace kriga {
 namespace {
@@ -30,15 +32,15 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
   const bool noise_free = is_noise_free(*bound.program, noise, rows.y_error);
   const Transform transform =
       options.transform == Transform::log ? Transform::log : Transform::none;
+  Recipe recipe{gp, {}};
+  recipe.options.y_error_name = options.y_error_name;
+  recipe.options.solver = options.solver;
+  recipe.options.neighbors = options.neighbors;
+  recipe.options.transform = transform;
   Specification specification{.schema = std::move(schema),
                               .rows = std::move(rows),
-                              .recipe = {gp,
-                                         {.y_error_name = options.y_error_name,
-                                          .solver = options.solver,
-                                          .neighbors = options.neighbors,
-                                          .transform = transform}},
-                              .program = bound.program,
-                              .theta = theta_of(*bound.program, noise),
+                              .recipe = std::move(recipe),
+                              .members = {{bound.program, theta_of(*bound.program, noise)}},
                               .transform = transform,
                               .repeats = noise_free ? Repeats::noise_free : Repeats::all_count};
   Prepared prepared = prepare(specification, std::move(bound.x));
@@ -55,7 +57,7 @@ LikelihoodGradient likelihood(const GP& gp, Inputs x, Vector y, const ConditionO
       as_given(gp, {}, only_target(checked(std::move(x)), std::move(y), options.y_error), options);
   const double jacobian = log_jacobian(specification, prepared);
   specification.rows = {};  // For a linear-time solver, fresh memory costs as much as the work.
-  const Program& program = *specification.program;
+  const Program& program = *specification.program();
   const std::vector<std::string> names = parameter_names(program);
   Request request;
   if (with_gradient) {
@@ -63,9 +65,9 @@ LikelihoodGradient likelihood(const GP& gp, Inputs x, Vector y, const ConditionO
       request.wanted.push_back(!parameter.fixed);
     request.wanted.resize(names.size(), true);
   }
-  Evidence evidence({specification.program, prepared.data}, specification.solver);
+  Evidence evidence({specification.program(), prepared.data}, specification.solver);
   Evaluation evaluation;
-  least_jitter([&, &theta = specification.theta](double jitter) {
+  least_jitter([&, &theta = specification.theta()](double jitter) {
     request.jitter = jitter;
     evaluation = evidence.evaluate(theta, request);
     return evaluation.ok && evaluation.gradient.allFinite();
@@ -97,6 +99,43 @@ double GP::log_marginal_likelihood(Inputs x, Vector y, const ConditionOptions& o
 LikelihoodGradient GP::log_marginal_likelihood_gradient(Inputs x, Vector y,
                                                         const ConditionOptions& options) const {
   return likelihood(*this, std::move(x), std::move(y), options, true);
+}
+
+Matrix GP::sample(const Inputs& x, const SampleOptions& options) const {
+  check_draws(options.n, x.rows());
+  check_noise(noise);
+  const Inputs points = checked(x);
+  if (x.rows() == 0) return Matrix(options.n, 0);
+  const BoundKernel bound =
+      bind_kernel(*kernel_or_default(*this, points).root(), points, Binding::prior);
+  const Hyperparameters at{bound.program, theta_of(*bound.program, noise.value_or(0))};
+  return (sample_prior(at, bound.x, options).colwise() + known_mean(mean, points.values))
+      .transpose();
+}
+
+SampledFunctions GP::sample_functions(Index n, std::uint64_t seed) const {
+  check_draws(n, 0);
+  // The first points settle the columns and whatever the kernel takes from them.
+  struct First {
+    Schema schema;
+    std::shared_ptr<const Program> program;
+    Vector origin;
+  };
+  return [gp = *this, n, seed, first = std::make_shared<Lazy<First>>()](const Inputs& x) {
+    check_draws(n, x.rows());
+    if (x.rows() == 0) return Matrix(n, 0);
+    const auto& [schema, program, origin] = first->get([&] {
+      const Inputs points = checked(x);
+      const BoundKernel bound =
+          bind_kernel(*kernel_or_default(gp, points).root(), points, Binding::prior);
+      return First{schema_of(x), bound.program, Vector::Zero(bound.x.cols())};
+    });
+    const Matrix values = schema.match(x).values;
+    const TileProgram tiles(program, program->given_values());
+    const Matrix draws =
+        draw_prior_functions(tiles, program->expansion.apply(values), origin, n, seed);
+    return Matrix((draws.colwise() + known_mean(gp.mean, values)).transpose());
+  };
 }
 
 }  // namespace kriga

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
 #include "kriga/error.hpp"
 #include "model/given.hpp"
@@ -12,33 +13,48 @@
 namespace kriga {
 namespace {
 
-PointKriging kriging_for(const Model& model) {
-  constexpr Index most_rows = 20'000;
+void require_suitable(const Model& model) {
   const Specification& specification = model.specification();
-  if (specification.program->has(&Family::has_feature_map) || holds_function(model.kernel()) ||
+  if (specification.program()->has(&Family::has_feature_map) || holds_function(model.kernel()) ||
       specification.recipe.gp.mean.callable()) {
     throw UnsupportedError("a point predictor takes no features term and no user's function");
   }
+  const auto most_rows = static_cast<Index>(20'000 / std::sqrt(model.members().size()));
   if (model.data().size() > most_rows) {
     throw LimitError(fmt::format("a point predictor takes at most {} rows, and the model has {}",
                                  most_rows, model.data().size()));
   }
-  const Vector& theta = specification.theta;
-  return {model.problem(), kernel_values(theta), measure(model.problem(), theta),
-          specification.solver.jitter};
 }
+
+/// The mean and the variance of a mixture, a part at a time (West 1979).
+struct Pooled : Normal {
+  double weight = 0;
+
+  void add(double share, double own_mean, double own_sd) {
+    const double gap = own_mean - mean;
+    weight += share;
+    mean += gap * share / weight;
+    variance += share * (own_sd * own_sd + gap * (own_mean - mean));
+  }
+};
 
 }  // namespace
 
 struct PointPredictor::State {
   explicit State(std::shared_ptr<const Model> of)
-      : model(std::move(of)),
-        kriging(kriging_for(*model)),
-        own_variance(likelihood_at(model->specification().theta).variance() +
-                     model->typical_error_variance()) {}
+      : model(std::move(of)), error_variance(model->typical_error_variance()) {
+    require_suitable(*model);
+    for (const auto& member : model->members()) {
+      const Vector& theta = member->at().theta;
+      krigings.emplace_back(member->problem(), kernel_values(theta),
+                            measure(member->problem(), theta), member->plan().jitter);
+      noise_variances.push_back(likelihood_at(theta).variance());
+    }
+  }
 
-  /// On the modelled scale.
-  double location(std::span<const double> values) {
+  /// One member's, on the modelled scale.
+  double location(std::size_t member, std::span<const double> values) {
+    PointKriging& kriging = krigings[member];
     Matrix& x = kriging.x;
     if (std::ssize(values) != x.cols()) {
       throw DataError(
@@ -52,8 +68,9 @@ struct PointPredictor::State {
   }
 
   std::shared_ptr<const Model> model;
-  PointKriging kriging;
-  double own_variance;  ///< Of a new observation.
+  double error_variance;
+  std::deque<PointKriging> krigings;
+  std::vector<double> noise_variances;
 };
 
 PointPredictor::PointPredictor(const Posterior& posterior) {
@@ -68,18 +85,31 @@ PointPredictor& PointPredictor::operator=(PointPredictor&& other) noexcept = def
 PointPredictor::~PointPredictor() = default;
 
 double PointPredictor::mean(std::span<const double> x) {
-  return state_->model->logarithmic() ? predict(x).mean : state_->location(x);
+  const Model& model = *state_->model;
+  if (model.specification().transform != Transform::none) return predict(x).mean;
+  double sum = 0;
+  for (std::size_t k = 0; k < model.members().size(); ++k) {
+    sum += model.members()[k]->at().weight * state_->location(k, x);
+  }
+  return sum;
 }
 
 PointPrediction PointPredictor::predict(std::span<const double> x) {
   State& state = *state_;
-  const double location = state.location(x);
-  const auto [of_function, white] = state.kriging.variances();
-  const double of_observation = of_function + white + state.own_variance;
-  if (!state.model->logarithmic())
-    return {location, std::sqrt(of_function), std::sqrt(of_observation)};
-  return {lognormal_mean(location, of_observation), lognormal_sd(location, of_function),
-          lognormal_sd(location, of_observation)};
+  const Scale& scale = state.model->scale();
+  Pooled function;
+  Pooled observation;
+  for (std::size_t k = 0; k < state.krigings.size(); ++k) {
+    const Hyperparameters& at = state.model->members()[k]->at();
+    const double location = state.location(k, x);
+    const auto [plug_in, white] = state.krigings[k].variances();
+    const Normal f{location, at.inflation * plug_in};
+    const Normal y{location, f.variance + state.error_variance +
+                                 at.noise_inflation() * (white + state.noise_variances[k])};
+    function.add(at.weight, scale.mean(f), scale.sd(f));
+    observation.add(at.weight, scale.mean(y), scale.sd(y));
+  }
+  return {observation.mean, std::sqrt(function.variance), std::sqrt(observation.variance)};
 }
 
 }  // namespace kriga

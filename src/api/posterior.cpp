@@ -94,22 +94,23 @@ Matrix Posterior::covariance(const Inputs& x) const {
                                  most_covariance_points, x.rows()));
   }
   require_memory(2 * bytes_of(x.rows(), x.rows()), "the joint covariance");
-  const Query query = model.query(x);
-  Matrix covariance = model.conditioned().covariance(query.rows);
-  if (query.doubt.size() > 0) covariance += outer_product(query.doubt, query.doubt);
-  return covariance;
+  return model.covariance(model.query(x));
 }
 
 std::vector<Component> Posterior::components(const Inputs& x) const {
   const Model& model = only("components");
   const Query query = model.query(x);
-  const std::vector<Summand> summands = model.specification().program->summands();
+  const std::vector<Summand> summands = model.specification().program()->summands();
   std::vector<Component> result;
   for (Moments& part : model.conditioned().components(query.rows)) {
     result.push_back({result.empty() ? "mean" : summands[result.size() - 1].name,
                       std::move(part.mean), part.variance.cwiseSqrt()});
   }
   result.front().mean += query.known_mean;
+  if (model.members().size() > 1) {  // The others' terms may be different ones.
+    const Matrix means = model.means(query);
+    result.front().mean += mixed_mean(model.weights(), means) - means.col(0);
+  }
   return result;
 }
 
@@ -118,12 +119,16 @@ Gradient Posterior::gradient(const Inputs& x) const { return gradient_of(only("g
 Matrix Posterior::influence(const Inputs& x) const {
   const Model& model = only("influence");
   require_memory(2 * bytes_of(x.rows(), model.data().size()), "the influence matrix");
-  return over_user_rows(model, model.conditioned().influence(model.query(x).rows));
+  const Rows rows = model.query(x).rows;
+  Matrix sum = Matrix::Zero(x.rows(), model.data().size());
+  for (const auto& member : model.members()) {
+    sum += member->at().weight * member->conditioned().influence(rows);
+  }
+  return over_user_rows(model, std::move(sum));
 }
 
 Matrix Posterior::sample(const Inputs& x, const SampleOptions& options) const {
-  only("sample");
-  return sample_posterior(models_.front(), x, options);
+  return sample_posterior(only("sample"), x, options);
 }
 
 SampledFunctions Posterior::sample_functions(Index n, std::uint64_t seed) const {
@@ -147,6 +152,15 @@ Posterior Posterior::update(const Inputs& x, const Targets& y, const Vector& y_e
   return Posterior(update_models(models_, x, named, y_error), provenance_);
 }
 
+std::vector<WeightedPosterior> Posterior::members() const {
+  const Model& model = only("members");
+  std::vector<WeightedPosterior> all;
+  for (const double weight : model.weights()) {
+    all.push_back({weight, Posterior({model.alone(std::ssize(all))}, provenance_)});
+  }
+  return all;
+}
+
 Vector Posterior::alpha() const {
   const Model& model = only("alpha");
   return over_user_rows(model, model.conditioned().alpha().transpose()).transpose();
@@ -159,7 +173,7 @@ Vector Posterior::mean_coefficients() const {
 
 Weights Posterior::weights() const {
   const Model& model = only("weights");
-  return feature_weights(model.problem(), model.specification().theta, model.conditioned());
+  return feature_weights(model.problem(), model.specification().theta(), model.conditioned());
 }
 
 double Posterior::log_marginal_likelihood() const {
@@ -169,7 +183,7 @@ double Posterior::log_marginal_likelihood() const {
 const Kernel& Posterior::kernel() const { return only("kernel").kernel(); }
 const Mean& Posterior::mean() const { return models_.front()->specification().recipe.gp.mean; }
 double Posterior::noise() const {
-  return likelihood_at(only("noise").specification().theta).noise();
+  return likelihood_at(only("noise").specification().theta()).noise();
 }
 Transform Posterior::transform() const { return only("transform").specification().transform; }
 const Report& Posterior::report() const { return only("report").report(diagnose); }

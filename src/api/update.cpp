@@ -73,7 +73,8 @@ std::string objection(const Specification& fitted, const Observations& more, Nam
     if (std::ranges::count(taken, name) == 0) taken.push_back(name);
   }
   if (!taken.empty()) return fmt::format("show the effect of '{}'", fmt::join(taken, "' and '"));
-  const bool ruled_out = fitted.transform == Transform::log && (more.y.array() <= 0).any();
+  const bool ruled_out =
+      more.size() > 0 && std::isinf(scale_of(fitted.transform).forward(more.y.minCoeff()));
   return ruled_out && fitted.recipe.options.transform == Transform::automatic
              ? "have a value with no logarithm"
              : "";
@@ -108,15 +109,15 @@ std::shared_ptr<const Model> extended(const Model& model, Observations rows) {
   next.schema.columns = next.rows.x.columns;
   for (Note& note : next.notes) note.warns = false;
   const bool noise_free =
-      is_noise_free(*next.program, likelihood_at(next.theta).noise(), next.rows.y_error);
+      is_noise_free(*next.program(), likelihood_at(next.theta()).noise(), next.rows.y_error);
   if (noise_free) next.repeats = Repeats::noise_free;
 
   const MeanModel& mean = model.prepared().mean;
-  Prepared prepared = prepare(next, next.program->expansion.apply(next.rows.x.values),
+  Prepared prepared = prepare(next, next.program()->expansion.apply(next.rows.x.values),
                               mean.is_whole() ? &mean : nullptr);
   const FitOptions& asked = next.recipe.options;
   const SolverPlan plan =
-      choose_solver({next.program, prepared.data},
+      choose_solver({next.program(), prepared.data},
                     {.name = asked.solver, .neighbors = asked.neighbors, .noise_free = noise_free});
   // The reason for an exact solver may also say how the hyperparameters were learned.
   const std::string reason = std::exchange(next.solver, plan).reason;

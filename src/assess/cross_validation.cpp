@@ -68,10 +68,11 @@ void predict_fold(const Model& model, const std::vector<Index>& known,
   SolverPlan plan = specification.solver;
   plan.effort.passes = 0;  // As for single rows; they would take most of the time.
   const Moments moments =
-      condition({specification.program, training}, specification.theta, plan)->predict(test, true);
+      condition({specification.program(), training}, specification.theta(), plan)
+          ->predict(test, true);
   result.mean(fold) = moments.mean;
   result.variance(fold) = moments.variance + test.error_variance +
-                          noise_variance_at(specification.program, specification.theta, test.x);
+                          noise_variance_at(specification.program(), specification.theta(), test.x);
 }
 
 /// Every `count`th fold together.
@@ -123,8 +124,8 @@ Moments predict_forward(const Model& model, Index blocks, Index most_rows, Folds
     in_order = model.conditioned().forward(starts);
   } else if (specification.solver.abilities().forward) {
     in_order =
-        condition({specification.program, std::make_shared<const Dataset>(data.subset(order))},
-                  specification.theta, specification.solver)
+        condition({specification.program(), std::make_shared<const Dataset>(data.subset(order))},
+                  specification.theta(), specification.solver)
             ->forward(starts);
   }
   Moments result(data.size());
@@ -175,14 +176,14 @@ CrossValidation cross_validate(const Model& model, const CvOptions& options, Ind
     sources.push_back(model.data_row(row));
     result.fold.push_back(fold_of[sources.back()]);
   }
-  const Vector own =
-      data.error_variance + noise_variance_at(specification.program, specification.theta, data.x);
+  const Vector own = data.error_variance +
+                     noise_variance_at(specification.program(), specification.theta(), data.x);
   const Vector values = modelled_values(specification.rows, specification.transform);
-  result.prediction =
-      to_prediction({take_rows(values, result.rows) + take_rows(moments.mean - data.y, sources),
-                     take_rows((moments.variance - own).cwiseMax(0), sources),
-                     take_rows(moments.variance, sources)},
-                    model.logarithmic(), options.level);
+  result.prediction = to_prediction(
+      {Vector::Ones(1), take_rows(values, result.rows) + take_rows(moments.mean - data.y, sources),
+       take_rows((moments.variance - own).cwiseMax(0), sources),
+       take_rows(moments.variance, sources)},
+      specification.transform, options.level);
   result.observed = take_rows(specification.rows.y, result.rows);
   result.scores = result.prediction.score(result.observed);
   return result;
@@ -192,7 +193,7 @@ std::optional<CvOptions> stricter_folds(const Model& model) {
   const Inputs& x = model.specification().rows.x;
   const Index time = find_time_column(x.columns);
   if (time >= 0 && x.rows() >= 20 && distinct(x.values.col(time)).size() >= 10 &&
-      (model.specification().program->has(&Family::is_periodic) ||
+      (model.specification().program()->has(&Family::is_periodic) ||
        x.columns[time].kind == ColumnKind::time ||
        hint_of(x.columns[time].name) == NameHint::time)) {
     return CvOptions{.forward = true};

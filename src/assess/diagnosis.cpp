@@ -15,12 +15,12 @@ namespace kriga {
 namespace {
 
 std::vector<Estimate> all_parameters(const Specification& specification) {
-  const Program& program = *specification.program;
+  const Program& program = *specification.program();
   const std::vector<Estimate>& learned = specification.learned.parameters;
   std::vector<Estimate> estimates;
   for (const std::string& name : parameter_names(program)) {
     const Index p = std::ssize(estimates);
-    const double value = specification.theta[p];
+    const double value = specification.theta()[p];
     const auto found = std::ranges::find(learned, name, &Estimate::name);
     Estimate estimate =
         found != learned.end() ? *found : Estimate{name, value, false, value, value};
@@ -32,7 +32,7 @@ std::vector<Estimate> all_parameters(const Specification& specification) {
 }
 
 std::vector<Cycle> cycles_in(const Specification& specification) {
-  const Program& program = *specification.program;
+  const Program& program = *specification.program();
   std::vector<Cycle> cycles;
   for (const Summand& summand : program.summands()) {
     const std::vector<Index> leaves = program.leaves_under(summand.node);
@@ -46,7 +46,7 @@ std::vector<Cycle> cycles_in(const Specification& specification) {
     for (const Index leaf : leaves) {
       for (const Axis& axis : program.leaves[leaf].axes) {
         if (axis.period < 0) continue;
-        cycles.push_back({axis.name, specification.theta[axis.period],
+        cycles.push_back({axis.name, specification.theta()[axis.period],
                           program.parameters[axis.period].unit, kind});
       }
     }
@@ -200,7 +200,7 @@ Report diagnose(const Model& model) {
                 .kernel = print_formula(*model.kernel().root(), 4),
                 .mean = specification.recipe.gp.mean.name(),
                 .transform = std::string(name_of(specification.transform)),
-                .noise = likelihood_at(specification.theta).noise(),
+                .noise = likelihood_at(specification.theta()).noise(),
                 .log_marginal_likelihood = model.log_marginal_likelihood(),
                 .solver = report_of(specification.solver, model.conditioned()),
                 .optimizer = specification.learned.optimizer,

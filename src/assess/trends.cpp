@@ -43,7 +43,7 @@ Trend trend_of(const Inputs& x, Index column, double slope, double reach) {
 
 // A component is centred on the rows' average, so that a step from there shows its slope.
 std::vector<Trend> trends_of_terms(const Model& model) {
-  const Program& program = *model.specification().program;
+  const Program& program = *model.specification().program();
   const Inputs& x = model.specification().rows.x;
   const std::vector<Summand> summands = program.summands();
   std::vector<Trend> trends;

@@ -55,10 +55,9 @@ void weigh(Heat& heat) {
   Specification& result = heat.specification;
   const FitOptions& options = result.recipe.options;
   const Trial& best = heat.trials.front();
-  result.program = best.program();
-  result.theta = best.theta();
+  result.members = {{best.program(), best.theta()}};
   if (options.objective == Objective::map && !options.plug_in) {
-    result.uncertainty = measure_uncertainty(heat.learner, heat.trials);
+    result.members = members_of(heat.learner, heat.trials);
   }
   result.learned.parameters = estimates_of(best, options.objective == Objective::map);
   result.learned.optimizer = {.objective = std::string(name_of(options.objective)),
@@ -76,11 +75,13 @@ std::shared_ptr<const Model> conditioned_on_all(Heat& heat) {
         {.text = fmt::format("{} rows are exact copies of others, and count once", merged),
          .warns = true});
   }
-  const Problem problem{result.program, heat.prepared.data};
+  const Problem problem{result.program(), heat.prepared.data};
   const LearnSettings& settings = heat.learner.settings();
   result.solver = !heat.trials.empty() && settings.by_likelihood()
                       ? choose_solver_after_learning(problem, settings.solver)
                       : choose_solver(problem, settings.solver);
+  // Without a cheap derivative of the mean, so many rows leave too little doubt to pay for it.
+  if (!result.solver.abilities().sensitivity) result.members.front().root = {};
   return std::make_shared<const Model>(std::move(result), std::move(heat.prepared));
 }
 
@@ -110,7 +111,7 @@ std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screenin
              .transform = scale == Transform::automatic ? Transform::none : scale});
 
   if (std::optional<Vector> theta = values_without_learning(heat)) {
-    heat.specification.theta = std::move(*theta);
+    heat.specification.members.front().theta = std::move(*theta);
   } else {
     if (recipe.gp.kernel) {
       heat.enter_given_kernel();

@@ -17,7 +17,8 @@ Prepared prepare_rows(Specification& specification, std::shared_ptr<const Progra
   const auto& [gp, options] = specification.recipe;
   const Observations& rows = specification.rows;
   BoundKernel bound = bind_kernel(*kernel_or_default(gp, rows.x).root(), rows.x, Binding::fitted);
-  specification.program = program = bound.program;
+  program = bound.program;
+  specification.members = {{program}};
   if (is_noise_free(*program, gp.noise, rows.y_error)) {
     specification.repeats = Repeats::noise_free;
   } else if (!gp.noise && options.objective != Objective::ml &&
@@ -115,8 +116,7 @@ std::optional<Standing> Heat::standing() const {
       .schema = specification.schema,
       .rows = specification.rows.subset(rows),
       .recipe = specification.recipe,
-      .program = best.program(),
-      .theta = best.theta(),
+      .members = {{best.program(), best.theta()}},
       .transform = specification.transform,
       .solver = choose_solver({best.program(), learner.sample()},
                               {.noise_free = likelihood_at(best.theta()).noise() == 0})};

@@ -79,4 +79,18 @@ constexpr std::size_t most_trials(Index rows) { return rows <= 1000 ? 6 : rows <
 constexpr std::size_t second_chances = 3;
 constexpr Index second_chance_rows = 1000;
 
+// Weighing.
+
+/// Each member repeats the work of a prediction, so they are for small problems.
+constexpr Index most_rows_to_probe = 256;
+constexpr Index most_parameters_to_probe = 100;
+/// Other kernels and optima that join, if their odds against the best are at least these.
+constexpr std::size_t most_rivals = 8;
+constexpr double least_rival_weight = 0.005;
+/// Of an optimum's weight, the share that stays on it.
+constexpr double central_share = 1.0 / 3;
+/// The posterior's tails are heavier than a Gaussian's. With this, intervals from 20 to 100 rows of
+/// known processes and of real tables cover as they should.
+constexpr double overreach = 1.15;
+
 }  // namespace kriga::policy

@@ -5,19 +5,19 @@
 #include <numbers>
 #include <utility>
 
+#include "automatic/policy.hpp"
+#include "numeric/blas.hpp"
+#include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
 
 namespace kriga {
 namespace {
 
-/// Each alternative repeats the work of a prediction, so they are for small problems.
-constexpr Index most_rows_to_probe = 256;
-constexpr Index most_parameters_to_probe = 100;
-
-/// How many times `direction` the log posterior takes to fall by 3/2.
-double reach(Criterion& criterion, const Trial& trial, const Vector& direction, Vector& z) {
+/// How many times `direction` the log posterior takes to fall by radius²/2.
+double reach(Criterion& criterion, const Trial& trial, const Vector& direction, double radius,
+             Vector& z) {
   const ParameterSpace& space = *trial.space;
-  constexpr double farthest = 8;
+  const double farthest = 4 * radius;
   const auto at = [&](double distance) -> Vector {
     return (trial.ascent.z + distance * direction).cwiseMax(space.lower()).cwiseMin(space.upper());
   };
@@ -28,20 +28,20 @@ double reach(Criterion& criterion, const Trial& trial, const Vector& direction, 
   };
   double near = 0;
   double near_depth = 0;
-  double far = std::numbers::sqrt3;
+  double far = radius;
   double far_depth = depth(far);
-  while (far_depth < std::numbers::sqrt3 && far < farthest) {
+  while (far_depth < radius && far < farthest) {
     near = std::exchange(far, 1.6 * far);
     near_depth = std::exchange(far_depth, depth(far));
   }
   const auto crossing = [&] {
-    return near + (far - near) * (std::numbers::sqrt3 - near_depth) / (far_depth - near_depth);
+    return near + (far - near) * (radius - near_depth) / (far_depth - near_depth);
   };
   double distance = far;
-  for (int step = 0; step < 2 && far_depth >= std::numbers::sqrt3; ++step) {
+  for (int step = 0; step < 2 && far_depth >= radius; ++step) {
     const double middle = crossing();
     const double middle_depth = depth(middle);
-    const bool short_of = middle_depth < std::numbers::sqrt3;
+    const bool short_of = middle_depth < radius;
     (short_of ? near : far) = middle;
     (short_of ? near_depth : far_depth) = middle_depth;
     distance = crossing();
@@ -50,47 +50,82 @@ double reach(Criterion& criterion, const Trial& trial, const Vector& direction, 
   return distance;
 }
 
-}  // namespace
-
-Uncertainty measure_uncertainty(const Learner& learner, const std::vector<Trial>& trials) {
-  const Trial& best = trials.front();
-  const ParameterSpace& space = *best.space;
-  const Matrix root = covariance_root(best);
-  // A parameter that the data leave to its prior takes nothing from them.
-  const double taken = static_cast<double>(space.size()) -
-                       space.prior_precisions().dot(root.rowwise().squaredNorm());
-  Uncertainty result;
-  result.inflation =
-      1 / (1 - std::clamp(taken / static_cast<double>(learner.data().size()), 0.0, 0.5));
-  if (learner.data().size() > most_rows_to_probe || space.size() > most_parameters_to_probe) {
-    result.root = Matrix::Zero(std::ssize(space.wanted()), space.size());
-    const Vector slopes = space.log_slopes(best.ascent.z);
-    for (Index i = 0; i < space.size(); ++i) {
-      result.root.row(space.positions()[i]) = slopes[i] * root.row(i);
+/// Hartley's orthogonal matrix, by which each direction moves every parameter a little and none
+/// far. Its rows go by the parameters' precisions, and so not by the order of the inputs.
+Matrix mixing(const Vector& precisions) {
+  const std::vector<Index> order = sorted_order(precisions);
+  const auto count = static_cast<double>(order.size());
+  Matrix result(order.size(), order.size());
+  for (Index i = 0; i < result.rows(); ++i) {
+    for (Index j = 0; j < result.cols(); ++j) {
+      const double angle = 2 * std::numbers::pi * static_cast<double>(i * j) / count;
+      result(order[i], j) = (std::cos(angle) + std::sin(angle)) / std::sqrt(count);
     }
-    return result;
   }
+  return result;
+}
 
+/// The points about the best optimum, which together have this weight.
+std::vector<Hyperparameters> probe(const Learner& learner, const Trial& best, const Matrix& root,
+                                   double weight) {
   report_progress("measuring the hyperparameters' uncertainty");
-  double total = 0;
-  for (const Trial& trial : trials) total += std::exp(trial.score() - best.score());
-  result.alternatives.resize(2 * space.size());
-  parallel_for(space.size(), [&](Index k) {
+  const auto count = static_cast<double>(root.cols());
+  const double radius = policy::overreach * std::sqrt(count / (1 - policy::central_share));
+  const Matrix directions = product(root, mixing(best.ascent.at.curvature.diagonal()));
+  std::vector<Hyperparameters> points(2 * root.cols());
+  parallel_for(root.cols(), [&](Index k) {
     Criterion criterion = learner.criterion(best);
     Vector up;
     Vector down;
-    const double ahead = reach(criterion, best, root.col(k), up);
-    const double behind = reach(criterion, best, -root.col(k), down);
-    const double weight = 1 / (3 * (ahead + behind));
-    result.alternatives[2 * k] = {weight * ahead, best.program(), space.to_theta(up)};
-    result.alternatives[2 * k + 1] = {weight * behind, best.program(), space.to_theta(down)};
+    const double ahead = reach(criterion, best, directions.col(k), radius, up);
+    const double behind = reach(criterion, best, -directions.col(k), radius, down);
+    const double share = weight / (count * (ahead + behind));
+    points[2 * k] = {best.program(), best.space->to_theta(up), share * ahead};
+    points[2 * k + 1] = {best.program(), best.space->to_theta(down), share * behind};
   });
-  for (std::size_t k = 1; k < std::min<std::size_t>(trials.size(), 9); ++k) {
-    const double weight = std::exp(trials[k].score() - best.score()) / total;
-    if (weight > 0.002)
-      result.alternatives.push_back({weight, trials[k].program(), trials[k].theta()});
+  return points;
+}
+
+bool learns_noise(const ParameterSpace& space) {
+  const Program& program = *space.program();
+  return std::ranges::any_of(space.positions(), [&](Index p) {
+    return p >= program.parameter_count() ||
+           program.leaves[program.parameters[p].leaf].family->is_white;
+  });
+}
+
+}  // namespace
+
+std::vector<Hyperparameters> members_of(const Learner& learner, const std::vector<Trial>& trials) {
+  const Trial& best = trials.front();
+  const ParameterSpace& space = *best.space;
+  const Matrix root = covariance_root(best);
+  std::vector<Hyperparameters> members{{best.program(), best.theta(), policy::central_share}};
+  if (learner.data().size() <= policy::most_rows_to_probe &&
+      space.size() <= policy::most_parameters_to_probe) {
+    std::ranges::move(probe(learner, best, root, 1 - policy::central_share),
+                      std::back_inserter(members));
+    for (std::size_t k = 1; k < std::min(trials.size(), 1 + policy::most_rivals); ++k) {
+      const double odds = std::exp(trials[k].score() - best.score());
+      if (odds > policy::least_rival_weight)
+        members.push_back({trials[k].program(), trials[k].theta(), odds});
+    }
+  } else {
+    members.front().root = Matrix::Zero(std::ssize(space.wanted()), space.size());
+    members.front().root(space.positions(), Eigen::all) =
+        space.log_slopes(best.ascent.z).asDiagonal() * root;
   }
-  return result;
+
+  // A parameter that the data leave to its prior takes nothing from them.
+  const double taken = static_cast<double>(space.size()) -
+                       space.prior_precisions().dot(root.rowwise().squaredNorm());
+  for (Hyperparameters& member : members) {
+    member.weight = std::min(member.weight, policy::central_share);  // The best stays the heaviest.
+    member.inflation =
+        1 / (1 - std::clamp(taken / static_cast<double>(learner.data().size()), 0.0, 0.5));
+    member.inflates_noise = learns_noise(space);
+  }
+  return by_weight(std::move(members));
 }
 
 }  // namespace kriga

@@ -1,10 +1,10 @@
-// What predictions owe to hyperparameters that are estimates.
+// The members of a posterior: what predictions owe to hyperparameters that are estimates.
 //
-// With few rows their posterior is far from Gaussian, so it is probed: along each column of the
-// symmetric root of the inverse curvature, both ways, to where the log posterior has fallen by 3/2.
-// Those are the outer nodes of the three-point Gauss–Hermite rule, if it is Gaussian after all.
-// Other kernels and optima join them, weighted by their posterior density. With many rows, the
-// mean's derivative by the hyperparameters and their covariance are enough.
+// With few rows their posterior is far from Gaussian, so it is probed. The best optimum keeps a
+// third of its weight. The rest goes to two points along each column of a root of the inverse
+// curvature, on one contour of the log posterior: were it Gaussian after all, they would have about
+// its covariance. Other kernels and optima join them, weighted by their posterior density. With
+// many rows, the optimum and its covariance are enough.
 #pragma once
 
 #include <vector>
@@ -14,7 +14,7 @@
 
 namespace kriga {
 
-/// For finished trials, best first.
-Uncertainty measure_uncertainty(const Learner& learner, const std::vector<Trial>& trials);
+/// Heaviest first, from finished trials, best first.
+std::vector<Hyperparameters> members_of(const Learner& learner, const std::vector<Trial>& trials);
 
 }  // namespace kriga

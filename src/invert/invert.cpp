@@ -67,16 +67,15 @@ Readings readings_of(const Models& models, Matrix values, const InvertOptions& o
   Matrix variances(values.rows(), values.cols());
   for (Index j = 0; j < values.cols(); ++j) {
     const Model& model = *models[j];
+    const Scale& scale = model.scale();
     const double typical = model.typical_error_variance();
     for (Index i = 0; i < values.rows(); ++i) {
-      double own = own_variance(options, i);
-      if (model.logarithmic() && values(i, j) <= 0) {  // It is to fit nowhere.
-        values(i, j) = std::numeric_limits<double>::min();
+      double own = own_variance(options, i) / std::pow(scale.stretch(values(i, j)), 2);
+      values(i, j) = scale.forward(values(i, j));
+      if (std::isinf(values(i, j))) {  // It is to fit nowhere.
+        values(i, j) = scale.forward(std::numeric_limits<double>::min());
         own = 0;
-      } else if (model.logarithmic()) {
-        own /= values(i, j) * values(i, j);
       }
-      if (model.logarithmic()) values(i, j) = std::log(values(i, j));
       variances(i, j) = std::isnan(own) ? typical : own;
     }
   }
@@ -89,12 +88,13 @@ class Forecasts {
   Forecasts(const Models& models, const Sites& sites) : models_(models) {
     for (std::size_t j = 0; j < models.size(); ++j) {
       const Model& model = *models[j];
-      const bool pooled = model.data().size() > std::max<Index>(2 * sites.size(), 256);
+      const bool pooled = model.members().size() == 1 &&
+                          model.data().size() > std::max<Index>(2 * sites.size(), 256);
       pooled_.emplace_back();
       if (pooled) pooled_.back().emplace(model, sites.rows[j], std::vector(sites.size(), true));
       const Index rows = pooled ? sites.size() : model.data().size();
       const Specification& specification = model.specification();
-      const auto copies = static_cast<double>(1 + specification.uncertainty.alternatives.size());
+      const auto copies = static_cast<double>(model.members().size());
       flops_ += copies * specification.solver.prediction_flops(rows);
     }
   }
@@ -113,9 +113,10 @@ class Forecasts {
       report_progress("predicting", static_cast<double>(j) / static_cast<double>(targets));
       const Query query = query_at(*models_[j], points);
       const Latent latent = pooled_[j] ? pooled_[j]->latent(query) : models_[j]->latent(query);
-      forecast.mean.col(j) = latent.mean;
+      forecast.mean.col(j) = mixed_mean(latent.weights, latent.mean);
       forecast.variance.col(j) =
-          with_noise ? latent.observation_variance : latent.function_variance;
+          mixed_variance(latent.weights, latent.mean,
+                         with_noise ? latent.observation_variance : latent.function_variance);
     }
     if (forecast.mean.allFinite() && forecast.variance.allFinite()) return forecast;
     throw DataError("a prediction overflows: the range lies too far from the data for this kernel");

@@ -40,9 +40,9 @@ PooledModel::PooledModel(const Model& model, const std::vector<std::vector<Index
     : model_(model) {
   const Specification& specification = model.specification();
   const Dataset& data = model.data();
-  const Vector own =
-      (data.error_variance + noise_variance_at(specification.program, specification.theta, data.x))
-          .cwiseMax(1e-200);
+  const Vector own = (data.error_variance +
+                      noise_variance_at(specification.program(), specification.theta(), data.x))
+                         .cwiseMax(1e-200);
   std::vector<Index> firsts;
   std::vector<std::size_t> sites;
   for (std::size_t site = 0; site < rows.size(); ++site) {
@@ -64,11 +64,12 @@ PooledModel::PooledModel(const Model& model, const std::vector<std::vector<Index
   }
 
   // The error bars now hold the noise and the white terms.
-  Vector theta = with_likelihood(specification.theta, GaussianLikelihood(0));
-  for (const Leaf& leaf : specification.program->leaves) {
+  Vector theta = with_likelihood(specification.theta(), GaussianLikelihood(0));
+  for (const Leaf& leaf : specification.program()->leaves) {
     if (leaf.family->is_white) theta[leaf.sd] = 0;
   }
-  const Problem problem{specification.program, std::make_shared<const Dataset>(std::move(pooled))};
+  const Problem problem{specification.program(),
+                        std::make_shared<const Dataset>(std::move(pooled))};
   const SolverPlan plan = choose_solver(problem, {.noise_free = own.minCoeff() <= 1e-200});
   posterior_ = condition(problem, theta, plan);
 }
@@ -76,17 +77,14 @@ PooledModel::PooledModel(const Model& model, const std::vector<std::vector<Index
 Latent PooledModel::latent(const Query& query) const {
   const Specification& specification = model_.specification();
   const Moments moments = posterior_->predict(query.rows, true);
-  return {moments.mean + query.known_mean, moments.variance,
+  return {Vector::Ones(1), moments.mean + query.known_mean, moments.variance,
           moments.variance +
-              noise_variance_at(specification.program, specification.theta, query.rows.x)};
+              noise_variance_at(specification.program(), specification.theta(), query.rows.x)};
 }
 
 Query query_at(const Model& model, const Matrix& points) {
   // Not through the schema, which expects the columns that were set aside as well.
-  const MeanModel& mean = model.prepared().mean;
-  return {{points, model.specification().schema.columns},
-          {model.specification().program->expansion.apply(points), mean.basis(points)},
-          mean.known(points)};
+  return model.query_within({points, model.specification().schema.columns});
 }
 
 }  // namespace kriga::inversion

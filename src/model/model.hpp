@@ -1,35 +1,14 @@
+// One target's posterior: a weighted set of members, which share the rows, the mean and the scale.
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <string>
 #include <vector>
 
-#include "inference/inference.hpp"
-#include "kriga/gp.hpp"
 #include "model/footprint.hpp"
-#include "model/observations.hpp"
 #include "model/prediction.hpp"
 #include "model/specification.hpp"
-#include "numeric/threads.hpp"
 
 namespace kriga {
-
-/// The rows of a specification as a solver takes them.
-struct Prepared {
-  MeanModel mean;
-  std::shared_ptr<const Dataset> data;
-  Merging merging;  ///< Empty if every row counts.
-};
-
-/// `x` is the rows' expanded inputs. The mean is bound to these rows, unless one is given.
-Prepared prepare(const Specification& specification, Matrix x, const MeanModel* given = nullptr);
-
-/// Σ log y over the rows that count, under a log transform: what the likelihood of y owes to it.
-double log_jacobian(const Specification& specification, const Prepared& prepared);
-
-/// Whether some row would have no variance of its own.
-bool is_noise_free(const Program& program, std::optional<double> noise, const Vector& y_error);
 
 /// New points, matched to a model.
 struct Query {
@@ -37,14 +16,15 @@ struct Query {
   Rows rows;
   Vector known_mean;
   /// The sd of an unknown shift at each point, one column for each assumption that it may break.
-  Matrix doubt = {};
+  Matrix doubt;
 };
 
-/// One target's posterior: immutable, with its costly parts made on first use.
+/// Immutable, with its costly parts made on first use. What belongs to one kernel and θ is that of
+/// the heaviest member.
 class Model {
  public:
-  /// Conditions at once, and records the jitter that it took. It goes on from what `earlier`, a
-  /// model of the first of these rows, has computed.
+  /// Conditions the heaviest member at once, and records how. It goes on from what `earlier`, this
+  /// model on the first of these rows, has computed.
   Model(Specification specification, Prepared prepared, const Model* earlier = nullptr);
   /// From a file, whose report is whole. It conditions when first asked to predict.
   Model(Specification specification, Report report);
@@ -52,46 +32,52 @@ class Model {
   const Specification& specification() const { return specification_; }
   const Prepared& prepared() const { return prepared_; }
   const Dataset& data() const { return *prepared_.data; }
-  Problem problem() const { return {specification_.program, prepared_.data}; }
+  const Scale& scale() const { return scale_of(specification_.transform); }
+  /// Heaviest first.
+  const std::vector<std::shared_ptr<const Member>>& members() const { return members_; }
+  Vector weights() const;
+  /// The model that has only that member.
+  std::shared_ptr<const Model> alone(Index member) const;
+
+  Problem problem() const { return members_.front()->problem(); }
+  const Conditioned& conditioned() const { return members_.front()->conditioned(); }
   const Kernel& kernel() const { return kernel_; }
-  bool logarithmic() const { return specification_.transform == Transform::log; }
-  const Conditioned& conditioned() const;
+  double log_marginal_likelihood() const;
   /// That of the model file, or else what `make` gives on the first call.
   const Report& report(Report (*make)(const Model&)) const;
-  double log_marginal_likelihood() const;
 
   Query query(const Inputs& x) const;
-  /// With the hyperparameters' uncertainty, and without any error bar of the new rows.
+  /// For points that are already in the model's columns, and hold to its assumptions.
+  Query query_within(Inputs x) const;
+  /// The function's mean on the modelled scale, one column a member.
+  Matrix means(const Query& query) const;
+  /// Without any error bar of the new rows.
   Latent latent(const Query& query) const;
+  Prediction predict(const Inputs& x, const PredictOptions& options) const;
+  /// Of the function, on the modelled scale.
+  Matrix covariance(const Query& query) const;
   /// The variance, on the modelled scale, of the error bar that a new row is assumed to have.
   double typical_error_variance() const { return data().error_variance.mean(); }
-  Prediction predict(const Inputs& x, const PredictOptions& options) const;
 
   /// The user's row for a row of `data`, and the reverse.
   Index user_row(Index row) const;
   Index data_row(Index user_row) const;
 
-  /// The posteriors of `specification().uncertainty.alternatives`.
-  using Posteriors = std::vector<std::shared_ptr<const Conditioned>>;
-  const Posteriors& alternatives() const;
-  /// Null unless `specification().uncertainty.root` is in use.
-  const Conditioned::Smoother& sensitivity() const;
-
  private:
-  Eigen::VectorXi outside(const Query& query, const Latent& latent) const;
+  void add_members(const Model* earlier);
+  /// `plug_in` are the heaviest member's moments at θ alone.
+  Latent latent(const Query& query, const Moments& plug_in) const;
+  Eigen::VectorXi outside(const Query& query, const Moments& plug_in) const;
   /// With NaN for the rows that are lost.
   Prediction predict_but(const std::vector<Index>& lost, Inputs x,
                          const PredictOptions& options) const;
-  Posteriors condition_alternatives(const Posteriors& earlier) const;
   /// The sd of the target on the modelled scale.
   double target_spread() const;
 
   Specification specification_;
   Prepared prepared_;
   Kernel kernel_;
-  Lazy<std::shared_ptr<const Conditioned>> conditioned_;
-  Lazy<Posteriors> alternatives_;
-  Lazy<Conditioned::Smoother> sensitivity_;
+  std::vector<std::shared_ptr<const Member>> members_;
   Lazy<Footprint> footprint_;
   Lazy<double> target_spread_;
   Lazy<Report> report_;

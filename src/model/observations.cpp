@@ -81,28 +81,15 @@ Observations only_target(Inputs x, Vector y, const Vector& y_error) {
 }
 
 Vector modelled_values(const Observations& rows, Transform transform) {
-  if (transform != Transform::log) return rows.y;
-  Vector logs(rows.size());
+  if (transform == Transform::none) return rows.y;
+  Vector values =
+      rows.y.unaryExpr([&scale = scale_of(transform)](double y) { return scale.forward(y); });
   for (Index i = 0; i < rows.size(); ++i) {
-    if (rows.y[i] <= 0) {
-      throw DataError(fmt::format("{}, column '{}' is {}, and this model is of its logarithm",
-                                  row_name(rows.x, i), rows.target, rows.y[i]));
-    }
-    logs[i] = std::log(rows.y[i]);
+    if (std::isfinite(values[i])) continue;
+    throw DataError(fmt::format("{}, column '{}' is {}, and this model is of its logarithm",
+                                row_name(rows.x, i), rows.target, rows.y[i]));
   }
-  return logs;
-}
-
-Dataset to_dataset(const Observations& rows, Matrix x, const MeanModel& mean, Transform transform) {
-  Dataset data{{std::move(x), mean.basis(rows.x.values)}, modelled_values(rows, transform), {}};
-  mean.subtract_known(rows.x.values, data.y);
-  data.error_variance.setZero(rows.size());
-  if (rows.y_error.size() > 0) {
-    data.error_variance = rows.y_error;
-    if (transform == Transform::log) data.error_variance.array() /= rows.y.array();
-    data.error_variance = data.error_variance.cwiseAbs2();
-  }
-  return data;
+  return values;
 }
 
 Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,

@@ -8,7 +8,7 @@
 #include "data/dataset.hpp"
 #include "data/inputs.hpp"
 #include "kernel/program.hpp"
-#include "kriga/options.hpp"
+#include "likelihood/scale.hpp"
 #include "model/mean_model.hpp"
 #include "model/repeats.hpp"
 
@@ -30,11 +30,8 @@ struct Observations {
 std::vector<Observations> split_targets(Inputs x, const Targets& y, const Vector& y_error);
 Observations only_target(Inputs x, Vector y, const Vector& y_error);
 
-/// y or its logarithm. Throws `DataError`, naming the row, for the logarithm of a value up to 0.
+/// y on that scale. Throws `DataError`, naming the row, for a value that the scale does not take.
 Vector modelled_values(const Observations& rows, Transform transform);
-
-/// The solver's view of all the rows, whose expanded inputs are `x`.
-Dataset to_dataset(const Observations& rows, Matrix x, const MeanModel& mean, Transform transform);
 
 enum class Repeats {
   all_count,

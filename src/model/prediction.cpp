@@ -2,94 +2,180 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "kriga/error.hpp"
+#include "likelihood/scale.hpp"
 #include "numeric/blas.hpp"
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
+#include "numeric/threads.hpp"
 
 namespace kriga {
 namespace {
 
-/// How many sds a value lies above the location. Noise-free predictions have none to divide by.
-double z_score(const Prediction& p, Index i, double value) {
-  if (p.logarithmic && value <= 0) return -std::numeric_limits<double>::infinity();
-  const double gap = (p.logarithmic ? std::log(value) : value) - p.location[i];
-  return gap == 0 ? 0 : gap / p.scale[i];
-}
+/// A new observation at one point.
+class Mixture {
+ public:
+  Mixture(const Prediction& p, Index point) : p_(p), i_(point), scale_(scale_of(p.transform)) {}
 
-/// In closed form: Gneiting and Raftery (2007) for the normal, Baran and Lerch (2015) for its
-/// exponential.
-double ranked_probability_score(const Prediction& p, Index i, double value) {
-  const double z = z_score(p, i, value);
-  const double scale = p.scale[i];
-  if (scale == 0) return std::abs(value - p.median[i]);
-  if (p.logarithmic) {
-    return value * (2 * normal_cdf(z) - 1) -
-           2 * p.mean[i] * (normal_cdf(z - scale) - normal_cdf(-scale / std::numbers::sqrt2));
+  /// The value, on the modelled scale, that has the probability Φ(score) below it. Newton's method
+  /// on the nearer tail, from the normal with the same moments, and between the parts' own values.
+  double quantile(double score) const {
+    const auto own = p_.locations.row(i_) + score * p_.scales.row(i_);
+    double low = own.minCoeff();
+    double high = own.maxCoeff();
+    if (!(low < high)) return low;
+    const double side = score > 0 ? -1 : 1;
+    const double wanted = normal_cdf(side * score);
+    double z = std::clamp(p_.location[i_] + score * p_.scale[i_], low, high);
+    for (int step = 0; step < 200; ++step) {
+      const double excess = side * (tail(z, side) - wanted);
+      (excess > 0 ? high : low) = z;
+      const double next = z - excess / density(z);
+      const bool inside = next >= low && next <= high;
+      if (inside && std::abs(excess) < 1e-5 * wanted) return next;  // The error is squared.
+      const double last = std::exchange(z, inside && step < 20 ? next : low / 2 + high / 2);
+      if (z == last) break;
+    }
+    return z;
   }
-  return scale * (z * (2 * normal_cdf(z) - 1) + 2 * normal_density(z) - std::numbers::inv_sqrtpi);
+
+  double above(double y) const { return tail(scale_.forward(y), -1); }
+
+  double negative_log_density(double y) const {
+    const double z = scale_.forward(y);
+    if (std::isinf(z)) return std::numeric_limits<double>::infinity();
+    Eigen::ArrayXd logs(size());
+    for (Index k = 0; k < size(); ++k) {
+      const double width = std::max(p_.scales(i_, k), std::numeric_limits<double>::min());
+      logs[k] = std::log(p_.weights[k]) - std::log(width) - std::pow(score_of(z, k), 2) / 2;
+    }
+    const double top = logs.maxCoeff();
+    if (std::isinf(top)) return -top;
+    return log_two_pi / 2 + std::log(scale_.stretch(y)) - top - std::log((logs - top).exp().sum());
+  }
+
+  /// E|Y − y| − E|Y − Y'|/2 (Gneiting and Raftery 2007).
+  double ranked_probability_score(double y) const {
+    const Normal observed{scale_.forward(y), 0};
+    double score = std::isinf(observed.mean) ? scale_.inverse(observed.mean) - y : 0;
+    for (Index k = 0; k < size(); ++k) {
+      double between = p_.weights[k] * scale_.mean_distance(part(k), part(k)) / 2;
+      for (Index j = 0; j < k; ++j)
+        between += p_.weights[j] * scale_.mean_distance(part(j), part(k));
+      score += p_.weights[k] * (scale_.mean_distance(part(k), observed) - between);
+    }
+    return score;
+  }
+
+ private:
+  Index size() const { return p_.weights.size(); }
+  Normal part(Index k) const { return {p_.locations(i_, k), std::pow(p_.scales(i_, k), 2)}; }
+  /// A noise-free part has no sd to divide by.
+  double score_of(double z, Index k) const {
+    return z == p_.locations(i_, k) ? 0 : (z - p_.locations(i_, k)) / p_.scales(i_, k);
+  }
+  /// The probability below z, or for a `side` of −1 above it.
+  double tail(double z, double side) const {
+    double sum = 0;
+    for (Index k = 0; k < size(); ++k) sum += p_.weights[k] * normal_cdf(side * score_of(z, k));
+    return sum;
+  }
+  double density(double z) const {
+    double sum = 0;
+    for (Index k = 0; k < size(); ++k) {
+      if (p_.scales(i_, k) > 0)
+        sum += p_.weights[k] * normal_density(score_of(z, k)) / p_.scales(i_, k);
+    }
+    return sum;
+  }
+
+  const Prediction& p_;
+  Index i_;
+  const Scale& scale_;
+};
+
+/// The mean and the sd in the units of y, where the parts have these variances.
+std::pair<Vector, Vector> moments_of(const Latent& latent, const Matrix& variances,
+                                     const Scale& scale) {
+  const Matrix means = latent.mean.binaryExpr(variances, [&](double m, double v) {
+    return scale.mean({m, v});
+  });
+  const Matrix own = latent.mean.binaryExpr(variances, [&](double m, double v) {
+    return std::pow(scale.sd({m, v}), 2);
+  });
+  return {mixed_mean(latent.weights, means),
+          mixed_variance(latent.weights, means, own).cwiseSqrt()};
 }
 
 }  // namespace
 
-double lognormal_mean(double location, double variance) {
-  return std::exp(location + variance / 2);
+// About the first part, so that parts that agree give their value exactly.
+Vector mixed_mean(const Vector& weights, const Matrix& means) {
+  Vector shift = Vector::Zero(means.rows());
+  for (Index k = 1; k < weights.size(); ++k) shift += weights[k] * (means.col(k) - means.col(0));
+  return means.col(0).array().isInf().select(means.col(0), means.col(0) + shift);
 }
 
-double lognormal_sd(double location, double variance) {
-  return std::exp(location + variance) * std::sqrt(-std::expm1(-variance));
+Vector mixed_variance(const Vector& weights, const Matrix& means, const Matrix& variances) {
+  const Vector mean = mixed_mean(weights, means);
+  Vector variance = Vector::Zero(means.rows());
+  for (Index k = 0; k < weights.size(); ++k) {
+    variance += weights[k] * (variances.col(k) + (means.col(k) - mean).cwiseAbs2());
+  }
+  return mean.array().isInf().select(mean.cwiseAbs(), variance);
 }
 
-Prediction to_prediction(const Latent& latent, bool logarithmic, double level) {
+Prediction to_prediction(Latent latent, Transform transform, double level) {
   if (!(level > 0 && level < 1)) {
     throw UsageError(
         fmt::format("the level must lie between 0 and 1, as 0.95 does, and is {}", level));
   }
-  const double z = -normal_quantile((1 - level) / 2);
+  const Scale& scale = scale_of(transform);
+  const Index count = latent.mean.rows();
   Prediction p;
-  p.logarithmic = logarithmic;
-  p.mean = p.median = p.location = latent.mean;
-  p.sd_y = p.scale = latent.observation_variance.cwiseSqrt();
-  p.sd_f = latent.function_variance.cwiseSqrt();
-  p.lower = p.location - z * p.scale;
-  p.upper = p.location + z * p.scale;
-  p.outside.setZero(p.mean.size());
-  for (Index i = 0; logarithmic && i < p.mean.size(); ++i) {
-    p.mean[i] = lognormal_mean(p.location[i], latent.observation_variance[i]);
-    p.sd_f[i] = lognormal_sd(p.location[i], latent.function_variance[i]);
-    p.sd_y[i] = lognormal_sd(p.location[i], latent.observation_variance[i]);
-    for (Vector* values : {&p.median, &p.lower, &p.upper}) (*values)[i] = std::exp((*values)[i]);
-  }
+  p.transform = transform;
+  p.logarithmic = transform == Transform::log;
+  p.sd_f = moments_of(latent, latent.function_variance, scale).second;
+  std::tie(p.mean, p.sd_y) = moments_of(latent, latent.observation_variance, scale);
+  p.location = mixed_mean(latent.weights, latent.mean);
+  p.scale = mixed_variance(latent.weights, latent.mean, latent.observation_variance).cwiseSqrt();
+  p.weights = std::move(latent.weights);
+  p.locations = std::move(latent.mean);
+  p.scales = std::move(latent.observation_variance);
+  p.scales = p.scales.cwiseSqrt();
+  p.outside.setZero(count);
+  p.lower = p.median = p.upper = Vector(count);
+  const double reach = -normal_quantile((1 - level) / 2);
+  parallel_blocks(count, 1024, [&](Index first, Index size) {
+    for (Index i = first; i < first + size; ++i) {
+      const Mixture law(p, i);
+      p.lower[i] = scale.inverse(law.quantile(-reach));
+      p.median[i] = scale.inverse(law.quantile(0));
+      p.upper[i] = scale.inverse(law.quantile(reach));
+    }
+  });
   return p;
 }
 
 Vector negative_log_densities(const Prediction& prediction, const Vector& observed) {
-  Vector result(observed.size());
-  for (Index i = 0; i < result.size(); ++i) {
-    const double z = z_score(prediction, i, observed[i]);
-    const double stretch = prediction.logarithmic ? observed[i] : 1;
-    const double width =
-        std::max(prediction.scale[i] * stretch, std::numeric_limits<double>::min());
-    result[i] = (z * z + log_two_pi) / 2 + std::log(width);
-  }
-  return result;
+  return Vector::NullaryExpr(observed.size(), [&](Index i) {
+    return Mixture(prediction, i).negative_log_density(observed[i]);
+  });
 }
 
 Vector ranked_probability_scores(const Prediction& prediction, const Vector& observed) {
   return Vector::NullaryExpr(observed.size(), [&](Index i) {
-    return ranked_probability_score(prediction, i, observed[i]);
+    return Mixture(prediction, i).ranked_probability_score(observed[i]);
   });
 }
 
 Vector Prediction::above(double value) const {
   if (std::isnan(value)) throw UsageError("the value to exceed is NaN");
-  Vector probabilities(mean.size());
-  for (Index i = 0; i < mean.size(); ++i) probabilities[i] = normal_cdf(-z_score(*this, i, value));
-  return probabilities;
+  return Vector::NullaryExpr(mean.size(), [&](Index i) { return Mixture(*this, i).above(value); });
 }
 
 Scores Prediction::score(const Vector& observed) const {
@@ -103,7 +189,7 @@ Scores Prediction::score(const Vector& observed) const {
     if (!std::isfinite(observed[i])) {
       throw DataError(fmt::format("row {} of the observed values is NaN or infinite", i));
     }
-    scores.crps += ranked_probability_score(*this, i, observed[i]);
+    scores.crps += Mixture(*this, i).ranked_probability_score(observed[i]);
     scores.coverage += observed[i] >= lower[i] && observed[i] <= upper[i] ? 1 : 0;
   }
   scores.crps /= count;

@@ -1,23 +1,24 @@
+// The predictive distribution: on the modelled scale, a mixture of one normal for each member.
 #pragma once
 
 #include "kriga/prediction.hpp"
 
 namespace kriga {
 
-/// On the modelled scale.
+/// On the modelled scale, one row a point and one column a member.
 struct Latent {
-  Vector mean;
-  Vector function_variance;
-  Vector observation_variance;
-  Vector plug_in_variance = {};  ///< Of the function, were the hyperparameters known.
+  Vector weights;
+  Matrix mean;
+  Matrix function_variance;
+  Matrix observation_variance;
 };
 
-/// Of exp(v), where v ~ N(location, variance).
-double lognormal_mean(double location, double variance);
-double lognormal_sd(double location, double variance);
+/// The mean of each row's mixture, and its variance where its parts have these.
+Vector mixed_mean(const Vector& weights, const Matrix& means);
+Vector mixed_variance(const Vector& weights, const Matrix& means, const Matrix& variances);
 
 /// In the units of y, with nothing marked outside.
-Prediction to_prediction(const Latent& latent, bool logarithmic, double level);
+Prediction to_prediction(Latent latent, Transform transform, double level);
 
 /// Of each observed value.
 Vector negative_log_densities(const Prediction& prediction, const Vector& observed);

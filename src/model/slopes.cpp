@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernel/slope.hpp"
+#include "kriga/error.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -13,7 +14,7 @@ Query direction_of(const Model& model, const Inputs& x, Index column) {
   // A polynomial basis has exact central differences, and a wide step rounds least.
   const Specification& specification = model.specification();
   const bool has_function =
-      specification.recipe.gp.mean.callable() || !specification.program->expansion.chains.empty();
+      specification.recipe.gp.mean.callable() || !specification.program()->expansion.chains.empty();
   const double size = spread(specification.rows.x.values.col(column));
   const double step = (size > 0 ? size : 1) * (has_function ? 1e-5 : 1);
   Matrix ahead = x.values;
@@ -28,10 +29,12 @@ Query direction_of(const Model& model, const Inputs& x, Index column) {
     return Matrix(of(ahead) - of(behind)).array().colwise() / width;
   };
   const MeanModel& mean = model.prepared().mean;
-  return {{},
-          {difference([&](const Matrix& at) { return specification.program->expansion.apply(at); }),
-           difference([&](const Matrix& at) { return mean.basis(at); })},
-          difference([&](const Matrix& at) { return mean.known(at); })};
+  return {
+      {},
+      {difference([&](const Matrix& at) { return specification.program()->expansion.apply(at); }),
+       difference([&](const Matrix& at) { return mean.basis(at); })},
+      difference([&](const Matrix& at) { return mean.known(at); }),
+      {}};
 }
 
 }  // namespace
@@ -46,16 +49,34 @@ Gradient gradient_of(const Model& model, const Inputs& x) {
     result.inputs.push_back(query.x.columns[j].name);
   }
   result.mean = result.sd = Matrix(x.rows(), std::ssize(columns));
-  Vector factor = Vector::Ones(x.rows());
-  if (model.logarithmic()) {
-    factor = (model.conditioned().predict(query.rows, false).mean + query.known_mean).array().exp();
+  // dy/dz at each member's median.
+  Matrix stretches = Matrix::Ones(x.rows(), std::ssize(model.members()));
+  if (model.specification().transform != Transform::none) {
+    stretches = model.means(query).unaryExpr(
+        [&scale = model.scale()](double z) { return scale.stretch(scale.inverse(z)); });
   }
-  for (Index k = 0; k < result.mean.cols(); ++k) {
-    const Query direction = direction_of(model, query.x, columns[k]);
-    require_differentiable(*model.specification().program, direction.rows.x);
-    const Moments slope = model.conditioned().slope(query.rows, direction.rows);
-    result.mean.col(k) = factor.cwiseProduct(slope.mean + direction.known_mean);
-    result.sd.col(k) = factor.cwiseProduct(slope.variance.cwiseSqrt());
+  for (Index j = 0; j < result.mean.cols(); ++j) {
+    const Query direction = direction_of(model, query.x, columns[j]);
+    const double size = spread(model.specification().rows.x.values.col(columns[j]));
+    Vector weights = model.weights();
+    Matrix means = Matrix::Zero(x.rows(), weights.size());
+    Matrix variances = means;
+    for (Index k = 0; k < weights.size(); ++k) {
+      const Member& member = *model.members()[k];
+      try {
+        require_differentiable(*member.at().program, direction.rows.x);
+      } catch (const UnsupportedError&) {  // A rough rival has no slope to add.
+        if (k == 0) throw;
+        weights[k] = 0;
+        continue;
+      }
+      const Moments slope = member.slope(query.rows, direction.rows, size > 0 ? 1e-5 * size : 1);
+      means.col(k) = stretches.col(k).cwiseProduct(slope.mean + direction.known_mean);
+      variances.col(k) = stretches.col(k).cwiseAbs2().cwiseProduct(slope.variance);
+    }
+    weights /= weights.sum();
+    result.mean.col(j) = mixed_mean(weights, means);
+    result.sd.col(j) = mixed_variance(weights, means, variances).cwiseSqrt();
   }
   return result;
 }

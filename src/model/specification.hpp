@@ -1,13 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "kriga/gp.hpp"
 #include "model/assumptions.hpp"
+#include "model/member.hpp"
 #include "model/observations.hpp"
-#include "solver/plan.hpp"
 
 namespace kriga {
 
@@ -16,21 +17,6 @@ struct Note {
   std::string text;
   std::string column = {};  ///< That it sets aside, if any.
   bool warns = false;       ///< The model is not the one that was asked for.
-};
-
-/// Another model, whose differences from the fitted one add to its variance with this weight.
-struct Alternative {
-  double weight = 0;
-  std::shared_ptr<const Program> program;
-  Vector theta;
-};
-
-struct Uncertainty {
-  std::vector<Alternative> alternatives;
-  Matrix root;  ///< R with R Rᵀ the covariance of log θ, where there are no alternatives; or empty.
-  /// Multiplies each variance: n/(n − p) for the p degrees of freedom that the hyperparameters took
-  /// from the data, as for the residuals of a linear fit.
-  double inflation = 1;
 };
 
 /// What the user asked for, without the error bars: enough to do it again on more rows.
@@ -46,14 +32,30 @@ struct Specification {
   Recipe recipe = {};
   std::vector<Assumption> assumptions = {};
   std::vector<Note> notes = {};
-  std::shared_ptr<const Program> program = {};
-  Vector theta = {};
+  std::vector<Hyperparameters> members = {};  ///< Heaviest first; the weights add up to 1.
   Transform transform = Transform::none;
   Repeats repeats = Repeats::all_count;
-  SolverPlan solver = {};
-  Uncertainty uncertainty = {};
-  /// What learning found: the optimiser's part and the parameters.
-  Report learned = {};
+  SolverPlan solver = {};  ///< Of the heaviest member, as are the rest.
+  Report learned = {};     ///< What learning found: the optimiser's part and the parameters.
+
+  const std::shared_ptr<const Program>& program() const { return members.front().program; }
+  const Vector& theta() const { return members.front().theta; }
 };
+
+/// The rows of a specification as a solver takes them.
+struct Prepared {
+  MeanModel mean;
+  std::shared_ptr<const Dataset> data;
+  Merging merging;  ///< Empty if every row counts.
+};
+
+/// `x` is the rows' expanded inputs. The mean is bound to these rows, unless one is given.
+Prepared prepare(const Specification& specification, Matrix x, const MeanModel* given = nullptr);
+
+/// Σ log dy/dz over the rows that count: what the likelihood of y owes to the modelled scale z.
+double log_jacobian(const Specification& specification, const Prepared& prepared);
+
+/// Whether some row would have no variance of its own.
+bool is_noise_free(const Program& program, std::optional<double> noise, const Vector& y_error);
 
 }  // namespace kriga

@@ -73,7 +73,7 @@ std::string checks_section(const Posterior& model) {
   const Prediction& p = loo.prediction;
   const Inputs& x = model.training_inputs();
   const Vector& observed = loo.observed;
-  const Vector modelled = p.logarithmic ? Vector(observed.array().log()) : observed;
+  const Vector modelled = observed.unaryExpr([&](double y) { return only.scale().forward(y); });
   const Vector z = (modelled - p.location).cwiseQuotient(p.scale);
 
   const bool along_input = x.values.cols() == 1 && x.columns.front().kind != ColumnKind::label;

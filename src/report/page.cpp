@@ -7,6 +7,7 @@
 
 #include "kernel/expression.hpp"
 #include "kriga/error.hpp"
+#include "model/model.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
 
@@ -45,7 +46,10 @@ std::string function_sections(const Posterior& model) {
   if (html.empty() || count > 2) html += effects_section(model);
   if (model.kernel().root()->kind != Expression::Kind::sum) return html;
   return html + where_possible("Components", [&] {
-           return is_series ? series_components_section(model) : component_sizes_section(model);
+           const auto& all = model.models().front();
+           const Posterior best =
+               all->members().size() == 1 ? model : Posterior({all->alone(0)}, model.provenance());
+           return is_series ? series_components_section(best) : component_sizes_section(best);
          });
 }
 

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "solver/choice.hpp"
+
 namespace kriga {
 namespace {
 
 /// Format 1 has only what came of the options, so these are the ones that would have led there.
-Json recipe_behind(const Json& target) {
-  const Report report = report_from_json(target.at("report"));
+Json recipe_behind(const Json& target, const Report& report) {
   const bool chose_log = std::ranges::any_of(report.notes, [](const std::string& note) {
     return note.starts_with("the logarithm is modelled");
   });
@@ -31,17 +32,59 @@ Json recipe_behind(const Json& target) {
           {"keep_inputs", false}};
 }
 
+/// The alternatives only widened the fitted model's variance, by weights that could add up to more
+/// than 1. It now keeps what they leave, and stays the heaviest.
+Json members_of(const Json& target, const Report& report) {
+  std::vector<Json> all{{{"kernel", target.at("kernel")}, {"noise", target.at("noise")}}};
+  double total = 0;
+  double heaviest = 0;
+  for (const Json& other : target.at("alternatives")) {
+    total += all.emplace_back(other).at("weight").get<double>();
+    heaviest = std::max(heaviest, other.at("weight").get<double>());
+  }
+  all.front()["weight"] = std::max(1 - total, heaviest);
+  total += all.front()["weight"].get<double>();
+  std::ranges::stable_sort(all, std::greater(),
+                           [](const Json& one) { return one.at("weight").get<double>(); });
+
+  const bool noise_learned = std::ranges::any_of(report.parameters, [](const Estimate& one) {
+    return one.learned && (one.name == "noise" || one.name.starts_with("white"));
+  });
+  Json members;
+  for (const Json& one : all) {
+    // Only some solvers made use of the root.
+    const bool has_root = members.empty() && plan_from(report.solver).abilities().sensitivity;
+    members.push_back(
+        {{"weight", one.at("weight").get<double>() / total},
+         {"kernel", one.at("kernel")},
+         {"likelihood", {{"name", "gaussian"}, {"noise", one.at("noise")}}},
+         {"inflation", target.at("inflation")},
+         {"inflates_noise", noise_learned},
+         {"covariance_root", has_root ? target.at("covariance_root") : Json{0U, 0U, 0U}}});
+  }
+  return members;
+}
+
 }  // namespace
 
 void migrate_from_version_1(Json& header) {
+  std::uint64_t start = 0;
   for (Json& target : header.at("targets")) {
-    target["recipe"] = recipe_behind(target);
-    target["optional_columns"] = target["assumptions"] = target["notes"] = Json::array();
-    for (const std::string& text : report_from_json(target.at("report")).notes) {
-      target["notes"].push_back({{"text", text}, {"column", ""}});
+    for (const char* name : {"x", "y", "y_error", "lines", "covariance_root"}) {
+      Json& shape = target.at(name);
+      shape.push_back(start);
+      start += shape.at(0).get<std::uint64_t>() * shape.at(1).get<std::uint64_t>();
     }
-    if (!target["report"].contains("relevance")) continue;
-    for (Json& input : target["report"]["relevance"]) input["idle"] = input.at("share") < 0.005;
+    Report report = report_from_json(target.at("report"));
+    for (Relevance& input : report.relevance) input.idle = input.share < 0.005;
+    target["report"] = Json::parse(report_to_json(report).dump());  // With unsigned counts.
+    target["recipe"] = recipe_behind(target, report);
+    target["members"] = members_of(target, report);
+    target["optional_columns"] = Json::array();
+    target["assumptions"] = Json::array();
+    target["notes"] = Json::array();
+    for (const std::string& text : report.notes)
+      target["notes"].push_back({{"text", text}, {"column", ""}});
   }
 }
 

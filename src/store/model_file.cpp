@@ -31,15 +31,20 @@ const std::vector<std::string>& repeats_names() {
   return names;
 }
 
-/// Appends a matrix to the numbers, by columns, and returns its shape.
+/// Appends a matrix to the numbers, by columns, and returns its shape and where it starts.
 Json store_matrix(const Matrix& matrix, std::vector<double>& numbers) {
+  const std::size_t start = numbers.size();
   numbers.insert(numbers.end(), matrix.data(), matrix.data() + matrix.size());
-  return {matrix.rows(), matrix.cols()};
+  return {matrix.rows(), matrix.cols(), start};
 }
 
-Json store_hyperparameters(const Program& program, const Vector& theta) {
-  return {{"kernel", print_formula(*program.with_values(theta))},
-          {"noise", likelihood_at(theta).noise()}};
+Json store_member(const Hyperparameters& at, std::vector<double>& numbers) {
+  return {{"weight", at.weight},
+          {"kernel", print_formula(*at.program->with_values(at.theta))},
+          {"likelihood", {{"name", "gaussian"}, {"noise", likelihood_at(at.theta).noise()}}},
+          {"inflation", at.inflation},
+          {"inflates_noise", at.inflates_noise},
+          {"covariance_root", store_matrix(at.root, numbers)}};
 }
 
 Json store_columns(const std::vector<Column>& columns, const std::vector<Index>& positions) {
@@ -105,11 +110,14 @@ Json store_model(const Model& model, std::vector<double>& numbers) {
         specification.recipe.gp.mean.callable() ? "mean" : "kernel"));
   }
   const Observations& rows = specification.rows;
-  Json json = store_hyperparameters(*specification.program, specification.theta);
+  Json json;
+  for (const Hyperparameters& at : specification.members)
+    json["members"].push_back(store_member(at, numbers));
   const Schema& schema = specification.schema;
   json["columns"] = store_columns(schema.columns, schema.positions);
   json["optional_columns"] = store_columns(schema.optional, schema.optional_positions);
-  json["assumptions"] = json["notes"] = Json::array();
+  json["assumptions"] = Json::array();
+  json["notes"] = Json::array();
   for (const Assumption& a : specification.assumptions) {
     json["assumptions"].push_back({{"column", a.column},
                                    {"value", a.value},
@@ -126,12 +134,6 @@ Json store_model(const Model& model, std::vector<double>& numbers) {
   json["given_width"] = specification.schema.given_width;
   json["recipe"] = store_recipe(specification.recipe);
   json["repeats"] = repeats_names().at(static_cast<std::size_t>(specification.repeats));
-  json["inflation"] = specification.uncertainty.inflation;
-  json["alternatives"] = Json::array();
-  for (const Alternative& other : specification.uncertainty.alternatives) {
-    json["alternatives"].push_back(store_hyperparameters(*other.program, other.theta));
-    json["alternatives"].back()["weight"] = other.weight;
-  }
   json["report"] = report_to_json(model.report(diagnose));
   using Lines = Eigen::Map<const Eigen::VectorX<Index>>;
   json["x"] = store_matrix(rows.x.values, numbers);
@@ -139,7 +141,6 @@ Json store_model(const Model& model, std::vector<double>& numbers) {
   json["y_error"] = store_matrix(rows.y_error, numbers);
   json["lines"] =
       store_matrix(Lines(rows.x.lines.data(), std::ssize(rows.x.lines)).cast<double>(), numbers);
-  json["covariance_root"] = store_matrix(specification.uncertainty.root, numbers);
   return json;
 }
 
@@ -172,20 +173,11 @@ class ModelReader {
     specification.rows = std::move(split_targets(checked(std::move(x)), y, y_error).front());
 
     const Inputs first = select_rows(specification.rows.x, {0});
-    Alternative fitted = hyperparameters(json, first);
-    specification.program = fitted.program;
-    specification.theta = std::move(fitted.theta);
-    for (const Json& entry : json.at("alternatives")) {
-      Alternative& other =
-          specification.uncertainty.alternatives.emplace_back(hyperparameters(entry, first));
-      other.weight = entry.at("weight");
-      require(other.weight >= 0 && other.weight <= 1, "a weight");
+    double total = 0;
+    for (const Json& entry : json.at("members")) {
+      total += specification.members.emplace_back(member(entry, first)).weight;
     }
-    const double inflation = specification.uncertainty.inflation = json.at("inflation");
-    require(inflation >= 1 && inflation <= 2, "the inflation");
-    const Matrix& root = specification.uncertainty.root = matrix(json.at("covariance_root"));
-    require(root.size() == 0 || root.rows() == specification.theta.size(),
-            "the covariance's shape");
+    require(std::abs(total - 1) < 1e-9, "the sum of the weights");
     return std::make_shared<const Model>(std::move(specification), std::move(report));
   }
 
@@ -243,20 +235,33 @@ class ModelReader {
     return all;
   }
 
-  static Alternative hyperparameters(const Json& json, const Inputs& x) {
-    const double noise = json.at("noise");
+  Hyperparameters member(const Json& json, const Inputs& x) {
+    choose("likelihood", text(json.at("likelihood"), "name"), {"gaussian"});
+    const double noise = json.at("likelihood").at("noise");
     check_noise(noise);
     const auto program =
         bind_kernel(*parse_formula(text(json, "kernel")), x, Binding::prior).program;
-    return {.program = program, .theta = theta_of(*program, noise)};
+    Hyperparameters at{program,
+                       theta_of(*program, noise),
+                       json.at("weight"),
+                       matrix(json.at("covariance_root")),
+                       json.at("inflation"),
+                       json.at("inflates_noise")};
+    require(at.weight >= 0, "a weight");
+    require(at.inflation >= 1 && at.inflation <= 2, "the inflation");
+    require(at.root.size() == 0 || at.root.rows() == at.theta.size(), "the covariance's shape");
+    return at;
   }
 
-  Matrix matrix(const Json& shape) {
-    const Index rows = count(shape.at(0));
-    const Index columns = count(shape.at(1));
-    const Index left = std::ssize(numbers_) - used_;
-    require(rows == 0 ? columns <= 1 : columns > 0 && columns <= left / rows, "a matrix's shape");
-    const Eigen::Map<const Matrix> values(numbers_.data() + used_, rows, columns);
+  Matrix matrix(const Json& place) {
+    const Index rows = count(place.at(0));
+    const Index columns = count(place.at(1));
+    const Index start = count(place.at(2));
+    // No more can be read than there is, so that a small file cannot fill the memory.
+    const Index left = std::ssize(numbers_) - std::max(start, used_);
+    require(left >= 0 && (rows == 0 ? columns <= 1 : columns > 0 && columns <= left / rows),
+            "a matrix's shape");
+    const Eigen::Map<const Matrix> values(numbers_.data() + start, rows, columns);
     used_ += values.size();
     require(values.allFinite(), "a number");
     return values;

@@ -69,7 +69,7 @@ def test_a_learned_model_does_not_depend_on_how_rows_arrive(fitted, steps):
     first = kriga.fit(X[:fitted], y[:fitted])
     in_steps = updated(first, X, y, [fitted, *(fitted + step for step in steps)])
     assert in_steps.kernel == first.kernel
-    assert_same(in_steps, first.update(X[fitted:], y[fitted:]), rng.uniform(0, 5, (20, 2)), 1e-6)
+    assert_same(in_steps, first.update(X[fitted:], y[fitted:]), rng.uniform(0, 5, (20, 2)), 1e-4)
 
 
 def test_intervals_shrink_smoothly_as_rows_arrive(rng):

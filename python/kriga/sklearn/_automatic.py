@@ -113,7 +113,7 @@ class AutomaticFit:
         return np.column_stack([p.mean for p in each]), np.column_stack([p.sd_y for p in each])
 
     def mean_and_covariance(self, X: Array) -> tuple[Array, Array]:
-        """Correlations at the learned hyperparameters, with sds that allow for their doubt."""
+        """Correlations with the heaviest member's noise, stretched to the sds of `predict`."""
         mean, sds = self.mean_and_sd(X)
         covariances = []
         for posterior, sd in zip(self.posteriors, sds.T, strict=True):

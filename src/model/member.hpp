@@ -1,0 +1,64 @@
+// One of the models that a posterior averages: a kernel at one θ, conditioned on the rows.
+#pragma once
+
+#include <memory>
+
+#include "inference/inference.hpp"
+#include "numeric/threads.hpp"
+
+namespace kriga {
+
+/// With few rows, doubt about θ is a set of these. With many, one suffices: the mean is nearly
+/// linear in log θ, so that its derivative J adds J R Rᵀ Jᵀ to the covariance.
+struct Hyperparameters {
+  std::shared_ptr<const Program> program;
+  Vector theta = {};
+  double weight = 1;
+  Matrix root = {};  ///< R, with R Rᵀ the covariance of log θ; or empty.
+  /// Multiplies the function's covariance: n/(n − p) for the p degrees of freedom that θ took from
+  /// the data, as for the residuals of a linear fit.
+  double inflation = 1;
+  bool inflates_noise = false;  ///< And the noise's variance, which was learned.
+
+  double noise_inflation() const { return inflates_noise ? inflation : 1; }
+};
+
+/// Heaviest first, with weights that add up to 1.
+std::vector<Hyperparameters> by_weight(std::vector<Hyperparameters> members);
+
+/// Immutable, and conditioned on first use. All that it returns has the doubt about θ in it.
+class Member {
+ public:
+  /// It goes on from what `earlier`, this member on the first of these rows, has computed.
+  Member(Hyperparameters at, std::shared_ptr<const Dataset> data, SolverPlan plan,
+         const Member* earlier = nullptr);
+
+  const Hyperparameters& at() const { return at_; }
+  Problem problem() const { return {at_.program, data_}; }
+  const SolverPlan& plan() const { return plan_; }
+  /// At θ alone.
+  const Conditioned& conditioned() const;
+
+  /// Of h(x)ᵀβ + f(x). `plug_in` are the same moments by `conditioned`.
+  Moments widened(const Rows& rows, Moments plug_in) const;
+  Matrix covariance(const Rows& rows) const;
+  /// Of its derivative as the rows move along `direction`, in which `step` is a short way.
+  Moments slope(const Rows& rows, const Rows& direction, double step) const;
+  /// Draws at θ alone, one a column, spread as widely as `covariance` says.
+  void widen(const Rows& rows, Matrix& draws, std::uint64_t seed) const;
+  /// What a new observation adds to the function's variance, without any error bar.
+  Vector noise_variance(const Rows& rows) const;
+
+ private:
+  /// J R: how the mean moves with each independent part of the doubt.
+  Matrix moves(const Rows& rows) const;
+  Conditioned::Smoother make_moves() const;
+
+  Hyperparameters at_;
+  std::shared_ptr<const Dataset> data_;
+  SolverPlan plan_;
+  Lazy<std::shared_ptr<const Conditioned>> conditioned_;
+  Lazy<Conditioned::Smoother> moves_;
+};
+
+}  // namespace kriga
