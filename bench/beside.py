@@ -1,0 +1,143 @@
+"""Times this build beside another of kriga, in turns: beside.py OTHER_BUILD [JOB ...].
+
+OTHER_BUILD is a folder such as build/release of an earlier commit. Each job runs in a process of
+its own, and gives its best time and a figure by which to compare the results.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import kriga
+from harness import Array, Table, data_file, duration, simulated
+
+Job = Callable[[], float]
+MATERN = kriga.GP(f"matern52(length={np.linspace(2, 5, 8).tolist()})", noise=0.15)
+
+
+def automatic(x: Array, y: Array, new: Array, truth: Array) -> Job:
+    return lambda: kriga.fit(x, y).predict(new).score(truth).rmse
+
+
+def table(name: str, most: int) -> Job:
+    frame = pd.read_csv(data_file(name))
+    split = frame.pop("split")
+    train, test = frame[split == "train"].to_numpy()[:most], frame[split == "test"].to_numpy()
+    return automatic(train[:, :-1], train[:, -1], test[:, :-1], test[:, -1])
+
+
+def field(rows: int, points: int, inputs: int) -> Job:
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 10, (rows + points, inputs))
+    f = np.sin(x[:, 0]) * np.cos(x[:, -1] / 2)
+    return automatic(x[:rows], f[:rows] + random.normal(0, 0.1, rows), x[rows:], f[rows:])
+
+
+def summary(rows: int) -> Job:
+    x, y = simulated(rows)
+    return lambda: kriga.fit(x, y).report.validation.scores.rmse
+
+
+def likelihood(rows: int) -> Job:
+    x, y = simulated(rows)
+    return lambda: MATERN.log_marginal_likelihood(x, y, gradient=True)[0]
+
+
+def prediction(rows: int, points: int, learned: bool) -> Job:
+    post = (kriga.fit if learned else MATERN.condition)(*simulated(rows))
+    new, _ = simulated(points, seed=1)
+    return lambda: post.predict(new).sd_y.mean()
+
+
+def one_more_row(rows: int) -> Job:
+    x, y = simulated(rows + 1)
+    post = MATERN.condition(x[:-1], y[:-1])
+    return lambda: post.update(x[-1:], y[-1:]).alpha[-1]
+
+
+def series(rows: int, fit: bool) -> Job:
+    random = np.random.default_rng(0)
+    t = random.exponential(1, rows).cumsum()
+    y = np.sin(t / 20) + random.normal(0, 0.3, rows)
+    if fit:
+        return lambda: kriga.GP("matern32").fit(t, y).predict(t).sd_y.mean()
+    return lambda: kriga.GP("matern32(length=30)", noise=0.3).log_marginal_likelihood(t, y)
+
+
+def features(rows: int) -> Job:
+    random = np.random.default_rng(0)
+    x = random.standard_normal((rows, 100))
+    y = x @ random.standard_normal(100) + random.standard_normal(rows)
+    gp = kriga.GP("linear(length=fixed(1))")
+    return lambda: gp.fit(x, y, objective="ml").predict(x[:1000]).sd_y.mean()
+
+
+JOBS: dict[str, Callable[[], Job]] = {
+    "likelihood, 100 rows": partial(likelihood, 100),
+    "likelihood, 2,000 rows": partial(likelihood, 2000),
+    "likelihood, a million times": partial(series, 1_000_000, False),
+    "predict 1 point from 200 given rows": partial(prediction, 200, 1, False),
+    "predict 1 point from 200 fitted rows": partial(prediction, 200, 1, True),
+    "predict 10,000 points from 30 fitted rows": partial(prediction, 30, 10_000, True),
+    "predict 10,000 points from 200 fitted rows": partial(prediction, 200, 10_000, True),
+    "predict 10,000 points from 2,000 given rows": partial(prediction, 2000, 10_000, False),
+    "add a row to 4,000": partial(one_more_row, 4000),
+    "fit a million times": partial(series, 1_000_000, True),
+    "fit 300,000 rows of 100 features": partial(features, 300_000),
+    "fit and summarise 1,000 rows": partial(summary, 1000),
+    "fit a series of 100": partial(field, 100, 100, 1),
+    "fit a map of 150": partial(field, 150, 3000, 2),
+    "fit a map of 4,000": partial(field, 4000, 1000, 2),
+    "fit a map of 100,000": partial(field, 100_000, 10_000, 2),
+    **{
+        f"fit {name}": partial(table, f"uci_{name}.csv", 2000)
+        for name in ("yacht", "energy", "concrete", "wine_red", "kin8nm", "power_plant")
+    },
+    "fit kin40k": partial(table, "uci_kin40k.csv.gz", 36_000),
+}
+
+
+def run_here(name: str) -> None:
+    warnings.simplefilter("ignore")
+    job, times = JOBS[name](), [0.0]
+    while sum(times) < 0.5:
+        start = time.perf_counter()
+        figure = job()
+        times.append(time.perf_counter() - start)
+    print(json.dumps([min(times[1:]), figure]))
+
+
+def main(other: str, *chosen: str) -> None:
+    builds = [Path(other) / "python", Path(kriga.__file__).parents[1]]
+    result = Table(
+        "Beside another build.", ["job", "the other", "this", "ratio", "its result", "this one's"]
+    )
+    for name in JOBS:
+        if chosen and not any(part in name for part in chosen):
+            continue
+        runs = [
+            json.loads(
+                subprocess.check_output(
+                    [sys.executable, __file__, "--here", name],
+                    env=os.environ | {"PYTHONPATH": str(build)},
+                )
+            )
+            for build in builds * 2
+        ]
+        (before, theirs), (now, ours) = min(runs[::2]), min(runs[1::2])
+        times = duration(before), duration(now), f"{now / before:.2f}"
+        result.add(name, *times, f"{theirs:.4g}", f"{ours:.4g}")
+    print(result)
+
+
+if __name__ == "__main__":
+    run_here(sys.argv[2]) if sys.argv[1] == "--here" else main(*sys.argv[1:])
