@@ -45,9 +45,10 @@ bench: library $(VENV)/bench.group  ## Time kriga beside its peers; ONLY=name,na
 	cmake --build --preset release --target kriga_python
 	@$(WITH_PACKAGE) python bench/run.py $(if $(ONLY),--only $(ONLY)) $(if $(QUICK),--quick)
 
-lint: configure $(VENV)/lint.group  ## Check formats, types and clang-tidy's rules
+lint: configure $(VENV)/lint.group  ## Check layers, formats, types and clang-tidy's rules
 	@scripts/apt-install clang-tidy
 	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+	python scripts/layers.py
 	ruff format --check
 	ruff check
 	cmake --build --preset release --target kriga_python

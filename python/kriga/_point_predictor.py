@@ -10,8 +10,9 @@ from ._posterior import Posterior
 class PointPredictor:
     """Predicts one point at a time with the least delay, as a control loop needs.
 
-    A point is (d,): one number for each of `posterior.columns`. The sds take the learned
-    hyperparameters as known. Making one factorises the covariance, in O(n³).
+    A point is (d,): one number for each of `posterior.columns`. It averages the members, but
+    from many rows its sds leave out most of the small doubt about the hyperparameters. Making one
+    factorises each member's covariance, in O(n³).
     """
 
     def __init__(self, posterior: Posterior) -> None:

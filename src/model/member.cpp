@@ -103,8 +103,7 @@ void Member::widen(const Rows& rows, Matrix& draws, std::uint64_t seed) const {
 }
 
 Vector Member::noise_variance(const Rows& rows) const {
-  return at_.noise_inflation() *
-         noise_variance_at(at_.program, at_.theta, rows.x);
+  return at_.noise_inflation() * noise_variance_at(at_.program, at_.theta, rows.x);
 }
 
 }  // namespace kriga

@@ -92,4 +92,5 @@ def test_a_point_predictor_averages_the_members(rng, transform):
     post, new = fitted(rng, 15, transform)
     predictor, p = kriga.PointPredictor(post), post.predict(new[:1])
     own = predictor.predict(new[0])
-    assert_allclose([predictor.mean(new[0]), *own], np.r_[p.mean, p.mean, p.sd_f, p.sd_y], 1e-6)
+    ours = [predictor.mean(new[0]), own.mean, own.sd_f, own.sd_y]
+    assert_allclose(ours, np.r_[p.mean, p.mean, p.sd_f, p.sd_y], 1e-6)
