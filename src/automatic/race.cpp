@@ -7,6 +7,18 @@
 #include "automatic/policy.hpp"
 
 namespace kriga {
+namespace {
+
+/// Under heavy noise far rows matter, and a likelihood of neighbours alone can rank kernels
+/// wrongly.
+double score_with_knots(const Trial& trial, const std::shared_ptr<const Dataset>& rows) {
+  SolverPlan plan = choose_solver({trial.program(), rows}, {.approximate = true});
+  plan.effort = {.neighbors = 50, .likelihood_neighbors = 30, .knots = 200};
+  plan.most.reset();
+  return condition({trial.program(), rows}, trial.theta(), plan)->log_likelihood() - trial.penalty;
+}
+
+}  // namespace
 
 bool is_field(const std::vector<Column>& columns) {
   const auto count = [&](ColumnKind kind) {
@@ -63,6 +75,11 @@ void race(Heat& heat) {
     if (rows == last && trials.size() == 1) break;
     if (rows <= policy::second_chance_rows) add_second_chances(trials);
     learner.climb(trials, learner.subset(rows), "comparing");
+    if (rows < last || !field || !approximate || trials.size() < 2) continue;
+    const auto score = [&](const Trial& one) {
+      return score_with_knots(one, learner.subset(rows));
+    };
+    trials = {std::ranges::max(trials, {}, score)};
   }
   if (auto note = learner.finish(trials)) heat.specification.notes.push_back({*note});
 }
