@@ -40,6 +40,7 @@ void thin_out(std::vector<Trial>& trials, Index next_rows, bool dense_field) {
   const Trial best = trials.front();
   std::map<const ParameterSpace*, int> seen;
   std::erase_if(trials, [&](const Trial& trial) {
+    if (trial.program()->leaves.size() > best.program()->leaves.size()) return true;
     const int place = seen[trial.space.get()]++;
     const double margin = dense_field && smoothness(trial) > smoothness(best)
                               ? policy::smoother_field_margin

@@ -51,6 +51,11 @@ TEST(Race, WhatTrailsDropsOutAndLesserOptimaSooner) {
   EXPECT_THAT(survivors(trials, 8100), ElementsAre(0, -1));
 }
 
+TEST(Race, AKernelWithMoreTermsMustLead) {
+  EXPECT_THAT(survivors({climbed("rbf", 0), climbed("rbf + linear", -1)}, 900), ElementsAre(0));
+  EXPECT_THAT(survivors({climbed("rbf + linear", 0), climbed("rbf", -1)}, 900), ElementsAre(0, -1));
+}
+
 TEST(Race, OnADenseFieldASmootherKernelMustKeepUpOnSparseRows) {
   const std::vector trials{climbed("matern32", 0), climbed("matern52", -5), climbed("rbf", -20),
                            climbed("matern12", -21)};
