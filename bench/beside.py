@@ -102,6 +102,7 @@ JOBS: dict[str, Callable[[], Job]] = {
         f"fit {name}": partial(table, f"uci_{name}.csv", 2000)
         for name in ("yacht", "energy", "concrete", "wine_red", "kin8nm", "power_plant")
     },
+    "fit the satellite data": partial(table, "heaton_satellite_temps.csv.gz", 200_000),
     "fit kin40k": partial(table, "uci_kin40k.csv.gz", 36_000),
 }
 
