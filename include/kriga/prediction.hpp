@@ -64,7 +64,7 @@ struct Component {
 };
 
 /// ∂f/∂x in the units of y over those of x: one row a point, one column an input that is no label.
-/// Under a log transform it is the slope of the median.
+/// Under a log transform it is the slope of exp(`location`), which is about the median.
 struct Gradient {
   std::vector<std::string> inputs;
   Matrix mean;

@@ -26,18 +26,6 @@ void require_suitable(const Model& model) {
   }
 }
 
-/// The mean and the variance of a mixture, a part at a time (West 1979).
-struct Pooled : Normal {
-  double weight = 0;
-
-  void add(double share, double own_mean, double own_sd) {
-    const double gap = own_mean - mean;
-    weight += share;
-    mean += gap * share / weight;
-    variance += share * (own_sd * own_sd + gap * (own_mean - mean));
-  }
-};
-
 }  // namespace
 
 struct PointPredictor::State {
@@ -96,20 +84,22 @@ double PointPredictor::mean(std::span<const double> x) {
 
 PointPrediction PointPredictor::predict(std::span<const double> x) {
   State& state = *state_;
-  const Scale& scale = state.model->scale();
-  Pooled function;
-  Pooled observation;
+  // The mixture's moments on the modelled scale, a member at a time (West 1979).
+  Normal f;
+  double noise = state.error_variance;
+  double weight = 0;
   for (std::size_t k = 0; k < state.krigings.size(); ++k) {
     const Hyperparameters& at = state.model->members()[k]->at();
-    const double location = state.location(k, x);
+    const double gap = state.location(k, x) - f.mean;
     const auto [plug_in, white] = state.krigings[k].variances();
-    const Normal f{location, at.inflation * plug_in};
-    const Normal y{location, f.variance + state.error_variance +
-                                 at.noise_inflation() * (white + state.noise_variances[k])};
-    function.add(at.weight, scale.mean(f), scale.sd(f));
-    observation.add(at.weight, scale.mean(y), scale.sd(y));
+    weight += at.weight;
+    f.mean += gap * at.weight / weight;
+    f.variance += at.weight * (at.inflation * plug_in + gap * gap * (1 - at.weight / weight));
+    noise += at.weight * at.noise_inflation() * (white + state.noise_variances[k]);
   }
-  return {observation.mean, std::sqrt(function.variance), std::sqrt(observation.variance)};
+  const Scale& scale = state.model->scale();
+  const Normal y{f.mean, f.variance + noise};
+  return {scale.mean(y), scale.sd(f), scale.sd(y)};
 }
 
 }  // namespace kriga

@@ -12,12 +12,6 @@ Dataset Dataset::subset(const std::vector<Index>& rows) const {
           take_rows(error_variance, rows)};
 }
 
-Dataset Dataset::followed_by(const Dataset& more) const {
-  return {{stack_rows(x, more.x), stack_rows(basis, more.basis)},
-          stack_rows(y, more.y),
-          stack_rows(error_variance, more.error_variance)};
-}
-
 Folds single_folds(Index rows) {
   Folds folds(rows);
   for (Index i = 0; i < rows; ++i) folds[i] = {i};

@@ -19,7 +19,6 @@ struct Dataset : Rows {
   Vector error_variance;  ///< y_error², zero where there is none.
 
   Dataset subset(const std::vector<Index>& rows) const;
-  Dataset followed_by(const Dataset& more) const;
 };
 
 /// Disjoint sets of rows that are held out together, each ascending.

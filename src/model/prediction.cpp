@@ -98,26 +98,13 @@ class Mixture {
   const Scale& scale_;
 };
 
-/// The mean and the sd in the units of y, where the parts have these variances.
-std::pair<Vector, Vector> moments_of(const Latent& latent, const Matrix& variances,
-                                     const Scale& scale) {
-  const Matrix means = latent.mean.binaryExpr(variances, [&](double m, double v) {
-    return scale.mean({m, v});
-  });
-  const Matrix own = latent.mean.binaryExpr(variances, [&](double m, double v) {
-    return std::pow(scale.sd({m, v}), 2);
-  });
-  return {mixed_mean(latent.weights, means),
-          mixed_variance(latent.weights, means, own).cwiseSqrt()};
-}
-
 }  // namespace
 
 // About the first part, so that parts that agree give their value exactly.
 Vector mixed_mean(const Vector& weights, const Matrix& means) {
   Vector shift = Vector::Zero(means.rows());
   for (Index k = 1; k < weights.size(); ++k) shift += weights[k] * (means.col(k) - means.col(0));
-  return means.col(0).array().isInf().select(means.col(0), means.col(0) + shift);
+  return means.col(0) + shift;
 }
 
 Vector mixed_variance(const Vector& weights, const Matrix& means, const Matrix& variances) {
@@ -126,7 +113,7 @@ Vector mixed_variance(const Vector& weights, const Matrix& means, const Matrix& 
   for (Index k = 0; k < weights.size(); ++k) {
     variance += weights[k] * (variances.col(k) + (means.col(k) - mean).cwiseAbs2());
   }
-  return mean.array().isInf().select(mean.cwiseAbs(), variance);
+  return variance;
 }
 
 Prediction to_prediction(Latent latent, Transform transform, double level) {
@@ -139,19 +126,24 @@ Prediction to_prediction(Latent latent, Transform transform, double level) {
   Prediction p;
   p.transform = transform;
   p.logarithmic = transform == Transform::log;
-  p.sd_f = moments_of(latent, latent.function_variance, scale).second;
-  std::tie(p.mean, p.sd_y) = moments_of(latent, latent.observation_variance, scale);
   p.location = mixed_mean(latent.weights, latent.mean);
-  p.scale = mixed_variance(latent.weights, latent.mean, latent.observation_variance).cwiseSqrt();
+  const Vector of_f = mixed_variance(latent.weights, latent.mean, latent.function_variance);
+  const Vector of_y = mixed_variance(latent.weights, latent.mean, latent.observation_variance);
+  p.scale = of_y.cwiseSqrt();
   p.weights = std::move(latent.weights);
   p.locations = std::move(latent.mean);
   p.scales = std::move(latent.observation_variance);
   p.scales = p.scales.cwiseSqrt();
   p.outside.setZero(count);
-  p.lower = p.median = p.upper = Vector(count);
+  p.mean = p.sd_f = p.sd_y = p.lower = p.median = p.upper = Vector(count);
   const double reach = -normal_quantile((1 - level) / 2);
   parallel_blocks(count, 1024, [&](Index first, Index size) {
     for (Index i = first; i < first + size; ++i) {
+      // Moments go back through the one normal that matches the mixture. Each part's own would be
+      // ruled by the far tail of the widest, of which the data say nothing.
+      p.mean[i] = scale.mean({p.location[i], of_y[i]});
+      p.sd_y[i] = scale.sd({p.location[i], of_y[i]});
+      p.sd_f[i] = scale.sd({p.location[i], of_f[i]});
       const Mixture law(p, i);
       p.lower[i] = scale.inverse(law.quantile(-reach));
       p.median[i] = scale.inverse(law.quantile(0));
@@ -159,12 +151,6 @@ Prediction to_prediction(Latent latent, Transform transform, double level) {
     }
   });
   return p;
-}
-
-Vector negative_log_densities(const Prediction& prediction, const Vector& observed) {
-  return Vector::NullaryExpr(observed.size(), [&](Index i) {
-    return Mixture(prediction, i).negative_log_density(observed[i]);
-  });
 }
 
 Vector ranked_probability_scores(const Prediction& prediction, const Vector& observed) {
@@ -190,13 +176,13 @@ Scores Prediction::score(const Vector& observed) const {
       throw DataError(fmt::format("row {} of the observed values is NaN or infinite", i));
     }
     scores.crps += Mixture(*this, i).ranked_probability_score(observed[i]);
+    scores.nll += Mixture(*this, i).negative_log_density(observed[i]) / count;
     scores.coverage += observed[i] >= lower[i] && observed[i] <= upper[i] ? 1 : 0;
   }
   scores.crps /= count;
   scores.coverage /= count;
   scores.rmse = std::sqrt((observed - mean).squaredNorm() / count);
   scores.mae = (observed - mean).cwiseAbs().mean();
-  scores.nll = negative_log_densities(*this, observed).mean();
   return scores;
 }
 

@@ -21,7 +21,6 @@ Vector mixed_variance(const Vector& weights, const Matrix& means, const Matrix& 
 Prediction to_prediction(Latent latent, Transform transform, double level);
 
 /// Of each observed value.
-Vector negative_log_densities(const Prediction& prediction, const Vector& observed);
 Vector ranked_probability_scores(const Prediction& prediction, const Vector& observed);
 
 }  // namespace kriga

@@ -49,11 +49,10 @@ Gradient gradient_of(const Model& model, const Inputs& x) {
     result.inputs.push_back(query.x.columns[j].name);
   }
   result.mean = result.sd = Matrix(x.rows(), std::ssize(columns));
-  // dy/dz at each member's median.
-  Matrix stretches = Matrix::Ones(x.rows(), std::ssize(model.members()));
+  Vector stretches = Vector::Ones(x.rows());  // dy/dz at the location.
   if (model.specification().transform != Transform::none) {
-    stretches = model.means(query).unaryExpr(
-        [&scale = model.scale()](double z) { return scale.stretch(scale.inverse(z)); });
+    stretches = mixed_mean(model.weights(), model.means(query));
+    for (double& z : stretches) z = model.scale().stretch(model.scale().inverse(z));
   }
   for (Index j = 0; j < result.mean.cols(); ++j) {
     const Query direction = direction_of(model, query.x, columns[j]);
@@ -71,8 +70,8 @@ Gradient gradient_of(const Model& model, const Inputs& x) {
         continue;
       }
       const Moments slope = member.slope(query.rows, direction.rows, size > 0 ? 1e-5 * size : 1);
-      means.col(k) = stretches.col(k).cwiseProduct(slope.mean + direction.known_mean);
-      variances.col(k) = stretches.col(k).cwiseAbs2().cwiseProduct(slope.variance);
+      means.col(k) = stretches.cwiseProduct(slope.mean + direction.known_mean);
+      variances.col(k) = stretches.cwiseAbs2().cwiseProduct(slope.variance);
     }
     weights /= weights.sum();
     result.mean.col(j) = mixed_mean(weights, means);

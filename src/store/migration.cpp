@@ -1,7 +1,9 @@
 #include "store/migration.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "kernel/expression.hpp"
 #include "solver/choice.hpp"
 
 namespace kriga {
@@ -32,8 +34,34 @@ Json recipe_behind(const Json& target, const Report& report) {
           {"keep_inputs", false}};
 }
 
+/// Moves a model so many times as far from the fitted one, in the logarithm of each parameter.
+void move_outward(Json& model, const Json& fitted, double factor) {
+  const auto moved = [&](double from, double to) {
+    return from > 0 && to > 0 && from != to ? from * std::pow(to / from, factor) : to;
+  };
+  std::vector<Term> centers;
+  for_each_term(*parse_formula(fitted.at("kernel").get<std::string>()),
+                [&](const Term& term) { centers.push_back(term); });
+  std::size_t next = 0;
+  const auto move = [&](Term term) {
+    const Term& center = centers.at(next++ % centers.size());
+    for (auto& [keyword, setting] : term.settings) {
+      const Setting* from = center.find(keyword);
+      if (from == nullptr || from->numbers.size() != setting.numbers.size()) continue;
+      for (std::size_t k = 0; k < from->numbers.size() && keyword != "correlation"; ++k) {
+        setting.numbers[k].value = moved(from->numbers[k].value, setting.numbers[k].value);
+      }
+    }
+    return term;
+  };
+  model["kernel"] =
+      print_formula(*rewrite_terms(*parse_formula(model.at("kernel").get<std::string>()), move));
+  model["noise"] = moved(fitted.at("noise"), model.at("noise"));
+}
+
 /// The alternatives only widened the fitted model's variance, by weights that could add up to more
-/// than 1. It now keeps what they leave, and stays the heaviest.
+/// than 1. It now keeps what they leave, and stays the heaviest. The first of them, two for each
+/// learned parameter, go as much farther out as makes up for the weight that they lose.
 Json members_of(const Json& target, const Report& report) {
   std::vector<Json> all{{{"kernel", target.at("kernel")}, {"noise", target.at("noise")}}};
   double total = 0;
@@ -44,6 +72,9 @@ Json members_of(const Json& target, const Report& report) {
   }
   all.front()["weight"] = std::max(1 - total, heaviest);
   total += all.front()["weight"].get<double>();
+  const auto probes = 2 * std::ranges::count(report.parameters, true, &Estimate::learned);
+  for (Index k = 1; k <= probes && k < std::ssize(all); ++k)
+    move_outward(all[k], target, std::sqrt(total));
   std::ranges::stable_sort(all, std::greater(),
                            [](const Json& one) { return one.at("weight").get<double>(); });
 

@@ -43,7 +43,11 @@ def test_predictions_and_scores_are_those_of_the_mixture(rng, transform):
 
     p = pickle.loads(pickle.dumps(post.predict(new[:1], level=0.99)))
     assert_allclose(mixed("cdf", np.r_[p.lower, p.median, p.upper]), [0.005, 0.5, 0.995], 1e-7)
-    assert_allclose([p.mean**2 + p.sd_y**2, p.mean], [[mixed("moment", 2)], [mixed("mean")]])
+    if transform == "none":
+        assert_allclose([p.mean**2 + p.sd_y**2, p.mean], [[mixed("moment", 2)], [mixed("mean")]])
+    else:
+        matched = stats.lognorm(p.scale, scale=np.exp(p.location))
+        assert_allclose([p.mean, p.sd_y], [matched.mean(), matched.std()])
     y = p.median[0] + p.sd_y[0]
     crps = integrate.quad(
         lambda v: (mixed("cdf", v) - (v >= y)) ** 2, -20, 40, points=[y, *p.lower, *p.upper]
@@ -94,3 +98,10 @@ def test_a_point_predictor_averages_the_members(rng, transform):
     own = predictor.predict(new[0])
     ours = [predictor.mean(new[0]), own.mean, own.sd_f, own.sd_y]
     assert_allclose(ours, np.r_[p.mean, p.mean, p.sd_f, p.sd_y], 1e-6)
+
+
+def test_one_wide_member_does_not_rule_the_mean_of_a_logarithm(data_file):
+    values = np.loadtxt(data_file("pool_p3ht.csv"), delimiter=",", skiprows=1, usecols=range(6))
+    train = values[np.random.default_rng(9).permutation(len(values))[:40]]
+    post = kriga.fit(train[:, :5], train[:, 5], transform="log")
+    assert post.predict(values[:, :5]).mean.max() < 20 * values[:, 5].max()
