@@ -64,6 +64,9 @@ constexpr double departure_penalty = 10;
 
 /// Each stage has so many times the rows of the last, so that all cost little more than the final.
 constexpr Index growth = 3;
+/// An approximation's cost is linear in the rows, so once it takes over the steps can be longer.
+constexpr Index long_growth = 6;
+constexpr Index rows_before_long_steps = 500;
 /// An approximation chooses among kernels on no more rows than this.
 constexpr Index most_compared_rows = 120'000;
 /// How far a kernel may trail on these rows. More rows tend to favour rougher kernels than few do.

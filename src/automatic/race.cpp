@@ -28,8 +28,9 @@ bool is_field(const std::vector<Column>& columns) {
   return count(ColumnKind::time) == 0 && (numbers == 2 || numbers == 3);
 }
 
-Index next_stage(Index rows, Index last) {
-  const Index grown = rows * policy::growth;
+Index next_stage(Index rows, Index last, bool approximate) {
+  const bool long_step = approximate && rows > policy::rows_before_long_steps;
+  const Index grown = rows * (long_step ? policy::long_growth : policy::growth);
   return grown * 3 / 2 >= last ? last : grown;
 }
 
@@ -71,7 +72,7 @@ void race(Heat& heat) {
         trials, [&](const Trial& trial) { return learner.needs_approximation(trial); });
     const Index last = approximate ? std::min(total, policy::most_compared_rows) : total;
     if (trials.front().rows >= last) break;
-    const Index rows = next_stage(trials.front().rows, last);
+    const Index rows = next_stage(trials.front().rows, last, approximate);
     thin_out(trials, rows, field && approximate);
     if (rows == last && trials.size() == 1) break;
     if (rows <= policy::second_chance_rows) add_second_chances(trials);

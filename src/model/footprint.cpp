@@ -4,7 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "data/inputs.hpp"
 #include "numeric/blas.hpp"
+#include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
 
@@ -47,7 +49,12 @@ Footprint::Footprint(const Inputs& training) {
     reaches_[k] = std::max((high - low) / 2 + rounding, 1e-150);
   }
   // With fewer rows than this, nearly any new point is off the plane through them.
-  if (middles_.size() > 1 && training.rows() > 2 * middles_.size()) fit_ellipsoid(training);
+  if (middles_.size() < 2 || training.rows() <= 2 * middles_.size()) return;
+  // The data say little wherever none of 20,000 rows or more has been.
+  std::vector<Index> sample = Random(0).permutation(training.rows());
+  sample.resize(std::min(training.rows(), 20'000 + 20 * middles_.size()));
+  std::ranges::sort(sample);
+  fit_ellipsoid(scaled(select_rows(training, sample), 0, std::ssize(sample)));
 }
 
 Matrix Footprint::scaled(const Inputs& x, Index first, Index count) const {
@@ -69,24 +76,16 @@ Vector Footprint::leverages(Matrix rows) const {
   return rows.rowwise().squaredNorm();
 }
 
-void Footprint::fit_ellipsoid(const Inputs& training) {
-  const Index width = middles_.size();
-  const auto n = static_cast<double>(training.rows());
-  Matrix scatter = Matrix::Zero(width, width);
-  center_.setZero(width);
-  for (Index first = 0; first < training.rows(); first += rows_a_block) {
-    const Matrix rows = scaled(training, first, std::min(rows_a_block, training.rows() - first));
-    syrk(1, rows, Op::transposed, 1, scatter);
-    center_ += rows.colwise().sum() / n;
-  }
-  syrk(-n, center_, Op::plain, 1, scatter);
-  scatter.diagonal().array() += n * 1e-4;  // No strip counts as thinner than a hundredth.
+void Footprint::fit_ellipsoid(Matrix rows) {
+  center_ = rows.colwise().mean();
+  const Matrix centered = rows.rowwise() - center_.transpose();
+  // No strip counts as thinner than a hundredth.
+  Matrix scatter =
+      1e-4 * static_cast<double>(rows.rows()) * Matrix::Identity(rows.cols(), rows.cols());
+  syrk(1, centered, Op::transposed, 1, scatter);
   if (!potrf(scatter)) return;
   factor_ = std::move(scatter);
-  Vector own(training.rows());
-  parallel_blocks(training.rows(), rows_a_block, [&](Index first, Index count) {
-    own.segment(first, count) = leverages(scaled(training, first, count));
-  });
+  const Vector own = leverages(std::move(rows));
   // A row left out would have had h/(1 − h). New points may be √2 times as far out as any of those.
   most_leverage_ = 2 * own.maxCoeff() / (1 - own.maxCoeff());
 }

@@ -20,7 +20,7 @@ class Footprint {
   Matrix scaled(const Inputs& x, Index first, Index count) const;
   /// The squared Mahalanobis distance of each scaled row, over the number of training rows.
   Vector leverages(Matrix rows) const;
-  void fit_ellipsoid(const Inputs& training);
+  void fit_ellipsoid(Matrix rows);
 
   std::vector<std::vector<bool>> seen_;  ///< By column and label.
   std::vector<Index> numbers_;           ///< The other columns.

@@ -180,11 +180,14 @@ Matrix Model::covariance(const Query& query) const {
 }
 
 Prediction Model::predict(const Inputs& x, const PredictOptions& options) const {
-  if (const std::vector<Index> lost = impossible_rows(specification_.schema.select(x));
-      !lost.empty() && std::ssize(lost) < x.rows()) {
+  Query points;
+  try {
+    points = query(x);
+  } catch (const DataError&) {
+    const std::vector<Index> lost = impossible_rows(specification_.schema.select(x));
+    if (lost.empty() || std::ssize(lost) == x.rows()) throw;
     return predict_but(lost, x, options);
   }
-  const Query points = query(x);
   const Vector& errors = options.y_error;
   if (errors.size() > 0 && errors.size() != x.rows()) {
     throw DataError(
@@ -202,9 +205,10 @@ Prediction Model::predict(const Inputs& x, const PredictOptions& options) const 
     if (!std::isnan(errors[i])) added[i] = errors[i] == 0 ? 0 : std::pow(errors[i] / stretch, 2);
   }
   moments.observation_variance.colwise() += added;
+  const Vector own = moments.observation_variance.col(0) - moments.function_variance.col(0);
   Prediction prediction =
       to_prediction(std::move(moments), specification_.transform, options.level);
-  prediction.outside = outside(points, plug_in);
+  prediction.outside = outside(points, plug_in.variance, own);
   return prediction;
 }
 
@@ -226,12 +230,14 @@ Prediction Model::predict_but(const std::vector<Index>& lost, Inputs x,
 
 // Within the rows' footprint, the data still say little in a hole or a gap. There the function's
 // variance is near what it would be with no data, and above a row's own, as it never is at a row.
-Eigen::VectorXi Model::outside(const Query& query, const Moments& plug_in) const {
-  const Member& heaviest = *members_.front();
-  const Eigen::ArrayXd unknown =
-      prior_variance(heaviest.at(), query.rows.x).cwiseMin(2 * std::pow(target_spread(), 2));
-  const Eigen::ArrayXd own = heaviest.noise_variance(query.rows).array() + typical_error_variance();
-  const auto in_gap = unknown > 0 && plug_in.variance.array() > own.max(0.9 * unknown);
+Eigen::VectorXi Model::outside(const Query& query, const Vector& variance,
+                               const Vector& own) const {
+  Eigen::ArrayX<bool> in_gap = variance.array() > own.array();
+  if (in_gap.any()) {
+    const Eigen::ArrayXd unknown = prior_variance(members_.front()->at(), query.rows.x)
+                                       .cwiseMin(2 * std::pow(target_spread(), 2));
+    in_gap = in_gap && unknown > 0 && variance.array() > 0.9 * unknown;
+  }
   const auto breaks_assumption = query.doubt.rowwise().squaredNorm().array() > 0;
   return footprint_.get([&] { return Footprint(specification_.rows.x); })
       .excludes(query.x)

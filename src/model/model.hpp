@@ -67,7 +67,8 @@ class Model {
   void add_members(const Model* earlier);
   /// `plug_in` are the heaviest member's moments at θ alone.
   Latent latent(const Query& query, const Moments& plug_in) const;
-  Eigen::VectorXi outside(const Query& query, const Moments& plug_in) const;
+  /// From that member's variances there: of the function, and what an observation adds.
+  Eigen::VectorXi outside(const Query& query, const Vector& variance, const Vector& own) const;
   /// With NaN for the rows that are lost.
   Prediction predict_but(const std::vector<Index>& lost, Inputs x,
                          const PredictOptions& options) const;

@@ -21,7 +21,7 @@ class Mixture {
  public:
   Mixture(const Prediction& p, Index point) : p_(p), i_(point), scale_(scale_of(p.transform)) {}
 
-  /// The value, on the modelled scale, that has the probability Φ(score) below it. Newton's method
+  /// The value, on the modelled scale, that has the probability Φ(score) below it. Halley's method
   /// on the nearer tail, from the normal with the same moments, and between the parts' own values.
   double quantile(double score) const {
     const auto own = p_.locations.row(i_) + score * p_.scales.row(i_);
@@ -34,9 +34,10 @@ class Mixture {
     for (int step = 0; step < 200; ++step) {
       const double excess = side * (tail(z, side) - wanted);
       (excess > 0 ? high : low) = z;
-      const double next = z - excess / density(z);
+      const auto [density, slope] = density_and_slope(z);
+      const double next = z - excess / (density - excess * slope / (2 * density));
       const bool inside = next >= low && next <= high;
-      if (inside && std::abs(excess) < 1e-5 * wanted) return next;  // The error is squared.
+      if (inside && std::abs(excess) < 2e-3 * wanted) return next;  // The error is cubed.
       const double last = std::exchange(z, inside && step < 20 ? next : low / 2 + high / 2);
       if (z == last) break;
     }
@@ -84,13 +85,18 @@ class Mixture {
     for (Index k = 0; k < size(); ++k) sum += p_.weights[k] * normal_cdf(side * score_of(z, k));
     return sum;
   }
-  double density(double z) const {
-    double sum = 0;
+  std::pair<double, double> density_and_slope(double z) const {
+    double density = 0;
+    double slope = 0;
     for (Index k = 0; k < size(); ++k) {
-      if (p_.scales(i_, k) > 0)
-        sum += p_.weights[k] * normal_density(score_of(z, k)) / p_.scales(i_, k);
+      if (!(p_.scales(i_, k) > 0)) continue;
+      const double precision = 1 / p_.scales(i_, k);
+      const double score = (z - p_.locations(i_, k)) * precision;
+      const double own = p_.weights[k] * normal_density(score) * precision;
+      density += own;
+      slope -= own * score * precision;
     }
-    return sum;
+    return {density, slope};
   }
 
   const Prediction& p_;

@@ -35,6 +35,7 @@ TEST(Race, StagesTripleAndNoneIsNearlyTheLast) {
   EXPECT_EQ(next_stage(300, 5000), 900);
   EXPECT_EQ(next_stage(900, 5000), 2700);
   EXPECT_EQ(next_stage(900, 4000), 4000);
+  EXPECT_EQ(next_stage(900, 50000, true), 5400);
 }
 
 TEST(Race, WhatTrailsDropsOutAndLesserOptimaSooner) {
