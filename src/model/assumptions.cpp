@@ -24,7 +24,8 @@ Assumption Assumption::in_step(const Inputs& x, Index column, Index source) {
                   .spread = kriga::spread(x.values.col(column))};
   const Vector along = x.values.col(source).array() - rule.origin;
   const Vector own = x.values.col(column).array() - rule.value;
-  rule.slope = own.dot(along.stableNormalized()) / along.stableNorm();
+  const Vector direction = along.stableNormalized();
+  rule.slope = own.dot(direction) / along.dot(direction);
   // People type a converted value to two or three digits.
   rule.tolerance =
       std::max(2 * (own - rule.slope * along).cwiseAbs().maxCoeff(), 0.05 * rule.spread);
