@@ -5,12 +5,14 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 
 #include "kriga/error.hpp"
 #include "numeric/blas_symbols.hpp"
 #include "numeric/memory.hpp"
+#include "numeric/quota.hpp"
 
 namespace kriga {
 
@@ -31,12 +33,22 @@ const int most_callers = [] {
 std::atomic<int> callers = 0;
 std::atomic<bool> has_first_buffer = false;
 
+/// Asking the system takes as long as a small call, so "no limit" is believed for a moment.
+double room_left() {
+  using Clock = std::chrono::steady_clock;
+  thread_local Clock::time_point unlimited_until;
+  const Clock::time_point now = Clock::now();
+  if (now < unlimited_until) return unlimited;
+  const double left = address_space_left();
+  if (left == unlimited) unlimited_until = now + std::chrono::microseconds(200);
+  return left;
+}
+
 bool may_join(int others) {
   if (others == 0) return true;
   // Other threads go on allocating between this look and the mapping of a buffer.
   constexpr double margin = 256 << 20;
-  return has_first_buffer && others < most_callers &&
-         address_space_left() >= others * buffer_bytes + margin;
+  return has_first_buffer && others < most_callers && room_left() >= others * buffer_bytes + margin;
 }
 
 void leave(int count) {
