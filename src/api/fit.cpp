@@ -12,7 +12,7 @@ namespace {
 
 void refuse_target_among_inputs(const Inputs& x, const Targets& y) {
   for (Index t = 0; t < std::min(std::ssize(y.names), y.values.cols()); ++t) {
-    const Index j = std::ranges::find(x.columns, y.names[t], &Column::name) - x.columns.begin();
+    const Index j = position_of(x.columns, y.names[t]);
     if (j < x.values.cols() && x.rows() > 2 && x.rows() == y.values.rows() &&
         x.values.col(j) == y.values.col(t)) {
       throw DataError(fmt::format("the target '{}' is also among the inputs", y.names[t]));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernel/blocks.hpp"
 #include "numeric/blas.hpp"
 #include "numeric/random.hpp"
 
@@ -88,7 +89,9 @@ Moments Member::slope(const Rows& rows, const Rows& direction, double step) cons
   const auto moves_at = [&](double by) {
     return moves({rows.x + by * direction.x, rows.basis + by * direction.basis});
   };
-  result.variance += ((moves_at(step) - moves_at(-step)) / (2 * step)).rowwise().squaredNorm();
+  if (at_.root.size() > 0) {
+    result.variance += ((moves_at(step) - moves_at(-step)) / (2 * step)).rowwise().squaredNorm();
+  }
   result.variance *= at_.inflation;
   return result;
 }
@@ -100,6 +103,11 @@ void Member::widen(const Rows& rows, Matrix& draws, std::uint64_t seed) const {
   if (at_.inflation == 1) return;
   const Vector mean = conditioned().predict(rows, false).mean;
   draws = (std::sqrt(at_.inflation) * (draws.colwise() - mean)).colwise() + mean;
+}
+
+Vector Member::prior_variance(const Rows& rows) const {
+  const TileProgram kernel(at_.program, at_.theta);
+  return diagonal_of(kernel, kernel.embed(rows.x, Role::function));
 }
 
 Vector Member::noise_variance(const Rows& rows) const {

@@ -46,6 +46,8 @@ class Member {
   Moments slope(const Rows& rows, const Rows& direction, double step) const;
   /// Draws at θ alone, one a column, spread as widely as `covariance` says.
   void widen(const Rows& rows, Matrix& draws, std::uint64_t seed) const;
+  /// The function's variance at θ alone, before any data.
+  Vector prior_variance(const Rows& rows) const;
   /// What a new observation adds to the function's variance, without any error bar.
   Vector noise_variance(const Rows& rows) const;
 

@@ -6,26 +6,19 @@
 #include <cmath>
 #include <limits>
 
-#include "kernel/blocks.hpp"
 #include "kriga/error.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
 
-/// The function's variance at each point, before any data.
-Vector prior_variance(const Hyperparameters& at, const Matrix& x) {
-  const TileProgram kernel(at.program, at.theta);
-  return diagonal_of(kernel, kernel.embed(x, Role::function));
-}
-
 /// Jitter must not pass for noise: the mean misses row i by jitter · C_ii · α_i.
 Vector interpolation_misses(const Model& model) {
   const SolverPlan& plan = model.specification().solver;
   const Dataset& data = model.data();
   if (plan.abilities().alpha) {
-    return plan.jitter * prior_variance(model.members().front()->at(), data.x)
-                             .cwiseProduct(model.conditioned().alpha());
+    return plan.jitter *
+           model.members().front()->prior_variance(data).cwiseProduct(model.conditioned().alpha());
   }
   std::vector<Index> rows;
   for (Index i = 0; i < data.size(); i += 1 + data.size() / 500) rows.push_back(i);
@@ -234,8 +227,8 @@ Eigen::VectorXi Model::outside(const Query& query, const Vector& variance,
                                const Vector& own) const {
   Eigen::ArrayX<bool> in_gap = variance.array() > own.array();
   if (in_gap.any()) {
-    const Eigen::ArrayXd unknown = prior_variance(members_.front()->at(), query.rows.x)
-                                       .cwiseMin(2 * std::pow(target_spread(), 2));
+    const Eigen::ArrayXd unknown =
+        members_.front()->prior_variance(query.rows).cwiseMin(2 * std::pow(target_spread(), 2));
     in_gap = in_gap && unknown > 0 && variance.array() > 0.9 * unknown;
   }
   const auto breaks_assumption = query.doubt.rowwise().squaredNorm().array() > 0;

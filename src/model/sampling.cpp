@@ -90,8 +90,7 @@ Matrix draws_at(const Share& share, const Rows& rows) {
   if (std::optional<Matrix> own = posterior.sample(rows, share.count(), share.seed)) return *own;
   if (rows.size() > most_joint_points) return pathwise_draws(share)(rows);
   // The covariance is a difference, rounded at the size of the prior variance.
-  const TileProgram kernel(share.member->at().program, share.member->at().theta);
-  const double prior = diagonal_of(kernel, kernel.embed(rows.x, Role::function)).maxCoeff();
+  const double prior = share.member->prior_variance(rows).maxCoeff();
   Matrix covariance = posterior.covariance(rows);
   const double negligible =
       std::clamp(1e-6 * covariance.diagonal().maxCoeff(), 1e-20 * prior, 1e-14 * prior);
