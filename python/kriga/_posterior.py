@@ -185,6 +185,9 @@ class Posterior:
     ) -> Posterior:
         """A new posterior with more rows and the same hyperparameters, at O(n²) a row.
 
+        It is learned again, with a `KrigaWarning`, if the rows break what the fit assumed of a
+        column or of the scale.
+
         Args:
             real_values: Values such as -999 that were measured, and are no codes for "missing".
         """

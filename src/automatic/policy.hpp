@@ -92,8 +92,8 @@ constexpr std::size_t most_rivals = 8;
 constexpr double least_rival_weight = 0.005;
 /// Of an optimum's weight, the share that stays on it.
 constexpr double central_share = 1.0 / 3;
-/// The posterior's tails are heavier than a Gaussian's. With this, intervals from 20 to 100 rows of
-/// known processes and of real tables cover as they should.
+/// The posterior's tails are heavier than a Gaussian's. It was chosen on the coverage tables of
+/// docs/benchmarks.md and on M3's series, where it adds up to three points to the coverage.
 constexpr double overreach = 1.15;
 
 }  // namespace kriga::policy
