@@ -34,14 +34,7 @@ struct Request {
   /// The log predictive density of each row given the rows outside its fold, summed, in place of
   /// the log marginal likelihood.
   const Folds* held_out = nullptr;
-};
-
-struct Evaluation {
-  bool ok = false;  ///< False where C could not be factorised.
-  double value = 0;
-  Vector gradient = {};
-  /// A positive semi-definite stand-in for minus the Hessian, such as the Fisher information.
-  Matrix curvature = {};
+  bool cavities = false;
 };
 
 struct Moments {
@@ -50,6 +43,17 @@ struct Moments {
 
   Moments() = default;
   explicit Moments(Index size) : mean(Vector::Zero(size)), variance(Vector::Zero(size)) {}
+};
+
+struct Evaluation {
+  bool ok = false;  ///< False where C could not be factorised.
+  double value = 0;
+  Vector gradient = {};
+  /// A positive semi-definite stand-in for minus the Hessian, such as the Fisher information.
+  Matrix curvature = {};
+  /// Of h(x)ᵀβ + f(x) at each row, `white` terms included, given all the other rows and with β
+  /// estimated anew. Where the row alone determines β, the variance is huge but finite.
+  Moments cavities = {};
 };
 
 /// The posterior at one θ. It is immutable and may be used from several threads. An operation that

@@ -147,6 +147,42 @@ TEST_P(EachSolver, FollowsTheDenseSolverAsValuesAndVariancesChange) {
   }
 }
 
+// As stand-ins are: variances over twelve decades, and values far out where those are large.
+TEST_P(EachSolver, CavitiesArePredictionsFromTheOtherRows) {
+  const auto solver = solver_for(process, GetParam().solver, rows);
+  for (const Wanted& wanted : {Wanted(), Wanted(theta.size(), true)}) {
+    const Vector variances =
+        Vector::NullaryExpr(rows, [&] { return std::pow(10, 12 * random.uniform() - 6); });
+    const Vector y = random.normals(rows, 1).array() * (1 + variances.array());
+    const Measurements measurements{share(y), {0, share(variances)}};
+    const Evaluation actual =
+        solver->evaluate(theta, measurements, {.wanted = wanted, .cavities = true});
+    const Moments expected = *solver_for(process, "dense")
+                                  ->condition(theta, measurements, 0)
+                                  ->held_out(single_folds(rows));
+    EXPECT_LT((actual.cavities.mean - expected.mean).cwiseAbs().maxCoeff(), 1e-5);
+    EXPECT_LT((actual.cavities.variance + variances - expected.variance).cwiseAbs().maxCoeff(),
+              1e-7);
+    const Evaluation plain = solver->evaluate(theta, measurements, {.wanted = wanted});
+    EXPECT_EQ(actual.value, plain.value);
+    if (!wanted.empty()) {
+      EXPECT_TRUE(close(actual.gradient, plain.gradient, 1e-9));
+    }
+  }
+}
+
+TEST_P(EachSolver, ARowThatAloneDeterminesTheMeanHasAHugeCavity) {
+  Rows with_indicator = *process.rows;
+  with_indicator.basis.col(1) = Vector::Unit(rows, 7);
+  process.rows = std::make_shared<const Rows>(with_indicator);
+  const Moments cavities = solver_for(process, GetParam().solver, rows)
+                               ->evaluate(theta, noises.at(1, 1), {.cavities = true})
+                               .cavities;
+  EXPECT_TRUE(cavities.mean.allFinite() && cavities.variance.allFinite());
+  EXPECT_GT(cavities.variance[7], 1e9);
+  EXPECT_EQ((cavities.variance.array() > 1e3).count(), 1);
+}
+
 TEST_P(EachSolver, HasTheAbilitiesThatItStates) {
   const SolverPlan plan = choose_solver(process, {.name = GetParam().solver});
   const auto posterior = plan.kind->make(process, plan)->condition(theta, noises.at(1, 1), 0);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "numeric/threads.hpp"
+#include "solver/cavities.hpp"
 #include "solver/dense/derivatives.hpp"
 #include "solver/dense/held_out.hpp"
 #include "solver/dense/posterior.hpp"
@@ -20,16 +21,28 @@ Matrix average_information(const TiledMatrix& inverse, const Matrix& mean_part, 
   return information;
 }
 
+Vector diagonal_entries(const TiledMatrix& matrix) {
+  Vector diagonal(matrix.size());
+  for (Index i = 0; i < matrix.size(); ++i) matrix.read(i, i, diagonal.segment(i, 1));
+  return diagonal;
+}
+
 Evaluation evaluate_factorized(Factorization& at, const Request& request) {
   Evaluation result{.ok = true, .value = at.log_likelihood()};
   const bool with_gradient = !request.wanted.empty();
-  if (!with_gradient && request.held_out == nullptr) return result;
+  const bool inverts = with_gradient || request.held_out != nullptr;
+  if (!inverts && !request.cavities) return result;
 
   const Matrix alpha = at.unwhiten(at.mean.residual);
-  const bool needs_mean = request.curvature || request.held_out != nullptr;
+  const bool needs_mean = request.curvature || request.held_out != nullptr || request.cavities;
   const Matrix mean_part = needs_mean ? at.unwhiten(at.mean.directions) : Matrix();
   TiledMatrix& inverse = at.lower;
-  inverse.invert();
+  if (inverts) inverse.invert();
+  if (request.cavities) {
+    const Vector precisions = inverts ? diagonal_entries(inverse) : inverse_diagonal(at.lower);
+    result.cavities = cavities_of(at.measurements, precisions, alpha, mean_part);
+  }
+  if (!inverts) return result;
 
   WeightBlocks weights = likelihood_weights(inverse, alpha);
   std::optional<HeldOutDensity> density;

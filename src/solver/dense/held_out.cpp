@@ -29,6 +29,17 @@ Matrix precision_root(const Factorization& at, const std::vector<Index>& rows, V
 
 }  // namespace
 
+Vector inverse_diagonal(const TiledMatrix& lower) {
+  Vector diagonal(lower.size());
+  parallel_blocks(lower.size(), lower.tile_size(), [&](Index first, Index count) {
+    Matrix panel = Matrix::Zero(lower.size(), count);
+    panel.middleRows(first, count).setIdentity();
+    lower.solve(panel, first);
+    diagonal.segment(first, count) = panel.colwise().squaredNorm();
+  });
+  return diagonal;
+}
+
 Moments dense_held_out(const Factorization& at, const Folds& folds, const Vector& alpha) {
   // Small folds are solved together, a panel at a time.
   std::vector<std::size_t> batches;

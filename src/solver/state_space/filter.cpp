@@ -250,7 +250,7 @@ std::optional<Filter> Filter::run(std::shared_ptr<const System> system, Matrix c
   return filter;
 }
 
-Filter Filter::combined(const Vector& weights) && {
+Filter Filter::combined(const Matrix& weights) && {
   whitened_ = product(whitened_, weights);
   means_ = product(means_, weights);
   return std::move(*this);

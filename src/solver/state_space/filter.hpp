@@ -51,8 +51,8 @@ class Filter {
   const Matrix& whitened() const { return whitened_; }
   double log_determinant() const { return log_determinant_; }
 
-  /// The filter of the one column that these weights make of this one's.
-  Filter combined(const Vector& weights) &&;
+  /// The filter of the columns that these weights make of this one's.
+  Filter combined(const Matrix& weights) &&;
   void replay(Index segment, Replay& into) const;
 
  private:

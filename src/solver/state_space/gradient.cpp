@@ -28,7 +28,7 @@ class SlopeSums {
     ops_.multiply(stride, states, p, adjoint.informed_gain[0], by_loading);
     const double share = replay.variances[i] * adjoint.precision;
     for (Index j = 0; j < states; ++j) {
-      smoothed[j] += replay.means[i][j];
+      smoothed[j] += replay.means[i * adjoint.alpha.size()][j];
       by_loading[j] += alpha * smoothed[j] - share * replay.gains[i][j];
     }
     const double by_variance = (alpha * alpha - adjoint.precision) / 2;
@@ -105,14 +105,17 @@ class SlopeSums {
 
 LikelihoodSlopes differentiate(const Filter& residual, const Wanted& wanted) {
   const System& system = residual.system();
-  Adjoint adjoint(system, 1, true);
+  Adjoint adjoint(system, residual.columns(), true);
   SlopeSums sums(system);
-  Vector alpha(system.series->size());
+  Matrix solved(system.series->size(), residual.columns());
+  Vector precisions(solved.rows());
   sweep_back(residual, adjoint, [&](const Replay& replay, Index i) {
-    alpha[replay.first + i] = adjoint.alpha[0];
-    sums.add(replay, i, adjoint);
+    solved.row(replay.first + i) = adjoint.alpha;
+    precisions[replay.first + i] = adjoint.precision;
+    if (!wanted.empty()) sums.add(replay, i, adjoint);
   });
-  return {sums.gradient(wanted), std::move(alpha)};
+  return {wanted.empty() ? Vector() : sums.gradient(wanted), std::move(solved),
+          std::move(precisions)};
 }
 
 }  // namespace kriga::state_space

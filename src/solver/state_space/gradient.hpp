@@ -15,11 +15,12 @@
 namespace kriga::state_space {
 
 struct LikelihoodSlopes {
-  Vector gradient;  ///< By log θ.
-  Vector alpha;
+  Vector gradient;    ///< By log θ.
+  Matrix solved;      ///< C⁻¹ times the filter's columns, of which the first is α.
+  Vector precisions;  ///< The diagonal of C⁻¹.
 };
 
-/// For the filter of the one column y − Hβ.
+/// For a filter whose first column is y − Hβ.
 LikelihoodSlopes differentiate(const Filter& residual, const Wanted& wanted);
 
 }  // namespace kriga::state_space

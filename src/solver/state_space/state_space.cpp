@@ -8,6 +8,7 @@
 #include "kriga/error.hpp"
 #include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
+#include "solver/cavities.hpp"
 #include "solver/state_space/convolution.hpp"
 #include "solver/state_space/gradient.hpp"
 #include "solver/state_space/posterior.hpp"
@@ -31,6 +32,18 @@ Matrix average_information(const Filtered& at, const Wanted& wanted, const Vecto
   return information;
 }
 
+/// What makes y − Hβ of [H y], and beside it if wanted H F⁻ᵀ, which C⁻¹ turns into B.
+Matrix residual_weights(const MeanEstimate& mean, bool with_mean_part) {
+  const Index count = mean.coefficients.size();
+  Matrix weights = Matrix::Zero(count + 1, with_mean_part ? count + 1 : 1);
+  weights.col(0) << -mean.coefficients, 1;
+  if (with_mean_part) {
+    weights.topRightCorner(count, count).setIdentity();
+    trsm(Side::left, mean.factor, Op::transposed, weights.topRightCorner(count, count));
+  }
+  return weights;
+}
+
 class KalmanSolver final : public Solver {
  public:
   explicit KalmanSolver(const Process& process)
@@ -46,15 +59,19 @@ class KalmanSolver final : public Solver {
       std::optional<Filtered> at = Filtered::of(system);
       if (!at) return;
       result = {.ok = true, .value = at->log_likelihood};
-      if (request.wanted.empty()) return;
-      Vector weights(at->filter.columns());
-      weights << -at->mean.coefficients, 1;
+      if (request.wanted.empty() && !request.cavities) return;
+      const Matrix weights = residual_weights(at->mean, request.cavities);
       LikelihoodSlopes slopes =
           differentiate(std::move(at->filter).combined(weights), request.wanted);
       result.gradient = std::move(slopes.gradient);
-      if (request.curvature) {
-        result.curvature = average_information(*at, request.wanted, slopes.alpha);
+      if (request.curvature && !request.wanted.empty()) {
+        result.curvature = average_information(*at, request.wanted, slopes.solved.col(0));
       }
+      if (!request.cavities) return;
+      Moments found = cavities_of(system->measurements, slopes.precisions, slopes.solved.col(0),
+                                  slopes.solved.rightCols(weights.cols() - 1));
+      result.cavities.mean = series_->unsorted(std::move(found.mean));
+      result.cavities.variance = series_->unsorted(std::move(found.variance));
     });
     return result;
   }

@@ -16,6 +16,7 @@ struct Pool {
     values += gain * (other - values);
     variance = gain * other_variance;
   }
+  void absorb(const Pool& other) { absorb(other.values, other.variance); }
 };
 
 /// The sites at one θ, each as a single observation of f. Likelihood and prediction share it.
@@ -50,6 +51,39 @@ struct Covariance {
 
  private:
   void pool(const Sites& sites, Site site);
+};
+
+/// Takes each row of a site in turn, with what all the others say of f there.
+class RowsLeftOut {
+ public:
+  /// use(entry, pool) for each entry of the site. `before` starts as what the other sites say. Any
+  /// values that it has ahead of the rows' [h; y] are `shared` by the rows.
+  void visit(const Sites& sites, const Covariance& covariance, Site site, Pool& before,
+             const auto& use, const Vector& shared = {}) {
+    const Index first = sites.starts[site];
+    const Index count = sites.starts[site + 1] - first;
+    const auto row = [&](Index k) -> const Pool& {
+      row_.values.resize(before.values.size());
+      row_.values << shared, sites.values.col(first + k);
+      row_.variance = covariance.row_variance(sites, site, first + k);
+      return row_;
+    };
+    if (std::ssize(from_) < count) from_.resize(count);
+    for (Index k = count - 1; k > 0; --k) {
+      from_[k] = row(k);
+      if (k + 1 < count) from_[k].absorb(from_[k + 1]);
+    }
+    for (Index k = 0; k + 1 < count; ++k) {
+      from_[k + 1].absorb(before);
+      use(first + k, from_[k + 1]);
+      before.absorb(row(k));
+    }
+    use(first + count - 1, before);
+  }
+
+ private:
+  Pool row_;
+  std::vector<Pool> from_;  ///< Entry k pools the rows from the kth on.
 };
 
 }  // namespace kriga::vecchia

@@ -66,27 +66,13 @@ class HeldOut {
     }
   }
 
-  /// Each row from the other sites and the rows before it, and from the rows after it.
   void predict_one_by_one(Site site, Kriging& kriging) {
-    const Index first = sites_.starts[site];
-    const Index last = sites_.starts[site + 1] - 1;
-    std::vector<Pool> before{predict_without(field_, site, kriging)};
-    const auto values_of = [&](Index entry) {
-      return kriging.with_features(sites_.values.col(entry));
+    Pool others = predict_without(field_, site, kriging);
+    const auto use = [&](Index entry, const Pool& pool) {
+      if (marks_[sites_.rows[entry]] == alone) record(site, entry, kriging, pool);
     };
-    for (Index entry = first; entry < last; ++entry) {
-      before.push_back(before.back());
-      before.back().absorb(values_of(entry), variance_of(site, entry));
-    }
-    Pool after{values_of(last), variance_of(site, last)};
-    for (Index entry = last; entry >= first; --entry) {
-      Pool& others = before[entry - first];
-      if (entry < last) {
-        others.absorb(after.values, after.variance);
-        after.absorb(values_of(entry), variance_of(site, entry));
-      }
-      if (marks_[sites_.rows[entry]] == alone) record(site, entry, kriging, others);
-    }
+    RowsLeftOut().visit(sites_, field_.covariance, site, others, use,
+                        kriging.with_features(Vector()));
   }
 
   void record(Site site, Index entry, const Kriging& kriging, const Pool& pool) {

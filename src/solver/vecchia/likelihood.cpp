@@ -33,9 +33,7 @@ class Batch {
 
   /// The graph's sites from `first` on. False if a factorisation failed.
   bool add(Index first, Index count, LikelihoodSums& sums) {
-    gather(first, count);
-    if (!factorize()) return false;
-    operations_.solve(size_, lower_.data(), z_.cols(), z_.rows(), z_.data());
+    if (!whiten(first, count)) return false;
     sums.count += count;
     for (Index lane = 0; lane < count; ++lane) {
       sums.log_variances -= 2 * std::log(lower_[entry_of(size_ - 1, size_ - 1) + lane]);
@@ -50,7 +48,26 @@ class Batch {
     return true;
   }
 
+  bool add(Index first, Index count, Conditionals& found) {
+    if (!whiten(first, count)) return false;
+    for (Index lane = 0; lane < count; ++lane) {
+      const Site site = graph_.sites[first + lane];
+      const double sd = 1 / lower_[entry_of(size_ - 1, size_ - 1) + lane];
+      found.values.col(site) =
+          covariance_.values.col(site) - sd * z_.row((size_ - 1) * lanes + lane).transpose();
+      found.variances[site] = std::max(sd * sd - covariance_.variance[site], 0.0);
+    }
+    return true;
+  }
+
  private:
+  bool whiten(Index first, Index count) {
+    gather(first, count);
+    if (!factorize()) return false;
+    operations_.solve(size_, lower_.data(), z_.cols(), z_.rows(), z_.data());
+    return true;
+  }
+
   void gather(Index first, Index count) {
     size_ = 1 + *std::max_element(&graph_.counts[first], &graph_.counts[first] + count);
     std::ranges::fill(members_, absent);
@@ -175,25 +192,45 @@ class Batch {
   Vector scratch_;
 };
 
-}  // namespace
+Index block_size(const Graph& graph) {
+  return lanes * std::max<Index>(8, graph.size() / lanes / 128);
+}
 
-LikelihoodSums sum_likelihood(const Covariance& covariance, const Graph& graph,
-                              const Wanted& wanted, std::string_view stage) {
-  const Index block = lanes * std::max<Index>(8, graph.size() / lanes / 128);
-  std::vector<LikelihoodSums> parts((graph.size() + block - 1) / block,
-                                    {covariance.values.rows(), std::ssize(wanted)});
+/// Adds every batch to result_of(its block's number). False if a factorisation failed.
+bool add_batches(const Covariance& covariance, const Graph& graph, const Wanted& wanted,
+                 std::string_view stage, const auto& result_of) {
+  const Index block = block_size(graph);
   std::atomic<bool> failed = false;
   parallel_blocks(graph.size(), block, [&](Index first, Index count) {
     if (!stage.empty()) report_progress(stage, static_cast<double>(first) / graph.size());
     Batch batch(covariance, graph, wanted);
     for (Index k = 0; k < count && !failed; k += lanes, check_interrupt()) {
-      if (!batch.add(first + k, std::min(lanes, count - k), parts[first / block])) failed = true;
+      if (!batch.add(first + k, std::min(lanes, count - k), result_of(first / block)))
+        failed = true;
     }
   });
+  return !failed;
+}
+
+}  // namespace
+
+LikelihoodSums sum_likelihood(const Covariance& covariance, const Graph& graph,
+                              const Wanted& wanted, std::string_view stage) {
+  std::vector<LikelihoodSums> parts((graph.size() + block_size(graph) - 1) / block_size(graph),
+                                    {covariance.values.rows(), std::ssize(wanted)});
   LikelihoodSums total = covariance.repeats;
+  total.ok = add_batches(covariance, graph, wanted, stage,
+                         [&](Index block) -> LikelihoodSums& { return parts[block]; });
   for (const LikelihoodSums& part : parts) total += part;
-  total.ok = !failed;
   return total;
+}
+
+std::optional<Conditionals> conditionals(const Covariance& covariance, const Graph& graph) {
+  Conditionals found{Matrix(covariance.values.rows(), graph.size()), Vector(graph.size())};
+  if (!add_batches(covariance, graph, {}, {}, [&](Index) -> Conditionals& { return found; })) {
+    return std::nullopt;
+  }
+  return found;
 }
 
 }  // namespace kriga::vecchia

@@ -17,4 +17,13 @@ namespace kriga::vecchia {
 LikelihoodSums sum_likelihood(const Covariance& covariance, const Graph& graph,
                               const Wanted& wanted, std::string_view stage = {});
 
+/// What each site's neighbours say of f there, one column or entry a site.
+struct Conditionals {
+  Matrix values;
+  Vector variances;
+};
+
+/// For a graph of every site. Nothing if a factorisation failed.
+std::optional<Conditionals> conditionals(const Covariance& covariance, const Graph& graph);
+
 }  // namespace kriga::vecchia

@@ -53,6 +53,24 @@ std::vector<Site> maximin_order(const Matrix& places, const Tree& tree, float sl
   return order;
 }
 
+/// find(site, count, found) gives a site's neighbours.
+Graph link(const SiteIndex& index, std::vector<Site> sites, Index count, std::string_view stage,
+           const auto& find) {
+  const Index total = std::ssize(sites);
+  const Index width = std::min(count, index.size() - 1);
+  Graph graph{std::move(sites), width, std::vector<Site>(total), std::vector<Site>(total * width)};
+  parallel_blocks(total, 512, [&](Index first, Index size) {
+    if (!stage.empty()) report_progress(stage, static_cast<double>(first) / total);
+    std::vector<Neighbor> found;
+    for (Index k = first; k < first + size; ++k) {
+      find(graph.sites[k], width, found);
+      graph.counts[k] = static_cast<Site>(found.size());
+      std::ranges::transform(found, graph.neighbors.begin() + k * width, &Neighbor::site);
+    }
+  });
+  return graph;
+}
+
 }  // namespace
 
 SiteIndex::SiteIndex(Matrix places, Matrix views)
@@ -135,19 +153,17 @@ void SiteIndex::around(const double* place, Index count, const Admit& admit,
 
 Graph link_to_earlier(const SiteIndex& index, std::vector<Site> sites, Index count,
                       std::string_view stage) {
-  const Index total = std::ssize(sites);
-  const Index width = std::min(count, index.size() - 1);
-  Graph graph{std::move(sites), width, std::vector<Site>(total), std::vector<Site>(total * width)};
-  parallel_blocks(total, 512, [&](Index first, Index size) {
-    if (!stage.empty()) report_progress(stage, static_cast<double>(first) / total);
-    std::vector<Neighbor> found;
-    for (Index k = first; k < first + size; ++k) {
-      index.earlier(graph.sites[k], width, found);
-      graph.counts[k] = static_cast<Site>(found.size());
-      std::ranges::transform(found, graph.neighbors.begin() + k * width, &Neighbor::site);
-    }
-  });
-  return graph;
+  return link(index, std::move(sites), count, stage, std::bind_front(&SiteIndex::earlier, &index));
+}
+
+Graph link_around(const SiteIndex& index, Index count) {
+  std::vector<Site> all(index.size());
+  std::iota(all.begin(), all.end(), 0);
+  return link(index, std::move(all), count, {},
+              [&](Site site, Index width, std::vector<Neighbor>& found) {
+                index.around(
+                    index.place(site), width, [site](Site other) { return other != site; }, found);
+              });
 }
 
 }  // namespace kriga::vecchia

@@ -62,5 +62,7 @@ struct Graph {
 /// Reports progress if a stage is named.
 Graph link_to_earlier(const SiteIndex& index, std::vector<Site> sites, Index count,
                       std::string_view stage);
+/// Every site, with the others around it.
+Graph link_around(const SiteIndex& index, Index count);
 
 }  // namespace kriga::vecchia

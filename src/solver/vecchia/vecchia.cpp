@@ -6,6 +6,7 @@
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
+#include "solver/vecchia/cavities.hpp"
 #include "solver/vecchia/likelihood.hpp"
 #include "solver/vecchia/posterior.hpp"
 #include "solver/vecchia/settling.hpp"
@@ -56,12 +57,19 @@ class VecchiaSolver final : public Solver {
 
   Evaluation evaluate(const Vector& theta, const Measurements& measurements,
                       const Request& request) override {
+    if (request.cavities && !std::exchange(with_cavities_, true)) graph_ = {};
     if (graph_.sites.empty()) refresh(theta);
     const Covariance covariance =
         covariance_at(theta, measurements, request.jitter, request.wanted);
     const LikelihoodSums sums = sum_likelihood(covariance, graph_, request.wanted);
     const std::optional<MeanFit> mean = sums.fit_mean();
-    return mean ? sums.evaluation(*mean) : Evaluation();
+    if (!mean) return {};
+    Evaluation result = sums.evaluation(*mean);
+    if (!request.cavities) return result;
+    std::optional<Moments> cavities = find_cavities(*sites_, covariance, around_, *mean);
+    if (!cavities) return {};
+    result.cavities = std::move(*cavities);
+    return result;
   }
 
   std::shared_ptr<const Conditioned> condition(const Vector& theta,
@@ -108,7 +116,9 @@ class VecchiaSolver final : public Solver {
       return false;
     }
     places_ = std::move(places);
-    graph_ = connect(SiteIndex(places_, geometry.views()), effort_.conditionals, {});
+    const SiteIndex index(places_, geometry.views());
+    graph_ = connect(index, with_cavities_ ? index.size() : effort_.conditionals, {});
+    if (with_cavities_) around_ = link_around(index, effort_.likelihood_neighbors);
     return true;
   }
 
@@ -132,6 +142,8 @@ class VecchiaSolver final : public Solver {
   std::optional<Effort> most_;
   Matrix places_;  ///< In which `graph_` was found.
   Graph graph_;
+  bool with_cavities_ = false;  ///< Once they have been asked for, no site is skipped.
+  Graph around_;
   /// Of a conditioning that failed, for the next with more jitter.
   struct Attempt {
     Vector theta;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/threads.hpp"
+#include "solver/cavities.hpp"
 #include "solver/weight_space/regression.hpp"
 
 namespace kriga {
@@ -58,6 +60,27 @@ SlopeSums sum_for_slopes(const Regression& at, const Matrix& inverse, const Want
   return {sums.row(0).transpose(), sums.middleRows(1, size), sums.bottomRows(features)};
 }
 
+/// Leaving out a row of leverage ρ divides its residual, and the variance of f there, by 1 − ρ.
+/// Unlike 1/P_ii − v_i, that keeps its digits where millions of rows leave f almost no variance.
+Moments cavities_by_leverage(const Regression& at) {
+  const Rows& data = at.design->data();
+  Moments result(data.size());
+  parallel_blocks(data.size(), Design::block_size, [&](Index first, Index count) {
+    Matrix rows = at.at(data, first, count);
+    const Vector means = product(rows, at.solution);
+    trsm(Side::right, at.factor, Op::transposed, rows);
+    const Vector variances = rows.rowwise().squaredNorm();
+    for (Index k = 0, i = first; k < count; ++k, ++i) {
+      const double leverage = variances[k] / at.measurements.variance[i];
+      const double kept = std::max(1 - leverage, least_kept_share);
+      const double residual = kept > least_kept_share ? (*at.measurements.values)[i] - means[k] : 0;
+      result.mean[i] = means[k] - residual * leverage / kept;
+      result.variance[i] = variances[k] / kept;
+    }
+  });
+  return result;
+}
+
 class WeightSpaceSolver final : public Solver {
  public:
   explicit WeightSpaceSolver(const Process& process)
@@ -68,6 +91,7 @@ class WeightSpaceSolver final : public Solver {
     const std::optional<Regression> at = regress(theta, measurements);
     if (!at) return {};
     Evaluation result{.ok = true, .value = at->log_likelihood};
+    if (request.cavities) result.cavities = cavities_by_leverage(*at);
     if (request.wanted.empty()) return result;
 
     const Index features = at->features();
