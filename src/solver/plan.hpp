@@ -36,6 +36,9 @@ struct Effort {
   /// With more rows, an evaluation sums only the earliest conditionals and a sample of the others.
   /// Each is a density of its own, so the gradient still vanishes at the true θ on average.
   Index conditionals = std::numeric_limits<Index>::max();
+  /// So many rows of an evaluation are given all before them, where neighbours are known to be
+  /// poor.
+  Index head = 0;
 };
 
 /// Of any effort, whoever asks.

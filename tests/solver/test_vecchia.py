@@ -182,3 +182,20 @@ def test_a_term_on_some_columns_has_neighbors_of_its_own():
     y = gp.sample(X, seed=0, noisy=True)[0]
     ours, dense = (gp.condition(X, y, solver=name).loo() for name in ("vecchia", "dense"))
     assert rms(ours.sd_f) < 1.03 * rms(dense.sd_f)
+
+
+def test_sd_f_is_near_the_exact_one_for_a_smooth_function_of_many_inputs():
+    gp = kriga.GP("rbf(length=1)", noise=0.001)
+    X, new = np.split(np.random.default_rng(0).uniform(0, 1, (840, 6)), [800])
+    y = gp.sample(X, seed=0, noisy=True)[0]
+    ours, dense = (gp.condition(X, y, solver=name).predict(new) for name in ("vecchia", "dense"))
+    assert_allclose(ours.sd_f, dense.sd_f, rtol=0.1)
+
+
+@pytest.mark.parametrize("rows", [500, 2500])
+def test_the_noise_beside_rough_terms_on_separate_columns_is_the_exact_one(rows):
+    formula = "matern12(0, length=5) + matern12(1, length=0.5)"
+    X = np.random.default_rng(0).uniform(0, 10, (rows, 2))
+    y = kriga.GP(formula, noise=0.1).sample(X, seed=0, noisy=True)[0]
+    ours, dense = (kriga.GP(formula).fit(X, y, solver=s, starts=1) for s in ("vecchia", "dense"))
+    assert ours.noise == pytest.approx(dense.noise, rel=0.15)

@@ -48,11 +48,9 @@ TEST(Vecchia, TheOrderIsNearlyMaximinAndTheNeighborsAreTheNearestEarlier) {
   }
 }
 
-TEST(Vecchia, TheGradientIsThatOfTheApproximation) {
-  const Problem problem =
-      scattered_problem(203, "matern32(length=[1, 2]) * periodic(a, period=3) + white(sd=0.2)");
+void check_against_differences(const Problem& problem, const SolverPlan& plan) {
   const Vector theta = with_noise(problem);
-  Evidence evidence(problem, plan_with({5, 5, 100}));
+  Evidence evidence(problem, plan);
   const Evaluation at = evidence.evaluate(theta, {.wanted = Wanted(theta.size(), true)});
   Vector differences(theta.size());
   for (Index p = 0; p < theta.size(); ++p) {
@@ -64,6 +62,26 @@ TEST(Vecchia, TheGradientIsThatOfTheApproximation) {
     differences[p] = extrapolated_slope(moved, 1e-3);
   }
   EXPECT_TRUE(close(at.gradient, differences, 1e-8));
+}
+
+TEST(Vecchia, TheGradientIsThatOfTheApproximation) {
+  check_against_differences(
+      scattered_problem(203, "matern32(length=[1, 2]) * periodic(a, period=3) + white(sd=0.2)"),
+      plan_with({5, 5, 100}));
+}
+
+TEST(Vecchia, AHeadOfAllSitesIsTheDenseSolverAndOfSomeHasItsOwnGradient) {
+  const Problem problem = scattered_problem(203, "matern12(a) + matern32(b) + white(sd=0.2)");
+  const Vector theta = with_noise(problem);
+  const Request request{.wanted = Wanted(theta.size(), true), .curvature = true};
+  Effort effort{.neighbors = 5, .likelihood_neighbors = 5, .head = 1000};
+  const Evaluation whole = Evidence(problem, plan_with(effort)).evaluate(theta, request);
+  const Evaluation exact = Evidence(problem, {&dense_solver}).evaluate(theta, request);
+  EXPECT_NEAR(whole.value, exact.value, 1e-8);
+  EXPECT_TRUE(close(whole.gradient, exact.gradient, 1e-9));
+
+  effort.head = 70;
+  check_against_differences(problem, plan_with(effort));
 }
 
 // Scaling the sd and the noise together scales C, of which the information is 2n.

@@ -12,21 +12,6 @@
 namespace kriga {
 namespace {
 
-/// ½ uᵀ P u for the columns u, from C⁻¹ and B with P = C⁻¹ − BBᵀ.
-Matrix average_information(const TiledMatrix& inverse, const Matrix& mean_part, const Matrix& u) {
-  Matrix applied = -product(mean_part, inner_product(mean_part, u));
-  inverse.multiply_add(u, applied);
-  Matrix information = inner_product(u, applied) / 2;
-  symmetrize(information);
-  return information;
-}
-
-Vector diagonal_entries(const TiledMatrix& matrix) {
-  Vector diagonal(matrix.size());
-  for (Index i = 0; i < matrix.size(); ++i) matrix.read(i, i, diagonal.segment(i, 1));
-  return diagonal;
-}
-
 Evaluation evaluate_factorized(Factorization& at, const Request& request) {
   Evaluation result{.ok = true, .value = at.log_likelihood()};
   const bool with_gradient = !request.wanted.empty();

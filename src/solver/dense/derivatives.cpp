@@ -7,6 +7,20 @@
 
 namespace kriga {
 
+Matrix average_information(const TiledMatrix& inverse, const Matrix& mean_part, const Matrix& u) {
+  Matrix applied = -product(mean_part, inner_product(mean_part, u));
+  inverse.multiply_add(u, applied);
+  Matrix information = inner_product(u, applied) / 2;
+  symmetrize(information);
+  return information;
+}
+
+Vector diagonal_entries(const TiledMatrix& matrix) {
+  Vector diagonal(matrix.size());
+  for (Index i = 0; i < matrix.size(); ++i) matrix.read(i, i, diagonal.segment(i, 1));
+  return diagonal;
+}
+
 WeightBlocks likelihood_weights(const TiledMatrix& inverse, const Matrix& alpha) {
   return [&inverse, &alpha](Index row, Index column, View block) {
     inverse.read(row, column, block);

@@ -9,6 +9,11 @@ struct CovarianceDerivatives {
   Matrix applied;      ///< Column p is (∂C/∂ log θ_p) v.
 };
 
+/// ½ uᵀ P u for the columns u, from C⁻¹ and B with P = C⁻¹ − BBᵀ.
+Matrix average_information(const TiledMatrix& inverse, const Matrix& mean_part, const Matrix& u);
+
+Vector diagonal_entries(const TiledMatrix& matrix);
+
 /// Writes a block of the symmetric W.
 using WeightBlocks = TiledMatrix::Fill;
 

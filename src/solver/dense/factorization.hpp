@@ -30,9 +30,10 @@ struct Factorization {
   double log_likelihood() const { return mean.log_likelihood(lower.log_determinant()); }
   /// L⁻ᵀ b
   Matrix unwhiten(Matrix b) const;
+  /// C
+  TiledMatrix::Fill covariance() const;
 
  private:
-  TiledMatrix::Fill covariance() const;
   bool estimate();
 };
 

@@ -56,6 +56,12 @@ Covariance::Covariance(const Sites& sites, TileProgram tiles, const Measurements
   }
 }
 
+Points Covariance::points_at(std::span<const Site> sites) const {
+  Points some(std::ssize(sites), points.values().cols());
+  some.values() = points.values()(sites, Eigen::all);
+  return some;
+}
+
 // A scalar Kalman filter over the site's rows, with its derivatives carried forward beside it.
 void Covariance::pool(const Sites& sites, Site site) {
   const Index width = values.rows();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "solver/vecchia/sites.hpp"
 #include "solver/vecchia/sums.hpp"
 
@@ -28,6 +30,8 @@ struct Covariance {
   double row_variance(const Sites& sites, Site site, Index entry) const {
     return white[site] + measured[sites.rows[entry]];
   }
+
+  Points points_at(std::span<const Site> sites) const;
 
   TileProgram kernel;
   Points points;

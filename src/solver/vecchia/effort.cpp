@@ -15,6 +15,7 @@ namespace {
 // and may double them; see `settle`.
 constexpr int first_neighbors = 100;
 constexpr int most_default_neighbors = 400;
+constexpr int head_sites = 1000;
 
 /// As many as n·m³ = 10⁹ allows: 60 at 4,500 rows, and 20 from 125,000. The user's number may cost
 /// a hundred times that, or whatever it takes if it means all rows.
@@ -54,6 +55,7 @@ Quote quote(const Process& process, const SolverNeeds& needs) {
     // These pin a handful of parameters to a percent or two, which no prediction notices.
     effort.conditionals = static_cast<Index>(std::clamp(3e10 / std::pow(links, 3), 1e4, 4e4));
   }
+  if (needs.learning && !needs.approximate && !needs.neighbors) effort.head = head_sites;
   const Index numbers = rows.x.cols() + 5 * process.program->coordinates + 4 * rows.basis.cols();
   return {.bytes = n * static_cast<double>(4 * links + 8 * numbers + 200),
           .effort = effort,

@@ -8,21 +8,9 @@
 #include "numeric/threads.hpp"
 
 namespace kriga::vecchia {
-namespace {
-
-Points points_at(const Field& field, std::span<const Site> sites) {
-  const Points& all = field.covariance.points;
-  Points points(std::ssize(sites), all.values().cols());
-  for (Index c = 0; c < all.values().cols(); ++c) {
-    for (Index k = 0; k < points.size(); ++k) points.values()(k, c) = all.values()(sites[k], c);
-  }
-  return points;
-}
-
-}  // namespace
 
 Knots::Knots(const Field& field, Index count)
-    : points_(points_at(field, std::span(field.index.order()).first(count))),
+    : points_(field.covariance.points_at(std::span(field.index.order()).first(count))),
       lower_(gram_of(field.covariance.kernel, points_)) {
   // As if f were seen at the knots with a little noise: the split stays exact, and g's covariance
   // stays positive beyond rounding.
@@ -33,7 +21,7 @@ Knots::Knots(const Field& field, Index count)
 
 // L is triangular, so the features of the first knots are the first features.
 Index Knots::enough_for(const Field& field, const std::vector<Site>& sites, double variance) const {
-  const Points points = points_at(field, sites);
+  const Points points = field.covariance.points_at(sites);
   const Vector explained = features(field.covariance.kernel, points).cwiseAbs2().rowwise().mean();
   double left = diagonal_of(field.covariance.kernel, points).mean();
   Index count = 0;

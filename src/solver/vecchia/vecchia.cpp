@@ -7,6 +7,7 @@
 #include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
 #include "solver/vecchia/cavities.hpp"
+#include "solver/vecchia/head.hpp"
 #include "solver/vecchia/likelihood.hpp"
 #include "solver/vecchia/posterior.hpp"
 #include "solver/vecchia/settling.hpp"
@@ -15,14 +16,15 @@ namespace kriga {
 namespace vecchia {
 namespace {
 
-/// The sites whose conditionals are summed. The earliest have fewer neighbours than the rest, and
-/// come first so that they share their lanes; the rest stay in their order in memory.
-std::vector<Site> summed_sites(const SiteIndex& index, Index neighbors, Index most) {
+/// The sites after the `head` whose conditionals are summed. The earliest have fewer neighbours
+/// than the rest, and come first so that they share their lanes; the rest stay in their order in
+/// memory.
+std::vector<Site> summed_sites(const SiteIndex& index, Index head, Index neighbors, Index most) {
   const Index earliest = std::min(index.size(), std::max(neighbors, most / 3));
   const double share =
       static_cast<double>(most - earliest) / static_cast<double>(index.size() - earliest + 1);
-  const Index few = std::min(neighbors, index.size());
-  std::vector<Site> sites(index.order().begin(), index.order().begin() + few);
+  const Index few = std::clamp(neighbors, head, index.size());
+  std::vector<Site> sites(index.order().begin() + head, index.order().begin() + few);
   Random random(0);
   for (Site site = 0; site < index.size(); ++site) {
     const Index rank = index.rank(site);
@@ -57,14 +59,19 @@ class VecchiaSolver final : public Solver {
 
   Evaluation evaluate(const Vector& theta, const Measurements& measurements,
                       const Request& request) override {
-    if (request.cavities && !std::exchange(with_cavities_, true)) graph_ = {};
-    if (graph_.sites.empty()) refresh(theta);
+    if (request.cavities && !std::exchange(with_cavities_, true)) places_ = Matrix();
+    if (places_.size() == 0) arrange(theta);
     const Covariance covariance =
         covariance_at(theta, measurements, request.jitter, request.wanted);
-    const LikelihoodSums sums = sum_likelihood(covariance, graph_, request.wanted);
+    LikelihoodSums sums = sum_likelihood(covariance, graph_, request.wanted);
+    std::optional<Head> head = head_.empty() ? std::nullopt : Head::of(covariance, head_, sums);
+    if (!head && !head_.empty()) return {};
     const std::optional<MeanFit> mean = sums.fit_mean();
     if (!mean) return {};
     Evaluation result = sums.evaluation(*mean);
+    if (head && !request.wanted.empty()) {
+      std::move(*head).differentiate(*mean, request.wanted, result);
+    }
     if (!request.cavities) return result;
     std::optional<Moments> cavities = find_cavities(*sites_, covariance, around_, *mean);
     if (!cavities) return {};
@@ -80,7 +87,7 @@ class VecchiaSolver final : public Solver {
     if (!attempt_ || attempt_->theta != theta) {
       report_progress("ordering the rows");
       SiteIndex index(geometry.places(covariance.points), geometry.views());
-      Graph graph = connect(index, index.size(), "finding neighbours");
+      Graph graph = connect(index, 0, index.size(), "finding neighbours");
       attempt_ = {theta, std::move(index), std::move(graph)};
     }
     const LikelihoodSums sums = sum_likelihood(covariance, attempt_->graph, {}, "conditioning");
@@ -106,23 +113,33 @@ class VecchiaSolver final : public Solver {
   }
 
   bool refresh(const Vector& theta) override {
-    const TileProgram kernel(program_, theta);
-    const Points points = kernel.embed(sites_->x, Role::function);
-    const Geometry geometry(kernel, points);
-    Matrix places = geometry.places(points);
-    const bool complete = effort_.likelihood_neighbors + 1 >= sites_->size();
+    if (places_.size() == 0 || graph_.size() == 0) return false;
+    if (effort_.likelihood_neighbors + 1 >= sites_->size()) return false;
     // Neighbours are nearly as good when found in lengths that are off by half.
-    if (!graph_.sites.empty() && (complete || distortion(graph_, places_, places) < 0.15)) {
-      return false;
-    }
-    places_ = std::move(places);
-    const SiteIndex index(places_, geometry.views());
-    graph_ = connect(index, with_cavities_ ? index.size() : effort_.conditionals, {});
-    if (with_cavities_) around_ = link_around(index, effort_.likelihood_neighbors);
+    if (distortion(graph_, places_, locate(theta).first) < 0.15) return false;
+    arrange(theta);
     return true;
   }
 
  private:
+  /// The sites' places, and the views.
+  std::pair<Matrix, Matrix> locate(const Vector& theta) const {
+    const TileProgram kernel(program_, theta);
+    const Points points = kernel.embed(sites_->x, Role::function);
+    const Geometry geometry(kernel, points);
+    return {geometry.places(points), geometry.views()};
+  }
+
+  void arrange(const Vector& theta) {
+    auto [places, views] = locate(theta);
+    const SiteIndex index(places, views);
+    const Index head = views.cols() > 0 ? std::min(effort_.head, index.size()) : 0;
+    head_.assign(index.order().begin(), index.order().begin() + head);
+    graph_ = connect(index, head, with_cavities_ ? index.size() : effort_.conditionals, {});
+    if (with_cavities_) around_ = link_around(index, effort_.likelihood_neighbors);
+    places_ = std::move(places);
+  }
+
   Covariance covariance_at(const Vector& theta, const Measurements& measurements, double jitter,
                            const Wanted& wanted) {
     if (sites_->y != measurements.values) {
@@ -131,16 +148,17 @@ class VecchiaSolver final : public Solver {
     return {*sites_, TileProgram(program_, theta), measurements, jitter, wanted};
   }
 
-  Graph connect(const SiteIndex& index, Index most, std::string_view stage) const {
+  Graph connect(const SiteIndex& index, Index head, Index most, std::string_view stage) const {
     const Index neighbors = effort_.likelihood_neighbors;
-    return link_to_earlier(index, summed_sites(index, neighbors, most), neighbors, stage);
+    return link_to_earlier(index, summed_sites(index, head, neighbors, most), neighbors, stage);
   }
 
   std::shared_ptr<const Program> program_;
   std::shared_ptr<const Sites> sites_;
   Effort effort_;
   std::optional<Effort> most_;
-  Matrix places_;  ///< In which `graph_` was found.
+  Matrix places_;  ///< In which the sites were ordered and linked. Empty until they are.
+  std::vector<Site> head_;
   Graph graph_;
   bool with_cavities_ = false;  ///< Once they have been asked for, no site is skipped.
   Graph around_;
