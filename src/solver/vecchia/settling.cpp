@@ -136,7 +136,8 @@ double local_variance(const Predictor& predictor, const Split& split,
 /// Null where it would not be worth its cost.
 std::shared_ptr<const Trend> trend_with_knots(const Predictor& plain, const Effort& most) {
   const Field& field = *plain.field;
-  const Index affordable = std::min(most.knots, field.index.size() / 6);
+  // Some sites must remain, to test them on.
+  const Index affordable = std::min(most.knots, field.index.size() * 7 / 8);
   if (affordable == 0) return nullptr;
   const std::vector<Site> sites = probed_sites(field, 32, affordable);
   const double without = local_variance(plain, {}, sites);
@@ -144,7 +145,10 @@ std::shared_ptr<const Trend> trend_with_knots(const Predictor& plain, const Effo
   const Index count = split.knots.enough_for(field, sites, without / 20);
   if (count == 0) return nullptr;
   if (count < affordable) split.knots = Knots(field, count);
-  if (local_variance(plain, split, sites) > 0.9 * without) return nullptr;
+  // That is the most that they could do, and fitting them costs as much as learning did. Unless
+  // they hasten a correction they must lower the sd by a tenth, and so this well beyond a fifth.
+  const double hoped = most.passes > 0 ? 0.9 : 0.75;
+  if (local_variance(plain, split, sites) > hoped * without) return nullptr;
   return fit_trend(field, std::move(split.knots), most.likelihood_neighbors);
 }
 
