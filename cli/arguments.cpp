@@ -69,6 +69,14 @@ Option::Setter into(std::vector<std::string>& texts) {
   return [&texts](const std::string& text) { texts.push_back(text); };
 }
 
+Option::Setter into(std::vector<double>& numbers) {
+  return [&numbers](const std::string& list) {
+    std::vector<std::string> texts;
+    names_into(texts)(list);
+    std::ranges::transform(texts, std::back_inserter(numbers), number_from);
+  };
+}
+
 Option::Setter file_into(std::string& path) {
   return [set = into(path)](const std::string& text) {
     if (text == "-") throw UsageError("only tables go to standard output; name a file");
@@ -125,6 +133,35 @@ Option grid_option(std::vector<std::string>& axes) {
           into(axes), Option::Use::several};
 }
 
+std::vector<Option> with_fact_options(std::vector<Option> options, FactColumns& columns) {
+  options.insert(
+      options.end(),
+      {
+          {"--trials", "COL", "The trials of which y is the number of successes",
+           into(columns.trials)},
+          {"--exposure", "COL", "The time or effort to which a count is in proportion",
+           into(columns.exposure)},
+          {"--weight", "COL", "A row of weight 2 counts as that row twice",
+           into(columns.sample_weight)},
+          {"--at-most", "COL", "Flags rows whose true value is at most y; <0.5 needs none",
+           into(columns.at_most)},
+          {"--at-least", "COL", "Flags rows whose true value is at least y; >100 needs none",
+           into(columns.at_least)},
+      });
+  return options;
+}
+
+std::vector<Option> with_size_options(std::vector<Option> options, FactColumns& sizes) {
+  options.insert(options.end(),
+                 {
+                     {"--trials", "COL|N", "Of a binomial (the column of the fit, or else 1)",
+                      into(sizes.trials)},
+                     {"--exposure", "COL|V", "Of a count (the column of the fit, or else 1)",
+                      into(sizes.exposure)},
+                 });
+  return options;
+}
+
 std::vector<Option> table_options(table::Options& options) {
   using table::DecimalMark;
   const auto add_condition = [&options](const std::string& text) {
@@ -137,18 +174,13 @@ std::vector<Option> table_options(table::Options& options) {
     const bool is_list = text.find(',') != std::string::npos && !table::is_value(text);
     (is_list ? names_into(options.missing) : into(options.missing))(text);
   };
-  const auto add_real = [&options](const std::string& list) {
-    std::vector<std::string> values;
-    names_into(values)(list);
-    std::ranges::transform(values, std::back_inserter(options.real), number_from);
-  };
   return {
       {"--where", "COL=VALUE", "Use only the rows that have this value", add_condition,
        Option::Use::repeated},
       {"--missing", "CELL", "A cell, such as -999, that means no value", add_missing,
        Option::Use::repeated},
-      {"--real", "V,...", "Values that were measured, though they look like such codes", add_real,
-       Option::Use::repeated},
+      {"--real", "V,...", "Values that were measured, though they look like such codes",
+       into(options.real), Option::Use::repeated},
       {"--labels", "COL,...", "Read these columns as categories", names_into(options.labels),
        Option::Use::repeated},
       {"--dates", "dmy|mdy|ymd", "The order in dates such as 03/04/2024",

@@ -18,6 +18,8 @@ Option::Setter into(bool& flag);
 Option::Setter into(std::string& text);
 Option::Setter into(std::optional<double>& number);
 Option::Setter into(std::vector<std::string>& texts);
+/// Adds the numbers of a list with commas.
+Option::Setter into(std::vector<double>& numbers);
 /// For what cannot go to standard output.
 Option::Setter file_into(std::string& path);
 /// Splits a list at its commas, but for those inside double quotes.
@@ -34,6 +36,10 @@ Option seed_option(std::uint64_t& seed);
 Option output_option(std::string& path);
 Option report_option(std::string& path);
 Option grid_option(std::vector<std::string>& axes);
+/// For rows that were observed: --trials, --exposure, --weight, --at-most and --at-least.
+std::vector<Option> with_fact_options(std::vector<Option> options, FactColumns& columns);
+/// For points: --trials and --exposure, each a column or a number.
+std::vector<Option> with_size_options(std::vector<Option> options, FactColumns& sizes);
 
 std::vector<Option> table_options(table::Options& options);
 std::vector<Option> general_options(Invocation& invocation);

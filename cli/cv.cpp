@@ -86,8 +86,11 @@ With no option, each row is left out by itself. The hyperparameters stay as they
 
   /// The model knows each training row's line; the target shows that it is still the same row.
   std::vector<Index> groups_in(table::Table& file, const Posterior& target) const {
-    const table::Observations data = table::read(
-        file, {.inputs = {{group_, ColumnKind::label}}, .targets = target.target_names()});
+    const table::Observations data = table::read(file, {.inputs = {{group_, ColumnKind::label}},
+                                                        .targets = target.target_names(),
+                                                        .responses = {target.response()},
+                                                        .purpose = table::Purpose::score,
+                                                        .floor = target.provenance().floor});
     const std::vector<Index>& lines = target.training_inputs().lines;
     std::vector<Index> groups;
     for (Index i = 0; i < target.training_targets().size(); ++i) {
@@ -118,28 +121,53 @@ With no option, each row is left out by itself. The hyperparameters stay as they
     writer.text(column->labels[static_cast<std::size_t>(value)]);
   }
 
-  /// Targets have different rows, so theirs come one after another.
+  /// The row's fold, what was observed, and the prediction.
+  static std::vector<ResultColumn> held_out_columns(const Posterior& target,
+                                                    const CrossValidation& result) {
+    const auto folds =
+        Eigen::Map<const Eigen::VectorX<Index>>(result.fold.data(), std::ssize(result.fold));
+    std::vector<ResultColumn> columns = {{"fold", folds.cast<double>()},
+                                         {"observed", result.observed, target.classes()}};
+    const RowFacts facts = facts_at(target.training_facts(), result.rows);
+    const auto add = [&](const char* name, const Matrix& values) {
+      if (values.size() > 0) columns.push_back({name, values});
+    };
+    add("at_most", facts.at_most);
+    add("at_least", facts.at_least);
+    add("trials", facts.trials);
+    add("exposure", facts.exposure);
+    add("weight", facts.sample_weight);
+    std::ranges::move(prediction_columns(result.prediction, ""), std::back_inserter(columns));
+    return columns;
+  }
+
+  /// Targets have different rows, so theirs come one after another, each with gaps in the columns
+  /// that only others have.
   void write_rows(const Invocation& invocation, const Posterior& model,
                   const std::vector<CrossValidation>& results) const {
-    std::vector<std::string> header;
-    for (const Column& column : model.columns()) header.push_back(column.name);
-    header.insert(header.end(), {"target", "fold", "observed"});
-    for (const ResultColumn& column : prediction_columns({}, "")) header.push_back(column.name);
+    std::vector<std::vector<ResultColumn>> columns;
+    std::vector<std::string> added = {"target"};
+    for (Index t = 0; t < std::ssize(results); ++t) {
+      for (const ResultColumn& column :
+           columns.emplace_back(held_out_columns(model.target(t), results[t]))) {
+        if (std::ranges::count(added, column.name) == 0) added.push_back(column.name);
+      }
+    }
+    std::vector<std::string> inputs;
+    for (const Column& column : model.columns()) inputs.push_back(column.name);
 
-    invocation.write_table(output_, header, [&](table::Writer& writer) {
+    invocation.write_table(output_, joined_header(inputs, added), [&](table::Writer& writer) {
       for (Index t = 0; t < std::ssize(results); ++t) {
         const Posterior target = model.target(t);
         const std::string name = target.target_names().front();
-        const CrossValidation& result = results[t];
-        const std::vector<ResultColumn> columns = prediction_columns(result.prediction, "");
-        for (Index i = 0; i < std::ssize(result.rows); ++i) {
-          for (const Column& column : model.columns()) {
-            write_input(writer, target, result.rows[i], column.name);
-          }
+        for (Index i = 0; i < std::ssize(results[t].rows); ++i) {
+          for (const std::string& input : inputs)
+            write_input(writer, target, results[t].rows[i], input);
           writer.text(name);
-          writer.number(static_cast<double>(result.fold[i]));
-          writer.number(result.observed[i]);
-          for (const ResultColumn& column : columns) writer.number(column.values[i]);
+          for (const std::string& heading : std::span(added).subspan(1)) {
+            const auto column = std::ranges::find(columns[t], heading, &ResultColumn::name);
+            column == columns[t].end() ? writer.blank() : column->write(writer, i);
+          }
         }
       }
     });

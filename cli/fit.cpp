@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <cctype>
+#include <cmath>
+
 #include "arguments.hpp"
 #include "kriga/kriga.hpp"
 #include "model/given.hpp"
@@ -24,39 +27,55 @@ class Fit final : public Subcommand {
       options_.objective = parse_objective(name);
       sets_learning_ = true;
     };
-    return {
-        {"DATA", "", "A table; - is standard input", into(data_), required},
-        {"--y", "COL,...", "The targets, each fitted by itself (required)",
-         names_into(roles_.targets), repeated},
-        {"--x", "COL,...", "The inputs (the kernel's columns, or else all others)",
-         names_into(roles_.inputs), repeated},
-        {"--exclude", "COL,...", "Columns to leave out", names_into(roles_.excluded), repeated},
-        {"--y-error", "COL", "Each row's known error bar, one sd", into(roles_.y_error)},
-        {"--floor", "V", "Read a target too weak to be measured (<0.8, or else empty) as V",
-         into(roles_.floor)},
-        {"--lat-lon", "LAT,LON", "A place in degrees; lengths are then in km",
-         names_into(roles_.lat_lon)},
-        {"--kernel", "FORMULA", "Such as \"matern52(x, y) + linear(t)\" (chosen from the data)",
-         [this](const std::string& formula) { gp_.kernel = formula; }},
-        {"--transform", "auto|none|log", "The scale on which y is modelled (auto)",
-         [this](const std::string& name) { options_.transform = parse_transform(name); }},
-        {"--mean", "M", "constant, linear, quadratic, zero or a number (constant)",
-         [this](const std::string& name) { gp_.mean = name; }},
-        {"--noise", "SD", "Hold the noise at this sd; 0 interpolates (learned)", into(gp_.noise)},
-        {"--objective", "map|ml|loo|kfold", "What learning maximises (map)", to_objective},
-        {"--folds", "K", "For --objective kfold (10)", count_into(folds_, 2)},
-        {"--starts", "N", "Starting points; 1 trusts the formula's values",
-         count_into(options_.starts, 1, most_starts)},
-        {"--plug-in", "", "Take the learned hyperparameters as exact", into(options_.plug_in)},
-        {"--no-learn", "", "Use the formula's values as they are", into(no_learning_)},
-        {"--solver", "S", "auto, dense, weight_space, state_space or vecchia (auto)",
-         into(options_.solver)},
-        {"--neighbors", "M", "For the vecchia solver (chosen from the data)",
-         count_into(options_.neighbors, 1, most_neighbors)},
-        {"-o,--output", "MODEL", "Save the model, which holds the training data",
-         file_into(output_)},
-        report_option(report_),
+    const auto to_noise = [this](const std::string& text) {
+      if (text.empty() || std::isalpha(static_cast<unsigned char>(text[0])) == 0)
+        return into(gp_.noise)(text);
+      gp_.noise_form = parse_noise_form(text);
     };
+    return with_fact_options(
+        {
+            {"DATA", "", "A table; - is standard input", into(data_), required},
+            {"--y", "COL,...", "The targets, each fitted by itself (required)",
+             names_into(roles_.targets), repeated},
+            {"--x", "COL,...", "The inputs (the kernel's columns, or else all others)",
+             names_into(roles_.inputs), repeated},
+            {"--exclude", "COL,...", "Columns to leave out", names_into(roles_.excluded), repeated},
+            {"--y-error", "COL", "Each row's known error bar, one sd", into(roles_.facts.y_error)},
+            {"--floor", "V", "The value of a target too weak to be measured (ND, or else empty)",
+             into(roles_.floor)},
+            {"--lat-lon", "LAT,LON", "A place in degrees; lengths are then in km",
+             names_into(roles_.lat_lon)},
+            {"--kernel", "FORMULA", "Such as \"matern52(x, y) + linear(t)\" (chosen from the data)",
+             [this](const std::string& formula) { gp_.kernel = formula; }},
+            {"--likelihood", "L",
+             "auto, gaussian, student, binomial, categorical, poisson or\nnegative_binomial (auto)",
+             into(options_.likelihood)},
+            {"--shape", "V", "Student's degrees of freedom, or the negative binomial's r (learned)",
+             into(options_.shape)},
+            {"--range", "LOW:HIGH", "The values that y can take; one at an end is censored there",
+             [this](const std::string& text) { options_.y_range = range_from(text); }},
+            {"--transform", "T",
+             "The scale on which y is modelled: auto, none, log, sqrt or logit (auto)",
+             [this](const std::string& name) { options_.transform = parse_transform(name); }},
+            {"--mean", "M", "constant, linear, quadratic, zero or a number (constant)",
+             [this](const std::string& name) { gp_.mean = name; }},
+            {"--noise", "SD|varying|constant",
+             "Hold the noise at an sd (0 interpolates), or learn it in this form", to_noise},
+            {"--objective", "map|ml|loo|kfold", "What learning maximises (map)", to_objective},
+            {"--folds", "K", "For --objective kfold (10)", count_into(folds_, 2)},
+            {"--starts", "N", "Starting points; 1 trusts the formula's values",
+             count_into(options_.starts, 1, most_starts)},
+            {"--plug-in", "", "Take the learned hyperparameters as exact", into(options_.plug_in)},
+            {"--no-learn", "", "Use the formula's values as they are", into(no_learning_)},
+            {"--solver", "S", "auto, dense, weight_space, state_space or vecchia (auto)",
+             into(options_.solver)},
+            {"--neighbors", "M", "For the vecchia solver (chosen from the data)",
+             count_into(options_.neighbors, 1, most_neighbors)},
+            {"-o,--output", "MODEL", "Save the model, which holds the training data",
+             file_into(output_)},
+            report_option(report_),
+        },
+        roles_.facts);
   }
 
   void run(Invocation& invocation) override {
@@ -72,6 +91,20 @@ class Fit final : public Subcommand {
 
  private:
   static constexpr int most_starts = 1000;
+
+  /// Either end may be left out, or be infinite.
+  static Range range_from(const std::string& text) {
+    const std::size_t colon = text.find(':');
+    if (colon == std::string::npos)
+      throw UsageError("write LOW:HIGH, as in 0:100, or 0: for one end");
+    const std::string low = text.substr(0, colon);
+    const std::string high = text.substr(colon + 1);
+    Range range;
+    if (!low.empty() && low != "-inf") range.low = number_from(low);
+    if (!high.empty() && high != "inf") range.high = number_from(high);
+    if (range.low >= range.high) throw UsageError("LOW must be below HIGH");
+    return range;
+  }
 
   void check_usage() const {
     if (roles_.targets.empty()) throw UsageError("name the column to predict with --y COL");
@@ -90,11 +123,15 @@ class Fit final : public Subcommand {
   }
 
   table::Observations read(Invocation& invocation, Provenance& provenance) {
+    roles_.likelihood = options_.likelihood;
     options_.keep_inputs = !roles_.inputs.empty();
     if (roles_.inputs.empty() && gp_.kernel) roles_.inputs = gp_.kernel->named_columns();
     std::vector<std::string> expected = roles_.targets;
     expected.insert(expected.end(), roles_.inputs.begin(), roles_.inputs.end());
     invocation.reading.excluded = roles_.excluded;
+    for (const double end : {options_.y_range.low, options_.y_range.high}) {
+      if (std::isfinite(end)) invocation.reading.real.push_back(end);
+    }
     invocation.reading.counted = [this](Index rows) {
       constexpr double least_bytes_a_row = 300;  // Of a model and its summary, with any solver.
       refuse_by_size(options_.solver, rows);
@@ -103,24 +140,39 @@ class Fit final : public Subcommand {
     };
     const auto file = invocation.open_table(data_, expected);
     table::Observations data = table::read_training(*file, roles_);
-    provenance = table::provenance_of(*file, data);
-    provenance.floor = roles_.floor;
+    provenance = table::provenance_of(*file, data, roles_);
+    if (roles_.floor && data.floored == Gap::limit &&
+        !(data.y.values.array() == *roles_.floor).any()) {
+      invocation.note("--floor stands for no cell, since those such as <0.8 state their own limit");
+    }
     return data;
   }
 
   Posterior learn(table::Observations data) {
     if (no_learning_) {
       return gp_.condition(data.x, data.y,
-                           {.y_error = std::move(data.y_error),
-                            .y_error_name = roles_.y_error,
-                            .solver = options_.solver,
-                            .neighbors = options_.neighbors,
-                            .transform = options_.transform});
+                           with_facts(ConditionOptions{.solver = options_.solver,
+                                                       .neighbors = options_.neighbors,
+                                                       .transform = options_.transform,
+                                                       .likelihood = options_.likelihood,
+                                                       .shape = options_.shape,
+                                                       .y_range = options_.y_range},
+                                      std::move(data.facts)));
     }
-    options_.y_error = std::move(data.y_error);
-    options_.y_error_name = roles_.y_error;
     options_.folds = folds_.value_or(options_.folds);
-    return gp_.fit(data.x, data.y, options_);
+    return gp_.fit(data.x, data.y, with_facts(options_, std::move(data.facts)));
+  }
+
+  template <typename Options>
+  Options with_facts(Options options, RowFacts facts) const {
+    options.y_error = std::move(facts.y_error);
+    options.y_error_name = roles_.facts.y_error;
+    options.sample_weight = std::move(facts.sample_weight);
+    options.trials = std::move(facts.trials);
+    options.exposure = std::move(facts.exposure);
+    options.at_most = std::move(facts.at_most);
+    options.at_least = std::move(facts.at_least);
+    return options;
   }
 
   std::string data_;

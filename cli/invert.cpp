@@ -71,6 +71,7 @@ and edge (1 where it lies at the edge of the range).)"};
     const Posterior model = invocation.load_model(model_);
     provenance_ = model.provenance();
     if (!floor_) floor_ = provenance_.floor;
+    responses_ = table::responses_of(model, model.target_names());
     const Targets y = read(invocation, model.columns(), model.target_names(), model.y_error_name());
     if (!floor_ && y.values.cols() > 1 && y.values.hasNaN()) {
       invocation.note("empty cells count as not measured; for \"not heard\", see --floor");
@@ -109,13 +110,15 @@ and edge (1 where it lies at the edge of the range).)"};
                                     observed_->name(), table::shown(usual_error)));
       }
     }
-    table::Observations data =
-        table::read(*observed_, {.targets = targets, .y_error = y_error_, .floor = floor_});
+    table::Observations data = table::read(*observed_, {.targets = targets,
+                                                        .responses = responses_,
+                                                        .facts = {.y_error = y_error_},
+                                                        .floor = floor_});
     // The library checks that the training rows have it too, where it stands for every gap.
     if (data.floored.value_or(Gap::blank) == Gap::blank && !data.y.values.hasNaN())
       options_.floor = floor_;
     lines_ = std::move(data.x.lines);
-    options_.y_error = std::move(data.y_error);
+    options_.y_error = std::move(data.facts.y_error);
     options_.densities = !density_.empty()  ? observed_->rows()
                          : !report_.empty() ? report::most_densities
                                             : 0;
@@ -232,6 +235,7 @@ and edge (1 where it lies at the edge of the range).)"};
   std::string report_;
   std::unique_ptr<table::Table> observed_;
   std::vector<Index> lines_;
+  std::vector<Response> responses_;
   Provenance provenance_;
 };
 

@@ -27,6 +27,10 @@ Posterior Invocation::load_model(const std::string& path) {
     reading.known_labels.insert(reading.known_labels.end(), column.labels.begin(),
                                 column.labels.end());
   }
+  for (const std::string& name : model.target_names()) {
+    const std::vector<std::string> classes = model.target(name).classes();
+    reading.known_labels.insert(reading.known_labels.end(), classes.begin(), classes.end());
+  }
   return model;
 }
 

@@ -1,34 +1,96 @@
 #include "observed.hpp"
 
+#include <fmt/format.h>
+
 #include <limits>
 
+#include "kriga/error.hpp"
+#include "table/text.hpp"
+
 namespace kriga::cli {
+namespace {
+
+FactColumns fact_columns(Invocation& invocation, const table::Table& file, const Posterior& model,
+                         FactColumns columns) {
+  const FactColumns& usual = model.provenance().facts;
+  if (!model.y_error_name().empty() && file.find(model.y_error_name()))
+    columns.y_error = model.y_error_name();
+
+  const auto if_present = [&](std::string FactColumns::*fact, std::string_view otherwise) {
+    if (!(columns.*fact).empty() || (usual.*fact).empty()) return;
+    if (file.find(usual.*fact)) {
+      columns.*fact = usual.*fact;
+    } else {
+      invocation.note(fmt::format("{} has no column {}, so {}", file.name(),
+                                  table::shown(usual.*fact), otherwise));
+    }
+  };
+  if_present(&FactColumns::sample_weight, "each row has a weight of 1");
+  if_present(&FactColumns::at_most, "no row is flagged as at most its value");
+  if_present(&FactColumns::at_least, "no row is flagged as at least its value");
+
+  // A count means nothing without what it is out of.
+  const auto require = [&](std::string FactColumns::*fact, const Vector& trained,
+                           std::string_view role) {
+    if (!(columns.*fact).empty() || trained.size() == 0) return;
+    columns.*fact = usual.*fact;
+    if (!(usual.*fact).empty() && file.find(usual.*fact)) return;
+    throw DataError(fmt::format(
+        "the model needs each row's {0}{1}; name the column with --{0}", role,
+        (usual.*fact).empty()
+            ? ""
+            : fmt::format(", and {} has no column {}", file.name(), table::shown(usual.*fact))));
+  };
+  const RowFacts trained = model.target(0).training_facts();
+  require(&FactColumns::trials, trained.trials, "trials");
+  require(&FactColumns::exposure, trained.exposure, "exposure");
+  return columns;
+}
+
+/// From the targets that the table has to all of the model's.
+void widen(table::Observations& data, const Posterior& model) {
+  const std::vector<std::string> targets = model.target_names();
+  std::vector<Index> present;
+  std::vector<std::vector<std::string>> classes;
+  for (const std::string& name : targets) classes.push_back(model.target(name).classes());
+  for (std::size_t k = 0; k < data.y.names.size(); ++k) {
+    present.push_back(std::ranges::find(targets, data.y.names[k]) - targets.begin());
+    classes[present.back()] = std::move(data.y.classes[k]);
+  }
+  const auto spread = [&](Matrix& values, double elsewhere) {
+    if (values.size() == 0) return;
+    Matrix all = Matrix::Constant(values.rows(), std::ssize(targets), elsewhere);
+    all(Eigen::all, present) = values;
+    values = std::move(all);
+  };
+  spread(data.y.values, std::numeric_limits<double>::quiet_NaN());
+  spread(data.facts.at_most, 0);
+  spread(data.facts.at_least, 0);
+  data.y.names = targets;
+  data.y.classes = std::move(classes);
+}
+
+}  // namespace
 
 table::Observations read_observations(Invocation& invocation, const std::string& path,
-                                      const Posterior& model) {
+                                      const Posterior& model, table::Purpose purpose,
+                                      const FactColumns& named) {
   const auto file = invocation.open_table(path, model);
   const std::vector<std::string> targets = model.target_names();
   table::Selection selection{.inputs = model.columns(),
                              .optional = model.optional_columns(),
+                             .purpose = purpose,
                              .floor = model.provenance().floor};
   for (const std::string& name : targets) {
     if (file->find(name)) selection.targets.push_back(name);
   }
   if (selection.targets.empty()) file->require(targets.front());
-  if (!model.y_error_name().empty() && file->find(model.y_error_name())) {
-    selection.y_error = model.y_error_name();
-  }
+  selection.responses = table::responses_of(model, selection.targets);
+  selection.facts = fact_columns(invocation, *file, model, named);
   table::Observations data = table::read(*file, selection);
   table::keep_observed(data, *file, selection, &model);
   invocation.note_unseen_labels(model, data.x.columns);
-
-  Matrix all = Matrix::Constant(data.x.rows(), std::ssize(targets),
-                                std::numeric_limits<double>::quiet_NaN());
-  for (Index j = 0, present = 0; present < data.y.values.cols(); ++j) {
-    if (targets[j] == data.y.names[present]) all.col(j) = data.y.values.col(present++);
-  }
-  data.y.values = std::move(all);
-  data.y.names = targets;
+  widen(data, model);
   return data;
 }
 

@@ -7,9 +7,10 @@
 
 namespace kriga::cli {
 
-/// The complete rows of a table of the model's inputs and targets, with its error bars if it has
-/// them. Of several targets, one that the table lacks is all NaN.
+/// The complete rows of a table of the model's inputs and targets. Their facts are in the `named`
+/// columns, or else in those of the fit. Of several targets, one that the table lacks is all NaN.
 table::Observations read_observations(Invocation& invocation, const std::string& path,
-                                      const Posterior& model);
+                                      const Posterior& model, table::Purpose purpose,
+                                      const FactColumns& named);
 
 }  // namespace kriga::cli

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numeric>
 
 #include "kriga/error.hpp"
+#include "table/cell.hpp"
 #include "table/text.hpp"
 
 namespace kriga::cli {
@@ -20,17 +21,42 @@ void check_one_source(const std::string& path, const std::vector<std::string>& g
 
 }  // namespace
 
+void ResultColumn::write(table::Writer& writer, Index row) const {
+  if (labels.empty()) return writer.number(values[row]);
+  writer.text(labels.at(static_cast<std::size_t>(values[row])));
+}
+
 Points::Points(Invocation& invocation, const std::string& path,
-               const std::vector<std::string>& grid, const Posterior& model)
+               const std::vector<std::string>& grid, const Posterior& model,
+               const FactColumns& sizes)
     : invocation_(invocation) {
   check_one_source(path, grid);
+  const std::vector<Column> known = known_columns(model);
   if (path.empty()) {
-    make_grid(grid, model.columns(), known_columns(model));
+    make_grid(grid, model.columns(), known);
   } else {
     table_ = invocation.open_table(path, model);
-    read_table({.inputs = model.columns(),
-                .optional = model.optional_columns(),
-                .y_error = model.y_error_name()});
+  }
+  const FactColumns& usual = model.provenance().facts;
+  const RowFacts trained = model.target(0).training_facts();
+  FactColumns columns{
+      .trials = find_size(sizes.trials, usual.trials, trained.trials, "trials", facts_.trials),
+      .exposure =
+          find_size(sizes.exposure, usual.exposure, trained.exposure, "exposure", facts_.exposure)};
+  for (const Column& axis : x_.columns) {
+    const auto is_axis = [&](const std::string& name) {
+      return table::folded(name) == table::folded(axis.name);
+    };
+    if (std::ranges::none_of(known, is_axis, &Column::name) &&
+        std::ranges::none_of(std::array{sizes.trials, sizes.exposure, usual.trials, usual.exposure},
+                             is_axis)) {
+      invocation.note(table::shown(axis.name) + " is not an input of the model");
+    }
+  }
+  if (table_) {
+    if (!model.y_error_name().empty() && table_->find(model.y_error_name()))
+      columns.y_error = model.y_error_name();
+    read_table({.inputs = model.columns(), .optional = model.optional_columns(), .facts = columns});
   }
   invocation.note_unseen_labels(model, x_.columns);
 }
@@ -75,21 +101,45 @@ void Points::make_grid(const std::vector<std::string>& axes, const std::vector<C
     throw UsageError(fmt::format(
         "the model's {0} includes its {1}: write --grid {0}=2024-01-31T18:00", date, clock));
   }
-  for (const Column& column : given) {
-    if (!known.empty() && std::ranges::count(known, column.name, &Column::name) == 0) {
-      invocation_.note(table::shown(column.name) + " is not an input of the model");
-    }
-  }
   x_ = grid_->points();
   incomplete_.resize(rows());
 }
 
-void Points::read_table(table::Selection selection) {
-  if (!selection.y_error.empty() && !table_->find(selection.y_error)) selection.y_error.clear();
+std::string Points::find_size(const std::string& given, const std::string& usual,
+                              const Vector& trained, std::string_view role, Vector& values) {
+  const std::string& name = given.empty() ? usual : given;
+  if (table_ && !name.empty() && table_->find(name)) return name;
+  const auto axis = std::ranges::find(x_.columns, table::folded(name),
+                                      [](const Column& c) { return table::folded(c.name); });
+  const double number = table::read_number(given, table::DecimalMark::point);
+  if (axis != x_.columns.end()) {
+    if (axis->kind != ColumnKind::number)
+      throw UsageError(fmt::format("the {} must be numbers", role));
+    values = x_.values.col(axis - x_.columns.begin());
+  } else if (!std::isnan(number) && given.find(',') == std::string::npos) {
+    values.setConstant(table_ ? table_->rows() : rows(), number);
+  } else if (!given.empty()) {
+    throw UsageError(fmt::format("--{}: {} is neither a column of the points nor a number", role,
+                                 table::shown(given)));
+  } else if (trained.size() > 0) {
+    invocation_.note(
+        fmt::format("with no {}, the results are for {} of 1",
+                    usual.empty() ? fmt::format("--{}", role) : "column " + table::shown(usual),
+                    role == "trials" ? "a number of trials" : "an exposure"));
+  }
+  return "";
+}
+
+void Points::read_table(const table::Selection& selection) {
   table::Observations data = table::read(*table_, selection);
-  for (Index i = 0; i < data.x.rows(); ++i) incomplete_.push_back(data.lacks_input(i));
+  for (Index i = 0; i < data.x.rows(); ++i)
+    incomplete_.push_back(data.lacks_input(i) || data.lacks_fact(i));
   x_ = std::move(data.x);
-  y_error_ = std::move(data.y_error);
+  facts_.y_error = std::move(data.facts.y_error);
+  if (!selection.facts.trials.empty()) facts_.trials = std::move(data.facts.trials);
+  if (!selection.facts.exposure.empty()) facts_.exposure = std::move(data.facts.exposure);
+  for (Vector* sizes : {&facts_.trials, &facts_.exposure})
+    *sizes = sizes->array().isNaN().select(1, *sizes);
 
   std::vector<Index> lines;
   Eigen::RowVectorXd stand_in = Eigen::RowVectorXd::Zero(x_.values.cols());
@@ -97,7 +147,7 @@ void Points::read_table(table::Selection selection) {
     if (incomplete_[i]) lines.push_back(x_.lines[i]);
   }
   if (lines.empty()) return;
-  invocation_.note(fmt::format("{}: no results for {}, where an input is missing", table_->name(),
+  invocation_.note(fmt::format("{}: no results for {}, where a value is missing", table_->name(),
                                table::line_list(lines)));
   // Such rows borrow a whole row's inputs, which keeps results and rows in step.
   const Index whole =
@@ -141,7 +191,9 @@ void Points::write(const std::string& path, Index block, const Compute& compute)
     const Index count = std::min(block, rows() - first);
     Inputs x(x_.values.middleRows(first, count), x_.columns);
     if (table_) x.lines.assign(x_.lines.begin() + first, x_.lines.begin() + first + count);
-    return compute(x, y_error_.size() > 0 ? Vector(y_error_.segment(first, count)) : Vector());
+    std::vector<Index> some(count);
+    std::iota(some.begin(), some.end(), first);
+    return compute(x, facts_at(facts_, some));
   };
 
   std::vector<ResultColumn> results = results_from(0);
@@ -150,8 +202,7 @@ void Points::write(const std::string& path, Index block, const Compute& compute)
     const auto finish_row = [&] {
       if (row > 0 && row % block == 0) results = results_from(row);
       for (const ResultColumn& result : results) {
-        writer.number(incomplete_[row] ? std::numeric_limits<double>::quiet_NaN()
-                                       : result.values[row % block]);
+        incomplete_[row] ? writer.blank() : result.write(writer, row % block);
       }
       ++row;
     };
@@ -188,9 +239,38 @@ std::string prefix_of(const Posterior& model, const std::string& target) {
   return model.models().size() > 1 ? target + "_" : "";
 }
 
+RowFacts facts_at(const RowFacts& facts, const std::vector<Index>& rows, Index target) {
+  const auto some = [&](const auto& values, Index column = 0) {
+    return values.size() == 0 ? Vector() : Vector(values(rows, column));
+  };
+  const auto flags = [&](const Matrix& values) {
+    return values.size() == 0 ? Matrix() : Matrix(some(values, target));
+  };
+  return {.y_error = some(facts.y_error),
+          .sample_weight = some(facts.sample_weight),
+          .trials = some(facts.trials),
+          .exposure = some(facts.exposure),
+          .at_most = flags(facts.at_most),
+          .at_least = flags(facts.at_least)};
+}
+
 std::vector<ResultColumn> prediction_columns(const Prediction& p, const std::string& prefix) {
-  return {{prefix + "mean", p.mean}, {prefix + "median", p.median}, {prefix + "sd_f", p.sd_f},
-          {prefix + "sd_y", p.sd_y}, {prefix + "lower", p.lower},   {prefix + "upper", p.upper}};
+  const std::vector<std::string>& classes = p.response.classes;
+  std::vector<ResultColumn> columns;
+  if (classes.size() <= 2) {
+    columns = {{prefix + "mean", p.mean},   {prefix + "median", p.median},
+               {prefix + "sd_f", p.sd_f},   {prefix + "sd_y", p.sd_y},
+               {prefix + "lower", p.lower}, {prefix + "upper", p.upper}};
+  }
+  if (classes.empty()) return columns;
+  Vector likeliest(std::ssize(p.label));
+  std::ranges::transform(p.label, likeliest.data(), [&](const std::string& label) {
+    return std::ranges::find(classes, label) - classes.begin();
+  });
+  columns.push_back({prefix + "label", likeliest, classes});
+  for (Index k = 0; k < std::ssize(classes); ++k)
+    columns.push_back({prefix + "p_" + classes[k], p.probability.col(k)});
+  return columns;
 }
 
 }  // namespace kriga::cli

@@ -15,17 +15,21 @@ namespace kriga::cli {
 struct ResultColumn {
   std::string name;
   Vector values;
+  std::vector<std::string> labels = {};  ///< If there are any, the values are positions in them.
+
+  void write(table::Writer& writer, Index row) const;
 };
 
 /// The rows at which results are wanted: those of a table, or of a grid.
 class Points {
  public:
-  /// Results for some consecutive rows; `y_error` is empty where the table has none.
-  using Compute = std::function<std::vector<ResultColumn>(const Inputs& x, const Vector& y_error)>;
+  /// Results for some consecutive rows; of their facts, the error bars, trials and exposure.
+  using Compute = std::function<std::vector<ResultColumn>(const Inputs& x, const RowFacts& facts)>;
 
-  /// The model's inputs, from the table at `path` or else from the grid.
+  /// The model's inputs, from the table at `path` or else from the grid. The trials and the
+  /// exposure of `sizes` are each a column, a number for all rows, or empty for the fit's column.
   Points(Invocation& invocation, const std::string& path, const std::vector<std::string>& grid,
-         const Posterior& model);
+         const Posterior& model, const FactColumns& sizes);
   /// The named columns as whatever they hold; with no names, all columns.
   Points(Invocation& invocation, const std::string& path, const std::vector<std::string>& grid,
          const std::vector<std::string>& names);
@@ -39,14 +43,17 @@ class Points {
  private:
   void make_grid(const std::vector<std::string>& axes, const std::vector<Column>& needed,
                  const std::vector<Column>& known);
-  void read_table(table::Selection selection);
+  void read_table(const table::Selection& selection);
+  /// Fills `values` if `given` is a number or an axis. Returns the table's column, if it is one.
+  std::string find_size(const std::string& given, const std::string& usual, const Vector& trained,
+                        std::string_view role, Vector& values);
   std::vector<std::string> header(const std::vector<ResultColumn>& results) const;
 
   Invocation& invocation_;
   std::unique_ptr<table::Table> table_;
   std::optional<table::Grid> grid_;
   Inputs x_;
-  Vector y_error_;
+  RowFacts facts_;
   std::vector<bool> incomplete_;
 };
 
@@ -64,7 +71,11 @@ std::string time_text(const Provenance& provenance, const std::string& column, d
 /// "" for a model's only target, and "NAME_" for one of several.
 std::string prefix_of(const Posterior& model, const std::string& target);
 
-/// mean, median, sd_f, sd_y, lower and upper, each after `prefix`.
+/// Those facts that are not empty, for some rows and one target.
+RowFacts facts_at(const RowFacts& facts, const std::vector<Index>& rows, Index target = 0);
+
+/// mean, median, sd_f, sd_y, lower and upper where y is a number, and label and p_LABEL for
+/// classes; each after `prefix`.
 std::vector<ResultColumn> prediction_columns(const Prediction& p, const std::string& prefix);
 
 }  // namespace kriga::cli

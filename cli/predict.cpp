@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include "arguments.hpp"
+#include "kriga/error.hpp"
 #include "points.hpp"
 
 namespace kriga::cli {
@@ -12,20 +15,35 @@ class Predict final : public Subcommand {
   kriga predict zinc.kriga --grid east=0:3000:100 north=0:4000:120 --above 500
 
 Each row is repeated, with mean, median, sd_f (of the function), sd_y (of a new observation),
-lower and upper (the interval for a new observation) and outside (1 where the data say little).)"};
+lower and upper (the interval for a new observation) and outside (1 where the data say little).
+Classes add label (the likeliest) and p_LABEL for each.)"};
   }
 
   std::vector<Option> options() override {
-    return {
-        model_argument(model_),
-        {"NEW", "", "A table with the model's inputs; - is standard input", into(table_)},
-        grid_option(grid_),
-        level_option(level_),
-        {"--above", "V", "Add the probability that a new observation exceeds V", into(above_)},
-        {"--components", "", "Add each additive term's mean and sd", into(components_)},
-        {"--gradient", "", "Add the slope along each input, and its sd", into(gradient_)},
-        output_option(output_),
+    const auto to_quantiles = [this](const std::string& list) {
+      into(quantiles_)(list);
+      for (const double q : quantiles_) {
+        if (q <= 0 || q >= 1) throw UsageError("each lies between 0 and 1, as in 0.1,0.9");
+        if (std::ranges::count(quantiles_, q) > 1)
+          throw UsageError(fmt::format("{} is given twice", q));
+      }
     };
+    return with_size_options(
+        {
+            model_argument(model_),
+            {"NEW", "", "A table with the model's inputs; - is standard input", into(table_)},
+            grid_option(grid_),
+            level_option(options_.level, "interval"),
+            {"--interval", "observation|function", "What lower and upper are of (observation)",
+             [this](const std::string& name) { options_.interval = parse_interval(name); }},
+            {"--quantiles", "P,...", "Add these quantiles of a new observation", to_quantiles,
+             Option::Use::repeated},
+            {"--above", "V", "Add the probability that a new observation exceeds V", into(above_)},
+            {"--components", "", "Add each additive term's mean and sd", into(components_)},
+            {"--gradient", "", "Add the slope along each input, and its sd", into(gradient_)},
+            output_option(output_),
+        },
+        sizes_);
   }
 
   void run(Invocation& invocation) override {
@@ -33,21 +51,25 @@ lower and upper (the interval for a new observation) and outside (1 where the da
     constexpr Index block = 250'000;
     check_outputs({{output_, invocation.table_content()}}, {model_, table_});
     const Posterior model = invocation.load_model(model_);
-    Points(invocation, table_, grid_, model)
+    Points(invocation, table_, grid_, model, sizes_)
         .write(output_, block,
-               [&](const Inputs& x, const Vector& y_error) { return results(model, x, y_error); });
+               [&](const Inputs& x, const RowFacts& facts) { return results(model, x, facts); });
   }
 
  private:
   std::vector<ResultColumn> results(const Posterior& model, const Inputs& x,
-                                    const Vector& y_error) const {
+                                    const RowFacts& facts) const {
+    PredictOptions options = options_;
+    options.y_error = facts.y_error;
+    options.trials = facts.trials;
+    options.exposure = facts.exposure;
     std::vector<ResultColumn> columns;
     std::vector<ResultColumn> extras;
     Eigen::VectorXi outside = Eigen::VectorXi::Zero(x.rows());
     for (const std::string& name : model.target_names()) {
       const Posterior target = model.target(name);
       const std::string prefix = prefix_of(model, name);
-      const Prediction p = target.predict(x, {.y_error = y_error, .level = level_});
+      const Prediction p = target.predict(x, options);
       for (ResultColumn& column : prediction_columns(p, prefix))
         columns.push_back(std::move(column));
       outside = outside.cwiseMax(p.outside);
@@ -56,6 +78,12 @@ lower and upper (the interval for a new observation) and outside (1 where the da
         extras.push_back({prefix + part, mean});
         extras.push_back({prefix + part + "_sd", sd});
       };
+      for (const double q : quantiles_)
+        extras.push_back({fmt::format("{}quantile_{}", prefix, q), p.quantile(q)});
+      if (above_ && std::ranges::count(target.classes(), "above") > 0) {
+        throw UsageError(
+            "p_above is already the probability of the class 'above'; leave out --above");
+      }
       if (above_) extras.push_back({prefix + "p_above", p.above(*above_)});
       if (components_) {
         for (const Component& c : target.components(x)) add("component_" + c.name, c.mean, c.sd);
@@ -75,7 +103,9 @@ lower and upper (the interval for a new observation) and outside (1 where the da
   std::string model_;
   std::string table_;
   std::vector<std::string> grid_;
-  double level_ = PredictOptions{}.level;
+  PredictOptions options_;
+  FactColumns sizes_;
+  std::vector<double> quantiles_;
   std::optional<double> above_;
   bool components_ = false;
   bool gradient_ = false;

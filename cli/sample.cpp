@@ -19,19 +19,21 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
       prior_.mean = name;
       has_mean_ = true;
     };
-    return {
-        {"MODEL", "", "A file that `kriga fit -o` wrote; left out with --kernel", into(model_)},
-        {"NEW", "", "A table of points; - is standard input", into(table_)},
-        grid_option(grid_),
-        {"-n", "COUNT", "How many functions (1)", count_into(options_.n, 1, most_draws)},
-        seed_option(options_.seed),
-        {"--noisy", "", "Draw observations, with their noise", into(options_.noisy)},
-        {"--kernel", "FORMULA", "Draw from this prior",
-         [this](const std::string& formula) { prior_.kernel = formula; }},
-        {"--mean", "NUMBER", "The prior's mean (0)", to_mean},
-        {"--noise", "SD", "The prior's noise, for --noisy", into(prior_.noise)},
-        output_option(output_),
-    };
+    return with_size_options(
+        {
+            {"MODEL", "", "A file that `kriga fit -o` wrote; left out with --kernel", into(model_)},
+            {"NEW", "", "A table of points; - is standard input", into(table_)},
+            grid_option(grid_),
+            {"-n", "COUNT", "How many functions (1)", count_into(options_.n, 1, most_draws)},
+            seed_option(options_.seed),
+            {"--noisy", "", "Draw observations, with their noise", into(options_.noisy)},
+            {"--kernel", "FORMULA", "Draw from this prior",
+             [this](const std::string& formula) { prior_.kernel = formula; }},
+            {"--mean", "NUMBER", "The prior's mean (0)", to_mean},
+            {"--noise", "SD", "The prior's noise, for --noisy", into(prior_.noise)},
+            output_option(output_),
+        },
+        sizes_);
   }
 
   void run(Invocation& invocation) override {
@@ -40,6 +42,7 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
       if (!table_.empty() || (!model_.empty() && !grid_.empty())) {
         throw UsageError("give a model or --kernel, not both");
       }
+      if (sizes_ != FactColumns()) throw UsageError("--trials and --exposure go with a model");
       sample_prior(invocation, /*table=*/model_);
     } else {
       if (model_.empty()) throw UsageError("give a model, or --kernel for a prior");
@@ -52,15 +55,16 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
   static constexpr Index most_draws = 100'000;
 
   static void add_draws(std::vector<ResultColumn>& columns, const Matrix& draws,
-                        const std::string& prefix) {
+                        const std::string& prefix, const std::vector<std::string>& labels = {}) {
     for (Index k = 0; k < draws.rows(); ++k) {
-      columns.push_back({prefix + "sample_" + std::to_string(k + 1), draws.row(k).transpose()});
+      columns.push_back(
+          {prefix + "sample_" + std::to_string(k + 1), draws.row(k).transpose(), labels});
     }
   }
 
   void sample_prior(Invocation& invocation, const std::string& table) const {
     Points points(invocation, table, grid_, prior_.kernel->named_columns());
-    points.write(output_, points.rows(), [&](const Inputs& x, const Vector&) {
+    points.write(output_, points.rows(), [&](const Inputs& x, const RowFacts&) {
       std::vector<ResultColumn> columns;
       add_draws(columns, prior_.sample(x, options_), "");
       return columns;
@@ -69,12 +73,18 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
 
   void sample_posterior(Invocation& invocation) const {
     const Posterior model = invocation.load_model(model_);
-    Points points(invocation, table_, grid_, model);
-    points.write(output_, points.rows(), [&](const Inputs& x, const Vector&) {
+    Points points(invocation, table_, grid_, model, sizes_);
+    points.write(output_, points.rows(), [&](const Inputs& x, const RowFacts& facts) {
       std::vector<ResultColumn> columns;
       SampleOptions options = options_;
+      options.trials = facts.trials;
+      options.exposure = facts.exposure;
       for (const std::string& name : model.target_names()) {
-        add_draws(columns, model.target(name).sample(x, options), prefix_of(model, name));
+        const Posterior target = model.target(name);
+        // Of two classes, the function is the probability of the second.
+        const bool draws_classes = options.noisy || target.classes().size() > 2;
+        add_draws(columns, target.sample(x, options), prefix_of(model, name),
+                  draws_classes ? target.classes() : std::vector<std::string>());
         // The targets are independent, of each other and of those of a neighbouring seed.
         options.seed += std::uint64_t{1} << 40;
       }
@@ -86,6 +96,7 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
   std::string table_;
   std::vector<std::string> grid_;
   SampleOptions options_;
+  FactColumns sizes_;
   GP prior_;
   bool has_mean_ = false;
   std::string output_;

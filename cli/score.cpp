@@ -2,6 +2,7 @@
 
 #include "arguments.hpp"
 #include "observed.hpp"
+#include "points.hpp"
 #include "scoring.hpp"
 #include "table/text.hpp"
 
@@ -16,17 +17,20 @@ class Score final : public Subcommand {
   }
 
   std::vector<Option> options() override {
-    return {
-        model_argument(model_),
-        {"TEST", "", "A table with the model's inputs and targets", into(table_),
-         Option::Use::required},
-        level_option(level_),
-    };
+    return with_fact_options(
+        {
+            model_argument(model_),
+            {"TEST", "", "A table with the model's inputs and targets", into(table_),
+             Option::Use::required},
+            level_option(level_),
+        },
+        columns_);
   }
 
   void run(Invocation& invocation) override {
     const Posterior model = invocation.load_model(model_);
-    const table::Observations data = read_observations(invocation, table_, model);
+    const table::Observations data =
+        read_observations(invocation, table_, model, table::Purpose::score, columns_);
     std::vector<std::string> summaries;
     for (Index j = 0; j < data.y.values.cols(); ++j) {
       const std::string& name = data.y.names[j];
@@ -40,10 +44,13 @@ class Score final : public Subcommand {
       }
       Inputs x(data.x.values(rows, Eigen::all), data.x.columns);
       for (const Index i : rows) x.lines.push_back(data.x.lines[i]);
-      const Vector y_error = data.y_error.size() > 0 ? Vector(data.y_error(rows)) : Vector();
-      const Prediction p = model.target(j).predict(x, {.y_error = y_error, .level = level_});
-      summaries.push_back(
-          score_summary(invocation, name, "test table", p.score(data.y.values(rows, j)), level_));
+      const RowFacts facts = facts_at(data.facts, rows, j);
+      const Prediction p = model.target(j).predict(x, {.y_error = facts.y_error,
+                                                       .level = level_,
+                                                       .trials = facts.trials,
+                                                       .exposure = facts.exposure});
+      summaries.push_back(score_summary(invocation, name, "test table",
+                                        p.score(data.y.values(rows, j), facts), level_));
     }
     invocation.print_summaries(summaries);
   }
@@ -51,6 +58,7 @@ class Score final : public Subcommand {
  private:
   std::string model_;
   std::string table_;
+  FactColumns columns_;
   double level_ = PredictOptions{}.level;
 };
 

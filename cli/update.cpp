@@ -12,13 +12,15 @@ class Update final : public Subcommand {
   }
 
   std::vector<Option> options() override {
-    return {
-        model_argument(model_),
-        {"MORE", "", "A table with the model's inputs and targets", into(table_),
-         Option::Use::required},
-        {"-o,--output", "MODEL", "Where to save the new model; may be the old one",
-         file_into(output_), Option::Use::required},
-    };
+    return with_fact_options(
+        {
+            model_argument(model_),
+            {"MORE", "", "A table with the model's inputs and targets", into(table_),
+             Option::Use::required},
+            {"-o,--output", "MODEL", "Where to save the new model; may be the old one",
+             file_into(output_), Option::Use::required},
+        },
+        columns_);
   }
 
   void run(Invocation& invocation) override {
@@ -31,15 +33,17 @@ class Update final : public Subcommand {
     // From before the model is read, or of two updates at once the later would undo the earlier.
     const FileLock lock(output_);
     const Posterior model = invocation.load_model(model_);
-    const table::Observations more = read_observations(invocation, table_, model);
+    const table::Observations more =
+        read_observations(invocation, table_, model, table::Purpose::update, columns_);
     Posterior updated =
-        invocation.with_notes(model.update(more.x, more.y, more.y_error), model.provenance());
+        invocation.with_notes(model.update(more.x, more.y, more.facts), model.provenance());
     write_file(output_, updated.serialize());
     return updated;
   }
 
   std::string model_;
   std::string table_;
+  FactColumns columns_;
   std::string output_;
 };
 

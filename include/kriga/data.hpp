@@ -44,6 +44,8 @@ struct Inputs {
 struct Targets {
   Matrix values;
   std::vector<std::string> names;  ///< Empty means y, or y0, y1, …
+  /// Empty, or a list for each target. Where that is not empty, the values are positions in it.
+  std::vector<std::vector<std::string>> classes;
 
   Targets() = default;
   template <typename Derived>

@@ -26,6 +26,8 @@ struct GP {
   /// An sd that `fit` holds fixed; 0 interpolates. Without one, `fit` learns it, and `condition`
   /// needs error bars or a `white` term to stand for it.
   std::optional<double> noise = {};
+  /// Whether `fit` lets a learned noise vary. Left to itself, it may if it also chooses the kernel.
+  NoiseForm noise_form = NoiseForm::automatic;
 
   /// The posterior at the hyperparameters as given.
   Posterior condition(const Inputs& x, const Targets& y, const ConditionOptions& = {}) const;

@@ -30,6 +30,9 @@ struct InvertOptions {
   /// Learn the `ErrorModel` from held-out blocks of the training rows. It needs `noise`.
   bool calibrate = true;
   Index densities = 0;  ///< Keep the whole density of the first so many rows.
+  Vector trials =
+      {};  ///< Of counts that are observed: one entry a row, or one for all. Empty means 1.
+  Vector exposure = {};
 };
 
 /// How observations stray from predictions. The defaults are the plain product of Gaussians.

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "kriga/matrix.hpp"
+#include "kriga/observation.hpp"
 
 namespace kriga {
 
@@ -19,20 +19,35 @@ enum class Objective {
   kfold,  ///< The k-fold log predictive density.
 };
 
-enum class Transform { automatic, none, log };
+/// What `Prediction::lower` and `upper` are of: a new observation, or y's expected value.
+enum class IntervalOf { observation, function };
 
 /// From and to the names that users type. An unknown one throws `UsageError` and lists the others.
 Objective parse_objective(std::string_view name);
 Transform parse_transform(std::string_view name);
+IntervalOf parse_interval(std::string_view name);
+NoiseForm parse_noise_form(std::string_view name);
+std::string_view name_of(NoiseForm form);
 std::string_view name_of(Objective objective);
 std::string_view name_of(Transform transform);
 
 struct ConditionOptions {
-  Vector y_error = {};            ///< One known sd a row, or empty.
+  Vector y_error = {};            ///< One known sd a row (NaN for none), or empty.
   std::string y_error_name = {};  ///< The column that holds it in later tables.
   std::string solver = "auto";
   std::optional<int> neighbors = {};      ///< For the `vecchia` solver.
   Transform transform = Transform::none;  ///< `automatic` means none here.
+  /// See `Response`. With "auto", classes and trials make a binomial, and an exposure a count.
+  std::string likelihood = "auto";
+  /// Of a Student's noise, its degrees of freedom; of a negative binomial, the r of its variance
+  /// μ + μ²/r. The first is 4 unless given, and the second must be.
+  std::optional<double> shape = {};
+  Range y_range = {};         ///< The values that y can take. One at an end is censored there.
+  Vector sample_weight = {};  ///< These are as in `RowFacts`.
+  Vector trials = {};
+  Vector exposure = {};
+  Matrix at_most = {};
+  Matrix at_least = {};
 };
 
 struct FitOptions {
@@ -50,17 +65,33 @@ struct FitOptions {
   bool plug_in = false;
   /// With no kernel, use even the inputs that look like identifiers or repeat another.
   bool keep_inputs = false;
+  /// See `Response`. With "auto", the fit chooses, unless it is given a kernel.
+  std::string likelihood = "auto";
+  /// Of a Student's noise, its degrees of freedom; of a negative binomial, the r of its variance
+  /// μ + μ²/r. Unless given, it is learned.
+  std::optional<double> shape = {};
+  Range y_range = {};         ///< The values that y can take. One at an end is censored there.
+  Vector sample_weight = {};  ///< These are as in `RowFacts`.
+  Vector trials = {};
+  Vector exposure = {};
+  Matrix at_most = {};
+  Matrix at_least = {};
 };
 
 struct PredictOptions {
   Vector y_error = {};  ///< The new rows' error bars; empty or NaN means the training rows' RMS.
-  double level = 0.95;  ///< Of the interval for a new observation.
+  double level = 0.95;  ///< Of the interval.
+  IntervalOf interval = IntervalOf::observation;
+  Vector trials = {};  ///< One entry a point, or one for all. Empty means 1.
+  Vector exposure = {};
 };
 
 struct SampleOptions {
   Index n = 1;
   std::uint64_t seed = 0;
   bool noisy = false;  ///< Draw new observations, not the function.
+  Vector trials = {};  ///< As for a prediction.
+  Vector exposure = {};
 };
 
 /// Which rows are held out together. With nothing set, one row at a time.

@@ -27,7 +27,7 @@ class PointPredictor {
   PointPredictor& operator=(PointPredictor&& other) noexcept;
   ~PointPredictor();
 
-  /// `x` has one value for each of `Posterior::columns`. O(n), or under a log transform O(n²).
+  /// `x` has one value for each of `Posterior::columns`. O(n), or off y's own scale O(n²).
   double mean(std::span<const double> x);
   /// O(n²)
   PointPrediction predict(std::span<const double> x);

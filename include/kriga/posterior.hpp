@@ -73,8 +73,9 @@ class Posterior {
   /// The posterior with more rows and the same hyperparameters. `y` has one column a target. It is
   /// learned again, with a warning, if the rows break what the fit assumed of a column or a scale.
   Posterior update(const Inputs& x, const Targets& y, const Vector& y_error = {}) const;
+  Posterior update(const Inputs& x, const Targets& y, const RowFacts& facts) const;
 
-  /// Heaviest first; the weights add up to 1.
+  /// Heaviest first; the weights add up to 1. Of more than two classes: each against the rest.
   std::vector<WeightedPosterior> members() const;
 
   /// α, one entry a training row: mean(x) = m(x) + Σ αᵢ k(xᵢ, x).
@@ -88,6 +89,9 @@ class Posterior {
   const Mean& mean() const;
   double noise() const;
   Transform transform() const;
+  const Response& response() const;
+  /// Empty unless the target is one of classes.
+  const std::vector<std::string>& classes() const;
   /// Its held-out scores are computed on the first call.
   const Report& report() const;
   /// Those notes of the `fit` or `update` that made this posterior which say that it is not the
@@ -97,6 +101,8 @@ class Posterior {
   const Inputs& training_inputs() const;
   const Vector& training_targets() const;
   const Vector& training_errors() const;
+  /// The rows that the fit discounted have a weight of 0 here.
+  RowFacts training_facts() const;
   const Provenance& provenance() const { return provenance_; }
   Posterior with_provenance(Provenance provenance) const {
     return Posterior(models_, std::move(provenance));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,42 +8,59 @@
 
 namespace kriga {
 
-/// Means over the rows scored, in the units of y.
+/// Means over the rows scored, in the units of y. A censored row's error is by how much the mean
+/// lies beyond its limit. For classes, `crps` is Brier's score, half the squared distance between
+/// the probabilities and the truth, and an error is its root.
 struct Scores {
   Index rows = 0;
   double rmse = 0;
   double mae = 0;
-  double nll = 0;       ///< Negative log predictive density.
+  double nll = 0;       ///< Negative log predictive density, or probability: the log loss.
   double crps = 0;      ///< Continuous ranked probability score.
   double coverage = 0;  ///< The share of rows inside [lower, upper].
+  std::optional<double> accuracy = {};  ///< For classes, the share of rows in the likeliest.
 };
 
-/// One entry a point, in the units of y.
+/// One entry a point, in the units of y. With more than two classes y has no units, and the
+/// vectors of numbers are NaN.
 struct Prediction {
-  Vector mean;
+  Vector mean;  ///< y's expected value: for 0 and 1, the probability of 1.
   Vector median;
-  Vector sd_f;   ///< Of the function.
+  Vector sd_f;   ///< Of that expected value.
   Vector sd_y;   ///< Of a new observation.
-  Vector lower;  ///< The central interval for a new observation.
+  Vector lower;  ///< The central interval: unless otherwise asked, for a new observation.
   Vector upper;
   /// 1 where the data say little: beyond their ranges and labels, off the strip or in a wide gap
   /// between them, or against what the fit had to assume.
   Eigen::VectorXi outside;
 
-  /// The mean and the sd of a new observation on the modelled scale.
+  /// For classes: one column each, in the order of `Response::classes`; and the likeliest.
+  Matrix probability;
+  std::vector<std::string> label;
+
+  /// The mean and the sd on the modelled scale: of a new observation, or for counts and classes of
+  /// the value behind it.
   Vector location;
   Vector scale;
-  Transform transform = Transform::none;
+  Response response;
   bool logarithmic = false;  ///< That scale is log y.
-  /// There it is a mixture of one normal for each of `Posterior::members`: their weights, and their
+  /// There it is a mixture with a part for each of `Posterior::members`: their weights, and their
   /// means and sds, one column each.
   Vector weights;
   Matrix locations;
   Matrix scales;
+  /// What else the likelihood needs, if anything: its own parameter; the part of each variance
+  /// that is the noise's; each point's trials or exposure.
+  double shape = 0;
+  Matrix noises;
+  Vector sizes;
 
   /// The probability that a new observation exceeds `value`.
   Vector above(double value) const;
-  Scores score(const Vector& observed) const;
+  /// The value that a new observation stays at or below with this probability.
+  Vector quantile(double share) const;
+  /// Of `facts`, the weights and the limits count here; the rest belong to the prediction.
+  Scores score(const Vector& observed, const RowFacts& facts = {}) const;
 };
 
 struct CrossValidation {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,18 @@ enum class Gap {
   limit,   ///< With one that states a limit, such as <0.8 or ND.
 };
 
+/// The columns that hold a table's `RowFacts`. An empty name means none.
+struct FactColumns {
+  std::string y_error = {};
+  std::string sample_weight = {};
+  std::string trials = {};
+  std::string exposure = {};
+  std::string at_most = {};
+  std::string at_least = {};
+
+  bool operator==(const FactColumns&) const = default;
+};
+
 /// How a model's table was written and read. No result depends on it: it travels in the model file
 /// so that later tables are read alike, and a report can name the units.
 struct Provenance {
@@ -33,6 +46,9 @@ struct Provenance {
   std::optional<double> floor = {};       ///< What a target too weak to be measured stood for.
   std::optional<Gap> floored = {};        ///< How such a cell was written, if there was one.
   std::vector<std::string> notes = {};    ///< What was skipped or assumed.
+  FactColumns facts = {};
+  /// Targets whose classes a program gave as text, however much they look like numbers.
+  std::set<std::string> text_classes = {};
 
   bool operator==(const Provenance&) const = default;
 };

@@ -68,10 +68,11 @@ struct Cycle {
 };
 
 struct Misfit {
-  std::string row;  ///< "line 12" or "row 10".
+  std::string row;  ///< "line 12" or "row 10", and for a discounted row any identifier.
   double observed = 0;
-  double predicted = 0;  ///< With the row left out.
+  double predicted = 0;  ///< With the row left out. For a class, its probability.
   double z = 0;
+  std::string label = {};  ///< The class, if it is one.
 };
 
 struct Validation {
@@ -79,6 +80,7 @@ struct Validation {
   Scores scores;
   double baseline_rmse = 0;  ///< Of the plain mean, held out in the same way.
   bool beats_baseline = false;
+  std::optional<double> baseline_nll = {};  ///< For classes: the log loss of their plain shares.
 };
 
 /// What was done for one target, and what came of it.
@@ -93,16 +95,22 @@ struct Report {
   double log_marginal_likelihood = 0;
   SolverReport solver;
   std::optional<OptimizerReport> optimizer;
-  std::vector<Estimate> parameters;
+  std::vector<Estimate> parameters = {};
   /// Of the mean, as `Posterior::mean_coefficients` gives them.
-  std::vector<Estimate> coefficients;
-  std::vector<Trend> trends;
-  std::vector<Cycle> cycles;
-  std::vector<Relevance> relevance;  ///< Most important first.
-  std::optional<Validation> validation;
-  std::vector<Misfit> worst_rows;
-  std::vector<std::string> notes;
+  std::vector<Estimate> coefficients = {};
+  std::vector<Trend> trends = {};
+  std::vector<Cycle> cycles = {};
+  std::vector<Relevance> relevance = {};  ///< Most important first.
+  std::optional<Validation> validation = {};
+  std::vector<Misfit> worst_rows = {};
+  std::vector<std::string> notes = {};
+  std::string likelihood = "gaussian";
+  /// Sentences on how the rows are taken to have been observed. None for plain, constant noise.
+  std::vector<std::string> observation = {};
+  std::vector<Misfit> discounted = {};  ///< Rows that the fit took for mistakes, and left out.
 
+  /// Whether the function is the logarithm of y, or of its expected value.
+  bool is_logarithmic() const;
   /// The summary in plain words.
   std::string text() const;
   std::string json() const;

@@ -37,7 +37,8 @@ void bind_data(nb::module_& module) {
       .def_prop_ro("rows", &Inputs::rows);
   module.def("inputs_from_rows", &inputs_from_rows);
   record(module, "Targets", "Observed values, one column a target.",
-         Field("values", &Targets::values), Field("names", &Targets::names));
+         Field("values", &Targets::values), Field("names", &Targets::names),
+         Field("classes", &Targets::classes));
 }
 
 void bind_mean(nb::module_& module) {

@@ -17,12 +17,25 @@ void bind_options(nb::module_& module) {
   nb::class_<ConditionOptions>(module, "ConditionOptions")
       .def(
           "__init__",
-          [](ConditionOptions* self, const Vector& y_error, const std::string& y_error_name,
-             const std::string& solver, std::optional<int> neighbors, std::string_view transform) {
-            new (self) ConditionOptions{y_error, y_error_name, solver, neighbors,
-                                        parse_transform(transform)};
+          [](ConditionOptions* self, const RowFacts& facts, const std::string& y_error_name,
+             const std::string& solver, std::optional<int> neighbors, std::string_view transform,
+             const std::string& likelihood, std::optional<double> shape, const Range& y_range) {
+            new (self) ConditionOptions{.y_error = facts.y_error,
+                                        .y_error_name = y_error_name,
+                                        .solver = solver,
+                                        .neighbors = neighbors,
+                                        .transform = parse_transform(transform),
+                                        .likelihood = likelihood,
+                                        .shape = shape,
+                                        .y_range = y_range,
+                                        .sample_weight = facts.sample_weight,
+                                        .trials = facts.trials,
+                                        .exposure = facts.exposure,
+                                        .at_most = facts.at_most,
+                                        .at_least = facts.at_least};
           },
-          "y_error"_a, "y_error_name"_a, "solver"_a, "neighbors"_a, "transform"_a);
+          "facts"_a, "y_error_name"_a, "solver"_a, "neighbors"_a, "transform"_a, "likelihood"_a,
+          "shape"_a, "y_range"_a);
 
   nb::class_<FitOptions>(module, "FitOptions")
       .def(
@@ -40,12 +53,22 @@ void bind_options(nb::module_& module) {
                                   .folds = folds,
                                   .bounds = bounds,
                                   .plug_in = plug_in,
-                                  .keep_inputs = keep_inputs};
+                                  .keep_inputs = keep_inputs,
+                                  .likelihood = common.likelihood,
+                                  .shape = common.shape,
+                                  .y_range = common.y_range,
+                                  .sample_weight = common.sample_weight,
+                                  .trials = common.trials,
+                                  .exposure = common.exposure,
+                                  .at_most = common.at_most,
+                                  .at_least = common.at_least};
           },
           "common"_a, "objective"_a, "starts"_a, "folds"_a, "bounds"_a, "plug_in"_a,
           "keep_inputs"_a);
 
-  nb::class_<SampleOptions>(module, "SampleOptions").def(nb::init<Index, std::uint64_t, bool>());
+  nb::class_<SampleOptions>(module, "SampleOptions")
+      .def(nb::init<Index, std::uint64_t, bool>())
+      .def(nb::init<Index, std::uint64_t, bool, Vector, Vector>());
   nb::class_<CvOptions>(module, "CvOptions")
       .def(nb::init<std::optional<int>, std::vector<Index>, bool, std::uint64_t, double>(),
            "folds"_a, "groups"_a, "forward"_a, "seed"_a, "level"_a);
@@ -64,11 +87,17 @@ void bind_posterior(nb::module_& module) {
       .def("y_error_name", &Posterior::y_error_name)
       .def(
           "predict",
-          [](const Posterior& self, const Inputs& x, const std::optional<Vector>& y_error,
-             double level) {
-            return self.predict(x, {.y_error = y_error.value_or(Vector()), .level = level});
+          [](const Posterior& self, const Inputs& x, const RowFacts* facts, double level,
+             std::string_view interval) {
+            PredictOptions options{.level = level, .interval = parse_interval(interval)};
+            if (facts != nullptr) {
+              options.y_error = facts->y_error;
+              options.trials = facts->trials;
+              options.exposure = facts->exposure;
+            }
+            return self.predict(x, options);
           },
-          "x"_a, "y_error"_a, "level"_a, works)
+          "x"_a, "facts"_a.none(), "level"_a, "interval"_a, works)
       .def("covariance", &Posterior::covariance, works)
       .def("components", &Posterior::components, works)
       .def("gradient", &Posterior::gradient, works)
@@ -82,7 +111,10 @@ void bind_posterior(nb::module_& module) {
           works)
       .def("loo", &Posterior::loo, works)
       .def("cv", &Posterior::cv, works)
-      .def("update", &Posterior::update, works)
+      .def("update",
+           nb::overload_cast<const Inputs&, const Targets&, const RowFacts&>(&Posterior::update,
+                                                                             nb::const_),
+           works)
       .def(
           "members",
           [](const Posterior& self) {
@@ -100,10 +132,12 @@ void bind_posterior(nb::module_& module) {
       .def("mean", &Posterior::mean, copy)
       .def("noise", &Posterior::noise)
       .def("transform", [](const Posterior& self) { return name_of(self.transform()); })
+      .def("response", &Posterior::response, copy)
       .def("report", &Posterior::report, copy, works)
       .def("training_inputs", &Posterior::training_inputs, copy)
       .def("training_targets", &Posterior::training_targets, copy)
       .def("training_errors", &Posterior::training_errors, copy)
+      .def("training_facts", &Posterior::training_facts)
       .def("provenance", &Posterior::provenance, copy)
       .def("with_provenance", &Posterior::with_provenance)
       .def("save", &Posterior::save, works)
@@ -114,9 +148,9 @@ void bind_posterior(nb::module_& module) {
 
   module.def(
       "refuse_missing_codes",
-      [](const Inputs& x, const Targets& y, const std::vector<double>& real,
-         const Posterior* model) { table::refuse_missing_codes(x, y, real, model, ""); },
-      "x"_a, "y"_a, "real"_a, "model"_a.none());
+      [](const Inputs& x, const Targets& y, const RowFacts& facts, const std::vector<double>& real,
+         const Posterior* model) { table::refuse_missing_codes(x, y, facts, real, model, ""); },
+      "x"_a, "y"_a, "facts"_a, "real"_a, "model"_a.none());
   module.def("load", &load, works);
   module.def("deserialize", [](const nb::bytes& bytes) {
     const std::string_view view(bytes.c_str(), bytes.size());
@@ -127,8 +161,13 @@ void bind_posterior(nb::module_& module) {
 
 void bind_prior(nb::module_& module) {
   nb::class_<GP>(module, "GP")
-      .def(nb::init<std::optional<Kernel>, Mean, std::optional<double>>(), "kernel"_a, "mean"_a,
-           "noise"_a)
+      .def(
+          "__init__",
+          [](GP* self, const std::optional<Kernel>& kernel, const Mean& mean,
+             std::optional<double> noise, std::string_view noise_form) {
+            new (self) GP{kernel, mean, noise, parse_noise_form(noise_form)};
+          },
+          "kernel"_a, "mean"_a, "noise"_a, "noise_form"_a)
       .def("condition", &GP::condition, works)
       .def("fit", &GP::fit, works)
       .def("log_marginal_likelihood", &GP::log_marginal_likelihood, works)

@@ -51,7 +51,8 @@ void bind_report(nb::module_& module) {
   record(module, "Validation", "Held-out scores, beside the error of the plain mean.",
          Field("method", &Validation::method), Field("scores", &Validation::scores),
          Field("baseline_rmse", &Validation::baseline_rmse),
-         Field("beats_baseline", &Validation::beats_baseline));
+         Field("beats_baseline", &Validation::beats_baseline),
+         Field("baseline_nll", &Validation::baseline_nll));
 
   record(module, "Report", "What was done for one target, and what came of it.",
          Field("target", &Report::target), Field("rows", &Report::rows),
@@ -63,7 +64,9 @@ void bind_report(nb::module_& module) {
          Field("parameters", &Report::parameters), Field("coefficients", &Report::coefficients),
          Field("trends", &Report::trends), Field("cycles", &Report::cycles),
          Field("relevance", &Report::relevance), Field("validation", &Report::validation),
-         Field("worst_rows", &Report::worst_rows), Field("notes", &Report::notes))
+         Field("worst_rows", &Report::worst_rows), Field("notes", &Report::notes),
+         Field("likelihood", &Report::likelihood), Field("observation", &Report::observation),
+         Field("discounted", &Report::discounted))
       .def("text", &Report::text, "The summary in plain words.")
       .def("json", &Report::json, "All of the report, as JSON text.")
       .def("__str__", &Report::text)

@@ -98,15 +98,15 @@ def vector(values: Any, what: str) -> Array:
     return array[:, 0]
 
 
-def error_bars(y_error: Any, rows: int) -> Array:
-    """One sd a row, from one a row or one for all; empty for None."""
-    if y_error is None:
+def per_row(values: Any, rows: int, what: str) -> Array:
+    """One number a row, from one a row or one for all; empty for None."""
+    if values is None:
         return np.empty(0)
-    array = numbers(y_error, "y_error")
-    errors = np.full(rows, array) if array.ndim == 0 else vector(array, "y_error")
-    if len(errors) != rows:
-        raise DataError(f"y_error has {len(errors)} values, but X has {rows} rows")
-    return errors
+    array = numbers(values, what)
+    column = np.full(rows, array) if array.ndim == 0 else vector(array, what)
+    if len(column) != rows:
+        raise DataError(f"{what} has {len(column)} values, but X has {rows} rows")
+    return column
 
 
 def batched(function: BatchFunction, what: str) -> Callable[[Array], Array]:

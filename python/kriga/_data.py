@@ -1,4 +1,4 @@
-"""Arrays, lists and frames, as the engine's `Inputs` and `Targets`.
+"""Arrays, lists and frames, as the engine's `Inputs`.
 
 Frames are told by what they offer, so that neither pandas nor Polars is ever imported.
 """
@@ -11,14 +11,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._arrays import Array, matrix, vector
+from ._arrays import Array, matrix
 from ._columns import Read, is_categorical, read_column
 from ._core import (
     Column,
     ColumnKind,
     Inputs,
     Provenance,
-    Targets,
     TimeSpelling,
     inputs_from_rows,
     unguarded,
@@ -56,17 +55,6 @@ def as_training_inputs(x: Table, lat_lon: LatLon | None) -> tuple[Inputs, Proven
     return (read if lat_lon is None else _with_place(read, lat_lon)), provenance
 
 
-def as_targets(y: Table, wanted: Sequence[str] = ()) -> Targets:
-    """The columns of `y`; only the `wanted` ones, if it has them all."""
-    columns = _named_columns(y, wanted)
-    if not columns:
-        return Targets(matrix(y, "y"), [])
-    if wanted and all(name in columns for name in wanted):
-        columns = {name: columns[name] for name in wanted}
-    values = [vector(cells, f"target '{name}'") for name, cells in columns.items()]
-    return Targets(_side_by_side(values, list(columns)), list(columns))
-
-
 def series_name(values: object) -> str:
     name = getattr(values, "name", None)
     return name if isinstance(name, str) else ""
@@ -76,7 +64,8 @@ def _has_labels(columns: Sequence[Column]) -> bool:
     return any(column.kind is ColumnKind.label for column in columns)
 
 
-def _named_columns(table: Table, exact: Sequence[str] = ()) -> dict[str, Any] | None:
+def named_columns(table: Table, exact: Sequence[str] = ()) -> dict[str, Any] | None:
+    """The columns of a frame, a dict or a named series; None where they have no names."""
     if isinstance(table, Mapping):
         keys = list(table)
     elif isinstance(table, np.ndarray):
@@ -104,7 +93,7 @@ def _read(
         return inputs_from_rows(x)
     if isinstance(x, Inputs):
         return x
-    if (columns := _named_columns(x, [column.name for column in like])) is None:
+    if (columns := named_columns(x, [column.name for column in like])) is None:
         return _by_position(x, like, optional, known)
     lacking = [column.name for column in like if column.name not in columns]
     if lacking and not all(re.fullmatch(r"x\d+", column.name) for column in like):
@@ -209,10 +198,10 @@ def _stack(read: list[Read]) -> Inputs:
     if not read:
         raise DataError("X has no columns")
     columns = [one.column for one in read]
-    return Inputs(_side_by_side([one.values for one in read], [c.name for c in columns]), columns)
+    return Inputs(side_by_side([one.values for one in read], [c.name for c in columns]), columns)
 
 
-def _side_by_side(values: list[Array], names: list[str]) -> Array:
+def side_by_side(values: list[Array], names: list[str]) -> Array:
     for column, name in zip(values, names, strict=True):
         if len(column) != len(values[0]):
             raise DataError(

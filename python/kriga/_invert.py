@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import Array, error_bars, vector
+from ._arrays import Array, per_row, vector
 from ._data import Table, as_inputs, read_like
 from .errors import UsageError
 
@@ -96,7 +96,7 @@ class Curve:
     def __init__(self, x: Table, mean: ArrayLike, sd: ArrayLike) -> None:
         self._x = as_inputs(x)
         self._mean = vector(mean, "mean")
-        self._sd = error_bars(sd, self._x.rows)
+        self._sd = per_row(sd, self._x.rows, "sd")
 
     def invert(
         self,
@@ -111,7 +111,7 @@ class Curve:
         """As `Posterior.invert`, with Gaussian errors."""
         values = vector(observed, "observed")
         options = _core.InvertOptions(
-            y_error=error_bars(y_error, len(values)),
+            y_error=per_row(y_error, len(values), "y_error"),
             level=level,
             range=ends_by_input(range, self._x.columns),
             candidates=None if candidates is None else as_inputs(candidates, self._x.columns),

@@ -1,20 +1,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import Array, checked_seed, error_bars
+from ._arrays import Array, checked_seed, per_row
 from ._columns import label_codes
-from ._data import Table, as_inputs, as_targets
+from ._data import Table, as_inputs
+from ._facts import FACTS, Fact, look_up, read_facts
 from ._invert import Inversion, Range, ends_by_input, from_native
 from ._kernel import Kernel
 from ._mean import Mean
-from ._prediction import CrossValidation, Prediction, target_position
+from ._prediction import SCORED, CrossValidation, Prediction, target_position
+from ._targets import class_values, labelled, read_targets
 from ._warnings import warn
 from .errors import DataError
 
@@ -51,22 +54,58 @@ class Posterior:
         self._provenance = native.provenance()
         self._names = native.target_names()
         self._parts = [native.target(position) for position in range(len(self._names))]
+        self._responses = [part.response() for part in self._parts]
+        self._class_values = [
+            class_values(response.classes, name in self._provenance.text_classes)
+            for name, response in zip(self._names, self._responses, strict=True)
+        ]
+        columns = self._provenance.facts
+        self._fact_columns = {fact: name for fact in FACTS if (name := getattr(columns, fact))}
+
+    @cached_property
+    def _sizes(self) -> list[str]:
+        """Those of "trials" and "exposure" that the training rows had."""
+        facts = self._parts[0].training_facts()
+        return [fact for fact in ("trials", "exposure") if len(getattr(facts, fact))]
+
+    def _lacking_size(self, given: Collection[str]) -> str:
+        """Why values observed with only these facts mean nothing; empty if they do."""
+        for fact in self._sizes:
+            if fact not in given:
+                name = self._fact_columns.get(fact)
+                return f"give each row's {fact}" + (f", or a column '{name}' in X" if name else "")
+        return ""
 
     def _inputs(self, X: Table) -> _core.Inputs:
         return as_inputs(X, self._columns, self._optional, self._provenance)
 
     def predict(
-        self, X: Table, y_error: ArrayLike | None = None, *, level: float = 0.95
+        self,
+        X: Table,
+        y_error: Fact = None,
+        *,
+        level: float = 0.95,
+        interval: str = "observation",
+        trials: Fact = None,
+        exposure: Fact = None,
     ) -> Prediction:
         """Means, standard deviations and intervals at new points.
 
+        A fact that the fit was given as the name of a column comes from that column, if X has it.
+
         Args:
             y_error: The new rows' error bars. None or NaN means the training rows' RMS.
-            level: The probability of the interval, which is for a new observation.
+            level: The probability of the interval.
+            interval: It is for a new "observation", or for the "function", y's expected value.
+            trials, exposure: Of each point, or of all. Without them, 1.
         """
         x = self._inputs(X)
-        errors = None if y_error is None else error_bars(y_error, x.rows)
-        return Prediction([part.predict(x, errors, level) for part in self._parts], self._names)
+        given = {"y_error": y_error, "trials": trials, "exposure": exposure}
+        cells = look_up(X, given | dict.fromkeys(SCORED), self._fact_columns)
+        scored = {fact: np.array(cells.pop(fact)) for fact in SCORED if fact in cells}
+        facts = read_facts(cells, x.rows) if cells else None
+        parts = [part.predict(x, facts, level, interval) for part in self._parts]
+        return Prediction(parts, self._names, self._class_values, scored, self._lacking_size(cells))
 
     def covariance(self, X: Table) -> Array:
         """The function's joint covariance, (m, m), on the modelled scale."""
@@ -84,20 +123,37 @@ class Posterior:
         """The weight that the mean at each point gives to each observation, (m, n)."""
         return self._native.influence(self._inputs(X))
 
-    def sample(self, X: Table, n: int = 1, seed: int = 0, *, noisy: bool = False) -> Array:
-        """Joint draws of the function, or with `noisy` of new observations, (n, m)."""
-        return self._native.sample(
-            self._inputs(X), _core.SampleOptions(n, checked_seed(seed), bool(noisy))
-        )
+    def sample(
+        self, X: Table, n: int = 1, seed: int = 0, *, noisy: bool = False, trials: Fact = None, exposure: Fact = None
+    ) -> NDArray[Any]:
+        """Joint draws of the function, or with `noisy` of new observations, (n, m).
 
-    def sample_functions(self, n: int = 1, seed: int = 0) -> Callable[[Table], Array]:
+        Of two classes the function is the probability of the second. Of more, each draw is a class.
+        """
+        x = self._inputs(X)
+        cells = look_up(X, {"trials": trials, "exposure": exposure}, self._fact_columns)
+        facts = read_facts(cells, x.rows)
+        options = _core.SampleOptions(n, checked_seed(seed), bool(noisy), facts.trials, facts.exposure)
+        draws, classes = self._native.sample(x, options), self._class_values[0]
+        return labelled(draws, classes) if noisy or len(classes) > 2 else draws
+
+    def sample_functions(self, n: int = 1, seed: int = 0) -> Callable[[Table], NDArray[Any]]:
         """Whole random functions: called with any m points, it returns their values, (n, m)."""
         functions = self._native.sample_functions(n, checked_seed(seed))
-        return lambda X: functions.values_at(self._inputs(X))
+        classes = self._class_values[0]
+        drawn = classes if len(classes) > 2 else np.empty(0)
+        return lambda X: labelled(functions.values_at(self._inputs(X)), drawn)
+
+    def _held_out(self, prediction: _core.Prediction, rows: NDArray[np.intp]) -> Prediction:
+        """Its `score` knows the weights and the limits of these training rows."""
+        facts = self._native.training_facts()
+        known = {fact: values[rows] for fact in SCORED if (values := getattr(facts, fact)).size}
+        return Prediction([prediction], self._names, self._class_values, known)
 
     def loo(self, *, level: float = 0.95) -> Prediction:
         """Each training row predicted from all the others, in closed form."""
-        return Prediction([self._native.loo(level)], self._names)
+        prediction = self._native.loo(level)
+        return self._held_out(prediction, np.arange(len(prediction.mean)))
 
     def cv(
         self,
@@ -127,8 +183,8 @@ class Posterior:
         return CrossValidation(
             rows=np.array(result.rows, dtype=np.intp),
             fold=np.array(result.fold, dtype=np.intp),
-            observed=result.observed,
-            prediction=Prediction([result.prediction], self._names),
+            observed=labelled(result.observed, self._class_values[0]),
+            prediction=self._held_out(result.prediction, np.array(result.rows, dtype=np.intp)),
             scores=result.scores,
         )
 
@@ -161,10 +217,10 @@ class Posterior:
             calibrate: Learn the errors' tails, scatter and sharing from held-out training rows.
             density: Keep each row's whole density.
         """
-        y = as_targets(observed, self._names)
+        y = read_targets(observed, _core.Purpose.invert, self._names, self._responses).targets
         rows = len(y.values)
         options = _core.InvertOptions(
-            y_error=error_bars(y_error, rows),
+            y_error=per_row(y_error, rows, "y_error"),
             level=level,
             range=ends_by_input(range, self._columns, self._provenance),
             candidates=None if candidates is None else self._inputs(candidates),
@@ -179,21 +235,32 @@ class Posterior:
         self,
         X: Table,
         y: Table,
-        y_error: ArrayLike | None = None,
+        y_error: Fact = None,
         *,
+        sample_weight: Fact = None,
+        trials: Fact = None,
+        exposure: Fact = None,
+        at_most: Fact = None,
+        at_least: Fact = None,
         real_values: Sequence[float] = (),
     ) -> Posterior:
         """A new posterior with more rows and the same hyperparameters, at O(n²) a row.
 
         It is learned again, with a `KrigaWarning`, if the rows break what the fit assumed of a
-        column or of the scale.
+        column or of the scale. The rows' facts are as in `GP.condition`.
 
         Args:
             real_values: Values such as -999 that were measured, and are no codes for "missing".
         """
-        x, targets = self._inputs(X), as_targets(y)
-        _core.refuse_missing_codes(x, targets, real_values, self._native)
-        updated = self._native.update(x, targets, error_bars(y_error, x.rows))
+        x = self._inputs(X)
+        given = dict(zip(FACTS, (y_error, sample_weight, trials, exposure, at_most, at_least), strict=True))
+        cells = look_up(X, given, self._fact_columns)
+        if lacking := self._lacking_size(cells):
+            raise DataError(f"to update this model, {lacking}")
+        observed = read_targets(y, _core.Purpose.update, self._names, self._responses)
+        facts = read_facts(cells, x.rows, observed)
+        _core.refuse_missing_codes(x, observed.targets, facts, real_values, self._native)
+        updated = self._native.update(x, observed.targets, facts)
         warn(updated.warnings())
         return Posterior(updated)
 
@@ -261,8 +328,18 @@ class Posterior:
 
     @property
     def transform(self) -> str:
-        """What is modelled: "none" for y, or "log"."""
+        """What is modelled: "none" for y, or "log", "sqrt" or "logit"."""
         return self._native.transform()
+
+    @property
+    def response(self) -> _core.Response:
+        """How y comes of the modelled function: its `likelihood`, scale and `range`."""
+        return self._native.response()
+
+    @property
+    def classes(self) -> list[Any]:
+        """In the order of `Prediction.probability`; empty unless the target is one of classes."""
+        return list(self._class_values[0].tolist()) if self.response.classes else []
 
     @property
     def report(self) -> _core.Report:
@@ -275,12 +352,17 @@ class Posterior:
         return self._native.training_inputs()
 
     @property
-    def training_targets(self) -> Array:
-        return self._native.training_targets()
+    def training_targets(self) -> NDArray[Any]:
+        return labelled(self._native.training_targets(), self._class_values[0])
 
     @property
     def training_errors(self) -> Array:
         return self._native.training_errors()
+
+    @property
+    def training_facts(self) -> _core.RowFacts:
+        """Weights, trials, exposure and limits. A row that the fit discounted has a weight of 0."""
+        return self._native.training_facts()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model, with its training data, atomically."""
@@ -294,7 +376,8 @@ class Posterior:
         """Draws the model with Matplotlib, one row of panels a target.
 
         One input gives the data, the mean, the 95% bands and `samples` draws; two give maps of the
-        mean and the sd; more give leave-one-out predictions against observations.
+        mean and the sd; more give observations against leave-one-out predictions. For classes
+        it draws their probabilities.
         """
         from ._plot import plot
 
@@ -310,9 +393,11 @@ class Posterior:
         inputs = ", ".join(column.name for column in self._columns)
         if len(self._parts) > 1:
             return f"<Posterior of {', '.join(self._names)} given {inputs}>"
+        likelihood = self.response.likelihood
+        noise = f"noise {self.noise:.4g}" if likelihood in ("gaussian", "student") else likelihood
         return (
             f"<Posterior of {self._names[0]} given {inputs}: {len(self.training_targets)} rows, "
-            f"{self._native.kernel().rounded()}, noise {self.noise:.4g}>"
+            f"{self._native.kernel().rounded()}, {noise}>"
         )
 
     def __deepcopy__(self, memo: object) -> Posterior:

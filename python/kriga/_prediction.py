@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import Array, vector
-from .errors import UsageError
+from ._arrays import Array, numbers, vector
+from ._facts import read_facts
+from ._targets import read_targets
+from .errors import DataError, UsageError
 
 _COLUMNS = ("mean", "median", "sd_f", "sd_y", "lower", "upper")
+SCORED = ("sample_weight", "at_most", "at_least")
+"""The facts that bear on a score and not on a prediction."""
 
 
 def target_position(names: Sequence[str], target: int | str) -> int:
@@ -22,25 +26,40 @@ def target_position(names: Sequence[str], target: int | str) -> int:
     raise UsageError(f"there is no target {target!r}; the targets are {', '.join(names)}")
 
 
+def _by_target(arrays: list[NDArray[Any]]) -> NDArray[Any]:
+    return arrays[0] if len(arrays) == 1 else np.column_stack(arrays)
+
+
 class Prediction:
     """What a posterior says of m points, in the units of y.
 
-    Each array is (m,) for one target and (m, targets) for several.
+    Each array is (m,) for one target and (m, targets) for several. With more than two classes y
+    has no units: see `label` and `probability`, for the arrays of numbers are NaN.
     """
 
-    __slots__ = ("_names", "_parts")
+    __slots__ = ("_classes", "_facts", "_lacking", "_names", "_parts")
 
-    def __init__(self, parts: Sequence[_core.Prediction], names: Sequence[str]) -> None:
+    def __init__(
+        self,
+        parts: Sequence[_core.Prediction],
+        names: Sequence[str],
+        classes: Sequence[NDArray[Any]],
+        facts: Mapping[str, Any],
+        lacking: str = "",
+    ) -> None:
+        """`facts` are the points' own for `score`, and `lacking` is what keeps it from scoring."""
         self._parts = parts
         self._names = names
+        self._classes = classes
+        self._facts = facts
+        self._lacking = lacking
 
     def _stacked(self, field: str) -> NDArray[Any]:
-        arrays: list[NDArray[Any]] = [getattr(part, field) for part in self._parts]
-        return arrays[0] if len(arrays) == 1 else np.column_stack(arrays)
+        return _by_target([getattr(part, field) for part in self._parts])
 
     @property
     def mean(self) -> Array:
-        """m(x) + k*ᵀα; under a log transform, the mean of the log-normal."""
+        """y's expected value; for two classes, the probability of the second."""
         return self._stacked("mean")
 
     @property
@@ -50,22 +69,22 @@ class Prediction:
 
     @property
     def sd_f(self) -> Array:
-        """The standard deviation of the function."""
+        """The standard deviation of that expected value."""
         return self._stacked("sd_f")
 
     @property
     def sd_y(self) -> Array:
-        """That of a new observation: sd_y² = sd_f² + noise² + white terms + y_error²."""
+        """That of a new observation; for plain noise, sd_y² = sd_f² + noise² + y_error²."""
         return self._stacked("sd_y")
 
     @property
     def lower(self) -> Array:
-        """The lower end of the central interval for a new observation."""
+        """The lower end of the central interval: unless otherwise asked, for a new observation."""
         return self._stacked("lower")
 
     @property
     def upper(self) -> Array:
-        """The upper end of the central interval for a new observation."""
+        """The upper end of that interval."""
         return self._stacked("upper")
 
     @property
@@ -75,12 +94,12 @@ class Prediction:
 
     @property
     def location(self) -> Array:
-        """The mean of a new observation on the modelled scale."""
+        """On the modelled scale, the mean of a new observation, or of what lies behind a count."""
         return self._stacked("location")
 
     @property
     def scale(self) -> Array:
-        """Its sd there. For a posterior of one member it is normal."""
+        """Its sd there."""
         return self._stacked("scale")
 
     @property
@@ -88,43 +107,93 @@ class Prediction:
         """Whether the modelled scale is log y."""
         return self._only("logarithmic").logarithmic
 
+    @property
+    def probability(self) -> Array:
+        """Of each class, (m, classes), in the order of `Posterior.classes`."""
+        return self._of_classes("probability").probability
+
+    @property
+    def label(self) -> NDArray[Any]:
+        """The likeliest class."""
+        part = self._of_classes("label")
+        position = {text: k for k, text in enumerate(part.response.classes)}
+        return self._classes[0][[position[text] for text in part.label]]
+
     def above(self, value: float) -> Array:
         """The probability that a new observation exceeds `value`."""
-        arrays = [part.above(value) for part in self._parts]
-        return arrays[0] if len(arrays) == 1 else np.column_stack(arrays)
+        return _by_target([part.above(value) for part in self._parts])
 
-    def score(self, observed: ArrayLike, *, real_values: Sequence[float] = ()) -> _core.Scores:
-        """RMSE, MAE, NLL, CRPS and coverage against the (m,) values that were observed.
+    def quantile(self, q: ArrayLike) -> Array:
+        """The value that a new observation stays at or below with probability `q`.
+
+        Several probabilities add a first axis, as in NumPy.
+        """
+        levels = numbers(q, "q")
+        if levels.ndim > 0:
+            return np.array([self.quantile(level) for level in levels])
+        return _by_target([part.quantile(float(levels)) for part in self._parts])
+
+    def score(
+        self,
+        observed: ArrayLike,
+        *,
+        sample_weight: ArrayLike | None = None,
+        at_most: ArrayLike | None = None,
+        at_least: ArrayLike | None = None,
+        real_values: Sequence[float] = (),
+    ) -> _core.Scores:
+        """RMSE, MAE, NLL, CRPS, coverage and accuracy against the (m,) values that were observed.
 
         Args:
+            sample_weight, at_most, at_least: As in `GP.condition`. By default they are the points'
+                own, where their frame had the columns that the fit was given by name.
             real_values: Values such as -999 that were measured, and are no codes for "missing".
         """
-        part, values = self._only("score"), vector(observed, "observed")
-        _core.refuse_missing_code("observed", values, part.median, real_values)
-        return part.score(values)
+        part = self._only("score")
+        if self._lacking:
+            raise DataError(f"to score a prediction, {self._lacking}")
+        read = read_targets(observed, _core.Purpose.score, self._names, [part.response])
+        values = vector(read.targets.values, "observed")
+        given = zip(SCORED, (sample_weight, at_most, at_least), strict=True)
+        cells = {**self._facts, **{fact: value for fact, value in given if value is not None}}
+        facts = read_facts(cells, len(self), read)
+        if not part.response.classes:
+            limits = [values[f.ravel() == 1] for f in (facts.at_most, facts.at_least) if f.size == len(values)]
+            real = np.unique(np.concatenate([real_values, *limits])).tolist()
+            _core.refuse_missing_code("observed", values, part.median, real)
+        return part.score(values, facts)
 
     def target(self, target: int | str) -> Prediction:
         """The prediction of one target, by name or position."""
         position = target_position(self._names, target)
-        return Prediction([self._parts[position]], [self._names[position]])
+        one = slice(position, position + 1)
+        return Prediction(self._parts[one], self._names[one], self._classes[one], self._facts, self._lacking)
 
     def to_dict(self) -> dict[str, NDArray[Any]]:
         """The columns of `kriga predict`, ready for `pandas.DataFrame` or `polars.DataFrame`.
 
         Several targets share one `outside`, which is true where any of theirs is.
         """
-        prefixes = [f"{name}_" for name in self._names] if len(self._parts) > 1 else [""]
-        columns = {
-            prefix + column: getattr(part, column)
-            for prefix, part in zip(prefixes, self._parts, strict=True)
-            for column in _COLUMNS
-        }
+        columns = {}
+        for position, (name, part) in enumerate(zip(self._names, self._parts, strict=True)):
+            prefix, classes = f"{name}_" if len(self._parts) > 1 else "", part.response.classes
+            if len(classes) <= 2:
+                columns |= {prefix + column: getattr(part, column) for column in _COLUMNS}
+            if classes:
+                columns[prefix + "label"] = self.target(position).label
+                columns |= {f"{prefix}p_{c}": part.probability[:, k] for k, c in enumerate(classes)}
         return {**columns, "outside": np.any([part.outside for part in self._parts], axis=0)}
 
     def _only(self, operation: str) -> _core.Prediction:
         if len(self._parts) > 1:
             raise UsageError(f"{operation} is for one target: pick it with .target(name)")
         return self._parts[0]
+
+    def _of_classes(self, operation: str) -> _core.Prediction:
+        part = self._only(operation)
+        if not part.response.classes:
+            raise UsageError(f"{operation} is for classes, and '{self._names[0]}' is a number")
+        return part
 
     def __len__(self) -> int:
         return len(self._parts[0].mean)
@@ -147,6 +216,6 @@ class CrossValidation:
 
     rows: NDArray[np.intp]
     fold: NDArray[np.intp]
-    observed: Array
+    observed: NDArray[Any]
     prediction: Prediction
     scores: _core.Scores

@@ -10,6 +10,11 @@
 namespace kriga {
 namespace {
 
+FitOptions without_facts(FitOptions options) {
+  for_each_fact([](const char* /*name*/, auto& values) { values = {}; }, options);
+  return options;
+}
+
 void refuse_target_among_inputs(const Inputs& x, const Targets& y) {
   for (Index t = 0; t < std::min(std::ssize(y.names), y.values.cols()); ++t) {
     const Index j = position_of(x.columns, y.names[t]);
@@ -26,9 +31,8 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
   check_options(*this, options);
   refuse_by_size(options.solver, x.rows());
   refuse_swapped_place(x.columns);
-  Recipe recipe{*this, options};
-  recipe.options.y_error = {};
-  std::vector<Observations> targets = split_targets(checked(x), y, options.y_error);
+  const Recipe recipe{*this, without_facts(options)};
+  std::vector<Observations> targets = split_targets(checked(x), y, facts_in(options));
   Screening screening{schema_of(x)};
   if (!kernel && !mean.callable()) {
     const Inputs points = checked(x);
@@ -38,8 +42,9 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
   }
   return for_each_target(*this, std::move(targets), [&](Observations rows) {
     const std::vector<Index>& kept = screening.schema.positions;
+    const Inputs identifiers = select_columns(rows.x, screening.identifiers);
     if (std::ssize(kept) < rows.x.values.cols()) rows.x = select_columns(rows.x, kept);
-    return fit_target(recipe, screening, std::move(rows));
+    return fit_target(recipe, screening, std::move(rows), identifiers);
   });
 }
 

@@ -5,6 +5,7 @@
 #include "kernel/random_function.hpp"
 #include "kriga/error.hpp"
 #include "model/given.hpp"
+#include "model/response.hpp"
 #include "model/sampling.hpp"
 
 namespace kriga {
@@ -15,34 +16,47 @@ struct AsGiven {
   Prepared prepared;
 };
 
-/// One target's model at the hyperparameters as given, short of conditioning.
+FitOptions as_fit_options(const ConditionOptions& options) {
+  return {.y_error_name = options.y_error_name,
+          .solver = options.solver,
+          .neighbors = options.neighbors,
+          .transform = std::max(options.transform, Transform::none),
+          .likelihood = options.likelihood,
+          .shape = options.shape,
+          .y_range = options.y_range};
+}
+
+/// One function's model at the hyperparameters as given, short of conditioning.
 AsGiven as_given(const GP& gp, Schema schema, Observations rows, const ConditionOptions& options) {
-  check_noise(gp.noise);
-  check_neighbors(options.neighbors, options.solver);
+  Recipe recipe{gp, as_fit_options(options)};
+  check_options(gp, recipe.options);
   refuse_swapped_place(rows.x.columns);
   if (rows.size() == 0) throw DataError("it has no values");
+  Response response = given_response(recipe.options, rows);
+  const Likelihood& likelihood = likelihood_named(response.likelihood);
   BoundKernel bound =
       bind_kernel(*kernel_or_default(gp, rows.x).root(), rows.x, Binding::conditioned);
-  if (!gp.noise && rows.y_error.size() == 0 && !bound.program->has(&Family::is_white)) {
+  if (gp.noise_form == NoiseForm::varying)
+    throw UsageError("a noise that varies must be learned: use fit");
+  if (!gp.noise && !likelihood.counts() && rows.facts.y_error.size() == 0 &&
+      !bound.program->has(&Family::is_white)) {
     throw UsageError(
         "without learning, the noise must be given: an sd, or 0 for exact values; error bars or a "
         "white term may stand for it");
   }
+  if (!options.shape && &likelihood == &negative_binomial_likelihood()) {
+    throw UsageError("without learning, a negative binomial's shape must be given");
+  }
   const double noise = gp.noise.value_or(0);
-  const bool noise_free = is_noise_free(*bound.program, noise, rows.y_error);
-  const Transform transform =
-      options.transform == Transform::log ? Transform::log : Transform::none;
-  Recipe recipe{gp, {}};
-  recipe.options.y_error_name = options.y_error_name;
-  recipe.options.solver = options.solver;
-  recipe.options.neighbors = options.neighbors;
-  recipe.options.transform = transform;
+  const Vector theta =
+      theta_of(*bound.program, noise, options.shape.value_or(likelihood.traits.usual_shape));
   Specification specification{.schema = std::move(schema),
                               .rows = std::move(rows),
                               .recipe = std::move(recipe),
-                              .members = {{bound.program, theta_of(*bound.program, noise)}},
-                              .transform = transform,
-                              .repeats = noise_free ? Repeats::noise_free : Repeats::all_count};
+                              .members = {{bound.program, theta}},
+                              .response = std::move(response)};
+  const bool noise_free = is_noise_free(specification, noise);
+  if (noise_free) specification.repeats = Repeats::noise_free;
   Prepared prepared = prepare(specification, std::move(bound.x));
   specification.solver = choose_solver(
       {bound.program, prepared.data},
@@ -53,22 +67,27 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
 LikelihoodGradient likelihood(const GP& gp, Inputs x, Vector y, const ConditionOptions& options,
                               bool with_gradient) {
   refuse_by_size(options.solver, x.rows());
-  auto [specification, prepared] =
-      as_given(gp, {}, only_target(checked(std::move(x)), std::move(y), options.y_error), options);
+  if (options.likelihood == "categorical") {
+    throw UnsupportedError("classes are several models; condition on them, and ask the posterior");
+  }
+  auto [specification, prepared] = as_given(
+      gp, {}, only_target(checked(std::move(x)), std::move(y), facts_in(options)), options);
   const double jacobian = log_jacobian(specification, prepared);
   specification.rows = {};  // For a linear-time solver, fresh memory costs as much as the work.
   const Program& program = *specification.program();
-  const std::vector<std::string> names = parameter_names(program);
+  const std::vector<std::string> names = parameter_names(program, specification.likelihood());
   Request request;
   if (with_gradient) {
     for (const Parameter& parameter : program.parameters)
       request.wanted.push_back(!parameter.fixed);
     request.wanted.resize(names.size(), true);
   }
-  Evidence evidence({specification.program(), prepared.data}, specification.solver);
+  Evidence evidence({specification.program(), prepared.data, &specification.likelihood()},
+                    specification.solver);
   Evaluation evaluation;
   least_jitter([&, &theta = specification.theta()](double jitter) {
     request.jitter = jitter;
+    if (!evidence.settle(theta, jitter)) return false;
     evaluation = evidence.evaluate(theta, request);
     return evaluation.ok && evaluation.gradient.allFinite();
   });
@@ -84,12 +103,17 @@ LikelihoodGradient likelihood(const GP& gp, Inputs x, Vector y, const ConditionO
 
 Posterior GP::condition(const Inputs& x, const Targets& y, const ConditionOptions& options) const {
   refuse_by_size(options.solver, x.rows());
-  return for_each_target(*this, split_targets(checked(x), y, options.y_error),
-                         [&](Observations rows) {
-                           AsGiven given = as_given(*this, schema_of(x), std::move(rows), options);
-                           return std::make_shared<const Model>(std::move(given.specification),
-                                                                std::move(given.prepared));
-                         });
+  const auto make = [&](Observations rows, Index /*position*/) {
+    AsGiven given = as_given(*this, schema_of(x), std::move(rows), options);
+    return std::make_shared<const Model>(std::move(given.specification), std::move(given.prepared));
+  };
+  return for_each_target(
+      *this, split_targets(checked(x), y, facts_in(options)), [&](Observations rows) {
+        rows = with_classes_settled(std::move(rows), options.likelihood);
+        if (rows.size() > 0)
+          require_information(given_response(as_fit_options(options), rows), rows);
+        return for_each_class(std::move(rows), make);
+      });
 }
 
 double GP::log_marginal_likelihood(Inputs x, Vector y, const ConditionOptions& options) const {

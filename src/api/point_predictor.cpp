@@ -19,6 +19,10 @@ void require_suitable(const Model& model) {
       specification.recipe.gp.mean.callable()) {
     throw UnsupportedError("a point predictor takes no features term and no user's function");
   }
+  if (!model.classes().empty()) {
+    throw UnsupportedError(
+        "a point predictor is of one function: of several classes, pick one of the members");
+  }
   const auto most_rows = static_cast<Index>(20'000 / std::sqrt(model.members().size()));
   if (model.data().size() > most_rows) {
     throw LimitError(fmt::format("a point predictor takes at most {} rows, and the model has {}",
@@ -30,13 +34,15 @@ void require_suitable(const Model& model) {
 
 struct PointPredictor::State {
   explicit State(std::shared_ptr<const Model> of)
-      : model(std::move(of)), error_variance(model->typical_error_variance()) {
+      : model(std::move(of)),
+        likelihood(model->specification().likelihood()),
+        error_variance(model->typical_error_variance()) {
     require_suitable(*model);
     for (const auto& member : model->members()) {
-      const Vector& theta = member->at().theta;
-      krigings.emplace_back(member->problem(), kernel_values(theta),
-                            measure(member->problem(), theta), member->plan().jitter);
-      noise_variances.push_back(likelihood_at(theta).variance());
+      const Hyperparameters& at = member->at();
+      krigings.emplace_back(member->problem(), kernel_values(*at.program, at.theta),
+                            member->measurements(), member->plan().jitter);
+      noise_variances.push_back(likelihood.spread(at.shape()) * at.noise() * at.noise());
     }
   }
 
@@ -56,7 +62,10 @@ struct PointPredictor::State {
   }
 
   std::shared_ptr<const Model> model;
+  const Likelihood& likelihood;
   double error_variance;
+  Vector level = Vector(1);
+  Vector no_bar;
   std::deque<PointKriging> krigings;
   std::vector<double> noise_variances;
 };
@@ -74,7 +83,7 @@ PointPredictor::~PointPredictor() = default;
 
 double PointPredictor::mean(std::span<const double> x) {
   const Model& model = *state_->model;
-  if (model.specification().transform != Transform::none) return predict(x).mean;
+  if (!model.scale().is_identity()) return predict(x).mean;
   double sum = 0;
   for (std::size_t k = 0; k < model.members().size(); ++k) {
     sum += model.members()[k]->at().weight * state_->location(k, x);
@@ -88,18 +97,25 @@ PointPrediction PointPredictor::predict(std::span<const double> x) {
   Normal f;
   double noise = state.error_variance;
   double weight = 0;
+  double factor = 1;
   for (std::size_t k = 0; k < state.krigings.size(); ++k) {
     const Hyperparameters& at = state.model->members()[k]->at();
     const double gap = state.location(k, x) - f.mean;
+    if (k == 0) {
+      state.level[0] = gap;
+      factor = state.model->specification().noise_shape.factor(
+          {state.krigings[0].x, state.level, state.no_bar}, 0);
+    }
     const auto [plug_in, white] = state.krigings[k].variances();
     weight += at.weight;
     f.mean += gap * at.weight / weight;
     f.variance += at.weight * (at.inflation * plug_in + gap * gap * (1 - at.weight / weight));
-    noise += at.weight * at.noise_inflation() * (white + state.noise_variances[k]);
+    noise += at.weight * at.noise_inflation() * (white + factor * state.noise_variances[k]);
   }
-  const Scale& scale = state.model->scale();
-  const Normal y{f.mean, f.variance + noise};
-  return {scale.mean(y), scale.sd(f), scale.sd(y)};
+  const ScaledMoments y = state.model->scale().moments(f, noise);
+  const double shape = state.model->members().front()->at().shape();
+  return {y.mean, std::sqrt(y.function_variance),
+          std::sqrt(y.variance + state.likelihood.count_variance({y.mean, y.variance}, 1, shape))};
 }
 
 }  // namespace kriga

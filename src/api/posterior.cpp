@@ -22,6 +22,14 @@ double bytes_of(Index rows, Index columns) {
   return 8 * static_cast<double>(rows) * static_cast<double>(columns);
 }
 
+const Model& one_function(const Model& model, std::string_view operation) {
+  if (model.classes().empty()) return model;
+  throw UnsupportedError(
+      fmt::format("{} is of one function, and this model has one for each of {} classes: pick one "
+                  "from its members",
+                  operation, model.classes().size()));
+}
+
 /// With a column for each of the user's rows: zeros for those that were merged into another.
 Matrix over_user_rows(const Model& model, Matrix by_data_row) {
   const Index rows = model.specification().rows.size();
@@ -88,7 +96,7 @@ Prediction Posterior::predict(const Inputs& x, const PredictOptions& options) co
 }
 
 Matrix Posterior::covariance(const Inputs& x) const {
-  const Model& model = only("covariance");
+  const Model& model = one_function(only("covariance"), "covariance");
   if (x.rows() > most_covariance_points) {
     throw LimitError(fmt::format("a joint covariance is limited to {} points, and there are {}",
                                  most_covariance_points, x.rows()));
@@ -98,7 +106,7 @@ Matrix Posterior::covariance(const Inputs& x) const {
 }
 
 std::vector<Component> Posterior::components(const Inputs& x) const {
-  const Model& model = only("components");
+  const Model& model = one_function(only("components"), "components");
   const Query query = model.query(x);
   const std::vector<Summand> summands = model.specification().program()->summands();
   std::vector<Component> result;
@@ -114,10 +122,12 @@ std::vector<Component> Posterior::components(const Inputs& x) const {
   return result;
 }
 
-Gradient Posterior::gradient(const Inputs& x) const { return gradient_of(only("gradient"), x); }
+Gradient Posterior::gradient(const Inputs& x) const {
+  return gradient_of(one_function(only("gradient"), "gradient"), x);
+}
 
 Matrix Posterior::influence(const Inputs& x) const {
-  const Model& model = only("influence");
+  const Model& model = one_function(only("influence"), "influence");
   require_memory(2 * bytes_of(x.rows(), model.data().size()), "the influence matrix");
   const Rows rows = model.query(x).rows;
   Matrix sum = Matrix::Zero(x.rows(), model.data().size());
@@ -143,18 +153,27 @@ CrossValidation Posterior::cv(const CvOptions& options) const {
 }
 
 Posterior Posterior::update(const Inputs& x, const Targets& y, const Vector& y_error) const {
+  return update(x, y, RowFacts{.y_error = y_error});
+}
+
+Posterior Posterior::update(const Inputs& x, const Targets& y, const RowFacts& facts) const {
   const std::vector<std::string> names = target_names();
   if (y.values.cols() != std::ssize(names)) {
     throw DataError(fmt::format("the model has {} target{}, and y has {} columns", names.size(),
                                 names.size() == 1 ? "" : "s", y.values.cols()));
   }
-  const Targets named(y.values, y.names.empty() || names.size() == 1 ? names : y.names);
-  return Posterior(update_models(models_, x, named, y_error), provenance_);
+  Targets named = y;
+  if (y.names.empty() || names.size() == 1) named.names = names;
+  return Posterior(update_models(models_, x, named, facts), provenance_);
 }
 
 std::vector<WeightedPosterior> Posterior::members() const {
   const Model& model = only("members");
   std::vector<WeightedPosterior> all;
+  for (const auto& one : model.classes()) {
+    all.push_back({1 / static_cast<double>(model.classes().size()), Posterior({one}, provenance_)});
+  }
+  if (!all.empty()) return all;
   for (const double weight : model.weights()) {
     all.push_back({weight, Posterior({model.alone(std::ssize(all))}, provenance_)});
   }
@@ -162,18 +181,19 @@ std::vector<WeightedPosterior> Posterior::members() const {
 }
 
 Vector Posterior::alpha() const {
-  const Model& model = only("alpha");
+  const Model& model = one_function(only("alpha"), "alpha");
   return over_user_rows(model, model.conditioned().alpha().transpose()).transpose();
 }
 
 Vector Posterior::mean_coefficients() const {
-  const Model& model = only("mean_coefficients");
+  const Model& model = one_function(only("mean_coefficients"), "mean_coefficients");
   return model.prepared().mean.user_coefficients(model.conditioned().coefficients());
 }
 
 Weights Posterior::weights() const {
-  const Model& model = only("weights");
-  return feature_weights(model.problem(), model.specification().theta(), model.conditioned());
+  const Model& model = one_function(only("weights"), "weights");
+  return feature_weights(model.problem(), model.specification().theta(),
+                         model.members().front()->measurements(), model.conditioned());
 }
 
 double Posterior::log_marginal_likelihood() const {
@@ -182,10 +202,14 @@ double Posterior::log_marginal_likelihood() const {
 
 const Kernel& Posterior::kernel() const { return only("kernel").kernel(); }
 const Mean& Posterior::mean() const { return models_.front()->specification().recipe.gp.mean; }
-double Posterior::noise() const {
-  return likelihood_at(only("noise").specification().theta()).noise();
+double Posterior::noise() const { return only("noise").specification().members.front().noise(); }
+Transform Posterior::transform() const {
+  return only("transform").specification().response.transform;
 }
-Transform Posterior::transform() const { return only("transform").specification().transform; }
+const Response& Posterior::response() const { return only("response").specification().response; }
+const std::vector<std::string>& Posterior::classes() const {
+  return only("classes").specification().response.classes;
+}
 const Report& Posterior::report() const { return only("report").report(diagnose); }
 
 const Inputs& Posterior::training_inputs() const {
@@ -197,7 +221,11 @@ const Vector& Posterior::training_targets() const {
 }
 
 const Vector& Posterior::training_errors() const {
-  return only("training_errors").specification().rows.y_error;
+  return only("training_errors").specification().rows.facts.y_error;
+}
+
+RowFacts Posterior::training_facts() const {
+  return only("training_facts").specification().counted_facts();
 }
 
 }  // namespace kriga

@@ -8,6 +8,7 @@
 
 #include "automatic/fit.hpp"
 #include "kriga/error.hpp"
+#include "model/response.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -15,16 +16,41 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+/// Throws unless the new rows say of themselves what the model needs, and nothing that it cannot
+/// use.
+void require_facts(const Specification& fitted, const Observations& more) {
+  const auto require = [&](const Vector& old, const Vector& added, const char* what,
+                           const char* name) {
+    if (old.size() == 0 || old.hasNaN() || added.size() > 0 || more.size() == 0) return;
+    throw DataError(
+        fmt::format("the model was fitted with {}, so new rows need {} too", what, name));
+  };
+  const RowFacts& facts = fitted.rows.facts;
+  require(facts.y_error, more.facts.y_error, "error bars", "y_error");
+  require(facts.trials, more.facts.trials, "trials", "them");
+  require(facts.exposure, more.facts.exposure, "an exposure", "one");
+  sizes_at(fitted.response, more.facts.trials, more.facts.exposure, more.x);
+  if (!more.classes.empty() && fitted.response.classes.empty()) {
+    throw DataError(fmt::format(
+        "'{}' held numbers when the model was fitted, and now holds classes", more.target));
+  }
+}
+
 Observations joined(Observations rows, const Observations& more) {
-  if (rows.y_error.size() > 0 && more.y_error.size() == 0 && more.size() > 0) {
-    throw DataError("the model was fitted with error bars, so new rows need y_error too");
-  }
-  if (more.y_error.size() > 0) {
-    if (rows.y_error.size() == 0) rows.y_error.setZero(rows.size());
-    rows.y_error = stack_rows(rows.y_error, more.y_error);
-  }
+  const double no_bar =
+      rows.facts.y_error.size() > 0 ? std::numeric_limits<double>::quiet_NaN() : 0;
+  for_each_fact(
+      [&](std::string_view name, auto& own, const auto& added) {
+        if (own.size() + added.size() == 0) return;
+        const double usual = name == "y_error" ? no_bar : name.starts_with("at_") ? 0 : 1;
+        own =
+            stack_rows(own.size() > 0 ? Matrix(own) : Matrix::Constant(rows.size(), 1, usual),
+                       added.size() > 0 ? Matrix(added) : Matrix::Constant(more.size(), 1, usual));
+      },
+      rows.facts, more.facts);
   rows.x = {stack_rows(rows.x.values, more.x.values), more.x.columns};  // No lines of two files.
   rows.y = stack_rows(rows.y, more.y);
+  if (!rows.classes.empty()) rows.classes = more.classes;
   return rows;
 }
 
@@ -73,11 +99,16 @@ std::string objection(const Specification& fitted, const Observations& more, Nam
     if (std::ranges::count(taken, name) == 0) taken.push_back(name);
   }
   if (!taken.empty()) return fmt::format("show the effect of '{}'", fmt::join(taken, "' and '"));
-  const bool ruled_out =
-      more.size() > 0 && std::isinf(scale_of(fitted.transform).forward(more.y.minCoeff()));
-  return ruled_out && fitted.recipe.options.transform == Transform::automatic
-             ? "have a value with no logarithm"
-             : "";
+  const Response& response = fitted.response;
+  if (more.classes.size() > response.classes.size()) return "have a new class";
+  if (more.facts.trials.size() > 0 && !response.classes.empty()) return "have trials";
+  if (more.facts.y_error.size() > 0 && fitted.likelihood().counts()) return "have error bars";
+  if (fault_in_rows(response, more).empty()) return "";
+  Response asked = given_response(fitted.recipe.options, fitted.rows);
+  if (asked.range != Range()) asked.transform = Transform::none;  // Its ends are censored.
+  if (const std::string fault = fault_in_rows(asked, more); !fault.empty()) throw DataError(fault);
+  return response.transform == Transform::log ? "have a value with no logarithm"
+                                              : "have a value that the model had ruled out";
 }
 
 std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema& schema,
@@ -108,8 +139,15 @@ std::shared_ptr<const Model> extended(const Model& model, Observations rows) {
   next.rows = std::move(rows);
   next.schema.columns = next.rows.x.columns;
   for (Note& note : next.notes) note.warns = false;
-  const bool noise_free =
-      is_noise_free(*next.program(), likelihood_at(next.theta()).noise(), next.rows.y_error);
+  for (Hyperparameters& member : next.members) member.settled = false;
+  if (const Index added = next.rows.size() - next.levels.size();
+      next.levels.size() > 0 && added > 0) {
+    const Query query =
+        model.query_within({next.rows.x.values.bottomRows(added), next.rows.x.columns});
+    next.levels = stack_rows(
+        next.levels, model.conditioned().predict(query.rows, false).mean + query.known_mean);
+  }
+  const bool noise_free = is_noise_free(next, next.members.front().noise());
   if (noise_free) next.repeats = Repeats::noise_free;
 
   const MeanModel& mean = model.prepared().mean;
@@ -129,7 +167,7 @@ std::shared_ptr<const Model> extended(const Model& model, Observations rows) {
 
 std::vector<std::shared_ptr<const Model>> update_models(
     const std::vector<std::shared_ptr<const Model>>& models, const Inputs& x, const Targets& y,
-    const Vector& y_error) {
+    const RowFacts& facts) {
   // The targets share their columns, and what was assumed of those that are no inputs.
   const Specification& first = models.front()->specification();
   const Inputs table = first.schema.match_with_optional(x);
@@ -139,7 +177,7 @@ std::vector<std::shared_ptr<const Model>> update_models(
   });
   for (const std::string& name : taken) require_values(table, name);
   const Schema schema = first.schema.requiring(taken);
-  std::vector<Observations> added = split_targets(table, y, y_error);
+  std::vector<Observations> added = split_targets(table, y, facts);
 
   std::vector<std::shared_ptr<const Model>> result;
   for (const auto& model : models) {
@@ -147,13 +185,17 @@ std::vector<std::shared_ptr<const Model>> update_models(
     const auto more = std::ranges::find(added, fitted.rows.target, &Observations::target);
     if (more == added.end())
       throw DataError(fmt::format("y has no column '{}'", fitted.rows.target));
+    require_facts(fitted, *more);
+    *more = in_classes(std::move(*more), fitted.rows.classes);
     const std::string cause = objection(fitted, *more, taken);
-    if (cause.empty()) modelled_values(*more, fitted.transform);  // To name a bad row as it came.
     more->x = checked(completed(more->x, schema.columns, fitted.assumptions));
     Observations rows = fitted.rows;
     if (!taken.empty()) rows.x = completed(rows.x, schema.columns, fitted.assumptions);
     rows = joined(std::move(rows), *more);
-    result.push_back(cause.empty() ? extended(*model, std::move(rows))
+    const auto extend = [&](Observations own, Index k) {
+      return extended(*model->functions()[k], std::move(own));
+    };
+    result.push_back(cause.empty() ? for_each_class(std::move(rows), extend)
                                    : refitted(fitted, schema, std::move(rows), cause));
   }
   return result;

@@ -5,10 +5,10 @@
 namespace kriga {
 
 /// Each target's model with more rows, at the same hyperparameters. Where the rows show that a
-/// choice of the fit cannot stand (a column that it set aside matters, or the scale cannot take a
-/// value), the fit is done again on all of them.
+/// choice of the fit cannot stand (a column that it set aside matters, or the scale or the
+/// likelihood cannot take a value), the fit is done again on all of them.
 std::vector<std::shared_ptr<const Model>> update_models(
     const std::vector<std::shared_ptr<const Model>>& models, const Inputs& x, const Targets& y,
-    const Vector& y_error);
+    const RowFacts& facts);
 
 }  // namespace kriga

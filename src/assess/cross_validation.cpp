@@ -58,21 +58,31 @@ std::vector<Index> forward_starts(const Vector& times, Index blocks) {
   return starts;
 }
 
+/// From the moments of held-out measurements, which solvers give.
+Moments of_function(const Model& model, Moments measured) {
+  measured.variance =
+      (measured.variance - model.members().front()->measurement_variance()).cwiseMax(0);
+  return measured;
+}
+
+std::shared_ptr<const Conditioned> condition_on(const Model& model, const std::vector<Index>& known,
+                                                const SolverPlan& plan) {
+  const Member& member = *model.members().front();
+  const auto training = std::make_shared<const Dataset>(model.data().subset(known));
+  if (!estimate_mean(training->basis, training->y)) refuse_undetermined_fold();
+  return condition({member.at().program, training}, member.at().theta,
+                   member.measurements().subset(known), plan);
+}
+
 /// For a solver with no closed form.
 void predict_fold(const Model& model, const std::vector<Index>& known,
                   const std::vector<Index>& fold, Moments& result) {
-  const Specification& specification = model.specification();
-  const auto training = std::make_shared<const Dataset>(model.data().subset(known));
-  if (!estimate_mean(training->basis, training->y)) refuse_undetermined_fold();
-  const Dataset test = model.data().subset(fold);
-  SolverPlan plan = specification.solver;
+  SolverPlan plan = model.specification().solver;
   plan.effort.passes = 0;  // As for single rows; they would take most of the time.
   const Moments moments =
-      condition({specification.program(), training}, specification.theta(), plan)
-          ->predict(test, true);
+      condition_on(model, known, plan)->predict(model.data().subset(fold), true);
   result.mean(fold) = moments.mean;
-  result.variance(fold) = moments.variance + test.error_variance +
-                          noise_variance_at(specification.program(), specification.theta(), test.x);
+  result.variance(fold) = moments.variance;
 }
 
 /// Every `count`th fold together.
@@ -86,7 +96,8 @@ Folds joined(const Folds& folds, std::size_t count) {
 }
 
 Moments predict_folds(const Model& model, const Folds& asked) {
-  if (std::optional<Moments> closed_form = model.conditioned().held_out(asked)) return *closed_form;
+  if (std::optional<Moments> closed_form = model.conditioned().held_out(asked))
+    return of_function(model, std::move(*closed_form));
   // With this many rows, a twentieth fewer hardly changes a prediction.
   const bool may_join = !model.specification().solver.exact() && model.data().size() > 3000;
   const Folds folds = may_join ? joined(asked, 20) : asked;
@@ -113,6 +124,7 @@ Moments predict_forward(const Model& model, Index blocks, Index most_rows, Folds
   const Dataset& data = model.data();
   const std::vector<Index> order = sorted_order(data.x.col(column));
   const std::vector<Index> starts = forward_starts(take_rows(data.x.col(column), order), blocks);
+  folds.clear();
   for (std::size_t k = 0; k < starts.size(); ++k) {
     const Index end = k + 1 < starts.size() ? starts[k + 1] : data.size();
     const Index most = data.size() <= most_rows ? most_rows : 1 + most_rows / std::ssize(starts);
@@ -123,20 +135,42 @@ Moments predict_forward(const Model& model, Index blocks, Index most_rows, Folds
   if (std::ranges::is_sorted(order)) {
     in_order = model.conditioned().forward(starts);
   } else if (specification.solver.abilities().forward) {
-    in_order =
-        condition({specification.program(), std::make_shared<const Dataset>(data.subset(order))},
-                  specification.theta(), specification.solver)
-            ->forward(starts);
+    in_order = condition_on(model, order, specification.solver)->forward(starts);
   }
   Moments result(data.size());
   if (in_order) {
     result.mean(order) = in_order->mean;
     result.variance(order) = in_order->variance;
+    return of_function(model, std::move(result));
   }
-  for (std::size_t k = 0; k < starts.size() && !in_order; ++k) {
+  for (std::size_t k = 0; k < starts.size(); ++k) {
     predict_fold(model, {order.begin(), order.begin() + starts[k]}, folds[k], result);
   }
   return result;
+}
+
+/// Of these of the user's rows, at θ alone. `function` is of the data's.
+Prediction predict_rows(const Model& model, const Moments& function, const std::vector<Index>& rows,
+                        double level) {
+  const Member& member = *model.members().front();
+  const Observations& all = model.specification().rows;
+  std::vector<Index> sources = rows;
+  for (Index& row : sources) row = model.data_row(row);
+  const Dataset data = model.data().subset(sources);
+  Latent latent{.weights = Vector::Ones(1),
+                .mean = take_rows(function.mean, sources) +
+                        model.prepared().mean.known(take_rows(all.x.values, rows)),
+                .function_variance = take_rows(function.variance, sources),
+                .observation_variance = Vector(data.size()),
+                .shape = member.at().shape()};
+  latent.observe(0, member.added_variance(data, data.noise_factor, false),
+                 *member.problem().likelihood);
+  for (Index i = 0; i < data.size(); ++i) {
+    if (data.weight_of(i) > 0) latent.observation_variance(i, 0) += data.error_variance[i];
+  }
+  const Vector& sizes = sizes_of(all.facts);
+  return to_prediction(std::move(latent), model.specification().response, level,
+                       IntervalOf::observation, sizes.size() > 0 ? Vector(sizes(rows)) : sizes);
 }
 
 }  // namespace
@@ -144,12 +178,13 @@ Moments predict_forward(const Model& model, Index blocks, Index most_rows, Folds
 // As many as an approximation predicts in about a second.
 Index affordable_rows(const Model& model) {
   const SolverPlan& solver = model.specification().solver;
-  if (solver.exact()) return std::numeric_limits<Index>::max();
-  return std::max<Index>(static_cast<Index>(3e10 / solver.prediction_flops(model.data().size())),
-                         500);
+  const Index most = model.problem().is_gaussian() ? std::numeric_limits<Index>::max() : 10'000;
+  if (solver.exact()) return most;
+  return std::clamp<Index>(static_cast<Index>(3e10 / solver.prediction_flops(model.data().size())),
+                           500, most);
 }
 
-CrossValidation cross_validate(const Model& model, const CvOptions& options, Index most_rows) {
+HeldOut cross_validate(const Model& model, const CvOptions& options, Index most_rows) {
   if (!options.groups.empty() && (options.folds || options.forward)) {
     throw UsageError("groups cannot be combined with folds or forward");
   }
@@ -160,32 +195,30 @@ CrossValidation cross_validate(const Model& model, const CvOptions& options, Ind
   if (data.size() < 2) throw DataError("cross-validation needs at least two different rows");
   report_progress("cross-validating");
   Folds folds = options.forward ? Folds() : folds_for(model, options, most_rows);
-  const Moments moments = options.forward
-                              ? predict_forward(model, options.folds.value_or(5), most_rows, folds)
-                              : predict_folds(model, folds);
+  std::vector<Moments> moments;
+  for (const Model* one : model.functions()) {
+    moments.push_back(options.forward
+                          ? predict_forward(*one, options.folds.value_or(5), most_rows, folds)
+                          : predict_folds(*one, folds));
+  }
 
   std::vector<Index> fold_of(data.size(), -1);
   for (Index k = 0; k < std::ssize(folds); ++k) {
     for (const Index row : folds[k]) fold_of[row] = k;
   }
-  CrossValidation result;
-  std::vector<Index> sources;
+  HeldOut result;
   for (Index row = 0; row < specification.rows.size(); ++row) {
     if (fold_of[model.data_row(row)] < 0) continue;
     result.rows.push_back(row);
-    sources.push_back(model.data_row(row));
-    result.fold.push_back(fold_of[sources.back()]);
+    result.fold.push_back(fold_of[model.data_row(row)]);
   }
-  const Vector own = data.error_variance +
-                     noise_variance_at(specification.program(), specification.theta(), data.x);
-  const Vector values = modelled_values(specification.rows, specification.transform);
-  result.prediction = to_prediction(
-      {Vector::Ones(1), take_rows(values, result.rows) + take_rows(moments.mean - data.y, sources),
-       take_rows((moments.variance - own).cwiseMax(0), sources),
-       take_rows(moments.variance, sources)},
-      specification.transform, options.level);
+  result.prediction = model.by_function([&](const Model& one, Index k) {
+    return predict_rows(one, moments[k], result.rows, options.level);
+  });
   result.observed = take_rows(specification.rows.y, result.rows);
-  result.scores = result.prediction.score(result.observed);
+  result.facts = subset_of(specification.counted_facts(), result.rows);
+  result.each = score_rows(result.prediction, result.observed, result.facts);
+  result.scores = result.each.means();
   return result;
 }
 

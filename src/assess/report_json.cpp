@@ -10,7 +10,7 @@ namespace {
 // clang-format off
 void fields(Scores& s, auto&& f) {
   f("rows", s.rows); f("rmse", s.rmse); f("mae", s.mae); f("nll", s.nll); f("crps", s.crps);
-  f("coverage", s.coverage);
+  f("coverage", s.coverage); f("accuracy", s.accuracy);
 }
 void fields(SolverReport& s, auto&& f) {
   f("name", s.name); f("reason", s.reason); f("exact", s.exact); f("jitter", s.jitter);
@@ -35,10 +35,11 @@ void fields(Cycle& s, auto&& f) {
 }
 void fields(Misfit& s, auto&& f) {
   f("row", s.row); f("observed", s.observed); f("predicted", s.predicted); f("z", s.z);
+  f("label", s.label);
 }
 void fields(Validation& s, auto&& f) {
   f("method", s.method); f("scores", s.scores); f("baseline_rmse", s.baseline_rmse);
-  f("beats_baseline", s.beats_baseline);
+  f("beats_baseline", s.beats_baseline); f("baseline_nll", s.baseline_nll);
 }
 void fields(Report& s, auto&& f) {
   f("target", s.target); f("rows", s.rows); f("inputs", s.inputs); f("kernel", s.kernel);
@@ -47,7 +48,8 @@ void fields(Report& s, auto&& f) {
   f("optimizer", s.optimizer); f("parameters", s.parameters);
   f("coefficients", s.coefficients); f("trends", s.trends); f("cycles", s.cycles);
   f("relevance", s.relevance); f("validation", s.validation); f("worst_rows", s.worst_rows);
-  f("notes", s.notes);
+  f("notes", s.notes); f("likelihood", s.likelihood); f("observation", s.observation);
+  f("discounted", s.discounted);
 }
 // clang-format on
 

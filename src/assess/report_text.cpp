@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+#include <utility>
 
 #include "data/names.hpp"
 #include "kernel/expression.hpp"
 #include "kriga/report.hpp"
+#include "likelihood/likelihood.hpp"
 
 namespace kriga {
 namespace {
@@ -20,12 +23,22 @@ std::string describe_model(const Report& report) {
   std::string text =
       fmt::format("{} from {} ({} row{})\n\n", report.target, list_some(report.inputs, 60),
                   report.rows, report.rows == 1 ? "" : "s");
-  if (report.transform == "log") {
-    text += fmt::format("  scale       log({}); the kernel and the noise are on that scale\n",
-                        report.target);
+  for (const char* heading = "observed"; const std::string& sentence : report.observation) {
+    text += fmt::format("  {:12}{}\n", std::exchange(heading, ""), sentence);
   }
-  text += fmt::format("  kernel      {}\n  mean        {}\n  noise       {}\n", report.kernel,
-                      report.mean, quantity(report.noise));
+  if (report.transform != "none") {
+    constexpr std::string_view mirrored = "mirrored ";
+    text += fmt::format(
+        "  scale       {}; the kernel and the noise are on that scale\n",
+        report.transform.starts_with(mirrored)
+            ? fmt::format("-{}(-{})", report.transform.substr(mirrored.size()), report.target)
+            : fmt::format("{}({})", report.transform, report.target));
+  }
+  if (report.likelihood != "categorical") text += fmt::format("  kernel      {}\n", report.kernel);
+  text += fmt::format("  mean        {}\n", report.mean);
+  if (report.noise > 0 || !likelihood_named(report.likelihood).counts()) {
+    text += fmt::format("  noise       {}\n", quantity(report.noise));
+  }
   text += fmt::format("  solver      {}, {}: {}\n", solver.name,
                       solver.exact ? "exact" : "approximate", solver.reason);
   if (!solver.accuracy.empty()) text += fmt::format("              {}\n", solver.accuracy);
@@ -63,7 +76,7 @@ std::string describe_parameters(const Report& report) {
 
 std::string describe_findings(const Report& report) {
   std::string text;
-  for (const Trend& trend : report.trends) text += trend.text(report.transform == "log") + "\n";
+  for (const Trend& trend : report.trends) text += trend.text(report.is_logarithmic()) + "\n";
   for (const Cycle& cycle : report.cycles) {
     text += fmt::format("A {} cycle in {}, with period {}.\n", cycle.kind, cycle.input,
                         quantity(cycle.period, cycle.unit));
@@ -84,13 +97,50 @@ std::string describe_findings(const Report& report) {
   return text.empty() ? text : "\n" + text;
 }
 
+std::string describe_rows(std::string_view heading, const std::vector<Misfit>& misfits) {
+  constexpr std::size_t most_lines = 100;
+  std::string text(misfits.empty() ? "" : heading);
+  for (const Misfit& misfit : std::span(misfits).first(std::min(misfits.size(), most_lines))) {
+    if (!misfit.label.empty()) {
+      text += fmt::format("  {}: '{}', which had a probability of {}\n", misfit.row, misfit.label,
+                          print_value(misfit.predicted, 2));
+      continue;
+    }
+    int digits = 6;  // And more until the two differ.
+    while (digits < 15 && std::abs(misfit.observed - misfit.predicted) <
+                              std::abs(misfit.observed) * std::pow(0.1, digits - 2))
+      ++digits;
+    text += fmt::format(
+        "  {}: observed {}, expected {} ({} sd {})\n", misfit.row,
+        print_value(misfit.observed, digits), print_value(misfit.predicted, digits),
+        std::abs(misfit.z) < 1000 ? fmt::format("{:.1f}", std::abs(misfit.z)) : "over 1000",
+        misfit.z > 0 ? "above" : "below");
+  }
+  if (misfits.size() <= most_lines) return text;
+  return text +
+         fmt::format("  and {} more, which the JSON summary names\n", misfits.size() - most_lines);
+}
+
+std::string describe_scores(const Validation& validation) {
+  const Scores& scores = validation.scores;
+  if (scores.accuracy && validation.baseline_nll) {
+    return fmt::format(
+        "log loss {}, where the classes' plain shares have {}; {:.1f}% are in the likeliest class",
+        quantity(scores.nll), quantity(*validation.baseline_nll), 100 * *scores.accuracy);
+  }
+  return fmt::format("RMSE {}, where the plain mean has {}; 95% intervals cover {:.0f}%",
+                     quantity(scores.rmse), quantity(validation.baseline_rmse),
+                     100 * scores.coverage);
+}
+
 std::string describe_validation(const Report& report) {
   if (!report.validation) return {};
   const Validation& validation = *report.validation;
-  std::string text = fmt::format(
-      "\nHeld out ({}): RMSE {}, where the plain mean has {}; 95% intervals cover {:.0f}%.\n",
-      validation.method, quantity(validation.scores.rmse), quantity(validation.baseline_rmse),
-      100 * validation.scores.coverage);
+  const bool counts = likelihood_named(report.likelihood).counts() && !validation.scores.accuracy;
+  std::string text = fmt::format("\nHeld out ({}{}): {}{}.\n", validation.method,
+                                 report.discounted.empty() ? "" : ", without the discounted rows",
+                                 describe_scores(validation),
+                                 counts ? "; log loss " + quantity(validation.scores.nll) : "");
   if (!validation.beats_baseline) {
     text += fmt::format(
         "The model is no better than the plain mean{}{}.\n",
@@ -99,17 +149,7 @@ std::string describe_validation(const Report& report) {
             ? ", beyond what chance can give with so few rows"
             : "");
   }
-  if (!report.worst_rows.empty()) text += "Worst-fitting rows:\n";
-  for (const Misfit& misfit : report.worst_rows) {
-    int digits = 6;  // And more until the two differ.
-    while (digits < 15 && std::abs(misfit.observed - misfit.predicted) <
-                              std::abs(misfit.observed) * std::pow(0.1, digits - 2))
-      ++digits;
-    text += fmt::format("  {}: observed {}, expected {} ({:.1f} sd {})\n", misfit.row,
-                        print_value(misfit.observed, digits), print_value(misfit.predicted, digits),
-                        std::abs(misfit.z), misfit.z > 0 ? "above" : "below");
-  }
-  return text;
+  return text + describe_rows("Worst-fitting rows:\n", report.worst_rows);
 }
 
 }  // namespace
@@ -123,9 +163,15 @@ std::string Trend::text(bool logarithmic) const {
                      lower <= 0 && upper >= 0 ? ", not distinguishable from none" : "");
 }
 
+bool Report::is_logarithmic() const {
+  return transform == "log" || likelihood_named(likelihood).traits.link == Link::log;
+}
+
 std::string Report::text() const {
-  std::string all = describe_model(*this) + describe_parameters(*this) + describe_findings(*this) +
-                    describe_validation(*this);
+  std::string all =
+      describe_model(*this) + describe_parameters(*this) + describe_findings(*this) +
+      describe_rows("\nDiscounted as mistakes, since no other row bears them out:\n", discounted) +
+      describe_validation(*this);
   if (!notes.empty()) all += "\n";
   for (const std::string& note : notes) all += "Note: " + note + ".\n";
   return all;

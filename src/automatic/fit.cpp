@@ -1,8 +1,9 @@
 // The automatic fit, top to bottom.
 //
 //     screen     which columns are inputs                            screening.cpp
-//     propose    columns, kernel and scale, each tried on a sample   proposals.cpp
+//     propose    columns, kernel and response, tried on a sample     proposals.cpp
 //     race       the best heat's kernels, on ever more rows          race.cpp
+//     revise     the noise: its size row by row, and the mistakes    revision.cpp
 //     weigh      the winner, its neighbours in θ and its rivals      uncertainty.cpp
 //     condition  on all rows
 //
@@ -12,43 +13,44 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "automatic/nothing_to_learn.hpp"
 #include "automatic/policy.hpp"
 #include "automatic/proposals.hpp"
 #include "automatic/race.hpp"
+#include "automatic/responses.hpp"
+#include "automatic/revision.hpp"
 #include "automatic/uncertainty.hpp"
 #include "kriga/error.hpp"
+#include "model/response.hpp"
 
 namespace kriga {
 namespace {
 
-/// A few hundred rows, whatever the table's order.
+/// A few hundred rows, whatever the table's order, as plain measurements.
 Observations some_rows(const Observations& rows) {
-  if (rows.size() <= policy::counter_trial_rows) return rows;
   std::vector<Index> chosen = shuffled_rows({{rows.x.values, {}}, rows.y, {}});
-  chosen.resize(policy::counter_trial_rows);
-  return rows.subset(chosen);
+  chosen.resize(std::min(rows.size(), policy::counter_trial_rows));
+  Observations some = rows.size() <= policy::counter_trial_rows ? rows : rows.subset(chosen);
+  if (const Vector& sizes = sizes_of(some.facts); sizes.size() > 0) some.y.array() /= sizes.array();
+  return {some.target, some.x, some.y, {.y_error = some.facts.y_error}};
 }
 
-/// The first heat is the model that the user would expect. It holds until a rival wins against it.
-Heat best_of(std::deque<Heat> heats) {
-  Heat* best = &heats.front();
-  std::optional<Standing> holder = heats.size() > 1 ? best->standing() : std::nullopt;
-  for (std::size_t k = 1; holder && k < heats.size(); ++k) {
-    std::optional<Standing> rival = heats[k].standing();
-    if (!rival) continue;
-    rival->score -= policy::departure_penalty;
-    if (!wins(*rival, *holder)) continue;
-    best = &heats[k];
-    if (best->specification.transform != heats.front().specification.transform) {
-      best->specification.notes.push_back({fmt::format(
-          "the {} scale is modelled, since it suits the rows better (held-out NLL {:.3f} against "
-          "{:.3f})",
-          name_of(best->specification.transform), rival->left_out.nll, holder->left_out.nll)});
-    }
-    holder = std::move(rival);
+Heat search(Specification specification) {
+  specification.response = expected_response(specification);
+  Heat heat(std::move(specification));
+  if (std::optional<Vector> theta = values_without_learning(heat)) {
+    heat.specification.members.front().theta = std::move(*theta);
+    return heat;
   }
-  return std::move(*best);
+  if (heat.specification.recipe.gp.kernel) {
+    heat.enter_given_kernel();
+  } else {
+    heat = best_proposal(std::move(heat));
+  }
+  race(heat);
+  return heat;
 }
 
 void weigh(Heat& heat) {
@@ -59,6 +61,7 @@ void weigh(Heat& heat) {
   if (options.objective == Objective::map && !options.plug_in) {
     result.members = members_of(heat.learner, heat.trials);
   }
+  result.members.front().stand_ins = best.stand_ins;
   result.learned.parameters = estimates_of(best, options.objective == Objective::map);
   result.learned.optimizer = {.objective = std::string(name_of(options.objective)),
                               .starts = heat.starts,
@@ -77,12 +80,23 @@ std::shared_ptr<const Model> conditioned_on_all(Heat& heat) {
   }
   const Problem problem{result.program(), heat.prepared.data};
   const LearnSettings& settings = heat.learner.settings();
+  SolverNeeds needs = settings.solver;
+  if (!problem.is_gaussian()) needs.copies = 2;  // The stand-ins take some sweeps to settle.
   result.solver = !heat.trials.empty() && settings.by_likelihood()
-                      ? choose_solver_after_learning(problem, settings.solver)
-                      : choose_solver(problem, settings.solver);
+                      ? choose_solver_after_learning(problem, needs)
+                      : choose_solver(problem, needs);
   // Without a cheap derivative of the mean, so many rows leave too little doubt to pay for it.
   if (!result.solver.abilities().sensitivity) result.members.front().root = {};
   return std::make_shared<const Model>(std::move(result), std::move(heat.prepared));
+}
+
+std::shared_ptr<const Model> fit_function(Specification specification, const Inputs& identifiers) {
+  Heat heat = search_and_revise(std::move(specification), search, identifiers);
+  if (heat.specification.theta().size() == 0) {
+    if (auto note = heat.learner.finish(heat.trials)) heat.specification.notes.push_back({*note});
+    weigh(heat);
+  }
+  return conditioned_on_all(heat);
 }
 
 }  // namespace
@@ -90,38 +104,29 @@ std::shared_ptr<const Model> conditioned_on_all(Heat& heat) {
 Screening screen(const Recipe& recipe, const Inputs& x, const Schema& all,
                  const Observations& fullest) {
   // Whatever solver or noise was asked for may not suit a column that is only on trial.
-  const Recipe quick{.gp = {.mean = recipe.gp.mean}, .options = {.transform = Transform::none}};
+  const Recipe quick{.gp = {.mean = recipe.gp.mean},
+                     .options = {.transform = Transform::none, .likelihood = "gaussian"}};
   const auto standing_with = [&](const std::vector<Index>& columns) {
     const Specification whole{.schema = all, .rows = some_rows(fullest), .recipe = quick};
-    return try_proposals(Heat(in_columns(whole, columns))).front().standing();
+    return best_proposal(Heat(in_columns(whole, columns))).standing();
   };
   return screen_columns(x, all, recipe.options.keep_inputs, fullest, standing_with);
 }
 
 std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screening,
-                                        Observations rows) {
+                                        Observations rows, const Inputs& identifiers) {
   if (rows.size() == 0) throw DataError("it has no values");
   watch_constants(recipe.gp, rows.x, screening);
-  const Transform scale = recipe.options.transform;
-  Heat heat({.schema = std::move(screening.schema),
-             .rows = std::move(rows),
-             .recipe = recipe,
-             .assumptions = std::move(screening.assumptions),
-             .notes = std::move(screening.notes),
-             .transform = scale == Transform::automatic ? Transform::none : scale});
-
-  if (std::optional<Vector> theta = values_without_learning(heat)) {
-    heat.specification.members.front().theta = std::move(*theta);
-  } else {
-    if (recipe.gp.kernel) {
-      heat.enter_given_kernel();
-    } else {
-      heat = best_of(try_proposals(std::move(heat)));
-    }
-    race(heat);
-    weigh(heat);
-  }
-  return conditioned_on_all(heat);
+  rows = with_classes_settled(std::move(rows), recipe.options.likelihood);
+  require_information(given_response(recipe.options, rows), rows);
+  return for_each_class(std::move(rows), [&](Observations own, Index /*position*/) {
+    return fit_function({.schema = screening.schema,
+                         .rows = std::move(own),
+                         .recipe = recipe,
+                         .assumptions = screening.assumptions,
+                         .notes = screening.notes},
+                        identifiers);
+  });
 }
 
 }  // namespace kriga

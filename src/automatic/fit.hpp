@@ -9,8 +9,9 @@ namespace kriga {
 Screening screen(const Recipe& recipe, const Inputs& x, const Schema& all,
                  const Observations& fullest);
 
-/// Learns one target's model on the columns that were screened, which `rows` are in.
+/// Learns one target's model on the columns that were screened, which `rows` are in. `identifiers`
+/// are columns that name those rows.
 std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screening,
-                                        Observations rows);
+                                        Observations rows, const Inputs& identifiers = {});
 
 }  // namespace kriga

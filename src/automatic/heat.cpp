@@ -1,5 +1,7 @@
 #include "automatic/heat.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "assess/cross_validation.hpp"
@@ -8,6 +10,7 @@
 #include "kriga/error.hpp"
 #include "learn/starts.hpp"
 #include "model/given.hpp"
+#include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
@@ -19,10 +22,14 @@ Prepared prepare_rows(Specification& specification, std::shared_ptr<const Progra
   BoundKernel bound = bind_kernel(*kernel_or_default(gp, rows.x).root(), rows.x, Binding::fitted);
   program = bound.program;
   specification.members = {{program}};
-  if (is_noise_free(*program, gp.noise, rows.y_error)) {
+  // Counts agree by chance, and weights say themselves how often a row counts.
+  const bool may_merge = !gp.noise && options.objective != Objective::ml &&
+                         !specification.likelihood().counts() &&
+                         rows.facts.sample_weight.size() == 0;
+  specification.repeats = Repeats::all_count;
+  if (is_noise_free(specification, gp.noise)) {
     specification.repeats = Repeats::noise_free;
-  } else if (!gp.noise && options.objective != Objective::ml &&
-             has_copied_rows(rows.x.values, rows.y)) {
+  } else if (may_merge && has_copied_rows(rows.x.values, rows.y)) {
     specification.repeats = Repeats::copies_merged;
   }
   return prepare(specification, std::move(bound.x));
@@ -33,12 +40,18 @@ LearnSettings settings_for(const Specification& specification, const Problem& pr
   const auto& [gp, options] = specification.recipe;
   const bool noise_free = specification.repeats == Repeats::noise_free;
   LearnSettings settings{
-      .space = {gp.noise, mean.has_constant(), options.bounds},
+      .space = {held_noise(specification), mean.has_constant(), options.bounds, problem.likelihood,
+                options.shape},
       .solver = {.name = options.solver, .neighbors = options.neighbors, .noise_free = noise_free},
       .objective = options.objective,
       .folds = options.folds,
       .time_column = find_time_column(specification.rows.x.columns),
       .few_features = !noise_free && count_features(*problem.program) <= 1000};
+  if (!problem.is_gaussian() && !settings.by_likelihood()) {
+    throw UsageError(fmt::format(
+        "the objective {} is for rows that are measured with normal noise; use map or ml",
+        name_of(options.objective)));
+  }
   SolverNeeds hardest = settings.solver;
   hardest.learning = true;
   hardest.held_out_objective = !settings.by_likelihood();
@@ -63,25 +76,38 @@ bool is_allowed(const Learner& learner, const Expression& kernel, const Inputs& 
 Heat::Heat(Specification unfinished)
     : specification(std::move(unfinished)),
       prepared(prepare_rows(specification, program)),
-      learner(prepared.data, settings_for(specification, {program, prepared.data}, prepared.mean)) {
+      learner(prepared.data,
+              settings_for(specification, {program, prepared.data, &specification.likelihood()},
+                           prepared.mean)) {}
+
+void Heat::prepare_again() {
+  prepared = prepare(specification, program->expansion.apply(specification.rows.x.values));
+  learner = Learner(prepared.data, learner.settings());
 }
 
 void Heat::enter(const std::vector<ExpressionPointer>& kernels) {
   if (learner.scales().explained) return;
   const Inputs sample(learner.sample()->x, specification.rows.x.columns);
-  const std::optional<int> count = trials.empty() ? specification.recipe.options.starts : 1;
   std::vector<Trial> entered;
   for (const ExpressionPointer& kernel : kernels) {
     if (!is_allowed(learner, *kernel, sample)) continue;
     const auto bound = bind_kernel(*kernel, sample, Binding::fitted).program;
     const Index periods = std::ranges::count_if(
         bound->leaves, [](const Leaf& leaf) { return leaf.family->is_periodic; });
+    const bool has_values = std::ranges::any_of(
+        bound->parameters, [](const Parameter& one) { return one.given && !one.fixed; });
+    const std::optional<int> count =
+        trials.empty() && !has_values ? specification.recipe.options.starts : 1;
     for (Trial& trial : starting_points(learner, bound, count)) {
       trial.penalty = policy::kernel_penalty(trial.space->size(), periods, sample.rows());
       if (!trials.empty()) {
-        const GaussianLikelihood likelihood(std::max(likelihood_at(trials.front().theta()).noise(),
-                                                     1e-3 * learner.scales().variation));
-        trial.ascent.z = trial.space->to_z(with_likelihood(trial.theta(), likelihood));
+        const Trial& best = trials.front();
+        Vector theta = trial.theta();
+        const Index own = theta.size() - noise_position(*bound);
+        theta.tail(own) = best.theta().tail(own).cwiseMax(Vector::Unit(own, 0) * 1e-3 *
+                                                          learner.scales().variation);
+        trial.ascent.z = trial.space->to_z(theta);
+        trial.stand_ins = best.stand_ins;
       }
       entered.push_back(std::move(trial));
     }
@@ -112,24 +138,32 @@ std::optional<Standing> Heat::standing() const {
     for (Index& row : rows) row = prepared.merging.kept[row];
   }
   const Trial& best = trials.front();
+  Observations some = specification.rows.subset(rows);
+  some.y = take_rows(specification.sound_values(), rows);
+  some.facts = subset_of(specification.counted_facts(), rows);
   Specification small{
       .schema = specification.schema,
-      .rows = specification.rows.subset(rows),
+      .rows = std::move(some),
       .recipe = specification.recipe,
-      .members = {{best.program(), best.theta()}},
-      .transform = specification.transform,
+      .members = {{.program = best.program(),
+                   .theta = best.theta(),
+                   .stand_ins = best.stand_ins,
+                   .settled = true}},
+      .response = specification.response,
       .solver = choose_solver({best.program(), learner.sample()},
-                              {.noise_free = likelihood_at(best.theta()).noise() == 0})};
+                              {.noise_free = learner.settings().solver.noise_free})};
   try {
     const Model model(std::move(small), {prepared.mean, learner.sample(), {}});
-    const CrossValidation loo = cross_validate(model, {});
-    Standing result{best.score() - log_jacobian(model.specification(), model.prepared()),
-                    {ranked_probability_scores(loo.prediction, loo.observed)},
+    const auto losses = [](const HeldOut& held_out) -> Vector {
+      return held_out.each.crps.cwiseProduct(held_out.each.weight);
+    };
+    const HeldOut loo = cross_validate(model, {});
+    const bool by_weight = specification.recipe.options.objective == Objective::ml;
+    Standing result{best.score() - log_jacobian(model.specification(), model.prepared(), by_weight),
+                    {losses(loo)},
                     loo.scores};
-    if (const std::optional<CvOptions> folds = stricter_folds(model)) {
-      const CrossValidation far = cross_validate(model, *folds);
-      result.losses.push_back(ranked_probability_scores(far.prediction, far.observed));
-    }
+    if (const std::optional<CvOptions> folds = stricter_folds(model))
+      result.losses.push_back(losses(cross_validate(model, *folds)));
     return result;
   } catch (const DataError&) {  // Too few rows for the mean.
     return std::nullopt;

@@ -9,19 +9,22 @@
 
 namespace kriga {
 
-/// One choice of columns and scale, which makes one data set, and the kernels that are tried on a
-/// sample of it.
+/// One choice of columns and response, which makes one data set, and the kernels that are tried on
+/// a sample of it.
 struct Heat {
   /// For a specification that still lacks its kernel.
   explicit Heat(Specification unfinished);
 
-  /// Climbs these kernels on the sample: the first to come from several starts, and later ones from
-  /// their own values and the best noise so far.
+  /// Climbs these kernels on the sample: from their own values and the best noise so far, or where
+  /// there is neither from several starts.
   void enter(const std::vector<ExpressionPointer>& kernels);
   void enter_given_kernel();
   /// The best kernel on the sample, with each row's CRPS: left out alone, and then forward in time
   /// or by site, where near rows flatter. Nothing where there are no trials, or too few rows.
   std::optional<Standing> standing() const;
+
+  /// After a change to how the specification's rows count. The trials stay where they are.
+  void prepare_again();
 
   Specification specification;
   std::shared_ptr<const Program> program;  ///< The user's kernel, or else the default one.

@@ -12,11 +12,13 @@ namespace kriga {
 std::optional<Vector> values_without_learning(Heat& heat) {
   Specification& specification = heat.specification;
   const auto note = [&](std::string text) { specification.notes.push_back({std::move(text)}); };
-  const std::optional<double> noise = specification.recipe.gp.noise;
+  const std::optional<double> noise = held_noise(specification);
   const Program& program = *heat.program;
   const Dataset& data = *heat.prepared.data;
   const Freedom freedom = find_freedom(program, !noise, heat.prepared.mean.has_constant());
-  const bool all_fixed = std::ranges::count(freedom.learned, true) == 0;
+  const SpaceSettings& settings = heat.learner.settings().space;
+  const bool all_fixed = std::ranges::count(freedom.learned, true) == 0 &&
+                         (settings.shape || settings.likelihood->traits.shape == nullptr);
   if (data.size() > 1 && data.size() <= data.basis.cols() && !all_fixed) {
     throw DataError(
         fmt::format("the mean has as many coefficients as there are rows ({}), which leaves "
@@ -34,7 +36,8 @@ std::optional<Vector> values_without_learning(Heat& heat) {
           "with all its values");
     }
     note("nothing can be learned from one row, so the hyperparameters are as given");
-    return theta_of(program, noise.value_or(0));
+    return theta_of(program, noise.value_or(0),
+                    settings.shape.value_or(settings.likelihood->traits.usual_shape));
   }
   Scales scales = heat.learner.scales();
   if (!scales.explained && scales.signal < 1e-70) {
@@ -42,17 +45,17 @@ std::optional<Vector> values_without_learning(Heat& heat) {
   }
   if (!scales.explained && !all_fixed) return std::nullopt;
   if (!all_fixed) {
-    const Vector values = modelled_values(specification.rows, specification.transform);
+    const Vector values =
+        data.y + heat.prepared.mean.known(data.x.leftCols(specification.rows.x.values.cols()));
     note(
-        spread(values) == 0
+        spread(specification.rows.y) == 0
             ? fmt::format("'{}' is {} in every row, so there is nothing to learn",
                           specification.rows.target, specification.rows.y[0])
             : "the mean alone fits every row exactly, so there is nothing for the kernel to learn");
     // What is left is rounding, and that is the size of the error bars.
     scales.signal = scales.variation = std::max(1e-12 * values.cwiseAbs().maxCoeff(), 1e-60);
   }
-  return ParameterSpace(heat.program, scales, heat.learner.sample()->x,
-                        heat.learner.settings().space)
+  return ParameterSpace(heat.program, scales, heat.learner.sample()->x, settings)
       .starting_values({});
 }
 

@@ -2,6 +2,7 @@
 // clear difference on held-out rows is in assess/comparison.hpp, since the summary shares it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -36,6 +37,19 @@ constexpr double date_steps = 0.2;
 
 // Proposing.
 
+/// Zeros are a part of how y comes about if there are so many, and so large a share.
+constexpr Index fewest_common_zeros = 3;
+constexpr double common_zero_share = 0.02;
+/// Whole numbers are tried as counts if some are this small, and their variance is at least this
+/// share of a Poisson's. Larger counts are as good as measurements, and steadier ones are no
+/// events.
+constexpr double small_count = 10;
+constexpr double least_count_dispersion = 0.5;
+/// A target is tried as a share of one of these, if it comes so near to it and no farther.
+constexpr std::array wholes = {1.0, 100.0};
+constexpr double nearly_whole = 0.9;
+/// A logarithm that kriga chose is straight beyond these multiples of the least and largest values.
+constexpr std::array log_knees = {0.1, 1.5};
 /// Over a narrower ratio of values the logarithm is a line, and not worth a second search.
 constexpr double least_log_range = 1.5;
 /// Fewer rows cannot tell a trend from a cycle.
@@ -81,6 +95,47 @@ constexpr std::size_t most_trials(Index rows) { return rows <= 1000 ? 6 : rows <
 /// So many kernels get a second chance, at stages that are still this cheap.
 constexpr std::size_t second_chances = 3;
 constexpr Index second_chance_rows = 1000;
+
+// Revising, from each row against its prediction from the others.
+
+/// Fewer rows cannot show how the noise varies, what its tails are like, or which rows stray.
+constexpr Index fewest_rows_for_noise = 40;
+constexpr Index fewest_rows_for_tails = 50;
+constexpr Index fewest_rows_for_blunders = 20;
+/// In log evidence, for the best of so many candidates. With many rows an effect may be certain and
+/// still too small to matter, as one of under a fifth of the noise's sd is.
+inline double least_noise_gain(Index candidates, Index rows) {
+  return std::max(3 + std::log(static_cast<double>(candidates)), 0.01 * static_cast<double>(rows));
+}
+/// Rounds of revising. Rows so few are also climbed again in each, with this many of the trials.
+constexpr int most_revisions = 4;
+constexpr Index most_rows_to_revise_fully = 400;
+constexpr std::size_t revised_trials = 3;
+/// A round is the last if it moves the rows' log noise variances by less than this, RMS.
+constexpr double settled_noise_move = 0.3;
+/// Mistakes are taken to be Cauchy, so many times as wide as the other errors, and at most so
+/// common.
+constexpr double blunder_width = 10;
+constexpr double most_blunder_share = 0.15;
+/// A row is discounted if it is one with this probability, and so many sds out: the first where its
+/// error is all noise, and the second where it is all the function's, which may just have a sharp
+/// turn.
+constexpr double blunder_probability = 0.95;
+constexpr std::array blunder_sds = {4.0, 12.0};
+/// In that second case it must also be out by this share of the target's sd.
+constexpr double least_blunder_size = 0.5;
+/// And by this share of its error before any was discounted: else those rows were its support.
+constexpr double least_first_error = 0.5;
+/// A count is discounted if a whole table has so small a chance of one as far out.
+constexpr double blunder_count_chance = 1e-6;
+/// Where mistakes held this share of the squared errors, all that was chosen in sight of them goes.
+constexpr double misleading_share = 0.5;
+/// A target with no negative value gets a floor if the model expects so many in a table like this.
+constexpr double expected_negatives = 0.3;
+/// Student's noise is tried for tails at least this heavy. Its centre is not a skewed noise's mean,
+/// so it may raise the squared errors by no more than this factor.
+constexpr double heavy_degrees = 4;
+constexpr double student_squared_errors = 1.01;
 
 // Weighing.
 

@@ -1,24 +1,81 @@
 #include "automatic/proposals.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <map>
+
+#include "automatic/policy.hpp"
+#include "automatic/responses.hpp"
 
 namespace kriga {
 namespace {
 
 /// Each in turn is asked about every heat that those before it have made.
 constexpr std::array proposers = {propose_smoothness, propose_log_scale, propose_series};
+/// These go on with a heat that has won on another's kernel.
+constexpr std::array kernel_proposers = {propose_smoothness, propose_series};
 
-std::size_t heat_for(const Proposal& proposal, std::deque<Heat>& heats) {
-  for (std::size_t k = 0; k < heats.size(); ++k) {
-    const Specification& known = heats[k].specification;
-    if (known.schema.positions == proposal.columns && known.transform == proposal.scale) return k;
+class Contest {
+ public:
+  explicit Contest(Heat first) { heats_.push_back(std::move(first)); }
+
+  void enter(const std::vector<Proposal>& proposals) {
+    std::map<std::size_t, std::vector<ExpressionPointer>> by_heat;
+    for (const Proposal& one : proposals) by_heat[heat_for(one)].push_back(one.kernel);
+    for (const auto& [k, kernels] : by_heat) heats_[k].enter(kernels);
   }
-  Specification rival = in_columns(heats.front().specification, proposal.columns);
-  rival.transform = proposal.scale;
-  heats.emplace_back(std::move(rival));
-  return heats.size() - 1;
-}
+
+  /// Sets the heats that are new against the leader. True if one of them has taken its place.
+  bool judge() {
+    const std::size_t before = leader_;
+    if (judged_ == 1 && heats_.size() > 1) holder_ = heats_.front().standing();
+    for (; holder_ && judged_ < heats_.size(); ++judged_) {
+      std::optional<Standing> rival = heats_[judged_].standing();
+      if (!rival) continue;
+      if (departs(heats_[judged_].specification)) rival->score -= policy::departure_penalty;
+      if (!wins(*rival, *holder_)) continue;
+      leader_ = judged_;
+      if (const Response& response = leader().specification.response;
+          response != heats_.front().specification.response) {
+        leader().specification.notes.push_back({fmt::format(
+            "{} is modelled, since it suits the rows better (held-out NLL {:.3f} against {:.3f})",
+            name_of(response), rival->left_out.nll, holder_->left_out.nll)});
+      }
+      holder_ = std::move(rival);
+    }
+    return leader_ != before;
+  }
+
+  const std::deque<Heat>& heats() const { return heats_; }
+  Heat& leader() { return heats_[leader_]; }
+
+ private:
+  std::size_t heat_for(const Proposal& proposal) {
+    for (std::size_t k = 0; k < heats_.size(); ++k) {
+      const Specification& known = heats_[k].specification;
+      if (known.schema.positions == proposal.columns && known.response == proposal.response)
+        return k;
+    }
+    Specification rival = in_columns(heats_.front().specification, proposal.columns);
+    rival.response = proposal.response;
+    heats_.emplace_back(std::move(rival));
+    return heats_.size() - 1;
+  }
+
+  /// From the user's columns, or from plain measurements on y's own scale to another scale.
+  bool departs(const Specification& rival) const {
+    const Specification& first = heats_.front().specification;
+    return rival.schema.positions != first.schema.positions ||
+           (first.response.transform == Transform::none && !first.likelihood().counts() &&
+            rival.response.transform != Transform::none);
+  }
+
+  std::deque<Heat> heats_;  // A heat stays where it is while others are added.
+  std::size_t leader_ = 0;
+  std::size_t judged_ = 1;
+  std::optional<Standing> holder_;
+};
 
 }  // namespace
 
@@ -26,24 +83,24 @@ std::vector<Proposal> proposals_in(const Heat& heat,
                                    const std::vector<ExpressionPointer>& kernels) {
   std::vector<Proposal> proposals;
   for (const ExpressionPointer& kernel : kernels) {
-    proposals.push_back(
-        {heat.specification.schema.positions, kernel, heat.specification.transform});
+    proposals.push_back({heat.specification.schema.positions, kernel, heat.specification.response});
   }
   return proposals;
 }
 
-std::deque<Heat> try_proposals(Heat first) {
-  std::deque<Heat> heats;  // A heat stays where it is while others are added.
-  heats.push_back(std::move(first));
-  const Enter enter = [&](const std::vector<Proposal>& proposals) {
-    std::map<std::size_t, std::vector<ExpressionPointer>> by_heat;
-    for (const Proposal& one : proposals) by_heat[heat_for(one, heats)].push_back(one.kernel);
-    for (const auto& [k, kernels] : by_heat) heats[k].enter(kernels);
-  };
+Heat best_proposal(Heat first) {
+  Contest contest(std::move(first));
+  const Enter enter = [&](const std::vector<Proposal>& proposals) { contest.enter(proposals); };
   for (const auto propose : proposers) {
-    for (std::size_t k = 0, made = heats.size(); k < made; ++k) propose(heats[k], enter);
+    for (std::size_t k = 0, made = contest.heats().size(); k < made; ++k)
+      propose(contest.heats()[k], enter);
   }
-  return heats;
+  contest.judge();
+  propose_responses(contest.leader(), enter);
+  if (contest.judge()) {
+    for (const auto propose : kernel_proposers) propose(contest.leader(), enter);
+  }
+  return std::move(contest.leader());
 }
 
 }  // namespace kriga

@@ -13,21 +13,24 @@ namespace kriga {
 struct Proposal {
   std::vector<Index> columns;  ///< Their positions in the user's table.
   ExpressionPointer kernel;    ///< Its values are starts.
-  Transform scale = Transform::none;
+  Response response = {};
 };
 
-/// These kernels, with the columns and the scale of a heat.
+/// These kernels, with the columns and the response of a heat.
 std::vector<Proposal> proposals_in(const Heat& heat, const std::vector<ExpressionPointer>& kernels);
 
-/// Tries proposals, each in the heat that has its columns and scale, or else in a new one. A
+/// Tries proposals, each in the heat that has its columns and response, or else in a new one. A
 /// proposer may call it again and again, and look at its heat's best trial in between.
 using Enter = std::function<void(const std::vector<Proposal>&)>;
 
 void propose_smoothness(const Heat& heat, const Enter& enter);
 void propose_log_scale(const Heat& heat, const Enter& enter);
 void propose_series(const Heat& heat, const Enter& enter);
+/// Asked last, about the leader alone.
+void propose_responses(const Heat& heat, const Enter& enter);
 
-/// The first heat and its rivals, with every kind of proposal tried on each.
-std::deque<Heat> try_proposals(Heat first);
+/// The heat that wins once every kind of proposal has been tried. The first is the model that the
+/// user would expect, and holds until a rival wins against it.
+Heat best_proposal(Heat first);
 
 }  // namespace kriga

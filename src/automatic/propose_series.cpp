@@ -54,10 +54,10 @@ void add_prominent_periods(const std::vector<Column>& columns, const Dataset& ro
 
 /// α, the sample whitened by a trial's kernel: a line in its spectrum is a cycle that this lacks.
 Vector whitened_sample(const Learner& learner, const Trial& trial) {
-  const Problem problem{trial.program(), learner.sample()};
+  const Problem problem = learner.problem(trial, learner.sample());
   SolverPlan plan = choose_solver(problem, {.noise_free = learner.settings().solver.noise_free});
   plan.jitter = learning_jitter;
-  return condition(problem, trial.theta(), plan)->alpha();
+  return condition(problem, trial.theta(), plan, trial.stand_ins.get())->alpha();
 }
 
 }  // namespace

@@ -11,11 +11,13 @@ namespace {
 
 /// Under heavy noise far rows matter, and a likelihood of neighbours alone can rank kernels
 /// wrongly.
-double score_with_knots(const Trial& trial, const std::shared_ptr<const Dataset>& rows) {
-  SolverPlan plan = choose_solver({trial.program(), rows}, {.approximate = true});
+double score_with_knots(const Trial& trial, const Problem& problem) {
+  SolverPlan plan = choose_solver(problem, {.approximate = true});
   plan.effort = {.neighbors = 50, .likelihood_neighbors = 30, .knots = 200};
   plan.most.reset();
-  return condition({trial.program(), rows}, trial.theta(), plan)->log_likelihood() - trial.penalty;
+  const StandIns* stand_ins = trial.stand_ins.get();
+  return condition(problem, trial.theta(), plan, stand_ins)->log_likelihood() +
+         log_ratio(problem, trial.theta(), stand_ins) - trial.penalty;
 }
 
 }  // namespace
@@ -79,11 +81,10 @@ void race(Heat& heat) {
     learner.climb(trials, learner.subset(rows), "comparing");
     if (rows < last || !field || !approximate || trials.size() < 2) continue;
     const auto score = [&](const Trial& one) {
-      return score_with_knots(one, learner.subset(rows));
+      return score_with_knots(one, learner.problem(one, learner.subset(rows)));
     };
     trials = {std::ranges::max(trials, {}, score)};
   }
-  if (auto note = learner.finish(trials)) heat.specification.notes.push_back({*note});
 }
 
 }  // namespace kriga

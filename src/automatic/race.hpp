@@ -5,7 +5,7 @@
 
 namespace kriga {
 
-/// Leaves the trials that lasted, best first, and the best at its optimum on all rows.
+/// Leaves the trials that lasted, best first.
 void race(Heat& heat);
 
 /// Two or three numbers, of which none is a date.

@@ -190,6 +190,7 @@ Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs
     } else if (!stays && looks == Looks::constant) {
       assume_constant(x, j, result);
     } else if (!stays) {
+      result.identifiers.push_back(j);
       result.notes.push_back(
           {fmt::format("'{}' looks like {}, and is not used; --x or keep_inputs would keep it",
                        name, looks == Looks::naming ? "an identifier" : "a row number"),

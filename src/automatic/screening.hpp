@@ -15,6 +15,7 @@ struct Screening {
   Schema schema;
   std::vector<Assumption> assumptions = {};
   std::vector<Note> notes = {};
+  std::vector<Index> identifiers = {};  ///< The columns that only name or number the rows.
 };
 
 /// That of a quick model on these columns, or nothing where the rows are too few to tell.

@@ -89,8 +89,9 @@ std::vector<Hyperparameters> probe(const Learner& learner, const Trial& best, co
 bool learns_noise(const ParameterSpace& space) {
   const Program& program = *space.program();
   return std::ranges::any_of(space.positions(), [&](Index p) {
-    return p >= program.parameter_count() ||
-           program.leaves[program.parameters[p].leaf].family->is_white;
+    return p < program.parameter_count()
+               ? program.leaves[program.parameters[p].leaf].family->is_white
+               : p == noise_position(program);
   });
 }
 
@@ -101,7 +102,7 @@ std::vector<Hyperparameters> members_of(const Learner& learner, const std::vecto
   const ParameterSpace& space = *best.space;
   const Matrix root = covariance_root(best);
   std::vector<Hyperparameters> members{{best.program(), best.theta(), policy::central_share}};
-  if (learner.data().size() <= policy::most_rows_to_probe &&
+  if (learner.data().readings.empty() && learner.data().size() <= policy::most_rows_to_probe &&
       space.size() <= policy::most_parameters_to_probe) {
     std::ranges::move(probe(learner, best, root, 1 - policy::central_share),
                       std::back_inserter(members));

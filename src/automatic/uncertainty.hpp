@@ -4,7 +4,8 @@
 // third of its weight. The rest goes to two points along each column of a root of the inverse
 // curvature, on one contour of the log posterior: were it Gaussian after all, they would have about
 // its covariance. Other kernels and optima join them, weighted by their posterior density. With
-// many rows, the optimum and its covariance are enough.
+// many rows, or rows that take an iteration each time, the optimum and its covariance stand for
+// all.
 #pragma once
 
 #include <vector>

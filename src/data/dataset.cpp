@@ -7,9 +7,16 @@
 namespace kriga {
 
 Dataset Dataset::subset(const std::vector<Index>& rows) const {
-  return {{take_rows(x, rows), take_rows(basis, rows)},
-          take_rows(y, rows),
-          take_rows(error_variance, rows)};
+  const auto some = [&](const Vector& all) { return all.size() > 0 ? Vector(all(rows)) : all; };
+  Dataset result{{take_rows(x, rows), take_rows(basis, rows)},
+                 some(y),
+                 some(error_variance),
+                 some(noise_factor),
+                 some(weight)};
+  for (std::size_t k = 0; k < rows.size() && !readings.empty(); ++k) {
+    result.readings.push_back(readings[rows[k]]);
+  }
+  return result;
 }
 
 Folds single_folds(Index rows) {

@@ -14,10 +14,26 @@ struct Rows {
   Index size() const { return x.rows(); }
 };
 
-struct Dataset : Rows {
-  Vector y;               ///< On the modelled scale, less any known mean.
-  Vector error_variance;  ///< y_error², zero where there is none.
+/// What was seen of one row.
+struct Reading {
+  double value = 0;  ///< On the modelled scale, or a count.
+  int side = 0;      ///< −1 where the truth is at most that, and 1 where it is at least that.
+  double size = 1;   ///< The trials, or the exposure.
+  double known = 0;  ///< The known mean, to which the function is added.
+};
 
+struct Dataset : Rows {
+  /// On the modelled scale, less any known mean. Where there are `readings` it is only a guess at
+  /// the function, to take sizes and starts from.
+  Vector y;
+  Vector error_variance;     ///< y_error², zero where there is none.
+  Vector noise_factor = {};  ///< Multiplies the noise's variance. Empty means 1.
+  /// Empty means 1. A row of weight 0 keeps its place, with an error bar that drowns it.
+  Vector weight = {};
+  std::vector<Reading> readings = {};  ///< Empty where each y is the function plus normal noise.
+
+  double factor_of(Index row) const { return noise_factor.size() > 0 ? noise_factor[row] : 1; }
+  double weight_of(Index row) const { return weight.size() > 0 ? weight[row] : 1; }
   Dataset subset(const std::vector<Index>& rows) const;
 };
 

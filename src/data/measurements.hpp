@@ -31,6 +31,14 @@ struct Measurements {
   PerRow variance;
   /// ∂ variance/∂ log φ, for each of the likelihood's parameters φ.
   std::vector<PerRow> slopes = {};
+
+  /// Without the slopes.
+  Measurements subset(const std::vector<Index>& rows) const {
+    const auto some = [&](const SharedVector& all) {
+      return all ? std::make_shared<const Vector>((*all)(rows)) : all;
+    };
+    return {some(values), {variance.common, some(variance.own)}};
+  }
 };
 
 /// y with its error bars alone.

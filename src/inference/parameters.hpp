@@ -1,28 +1,30 @@
-// θ is the kernel's parameters and then the likelihood's, in the user's units.
+// θ is the kernel's parameters, then the noise, and then the likelihood's shape if it has one; all
+// in the user's units.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "kernel/program.hpp"
-#include "likelihood/gaussian.hpp"
+#include "likelihood/likelihood.hpp"
 
 namespace kriga {
 
-std::vector<std::string> parameter_names(const Program& program);
+std::vector<std::string> parameter_names(const Program& program, const Likelihood& likelihood);
 inline Index noise_position(const Program& program) { return program.parameter_count(); }
 
-/// The formula's values, with this noise.
-Vector theta_of(const Program& program, double noise);
+/// The formula's values, with this noise, and this shape unless it is 0.
+Vector theta_of(const Program& program, double noise, double shape = 0);
 
-Vector kernel_values(const Vector& theta);
-GaussianLikelihood likelihood_at(const Vector& theta);
-Vector with_likelihood(Vector theta, const GaussianLikelihood& likelihood);
-
-/// An observation's own variance at expanded inputs: the likelihood's and that of `white` terms,
-/// without any error bar.
-Vector noise_variance_at(const std::shared_ptr<const Program>& program, const Vector& theta,
-                         const Matrix& x);
+inline Vector kernel_values(const Program& program, const Vector& theta) {
+  return theta.head(program.parameter_count());
+}
+inline double noise_of(const Program& program, const Vector& theta) {
+  return theta[noise_position(program)];
+}
+/// 0 where there is none.
+inline double shape_of(const Program& program, const Vector& theta) {
+  return theta.size() > noise_position(program) + 1 ? theta[theta.size() - 1] : 0;
+}
 
 }  // namespace kriga

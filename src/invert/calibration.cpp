@@ -210,13 +210,21 @@ Matrix score_sharings(const std::vector<Fold>& folds, std::optional<double> degr
   return total;
 }
 
+bool is_measured(const std::shared_ptr<const Model>& model) {
+  return !model->problem().likelihood->counts() &&
+         std::ranges::all_of(model->data().readings,
+                             [](const Reading& one) { return one.side == 0; });
+}
+
 }  // namespace
 
 Calibration calibrate(const Models& models, const Sites& sites) {
   const Index targets = std::ssize(models);
   Calibration best{{}, Vector::Zero(targets)};
   const Vector extent = sites.points.colwise().maxCoeff() - sites.points.colwise().minCoeff();
-  if (sites.size() < fewest_sites || extent.minCoeff() == 0) return best;
+  if (sites.size() < fewest_sites || extent.minCoeff() == 0 ||
+      !std::ranges::all_of(models, is_measured))
+    return best;
   const std::vector<Fold> folds = hold_out_blocks(models, sites);
   if (folds.empty()) return best;
   double scored = 0;

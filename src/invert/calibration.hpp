@@ -17,7 +17,7 @@ struct Calibration {
   Vector scatter_variances;  ///< One a target.
 };
 
-/// The plain model, where there are too few sites to tell.
+/// The plain model, where there are too few sites to tell, or counts or limits among the rows.
 Calibration calibrate(const Models& models, const Sites& sites);
 
 }  // namespace kriga::inversion

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "model/response.hpp"
 #include "numeric/memory.hpp"
 #include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
@@ -86,6 +87,27 @@ bool fits_nowhere(const LogLikelihood& likelihood, const ErrorModel& errors) {
   return std::sqrt(power * likelihood.least_deviance) > std::sqrt(power * usual) + 3;
 }
 
+/// Of a count or a limit, against the best that any prediction could do. False for a measurement.
+bool add_deviance(const Forecast& forecast, const Readings& readings, Index row, Index target,
+                  Eigen::ArrayXd& deviance) {
+  if (readings.readers.empty()) return false;
+  const auto& [likelihood, shape, ends, sizes] = readings.readers[target];
+  const double value = readings.values(row, target);
+  const Reading reading{value, side_within(ends, value, 0), sizes.size() > 0 ? sizes[row] : 1};
+  if (reading.side == 0 && !likelihood->counts()) return false;
+  const Scatter scatter{.bar = readings.variances(row, target) + 1e-200, .shape = shape};
+  const double best =
+      reading.side != 0
+          ? 0
+          : likelihood->tilt(reading, {likelihood->guess(reading, shape).mean, 0}, scatter)
+                .log_mass;
+  for (Index i = 0; i < deviance.size(); ++i) {
+    const Normal latent{forecast.mean(i, target), forecast.variance(i, target)};
+    deviance[i] += 2 * (best - likelihood->tilt(reading, latent, scatter).log_mass);
+  }
+  return true;
+}
+
 }  // namespace
 
 LogLikelihood log_likelihood(const Forecast& forecast, const Readings& readings, Index row,
@@ -107,6 +129,7 @@ LogLikelihood log_likelihood(const Forecast& forecast, const Readings& readings,
     if (std::isnan(value)) continue;
     if (targets > 0 && targets % 6 == 0) take_logarithms();
     ++targets;
+    if (add_deviance(forecast, readings, row, j, deviance)) continue;
     const double own = readings.variances(row, j) + 1e-200;
     const double unit = 1 / (forecast.variance.col(j).maxCoeff() + own);
     const auto variance = forecast.variance.col(j).array() + own;
@@ -119,7 +142,7 @@ LogLikelihood log_likelihood(const Forecast& forecast, const Readings& readings,
     }
   }
   take_logarithms();
-  return {-(deviance + log_spread) / 2, deviance.minCoeff(), targets};
+  return {-(deviance + log_spread) / 2, std::max(deviance.minCoeff(), 0.0), targets};
 }
 
 Inversion summarize(const Surface& surface, const Readings& readings, const ErrorModel& errors,

@@ -3,13 +3,23 @@
 
 #include "invert/surface.hpp"
 #include "kriga/invert.hpp"
+#include "likelihood/likelihood.hpp"
 
 namespace kriga::inversion {
 
+/// How one target's values are read where they are no plain measurements.
+struct Reader {
+  const Likelihood* likelihood = &gaussian_likelihood();
+  double shape = 0;
+  Range ends = {};    ///< On the modelled scale. A value at one is censored.
+  Vector sizes = {};  ///< Of each row; empty means 1.
+};
+
 /// One row an observation and one column a target, on the modelled scale.
 struct Readings {
-  Matrix values;     ///< NaN where a target is missing.
-  Matrix variances;  ///< What each adds to the forecast's.
+  Matrix values;                     ///< NaN where a target is missing.
+  Matrix variances;                  ///< What each adds to the forecast's.
+  std::vector<Reader> readers = {};  ///< One a target, or none.
 };
 
 struct LogLikelihood {

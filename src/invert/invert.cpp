@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/names.hpp"
 #include "invert/calibration.hpp"
-#include "invert/density.hpp"
+#include "invert/observed.hpp"
 #include "invert/request.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
-#include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace inversion {
@@ -36,50 +34,6 @@ void require_invertible(const Posterior& posterior, const InvertOptions& options
         "'{}' had empty cells when the model was fitted; fit it with the same floor in them",
         (rows.size() < first.size() ? rows : first).target));
   }
-}
-
-/// One column for each of the model's targets, matched by name if the observations have names.
-Matrix in_model_order(const std::vector<std::string>& names, const Targets& observed) {
-  const Index count = std::ssize(names);
-  if (observed.names.empty() || (count == 1 && observed.values.cols() == 1)) {
-    if (observed.values.cols() == count) return observed.values;
-    throw DataError(fmt::format("the model has {} target{}, and the observations have {} columns",
-                                count, count == 1 ? "" : "s", observed.values.cols()));
-  }
-  if (std::ssize(observed.names) != observed.values.cols()) {
-    throw DataError("the observations need one name a column");
-  }
-  Matrix values(observed.values.rows(), count);
-  for (Index j = 0; j < count; ++j) {
-    const auto found = std::ranges::find(observed.names, names[j]);
-    if (found == observed.names.end()) {
-      throw DataError(
-          fmt::format("the observations have no column '{}'; if it was not measured, "
-                      "give one that is empty",
-                      names[j]));
-    }
-    values.col(j) = observed.values.col(found - observed.names.begin());
-  }
-  return values;
-}
-
-Readings readings_of(const Models& models, Matrix values, const InvertOptions& options) {
-  Matrix variances(values.rows(), values.cols());
-  for (Index j = 0; j < values.cols(); ++j) {
-    const Model& model = *models[j];
-    const Scale& scale = model.scale();
-    const double typical = model.typical_error_variance();
-    for (Index i = 0; i < values.rows(); ++i) {
-      double own = own_variance(options, i) / std::pow(scale.stretch(values(i, j)), 2);
-      values(i, j) = scale.forward(values(i, j));
-      if (std::isinf(values(i, j))) {  // It is to fit nowhere.
-        values(i, j) = scale.forward(std::numeric_limits<double>::min());
-        own = 0;
-      }
-      variances(i, j) = std::isnan(own) ? typical : own;
-    }
-  }
-  return {std::move(values), std::move(variances)};
 }
 
 /// The targets' predictions, by the cheaper of two ways for each.
@@ -136,18 +90,8 @@ Inversion Posterior::invert(const Targets& observed) const { return invert(obser
 Inversion Posterior::invert(const Targets& observed, const InvertOptions& options) const {
   using namespace inversion;
   require_invertible(*this, options);
-  const Matrix all = checked_observations(in_model_order(target_names(), observed), options);
-
-  // A target that never varied says nothing of x, and its variance is only rounding.
-  Models models;
-  std::vector<Index> varying;
-  for (Index j = 0; j < all.cols(); ++j) {
-    if (spread(models_[j]->specification().rows.y) == 0) continue;
-    models.push_back(models_[j]);
-    varying.push_back(j);
-  }
-  if (models.empty()) throw DataError("no target varies, so none can tell the inputs");
-  const Readings readings = readings_of(models, all(Eigen::all, varying), options);
+  const Observed matched = match_observed(*this, observed, options);
+  const Models& models = matched.functions;
 
   const Sites sites(models);
   const Matrix candidates = options.candidates
@@ -167,7 +111,7 @@ Inversion Posterior::invert(const Targets& observed, const InvertOptions& option
   Inversion result =
       summarize(options.candidates ? Surface(candidates, forecaster)
                                    : fine_surface(box, forecasts.affordable_points(), forecaster),
-                readings, calibration.errors, options);
+                matched.readings, calibration.errors, options);
   result.inputs = columns();
   return result;
 }

@@ -40,9 +40,8 @@ PooledModel::PooledModel(const Model& model, const std::vector<std::vector<Index
     : model_(model) {
   const Specification& specification = model.specification();
   const Dataset& data = model.data();
-  const Vector own = (data.error_variance +
-                      noise_variance_at(specification.program(), specification.theta(), data.x))
-                         .cwiseMax(1e-200);
+  const Vector own = model.members().front()->measurement_variance().cwiseMax(1e-200);
+  const SharedVector values = model.members().front()->measurements().values;
   std::vector<Index> firsts;
   std::vector<std::size_t> sites;
   for (std::size_t site = 0; site < rows.size(); ++site) {
@@ -51,20 +50,23 @@ PooledModel::PooledModel(const Model& model, const std::vector<std::vector<Index
     sites.push_back(site);
   }
   Dataset pooled = data.subset(firsts);
+  pooled.readings.clear();
+  pooled.weight = pooled.noise_factor = {};
   if (firsts.empty() || !estimate_mean(pooled.basis, pooled.y)) refuse_undetermined_fold();
   for (Index i = 0; i < pooled.size(); ++i) {
     double precision = 0;
     double sum = 0;
     for (const Index row : rows[sites[i]]) {
       precision += 1 / own[row];
-      sum += data.y[row] / own[row];
+      sum += (*values)[row] / own[row];
     }
     pooled.y[i] = sum / precision;
     pooled.error_variance[i] = 1 / precision;
   }
 
   // The error bars now hold the noise and the white terms.
-  Vector theta = with_likelihood(specification.theta(), GaussianLikelihood(0));
+  Vector theta = specification.theta().head(noise_position(*specification.program()) + 1);
+  theta[noise_position(*specification.program())] = 0;
   for (const Leaf& leaf : specification.program()->leaves) {
     if (leaf.family->is_white) theta[leaf.sd] = 0;
   }
@@ -75,11 +77,17 @@ PooledModel::PooledModel(const Model& model, const std::vector<std::vector<Index
 }
 
 Latent PooledModel::latent(const Query& query) const {
-  const Specification& specification = model_.specification();
+  const Member& member = *model_.members().front();
   const Moments moments = posterior_->predict(query.rows, true);
-  return {Vector::Ones(1), moments.mean + query.known_mean, moments.variance,
-          moments.variance +
-              noise_variance_at(specification.program(), specification.theta(), query.rows.x)};
+  Latent result{.weights = Vector::Ones(1),
+                .mean = moments.mean + query.known_mean,
+                .function_variance = moments.variance,
+                .observation_variance = moments.variance,
+                .shape = member.at().shape()};
+  result.observe(0,
+                 member.added_variance(query.rows, model_.noise_factors(query, result.mean), false),
+                 *member.problem().likelihood);
+  return result;
 }
 
 Query query_at(const Model& model, const Matrix& points) {

@@ -22,6 +22,11 @@ constexpr Index side_by_side_rows = 1000;
 constexpr Index checked_rows = 2000;
 constexpr Index relearned_rows = 3000;
 
+const StandIns* start_of(const Trial& trial, const Dataset& rows) {
+  return trial.stand_ins && trial.stand_ins->values.size() == rows.size() ? trial.stand_ins.get()
+                                                                          : nullptr;
+}
+
 constexpr double rough_tolerance = 0.02;
 constexpr double fine_tolerance = 1e-4;
 
@@ -85,17 +90,18 @@ void Learner::climb(std::vector<Trial>& trials, const std::shared_ptr<const Data
   const auto run = [&](Trial& trial, double best) {
     int evaluations = 0;
     SolverNeeds needs = needs_for(trial, *rows);
-    needs.may_skip_rows = last;
+    needs.may_skip_rows = last && rows->readings.empty();
     // An approximation is itself out by more than this.
     const bool loose = rows->size() > side_by_side_rows && needs_approximation(trial);
     const AscentOptions options{.tolerance = loose ? 10 * rough_tolerance : tolerance,
                                 .most_evaluations = last ? 300 : 60,
                                 .to_beat = best + trial.penalty};
-    trial.ascent =
-        Criterion(trial.space, rows, needs, with_prior).climb(trial.ascent.z, options, [&] {
-          const double share = 1 - std::pow(0.85, evaluations++);  // A climb takes some ten.
-          report_progress(label, (finished + share) / static_cast<double>(trials.size()));
-        });
+    Criterion criterion(trial.space, rows, needs, with_prior, start_of(trial, *rows));
+    trial.ascent = criterion.climb(trial.ascent.z, options, [&] {
+      const double share = 1 - std::pow(0.85, evaluations++);  // A climb takes some ten.
+      report_progress(label, (finished + share) / static_cast<double>(trials.size()));
+    });
+    trial.stand_ins = criterion.stand_ins();
     trial.rows = rows->size();
     ++finished;
   };
@@ -157,10 +163,13 @@ bool Learner::is_flattered(const Trial& trial) const {
 
 void Learner::climb_exactly(Trial& trial, Index rows, const AscentOptions& options) const {
   const SolverNeeds needs{.noise_free = settings_.solver.noise_free};
+  const auto some = subset(rows);
+  Criterion criterion(trial.space, some, needs, settings_.objective != Objective::ml,
+                      start_of(trial, *some));
   const Ascent exact =
-      Criterion(trial.space, subset(rows), needs, settings_.objective != Objective::ml)
-          .climb(trial.ascent.z, options, [] { report_progress("finishing exactly"); });
+      criterion.climb(trial.ascent.z, options, [] { report_progress("finishing exactly"); });
   if (!exact.at.ok) return;
+  if (rows == trial.rows) trial.stand_ins = criterion.stand_ins();
   trial.ascent.z = exact.z;
   trial.ascent.at = exact.at;
   trial.ascent.evaluations += exact.evaluations;
@@ -172,14 +181,14 @@ void Learner::learn_from_held_out(Trial& trial) const {
   Folds folds = settings_.objective == Objective::loo
                     ? single_folds(data_->size())
                     : deal_folds(shuffled_rows(*data_), settings_.folds);
-  trial.ascent = Criterion(trial.space, data_, needs, false, std::move(folds))
+  trial.ascent = Criterion(trial.space, data_, needs, false, nullptr, std::move(folds))
                      .climb(trial.ascent.z, {.tolerance = fine_tolerance},
                             [] { report_progress("learning from held-out rows"); });
   trial.rows = data_->size();
 }
 
 Criterion Learner::criterion(const Trial& trial) const {
-  return {trial.space, data_, needs_for(trial, *data_), true};
+  return {trial.space, data_, needs_for(trial, *data_), true, start_of(trial, *data_)};
 }
 
 }  // namespace kriga

@@ -38,6 +38,9 @@ class Learner {
   /// The solver that would learn this kernel on all rows.
   SolverPlan plan_for(const std::shared_ptr<const Program>& program) const;
   bool needs_approximation(const Trial& trial) const { return !plan_for(trial.program()).exact(); }
+  Problem problem(const Trial& trial, std::shared_ptr<const Dataset> rows) const {
+    return {trial.program(), std::move(rows), settings_.space.likelihood};
+  }
   /// The log posterior of a trial's kernel on all rows.
   Criterion criterion(const Trial& trial) const;
 

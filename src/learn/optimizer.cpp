@@ -52,6 +52,9 @@ Vector step_in_box(const Matrix& curvature, const Vector& gradient, double radiu
   return step;
 }
 
+/// Of one point, by an objective that iterates.
+constexpr int most_repeats = 6;
+
 struct Secant {
   Vector step;
   Vector fall;  ///< Of the gradient.
@@ -87,13 +90,25 @@ Ascent maximize(const std::function<Evaluation(const Vector&)>& objective, const
   const double unit = std::sqrt(static_cast<double>(start.size()));
   double radius = 0.7 * unit;
   std::deque<Secant> secants;
+  int repeats = 0;
+  // An iteration's last digits cost the most, and no prediction shows them.
+  const double tolerance = std::max(options.tolerance, best.at.doubt > 0 ? 0.01 : 0);
+  const auto refine = [&](const Vector& z, Evaluation& at, double stake) {
+    if (!at.ok || at.doubt <= std::max(stake / 2, tolerance) || ++repeats > most_repeats)
+      return false;
+    Evaluation again = objective(z);
+    ++best.evaluations;
+    if (again.ok) at = std::move(again);
+    return true;
+  };
   for (;; check_interrupt()) {
     const Matrix curvature = corrected(best.at.curvature, secants);
     const Vector step =
         step_in_box(curvature, best.at.gradient, radius, lower - best.z, upper - best.z);
     const double promised = step.dot(best.at.gradient - product(curvature, step) / 2);
     const bool interior = step.norm() < 0.99 * radius;
-    if (promised >= 0 && promised < options.tolerance) {
+    if (refine(best.z, best.at, promised)) continue;
+    if (promised >= 0 && promised < tolerance) {
       return finish("no step promises a gain above the tolerance", true);
     }
     if (radius < 1e-7) return finish("rounding hides any further gain", true);
@@ -112,6 +127,8 @@ Ascent maximize(const std::function<Evaluation(const Vector&)>& objective, const
     const Vector z = (best.z + step).cwiseMax(lower).cwiseMin(upper);
     Evaluation trial = objective(z);
     ++best.evaluations;
+    repeats = 0;
+    while (refine(z, trial, std::abs(trial.value - best.at.value))) check_interrupt();
     const double gained = trial.ok ? trial.value - best.at.value : -promised;
     if (gained < 0.25 * promised) radius = step.norm() * (gained > 0 ? 0.5 : 0.25);
     if (gained > 0.6 * promised && !interior) radius = std::min(2 * radius, 2 * unit);

@@ -25,7 +25,8 @@ struct Ascent {
   std::string_view stop = {};
 };
 
-/// `objective` gives value, gradient and curvature. Where it fails, the step is shortened.
+/// `objective` gives value, gradient and curvature. Where it fails, the step is shortened. Where
+/// its doubt is large beside the gain at stake, it is asked for the same point again.
 Ascent maximize(const std::function<Evaluation(const Vector&)>& objective, const Vector& start,
                 const Vector& lower, const Vector& upper, const AscentOptions& options = {});
 

@@ -16,11 +16,6 @@ namespace {
 
 using Size = Keyword::Size;
 
-const Keyword& keyword_at(const Program& program, Index position) {
-  return position < program.parameter_count() ? *program.parameters[position].keyword
-                                              : noise_keyword;
-}
-
 bool is_local_length(const Keyword& keyword) {
   return keyword.role == Keyword::Role::length && keyword.size == Size::neighborhood;
 }
@@ -54,7 +49,10 @@ ParameterSpace::ParameterSpace(std::shared_ptr<const Program> program, const Sca
       variation_(scales.variation),
       sample_(std::move(sample)),
       noise_(settings.noise),
+      likelihood_(settings.likelihood),
+      shape_(settings.shape.value_or(likelihood_->traits.usual_shape)),
       freedom_(find_freedom(*program_, !settings.noise, settings.mean_has_constant)) {
+  if (likelihood_->traits.shape != nullptr) freedom_.learned.push_back(!settings.shape);
   for (Index p = 0; p < std::ssize(freedom_.learned); ++p) {
     if (freedom_.learned[p]) positions_.push_back(p);
   }
@@ -65,7 +63,8 @@ ParameterSpace::ParameterSpace(std::shared_ptr<const Program> program, const Sca
   for (Index entry = 0; entry < size(); ++entry) set_prior(entry, natural, coarse);
 
   for (const auto& [name, range] : settings.bounds) {
-    const auto position = static_cast<Index>(choose("parameter", name, parameter_names(*program_)));
+    const auto position =
+        static_cast<Index>(choose("parameter", name, parameter_names(*program_, *likelihood_)));
     if (!(range.first >= 0 && range.first <= range.second && range.second > 0)) {
       throw UsageError(fmt::format("the bounds of {} must be positive and in order", name));
     }
@@ -80,8 +79,14 @@ ParameterSpace::ParameterSpace(std::shared_ptr<const Program> program, const Sca
   }
 }
 
+const Keyword& ParameterSpace::keyword_at(Index position) const {
+  const Index noise = noise_position(*program_);
+  if (position < noise) return *program_->parameters[position].keyword;
+  return position == noise ? noise_keyword : *likelihood_->traits.shape;
+}
+
 bool ParameterSpace::is_correlation(Index position) const {
-  return keyword_at(*program_, position).is_fraction();
+  return keyword_at(position).is_fraction();
 }
 
 ColumnScale ParameterSpace::scale_of(const Parameter& parameter) const {
@@ -114,7 +119,8 @@ Vector ParameterSpace::starting_values(const Start& start) const {
   const Index count = program_->parameter_count();
   const std::vector<int> ranks = ranks_among_peers(*program_);
   const double noise = noise_.value_or(variation_ * std::exp(start.log_noise));
-  Vector theta = theta_of(*program_, freedom_.vanishes[noise_position(*program_)] ? 0 : noise);
+  Vector theta =
+      theta_of(*program_, freedom_.vanishes[noise_position(*program_)] ? 0 : noise, shape_);
   std::vector<bool> open(count);
   for (Index p = 0; p < count; ++p) {
     const Parameter& parameter = program_->parameters[p];
@@ -173,7 +179,7 @@ void ParameterSpace::size_terms(Index index, double variance, const std::vector<
 
 void ParameterSpace::set_prior(Index entry, const Vector& natural, const Vector& coarse) {
   const Index p = positions_[entry];
-  const Keyword& keyword = keyword_at(*program_, p);
+  const Keyword& keyword = keyword_at(p);
   const Parameter* parameter = p < program_->parameter_count() ? &program_->parameters[p] : nullptr;
   const double center = keyword.is_fraction() ? 0 : std::log(natural[p]);
   if (keyword.role == Keyword::Role::period) {
@@ -185,6 +191,10 @@ void ParameterSpace::set_prior(Index entry, const Vector& natural, const Vector&
     high_center_[entry] = std::max(std::log(coarse[p]), center) + 0.5;
     lower_[entry] = std::min(std::log(scale_of(*parameter).spacing), center) - 5;
     upper_[entry] = high_center_[entry] + 12;
+  } else if (p > noise_position(*program_)) {
+    low_center_[entry] = high_center_[entry] = center;
+    lower_[entry] = std::log(likelihood_->traits.least_shape);
+    upper_[entry] = std::log(likelihood_->traits.most_shape);
   } else {
     low_center_[entry] = high_center_[entry] = center;
     lower_[entry] = center - keyword.prior.below * std::numbers::ln10;
@@ -221,7 +231,8 @@ std::optional<Vector> ParameterSpace::reopened(const Vector& z) const {
   Vector result = z;
   bool any = false;
   for (Index entry = 0; entry < size(); ++entry) {
-    if (positions_[entry] == program_->parameter_count()) {
+    if (positions_[entry] > noise_position(*program_)) continue;
+    if (positions_[entry] == noise_position(*program_)) {
       result[entry] = std::max(z[entry] - std::numbers::ln2, lower_[entry]);
       continue;
     }
@@ -249,7 +260,8 @@ Evaluation ParameterSpace::pull_back(const Evaluation& by_log_theta, const Vecto
   if (!by_log_theta.ok) return {};
   Evaluation result{.value = by_log_theta.value,
                     .gradient = Vector::Zero(size()),
-                    .curvature = Matrix::Zero(size(), size())};
+                    .curvature = Matrix::Zero(size(), size()),
+                    .doubt = by_log_theta.doubt};
   const Vector slopes = log_slopes(z);
   if (by_log_theta.gradient.size() > 0) {
     result.gradient = slopes.cwiseProduct(by_log_theta.gradient(positions_));

@@ -17,6 +17,8 @@ struct SpaceSettings {
   std::optional<double> noise = {};
   bool mean_has_constant = true;
   std::map<std::string, std::pair<double, double>> bounds = {};
+  const Likelihood* likelihood = &gaussian_likelihood();
+  std::optional<double> shape = {};
 };
 
 /// Where to start, relative to the data's scales.
@@ -34,6 +36,7 @@ class ParameterSpace {
                  const SpaceSettings& settings);
 
   const std::shared_ptr<const Program>& program() const { return program_; }
+  const Likelihood& likelihood() const { return *likelihood_; }
   Index size() const { return std::ssize(positions_); }
   /// Where each entry of z is in θ.
   const std::vector<Index>& positions() const { return positions_; }
@@ -59,6 +62,7 @@ class ParameterSpace {
   const Vector& prior_precisions() const { return precision_; }
 
  private:
+  const Keyword& keyword_at(Index position) const;
   bool is_correlation(Index position) const;
   /// The scale of the columns that a length or a period is on.
   ColumnScale scale_of(const Parameter& parameter) const;
@@ -71,6 +75,8 @@ class ParameterSpace {
   double variation_;
   Matrix sample_;
   std::optional<double> noise_;
+  const Likelihood* likelihood_;
+  double shape_;
   Freedom freedom_;
   std::vector<Index> positions_;
   Vector held_;  ///< θ, of which the entries that are not learned count.

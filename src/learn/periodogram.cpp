@@ -51,7 +51,7 @@ double background(const std::vector<double>& power, Index k) {
   const Index reach = std::clamp<Index>(k / 2, 12 * oversampling, 200 * oversampling);
   const auto first = power.begin() + std::max(k - reach, oversampling);
   const auto last = power.begin() + std::min(k + reach, std::ssize(power));
-  return quantile({first, last}, 0.5) / std::numbers::ln2;
+  return quantile(std::vector<double>{first, last}, 0.5) / std::numbers::ln2;
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ Index free_size(const Program& program, Index index, Freedom& freedom) {
 
 Freedom find_freedom(const Program& program, bool learn_noise, bool mean_has_constant) {
   const Index noise = noise_position(program);
-  const std::size_t count = parameter_names(program).size();
+  const std::size_t count = noise + 1;
   Freedom freedom{.learned = std::vector<bool>(count, learn_noise),
                   .vanishes = std::vector<bool>(count),
                   .carrier = std::vector<Index>(program.nodes.size(), -1)};

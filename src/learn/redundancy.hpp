@@ -6,9 +6,9 @@
 
 namespace kriga {
 
-/// Which of θ to learn. Besides what the user fixed, one of each set that the likelihood cannot
-/// tell apart is held still: two sds in a product, the sd and the lengths of `linear`, `bias`
-/// beside an estimated constant, the noise beside `white`.
+/// Which of the kernel and the noise to learn. Besides what the user fixed, one of each set that
+/// the likelihood cannot tell apart is held still: two sds in a product, the sd and the lengths of
+/// `linear`, `bias` beside an estimated constant, the noise beside `white`.
 struct Freedom {
   std::vector<bool> learned;
   /// Held where it has no effect, unless the formula gives a value.

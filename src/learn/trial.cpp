@@ -47,7 +47,7 @@ std::vector<Estimate> estimates_of(const Trial& trial, bool with_prior) {
                                1.0, reach[noise]);
   }
   const Vector upper = space.to_theta(trial.ascent.z + upward);
-  const std::vector<std::string> names = parameter_names(*trial.program());
+  const std::vector<std::string> names = parameter_names(*trial.program(), space.likelihood());
   std::vector<Estimate> estimates;
   for (const Index p : space.positions()) {
     estimates.push_back({.name = names[p], .learned = true, .lower = lower[p], .upper = upper[p]});
@@ -57,9 +57,10 @@ std::vector<Estimate> estimates_of(const Trial& trial, bool with_prior) {
 
 Criterion::Criterion(std::shared_ptr<const ParameterSpace> space,
                      const std::shared_ptr<const Dataset>& data, const SolverNeeds& needs,
-                     bool with_prior, Folds held_out)
+                     bool with_prior, const StandIns* start, Folds held_out)
     : space_(std::move(space)),
-      evidence_({space_->program(), data}, choose_solver({space_->program(), data}, needs)),
+      evidence_({space_->program(), data, &space_->likelihood()},
+                choose_solver({space_->program(), data}, needs), !with_prior, start),
       with_prior_(with_prior),
       held_out_(std::move(held_out)) {}
 
@@ -69,6 +70,14 @@ Evaluation Criterion::operator()(const Vector& z, bool with_derivatives) {
                         .jitter = jitter_,
                         .held_out = held_out_.empty() ? nullptr : &held_out_};
   return space_->pull_back(evidence_.evaluate(space_->to_theta(z), request), z, with_prior_);
+}
+
+Moments Criterion::cavities(const Vector& z) {
+  Evaluation at;
+  for (double jitter = jitter_; !at.ok && jitter < 1e-7; jitter *= 100) {
+    at = evidence_.evaluate(space_->to_theta(z), {.jitter = jitter, .cavities = true});
+  }
+  return std::move(at.cavities);
 }
 
 Ascent Criterion::climb(const Vector& start, const AscentOptions& options,

@@ -18,6 +18,8 @@ struct Trial {
   Ascent ascent = {};
   Index rows = 0;      ///< That `ascent` was run on; 0 if it is only a start.
   double penalty = 0;  ///< For the kernel's complexity.
+  std::shared_ptr<const StandIns> stand_ins =
+      nullptr;  ///< Of those rows, unless they are Gaussian.
 
   Vector theta() const { return space->to_theta(ascent.z); }
   const std::shared_ptr<const Program>& program() const { return space->program(); }
@@ -39,11 +41,15 @@ std::vector<Estimate> estimates_of(const Trial& trial, bool with_prior);
 class Criterion {
  public:
   Criterion(std::shared_ptr<const ParameterSpace> space, const std::shared_ptr<const Dataset>& data,
-            const SolverNeeds& needs, bool with_prior, Folds held_out = {});
+            const SolverNeeds& needs, bool with_prior, const StandIns* start = nullptr,
+            Folds held_out = {});
 
   Evaluation operator()(const Vector& z, bool with_derivatives);
   Ascent climb(const Vector& start, const AscentOptions& options,
                const std::function<void()>& on_evaluation);
+  /// The function at each row, given the others. Empty where z cannot be evaluated.
+  Moments cavities(const Vector& z);
+  std::shared_ptr<const StandIns> stand_ins() const { return evidence_.stand_ins(); }
 
  private:
   std::shared_ptr<const ParameterSpace> space_;

@@ -19,6 +19,10 @@ void check_options(const GP& gp, const FitOptions& options) {
   if (options.starts.value_or(1) < 1 || options.starts.value_or(1) > 1000) {
     throw UsageError("starts must be from 1 to 1000");
   }
+  if (options.likelihood != "auto") likelihood_named(options.likelihood);
+  if (gp.noise && gp.noise_form == NoiseForm::varying) {
+    throw UsageError("the noise is either a number or varying, not both");
+  }
   if (options.folds < 2) throw UsageError("folds must be at least 2");
   if (!gp.kernel && !options.bounds.empty()) throw UsageError("bounds need a kernel to refer to");
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernel/blocks.hpp"
+#include "kernel/white.hpp"
 #include "numeric/blas.hpp"
 #include "numeric/random.hpp"
 
@@ -17,16 +18,22 @@ std::vector<Hyperparameters> by_weight(std::vector<Hyperparameters> members) {
   return members;
 }
 
-Member::Member(Hyperparameters at, std::shared_ptr<const Dataset> data, SolverPlan plan,
-               const Member* earlier)
-    : at_(std::move(at)), data_(std::move(data)), plan_(std::move(plan)) {
-  if (earlier == nullptr || !earlier->conditioned_.ready()) return;
+Member::Member(Hyperparameters at, std::shared_ptr<const Dataset> data,
+               const Likelihood& likelihood, SolverPlan plan, const Member* earlier)
+    : at_(std::move(at)), data_(std::move(data)), likelihood_(&likelihood), plan_(std::move(plan)) {
+  if (!problem().is_gaussian() && !at_.settled) {
+    report_progress("conditioning");
+    at_.stand_ins = find_stand_ins(problem(), at_.theta, plan_, at_.stand_ins.get());
+    at_.settled = true;
+  }
+  if (earlier == nullptr || !earlier->conditioned_.ready() || !problem().is_gaussian()) return;
   // A new row that disagrees with merged copies brings them back, among the old rows.
-  const Dataset& old = *earlier->data_;
-  if (data_->size() >= old.size() && data_->x.topRows(old.size()) == old.x &&
-      data_->error_variance.head(old.size()) == old.error_variance) {
+  const Index old = earlier->data_->size();
+  const Measurements all = measurements();
+  if (data_->size() >= old && data_->x.topRows(old) == earlier->data_->x &&
+      (all.variance.segment(0, old) == earlier->measurements().variance.segment(0, old)).all()) {
     conditioned_.get(
-        [&] { return condition(problem(), at_.theta, plan_, &earlier->conditioned()); });
+        [&] { return condition(problem(), at_.theta, all, plan_, &earlier->conditioned()); });
   }
 }
 
@@ -34,8 +41,17 @@ const Conditioned& Member::conditioned() const {
   return *conditioned_.get([&] {
     report_progress("conditioning");
     refuse_if_unable(problem(), plan_);
-    return condition(problem(), at_.theta, plan_);
+    return condition(problem(), at_.theta, measurements(), plan_);
   });
+}
+
+Vector Member::measurement_variance() const {
+  return measurements().variance.segment(0, data_->size()) +
+         white_variance(TileProgram(at_.program, at_.theta), data_->x).array();
+}
+
+double Member::log_likelihood() const {
+  return conditioned().log_likelihood() + log_ratio(problem(), at_.theta, at_.stand_ins.get());
 }
 
 Conditioned::Smoother Member::make_moves() const {
@@ -54,7 +70,7 @@ Conditioned::Smoother Member::make_moves() const {
   std::vector<std::shared_ptr<const Conditioned>> others;
   for (Index k = 0; k < root.cols(); ++k) {
     const Vector theta = at_.theta.array() * (length * root.col(k)).array().exp();
-    others.push_back(condition(problem(), theta, settled));
+    others.push_back(condition(problem(), theta, settled, at_.stand_ins.get()));
   }
   return [this, others](const Rows& rows) {
     const Vector own = conditioned().predict(rows, false).mean;
@@ -110,8 +126,15 @@ Vector Member::prior_variance(const Rows& rows) const {
   return diagonal_of(kernel, kernel.embed(rows.x, Role::function));
 }
 
-Vector Member::noise_variance(const Rows& rows) const {
-  return at_.noise_inflation() * noise_variance_at(at_.program, at_.theta, rows.x);
+AddedVariance Member::added_variance(const Rows& rows, const Vector& factors, bool inflated) const {
+  const double inflation = inflated ? at_.noise_inflation() : 1;
+  AddedVariance added{Vector::Constant(rows.size(), inflation * (at_.noise() * at_.noise())),
+                      Vector::Zero(rows.size())};
+  if (factors.size() > 0) added.noise.array() *= factors.array();
+  if (at_.program->has(&Family::is_white)) {
+    added.white = inflation * white_variance(TileProgram(at_.program, at_.theta), rows.x);
+  }
+  return added;
 }
 
 }  // namespace kriga

@@ -19,25 +19,42 @@ struct Hyperparameters {
   /// the data, as for the residuals of a linear fit.
   double inflation = 1;
   bool inflates_noise = false;  ///< And the noise's variance, which was learned.
+  /// Of rows that are not Gaussian. Unless `settled`, or if of only the first rows, they are a
+  /// start.
+  std::shared_ptr<const StandIns> stand_ins = nullptr;
+  bool settled = false;
 
+  double noise() const { return noise_of(*program, theta); }
+  double shape() const { return shape_of(*program, theta); }
   double noise_inflation() const { return inflates_noise ? inflation : 1; }
 };
 
 /// Heaviest first, with weights that add up to 1.
 std::vector<Hyperparameters> by_weight(std::vector<Hyperparameters> members);
 
+/// What new observations add to the function's variance, but for any error bar.
+struct AddedVariance {
+  Vector noise;  ///< As `Scatter::noise`.
+  Vector white;
+};
+
 /// Immutable, and conditioned on first use. All that it returns has the doubt about θ in it.
 class Member {
  public:
   /// It goes on from what `earlier`, this member on the first of these rows, has computed.
-  Member(Hyperparameters at, std::shared_ptr<const Dataset> data, SolverPlan plan,
-         const Member* earlier = nullptr);
+  Member(Hyperparameters at, std::shared_ptr<const Dataset> data, const Likelihood& likelihood,
+         SolverPlan plan, const Member* earlier = nullptr);
 
   const Hyperparameters& at() const { return at_; }
-  Problem problem() const { return {at_.program, data_}; }
+  Problem problem() const { return {at_.program, data_, likelihood_}; }
   const SolverPlan& plan() const { return plan_; }
   /// At θ alone.
   const Conditioned& conditioned() const;
+  /// The rows as the solver took them.
+  Measurements measurements() const { return measure(problem(), at_.theta, at_.stand_ins.get()); }
+  /// Each measurement's variance about the function: its own, and that of `white` terms.
+  Vector measurement_variance() const;
+  double log_likelihood() const;
 
   /// Of h(x)ᵀβ + f(x). `plug_in` are the same moments by `conditioned`.
   Moments widened(const Rows& rows, Moments plug_in) const;
@@ -48,8 +65,8 @@ class Member {
   void widen(const Rows& rows, Matrix& draws, std::uint64_t seed) const;
   /// The function's variance at θ alone, before any data.
   Vector prior_variance(const Rows& rows) const;
-  /// What a new observation adds to the function's variance, without any error bar.
-  Vector noise_variance(const Rows& rows) const;
+  /// `factors` are those of the noise's shape, or empty. Unless `inflated`, it is at θ alone.
+  AddedVariance added_variance(const Rows& rows, const Vector& factors, bool inflated = true) const;
 
  private:
   /// J R: how the mean moves with each independent part of the doubt.
@@ -58,6 +75,7 @@ class Member {
 
   Hyperparameters at_;
   std::shared_ptr<const Dataset> data_;
+  const Likelihood* likelihood_;
   SolverPlan plan_;
   Lazy<std::shared_ptr<const Conditioned>> conditioned_;
   Lazy<Conditioned::Smoother> moves_;

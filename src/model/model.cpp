@@ -44,10 +44,12 @@ void require_interpolation(const Model& model) {
 Model::Model(Specification specification, Prepared prepared, const Model* earlier)
     : specification_(std::move(specification)),
       prepared_(std::move(prepared)),
-      kernel_(specification_.program()->with_values(specification_.theta())) {
+      kernel_(specification_.program()->with_values(specification_.theta())),
+      scale_(specification_.response) {
   add_members(earlier);
   specification_.solver = plan_from(report_of(specification_.solver, conditioned()));
-  if (specification_.repeats == Repeats::noise_free && specification_.solver.jitter > 0) {
+  if (specification_.repeats == Repeats::noise_free && specification_.solver.jitter > 0 &&
+      problem().is_gaussian()) {
     require_interpolation(*this);
   }
 }
@@ -55,22 +57,41 @@ Model::Model(Specification specification, Prepared prepared, const Model* earlie
 Model::Model(Specification specification, Report report)
     : specification_(std::move(specification)),
       prepared_(prepare(specification_, specification_.rows.x.values)),
-      kernel_(specification_.program()->with_values(specification_.theta())) {
+      kernel_(specification_.program()->with_values(specification_.theta())),
+      scale_(specification_.response) {
   add_members(nullptr);
   report_.get([&] { return std::move(report); });
 }
 
+Model::Model(std::vector<std::shared_ptr<const Model>> classes, std::vector<std::string> names,
+             std::optional<Report> report)
+    : specification_(classes.front()->specification_),
+      prepared_(classes.front()->prepared_),
+      kernel_(classes.front()->kernel_),
+      scale_(classes.front()->scale_),
+      members_(classes.front()->members_),
+      classes_(std::move(classes)) {
+  Observations& rows = specification_.rows;
+  rows.y.setZero();
+  for (double position = 0; const auto& one : classes_)
+    rows.y += position++ * one->specification_.rows.y;
+  specification_.response = {.likelihood = "categorical", .classes = names};
+  rows.classes = std::move(names);
+  if (report) report_.get([&] { return std::move(*report); });
+}
+
 void Model::add_members(const Model* earlier) {
-  const std::vector<Hyperparameters>& all = specification_.members;
+  std::vector<Hyperparameters>& all = specification_.members;
+  const Likelihood& likelihood = specification_.likelihood();
   members_.resize(all.size());
   parallel_for(std::ssize(all), [&](Index k) {
     // The lighter members share one budget, however many rows `update` has brought.
-    const SolverNeeds needs{.noise_free = likelihood_at(all[k].theta).variance() == 0,
-                            .copies = std::ssize(all)};
+    const SolverNeeds needs{.noise_free = all[k].noise() == 0, .copies = std::ssize(all)};
     members_[k] = std::make_shared<const Member>(
-        all[k], prepared_.data,
+        all[k], prepared_.data, likelihood,
         k == 0 ? specification_.solver : choose_solver({all[k].program, prepared_.data}, needs),
         earlier != nullptr ? earlier->members_[k].get() : nullptr);
+    all[k] = members_[k]->at();
   });
 }
 
@@ -93,7 +114,11 @@ const Report& Model::report(Report (*make)(const Model&)) const {
 }
 
 double Model::log_marginal_likelihood() const {
-  return conditioned().log_likelihood() - log_jacobian(specification_, prepared_);
+  if (classes_.empty())
+    return members_.front()->log_likelihood() - log_jacobian(specification_, prepared_);
+  double sum = 0;
+  for (const auto& one : classes_) sum += one->log_marginal_likelihood();
+  return sum;
 }
 
 Index Model::user_row(Index row) const {
@@ -105,8 +130,10 @@ Index Model::data_row(Index user_row) const {
 }
 
 double Model::target_spread() const {
-  return target_spread_.get(
-      [&] { return spread(modelled_values(specification_.rows, specification_.transform)); });
+  return target_spread_.get([&] {
+    return spread(data().y +
+                  prepared_.mean.known(data().x.leftCols(specification_.rows.x.values.cols())));
+  });
 }
 
 Query Model::query_within(Inputs x) const {
@@ -134,6 +161,14 @@ Matrix Model::means(const Query& query) const {
   return result;
 }
 
+Vector Model::noise_factors(const Query& query, Vector level) const {
+  const NoiseShape& shape = specification_.noise_shape;
+  if (level.size() == 0 && shape.uses(NoiseEffect::of_level)) {
+    level = conditioned().predict(query.rows, false).mean + query.known_mean;
+  }
+  return shape.factors({query.x.values, level, query.y_error});
+}
+
 Latent Model::latent(const Query& query) const {
   return latent(query, conditioned().predict(query.rows, true));
 }
@@ -149,9 +184,13 @@ Latent Model::latent(const Query& query, const Moments& plug_in) const {
         member.widened(rows, k == 0 ? plug_in : member.conditioned().predict(rows, true));
     result.mean.col(k) = own.mean + query.known_mean;
     result.function_variance.col(k) = own.variance + query.doubt.rowwise().squaredNorm();
-    result.observation_variance.col(k) =
-        result.function_variance.col(k) + member.noise_variance(rows);
   });
+  result.shape = members_.front()->at().shape();
+  const Vector factors = noise_factors(query, result.mean.col(0));
+  for (Index k = 0; k < count; ++k) {
+    result.observe(k, members_[k]->added_variance(rows, factors),
+                   *members_[k]->problem().likelihood);
+  }
   return result;
 }
 
@@ -173,6 +212,11 @@ Matrix Model::covariance(const Query& query) const {
 }
 
 Prediction Model::predict(const Inputs& x, const PredictOptions& options) const {
+  const Response& response = specification_.response;
+  Vector sizes = sizes_at(response, options.trials, options.exposure, x);
+  if (!classes_.empty()) {
+    return by_function([&](const Model& one, Index /*k*/) { return one.predict(x, options); });
+  }
   Query points;
   try {
     points = query(x);
@@ -186,22 +230,45 @@ Prediction Model::predict(const Inputs& x, const PredictOptions& options) const 
     throw DataError(
         fmt::format("there are {} points, and y_error has {}", x.rows(), errors.size()));
   }
+  if (errors.size() > 0 && problem().likelihood->counts()) {
+    throw UsageError(fmt::format("this model's likelihood is {}, which takes no error bars",
+                                 response.likelihood));
+  }
+  check_facts({.y_error = errors}, x, x.rows());
+  points.y_error = errors;
   const Moments plug_in = conditioned().predict(points.rows, true);
   Latent moments = latent(points, plug_in);
   Vector added = Vector::Constant(x.rows(), typical_error_variance());
   for (Index i = 0; i < errors.size(); ++i) {
-    if (errors[i] < 0 || std::isinf(errors[i])) {
-      throw DataError(fmt::format("{}: y_error must be finite and not negative, and is {}",
-                                  row_name(x, i), errors[i]));
-    }
-    const double stretch = scale().stretch(scale().inverse(moments.mean(i, 0)));
-    if (!std::isnan(errors[i])) added[i] = errors[i] == 0 ? 0 : std::pow(errors[i] / stretch, 2);
+    if (!std::isnan(errors[i]))
+      added[i] = scale_.error_variance(scale_.inverse(moments.mean(i, 0)), errors[i]);
   }
   moments.observation_variance.colwise() += added;
   const Vector own = moments.observation_variance.col(0) - moments.function_variance.col(0);
-  Prediction prediction =
-      to_prediction(std::move(moments), specification_.transform, options.level);
+  Prediction prediction = to_prediction(std::move(moments), response, options.level,
+                                        options.interval, std::move(sizes));
   prediction.outside = outside(points, plug_in.variance, own);
+  return prediction;
+}
+
+std::vector<const Model*> Model::functions() const {
+  std::vector<const Model*> all;
+  for (const auto& one : classes_) all.push_back(one.get());
+  return all.empty() ? std::vector{this} : all;
+}
+
+Prediction Model::by_function(const std::function<Prediction(const Model&, Index)>& predict) const {
+  if (classes_.empty()) return predict(*this, 0);
+  Matrix shares;
+  Eigen::VectorXi outside;
+  for (Index k = 0; k < std::ssize(classes_); ++k) {
+    const Prediction one = predict(*classes_[k], k);
+    shares.conservativeResize(one.mean.size(), std::ssize(classes_));
+    shares.col(k) = one.mean;
+    outside = k == 0 ? one.outside : outside.cwiseMin(one.outside);
+  }
+  Prediction prediction = to_class_prediction(std::move(shares), specification_.response);
+  prediction.outside = std::move(outside);
   return prediction;
 }
 
@@ -218,6 +285,10 @@ Prediction Model::predict_but(const std::vector<Index>& lost, Inputs x,
   }
   p.locations(lost, Eigen::all).setConstant(nothing);
   p.outside(lost).setOnes();
+  if (!p.label.empty()) {
+    p.probability(lost, Eigen::all).setConstant(nothing);
+    for (const Index row : lost) p.label[row].clear();
+  }
   return p;
 }
 
@@ -225,7 +296,10 @@ Prediction Model::predict_but(const std::vector<Index>& lost, Inputs x,
 // variance is near what it would be with no data, and above a row's own, as it never is at a row.
 Eigen::VectorXi Model::outside(const Query& query, const Vector& variance,
                                const Vector& own) const {
-  Eigen::ArrayX<bool> in_gap = variance.array() > own.array();
+  const StandIns* stand_ins = members_.front()->at().stand_ins.get();
+  Eigen::ArrayX<bool> in_gap =
+      variance.array() >
+      own.array().max(stand_ins != nullptr ? stand_ins->variances.minCoeff() : 0);
   if (in_gap.any()) {
     const Eigen::ArrayXd unknown =
         members_.front()->prior_variance(query.rows).cwiseMin(2 * std::pow(target_spread(), 2));
@@ -235,6 +309,21 @@ Eigen::VectorXi Model::outside(const Query& query, const Vector& variance,
   return footprint_.get([&] { return Footprint(specification_.rows.x); })
       .excludes(query.x)
       .cwiseMax((in_gap || breaks_assumption).cast<int>().matrix());
+}
+
+std::shared_ptr<const Model> for_each_class(
+    Observations rows,
+    const std::function<std::shared_ptr<const Model>(Observations, Index)>& make) {
+  if (rows.classes.size() <= 2) return make(std::move(rows), 0);
+  std::vector<std::shared_ptr<const Model>> models;
+  for (const std::string& name : rows.classes) {
+    const Index position = std::ssize(models);
+    Observations against = rows;
+    against.y = (rows.y.array() == static_cast<double>(position)).cast<double>();
+    against.classes = {"not " + name, name};
+    models.push_back(make(std::move(against), position));
+  }
+  return std::make_shared<const Model>(std::move(models), std::move(rows.classes));
 }
 
 }  // namespace kriga

@@ -17,6 +17,7 @@ struct Query {
   Vector known_mean;
   /// The sd of an unknown shift at each point, one column for each assumption that it may break.
   Matrix doubt;
+  Vector y_error = {};  ///< The new rows' own error bars, if any.
 };
 
 /// Immutable, with its costly parts made on first use. What belongs to one kernel and θ is that of
@@ -28,11 +29,21 @@ class Model {
   Model(Specification specification, Prepared prepared, const Model* earlier = nullptr);
   /// From a file, whose report is whole. It conditions when first asked to predict.
   Model(Specification specification, Report report);
+  /// Of several classes, from a model of each against the rest. Where it speaks of one function, it
+  /// is the first of those.
+  Model(std::vector<std::shared_ptr<const Model>> classes, std::vector<std::string> names,
+        std::optional<Report> report = {});
 
   const Specification& specification() const { return specification_; }
   const Prepared& prepared() const { return prepared_; }
   const Dataset& data() const { return *prepared_.data; }
-  const Scale& scale() const { return scale_of(specification_.transform); }
+  const Scale& scale() const { return scale_; }
+  /// Empty unless there are more than two.
+  const std::vector<std::shared_ptr<const Model>>& classes() const { return classes_; }
+  /// Those, or else this model alone.
+  std::vector<const Model*> functions() const;
+  /// The prediction that `predict` makes of each of `functions`, as one.
+  Prediction by_function(const std::function<Prediction(const Model&, Index)>& predict) const;
   /// Heaviest first.
   const std::vector<std::shared_ptr<const Member>>& members() const { return members_; }
   Vector weights() const;
@@ -51,13 +62,15 @@ class Model {
   Query query_within(Inputs x) const;
   /// The function's mean on the modelled scale, one column a member.
   Matrix means(const Query& query) const;
+  /// Those of the noise's shape, or empty. `level` is the heaviest member's mean, if it is at hand.
+  Vector noise_factors(const Query& query, Vector level = {}) const;
   /// Without any error bar of the new rows.
   Latent latent(const Query& query) const;
   Prediction predict(const Inputs& x, const PredictOptions& options) const;
   /// Of the function, on the modelled scale.
   Matrix covariance(const Query& query) const;
   /// The variance, on the modelled scale, of the error bar that a new row is assumed to have.
-  double typical_error_variance() const { return data().error_variance.mean(); }
+  double typical_error_variance() const { return prepared_.typical_error_variance; }
 
   /// The user's row for a row of `data`, and the reverse.
   Index user_row(Index row) const;
@@ -78,10 +91,17 @@ class Model {
   Specification specification_;
   Prepared prepared_;
   Kernel kernel_;
+  Scale scale_;
   std::vector<std::shared_ptr<const Member>> members_;
+  std::vector<std::shared_ptr<const Model>> classes_;
   Lazy<Footprint> footprint_;
   Lazy<double> target_spread_;
   Lazy<Report> report_;
 };
+
+/// `make` is given the rows; or for more than two classes, each class against the rest in turn.
+std::shared_ptr<const Model> for_each_class(
+    Observations rows,
+    const std::function<std::shared_ptr<const Model>(Observations, Index)>& make);
 
 }  // namespace kriga

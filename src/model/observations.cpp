@@ -11,85 +11,139 @@
 namespace kriga {
 namespace {
 
-void check_sizes(const Inputs& x, const ConstView& y, const Vector& y_error) {
+// Variances and their inverses are squared on the way, and must stay within double precision.
+constexpr double largest = 1e70;
+
+void check_sizes(const Inputs& x, const ConstView& y, const RowFacts& facts) {
   if (x.rows() == 0) throw DataError("the data has no rows");
   if (y.cols() == 0) throw DataError("there is no target column");
   if (y.rows() != x.rows()) {
     throw DataError(fmt::format("the inputs have {} rows, and y has {}", x.rows(), y.rows()));
   }
-  if (y_error.size() > 0 && y_error.size() != x.rows()) {
-    throw DataError(
-        fmt::format("the inputs have {} rows, and y_error has {}", x.rows(), y_error.size()));
-  }
+  for_each_fact(
+      [&](const char* name, const auto& values) {
+        if (values.size() == 0) return;
+        if (values.rows() != x.rows()) {
+          throw DataError(
+              fmt::format("the inputs have {} rows, and {} has {}", x.rows(), name, values.rows()));
+        }
+        if (values.cols() != 1 && values.cols() != y.cols()) {
+          throw DataError(
+              fmt::format("y has {} columns, and {} has {}", y.cols(), name, values.cols()));
+        }
+      },
+      facts);
 }
 
-void check_values(const Observations& rows) {
-  // Variances and their inverses are squared on the way, and must stay within double precision.
-  constexpr double largest = 1e70;
-  for (Index i = 0; i < rows.size(); ++i) {
-    if (!(std::abs(rows.y[i]) <= largest)) {
-      throw DataError(fmt::format("{}, column '{}' is {}", row_name(rows.x, i), rows.target,
-                                  std::isnan(rows.y[i])   ? "missing (NaN)"
-                                  : std::isinf(rows.y[i]) ? "infinite"
-                                                          : "beyond the limit of 1e70"));
+/// Without the rows that have no weight, nor, if it may be missing, those that lack the target.
+Observations counted(Observations rows, bool may_be_missing) {
+  const Vector& weights = rows.facts.sample_weight;
+  if ((may_be_missing && rows.y.hasNaN()) || (weights.array() == 0).any()) {
+    std::vector<Index> present;
+    for (Index i = 0; i < rows.size(); ++i) {
+      const bool absent = may_be_missing && std::isnan(rows.y[i]);
+      if (!absent && (weights.size() == 0 || weights[i] != 0)) present.push_back(i);
     }
-    if (rows.y_error.size() > 0 && !(rows.y_error[i] >= 0 && rows.y_error[i] <= largest)) {
-      throw DataError(fmt::format("{}: y_error must be finite and not negative, and is {}",
-                                  row_name(rows.x, i), rows.y_error[i]));
-    }
+    rows = rows.subset(present);
   }
+  const auto classes = static_cast<double>(rows.classes.size());
+  for (Index i = 0; i < rows.size(); ++i) {
+    const double y = rows.y[i];
+    if (std::abs(y) <= largest && (classes == 0 || (y >= 0 && y < classes && y == std::floor(y))))
+      continue;
+    throw DataError(fmt::format("{}, column '{}' is {}", row_name(rows.x, i), rows.target,
+                                std::isnan(y)   ? "missing (NaN)"
+                                : std::isinf(y) ? "infinite"
+                                : classes > 0   ? "the position of no class"
+                                                : "beyond the limit of 1e70"));
+  }
+  check_facts(rows.facts, rows.x, rows.size());
+  if (rows.facts.at_most.isZero(0)) rows.facts.at_most = {};
+  if (rows.facts.at_least.isZero(0)) rows.facts.at_least = {};
+  return rows;
 }
 
 }  // namespace
 
-Observations Observations::subset(const std::vector<Index>& rows) const {
-  return {target, select_rows(x, rows), take_rows(y, rows),
-          y_error.size() > 0 ? Vector(take_rows(y_error, rows)) : Vector()};
+RowFacts subset_of(const RowFacts& facts, const std::vector<Index>& rows) {
+  RowFacts some;
+  for_each_fact(
+      [&](const char* /*name*/, auto& part, const auto& all) {
+        if (all.size() > 0) part = take_rows(all, rows);
+      },
+      some, facts);
+  return some;
 }
 
-std::vector<Observations> split_targets(Inputs x, const Targets& y, const Vector& y_error) {
-  check_sizes(x, y.values, y_error);
-  if (!y.names.empty() && (std::ssize(y.names) != y.values.cols() ||
-                           std::set(y.names.begin(), y.names.end()).size() != y.names.size())) {
-    throw DataError(fmt::format("the {} targets need as many different names", y.values.cols()));
+int side_of(const RowFacts& facts, Index row) {
+  const auto flagged = [&](const Matrix& flags) { return flags.size() > 0 && flags(row, 0) != 0; };
+  return flagged(facts.at_most) ? -1 : flagged(facts.at_least) ? 1 : 0;
+}
+
+void check_facts(const RowFacts& facts, const Inputs& x, Index rows) {
+  const auto require = [&](const char* name, const auto& values, const char* what,
+                           const auto& holds) {
+    if (values.size() > 0 && values.size() != rows) {
+      throw DataError(fmt::format("there are {} rows, and {} has {}", rows, name, values.size()));
+    }
+    for (Index i = 0; i < values.size(); ++i) {
+      if (holds(values(i))) continue;
+      throw DataError(
+          fmt::format("{}: {} must be {}, and is {}", row_name(x, i), name, what, values(i)));
+    }
+  };
+  const auto is_size = [](double value) { return value >= 0 && value <= largest; };
+  const auto is_flag = [](double value) { return value == 0 || value == 1; };
+  require("y_error", facts.y_error, "finite and not negative",
+          [&](double value) { return is_size(value) || std::isnan(value); });
+  require("the weight", facts.sample_weight, "finite and not negative", is_size);
+  require("trials", facts.trials, "a whole number from 1 to 1e12",
+          [](double value) { return value >= 1 && value <= 1e12 && value == std::floor(value); });
+  require("the exposure", facts.exposure, "finite and above 0",
+          [&](double value) { return is_size(value) && value > 0; });
+  require("at_most", facts.at_most, "0 or 1", is_flag);
+  require("at_least", facts.at_least, "0 or 1", is_flag);
+  for (Index i = 0; i < std::min(facts.at_most.size(), facts.at_least.size()); ++i) {
+    if (facts.at_most(i) * facts.at_least(i) == 0) continue;
+    throw DataError(
+        fmt::format("{} is flagged both as at most and as at least its value", row_name(x, i)));
   }
+}
+
+Observations Observations::subset(const std::vector<Index>& rows) const {
+  return {target, select_rows(x, rows), take_rows(y, rows), subset_of(facts, rows), classes};
+}
+
+std::vector<Observations> split_targets(Inputs x, const Targets& y, const RowFacts& facts) {
+  check_sizes(x, y.values, facts);
   const Index count = y.values.cols();
+  if (!y.names.empty() && (std::ssize(y.names) != count ||
+                           std::set(y.names.begin(), y.names.end()).size() != y.names.size())) {
+    throw DataError(fmt::format("the {} targets need as many different names", count));
+  }
+  if (!y.classes.empty() && std::ssize(y.classes) != count) {
+    throw DataError(fmt::format("the {} targets need as many lists of classes", count));
+  }
   std::vector<Observations> targets;
   for (Index j = 0; j < count; ++j) {
     std::string name = !y.names.empty() ? y.names[j] : count == 1 ? "y" : fmt::format("y{}", j);
-    Observations rows{std::move(name), {}, y.values.col(j), y_error};
+    Observations rows{std::move(name), {}, y.values.col(j)};
+    for_each_fact(
+        [&](const char* /*name*/, auto& own, const auto& all) {
+          if (all.size() > 0) own = all.col(all.cols() > 1 ? j : 0);
+        },
+        rows.facts, facts);
+    if (!y.classes.empty()) rows.classes = y.classes[j];
     if (j + 1 < count) rows.x = x;
     if (j + 1 == count) std::swap(rows.x, x);
-    if (count > 1 && rows.y.hasNaN()) {
-      std::vector<Index> present;
-      for (Index i = 0; i < rows.size(); ++i) {
-        if (!std::isnan(rows.y[i])) present.push_back(i);
-      }
-      rows = rows.subset(present);
-    }
-    check_values(rows);
-    targets.push_back(std::move(rows));
+    targets.push_back(counted(std::move(rows), count > 1));
   }
   return targets;
 }
 
-Observations only_target(Inputs x, Vector y, const Vector& y_error) {
-  check_sizes(x, y, y_error);
-  Observations rows{"y", std::move(x), std::move(y), y_error};
-  check_values(rows);
-  return rows;
-}
-
-Vector modelled_values(const Observations& rows, Transform transform) {
-  if (transform == Transform::none) return rows.y;
-  Vector values =
-      rows.y.unaryExpr([&scale = scale_of(transform)](double y) { return scale.forward(y); });
-  for (Index i = 0; i < rows.size(); ++i) {
-    if (std::isfinite(values[i])) continue;
-    throw DataError(fmt::format("{}, column '{}' is {}, and this model is of its logarithm",
-                                row_name(rows.x, i), rows.target, rows.y[i]));
-  }
-  return values;
+Observations only_target(Inputs x, Vector y, RowFacts facts) {
+  check_sizes(x, y, facts);
+  return counted({"y", std::move(x), std::move(y), std::move(facts)}, false);
 }
 
 Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,
@@ -97,8 +151,9 @@ Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,
   if (repeats == Repeats::all_count) return {};
   Merging merging;
   if (repeats == Repeats::copies_merged) {
-    Matrix sites(data.size(), rows.x.values.cols() + 1);
-    sites << rows.x.values, data.error_variance;
+    Matrix sites(data.size(), rows.x.values.cols() + 2);
+    sites << rows.x.values, data.error_variance,
+        Vector::NullaryExpr(data.size(), [&](Index i) { return side_of(rows.facts, i); });
     merging = merge_copies(sites, rows.y);
   } else {
     Matrix sites = Matrix::Zero(data.size(), data.x.cols() + data.basis.cols());

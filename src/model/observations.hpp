@@ -8,30 +8,56 @@
 #include "data/dataset.hpp"
 #include "data/inputs.hpp"
 #include "kernel/program.hpp"
-#include "likelihood/scale.hpp"
+#include "kriga/observation.hpp"
 #include "model/mean_model.hpp"
 #include "model/repeats.hpp"
 
 namespace kriga {
+
+/// visit(name, that member of each of the `RowFacts`)
+void for_each_fact(const auto& visit, auto&... facts) {
+  visit("y_error", facts.y_error...);
+  visit("sample_weight", facts.sample_weight...);
+  visit("trials", facts.trials...);
+  visit("exposure", facts.exposure...);
+  visit("at_most", facts.at_most...);
+  visit("at_least", facts.at_least...);
+}
+
+/// Those that are among some options.
+RowFacts facts_in(const auto& options) {
+  RowFacts facts;
+  for_each_fact([](const char* /*name*/, auto& own, const auto& given) { own = given; }, facts,
+                options);
+  return facts;
+}
+
+RowFacts subset_of(const RowFacts& facts, const std::vector<Index>& rows);
+/// −1 where the truth is at most y, 1 where it is at least y, and otherwise 0.
+int side_of(const RowFacts& facts, Index row);
+/// The trials or the exposure, or empty.
+inline const Vector& sizes_of(const RowFacts& facts) {
+  return facts.trials.size() > 0 ? facts.trials : facts.exposure;
+}
+/// Throws `DataError` for a wrong length or a value that no row can have. `x` names the rows.
+void check_facts(const RowFacts& facts, const Inputs& x, Index rows);
 
 /// As the user gave them, checked.
 struct Observations {
   std::string target;
   Inputs x;
   Vector y;
-  Vector y_error;  ///< Empty if there are none.
+  RowFacts facts = {};
+  std::vector<std::string> classes = {};  ///< Where y is a position among them.
 
   Index size() const { return y.size(); }
   Observations subset(const std::vector<Index>& rows) const;
 };
 
-/// Each target's rows, where it is present. `x` is already checked. Throws `DataError` for
-/// mismatched shapes and for values that are not finite.
-std::vector<Observations> split_targets(Inputs x, const Targets& y, const Vector& y_error);
-Observations only_target(Inputs x, Vector y, const Vector& y_error);
-
-/// y on that scale. Throws `DataError`, naming the row, for a value that the scale does not take.
-Vector modelled_values(const Observations& rows, Transform transform);
+/// Each target's rows, where it is present and has weight. `x` is already checked. Throws
+/// `DataError` for mismatched shapes and for values that are not finite.
+std::vector<Observations> split_targets(Inputs x, const Targets& y, const RowFacts& facts);
+Observations only_target(Inputs x, Vector y, RowFacts facts);
 
 enum class Repeats {
   all_count,

@@ -5,32 +5,21 @@
 namespace kriga {
 namespace {
 
-const std::vector<std::string>& objective_names() {
-  static const std::vector<std::string> names = {"map", "ml", "loo", "kfold"};
-  return names;
-}
-
-const std::vector<std::string>& transform_names() {
-  static const std::vector<std::string> names = {"auto", "none", "log"};
-  return names;
-}
+constexpr EnumNames<Objective, 4> objective_names{"objective", {"map", "ml", "loo", "kfold"}};
+constexpr EnumNames<Transform, 5> transform_names{"transform",
+                                                  {"auto", "none", "log", "sqrt", "logit"}};
+constexpr EnumNames<NoiseForm, 3> noise_form_names{"noise", {"auto", "constant", "varying"}};
+constexpr EnumNames<IntervalOf, 2> interval_names{"interval", {"observation", "function"}};
 
 }  // namespace
 
-Objective parse_objective(std::string_view name) {
-  return static_cast<Objective>(choose("objective", name, objective_names()));
-}
+Objective parse_objective(std::string_view name) { return objective_names.parse(name); }
+Transform parse_transform(std::string_view name) { return transform_names.parse(name); }
+NoiseForm parse_noise_form(std::string_view name) { return noise_form_names.parse(name); }
+IntervalOf parse_interval(std::string_view name) { return interval_names.parse(name); }
 
-Transform parse_transform(std::string_view name) {
-  return static_cast<Transform>(choose("transform", name, transform_names()));
-}
-
-std::string_view name_of(Objective objective) {
-  return objective_names().at(static_cast<std::size_t>(objective));
-}
-
-std::string_view name_of(Transform transform) {
-  return transform_names().at(static_cast<std::size_t>(transform));
-}
+std::string_view name_of(Objective objective) { return objective_names[objective]; }
+std::string_view name_of(Transform transform) { return transform_names[transform]; }
+std::string_view name_of(NoiseForm form) { return noise_form_names[form]; }
 
 }  // namespace kriga

@@ -7,7 +7,10 @@
 #include <limits>
 
 #include "kriga/error.hpp"
+#include "likelihood/normal_mixture.hpp"
 #include "likelihood/scale.hpp"
+#include "model/law.hpp"
+#include "model/observations.hpp"
 #include "numeric/blas.hpp"
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
@@ -16,95 +19,50 @@
 namespace kriga {
 namespace {
 
-/// A new observation at one point.
-class Mixture {
- public:
-  Mixture(const Prediction& p, Index point) : p_(p), i_(point), scale_(scale_of(p.transform)) {}
+void add_labels(Prediction& p) {
+  for (const auto& shares : p.probability.rowwise()) {
+    Index likeliest = 0;
+    shares.maxCoeff(&likeliest);
+    p.label.push_back(shares.hasNaN() ? "" : p.response.classes[likeliest]);
+  }
+}
 
-  /// The value, on the modelled scale, that has the probability Φ(score) below it. Halley's method
-  /// on the nearer tail, from the normal with the same moments, and between the parts' own values.
-  double quantile(double score) const {
-    const auto own = p_.locations.row(i_) + score * p_.scales.row(i_);
-    double low = own.minCoeff();
-    double high = own.maxCoeff();
-    if (!(low < high)) return low;
-    const double side = score > 0 ? -1 : 1;
-    const double wanted = normal_cdf(side * score);
-    double z = std::clamp(p_.location[i_] + score * p_.scale[i_], low, high);
-    for (int step = 0; step < 200; ++step) {
-      const double excess = side * (tail(z, side) - wanted);
-      (excess > 0 ? high : low) = z;
-      const auto [density, slope] = density_and_slope(z);
-      const double next = z - excess / (density - excess * slope / (2 * density));
-      const bool inside = next >= low && next <= high;
-      if (inside && std::abs(excess) < 2e-3 * wanted) return next;  // The error is cubed.
-      const double last = std::exchange(z, inside && step < 20 ? next : low / 2 + high / 2);
-      if (z == last) break;
+/// `lower` and `upper` become the quantiles of y's expected value, which rises with the function.
+void bound_function(const Latent& latent, const Scale& scale, double reach, Prediction& p) {
+  const Vector of_f = mixed_variance(latent.weights, latent.mean, latent.function_variance);
+  parallel_blocks(of_f.size(), 1024, [&](Index first, Index count) {
+    NormalMixture mixture(latent.weights);
+    for (Index i = first; i < first + count; ++i) {
+      for (Index k = 0; k < mixture.size(); ++k) {
+        mixture.set(k, latent.mean(i, k), std::sqrt(latent.function_variance(i, k)));
+      }
+      const double noise = std::max(p.scale[i] * p.scale[i] - of_f[i], 0.0);
+      const auto bound = [&](double score) {
+        const double f = mixture.quantile(score, p.location[i] + score * std::sqrt(of_f[i]));
+        return size_at(p, i) * scale.expected(f, noise);
+      };
+      p.lower[i] = bound(-reach);
+      p.upper[i] = bound(reach);
     }
-    return z;
-  }
+  });
+}
 
-  double above(double y) const { return tail(scale_.forward(y), -1); }
-
-  double negative_log_density(double y) const {
-    const double z = scale_.forward(y);
-    if (std::isinf(z)) return std::numeric_limits<double>::infinity();
-    Eigen::ArrayXd logs(size());
-    for (Index k = 0; k < size(); ++k) {
-      const double width = std::max(p_.scales(i_, k), std::numeric_limits<double>::min());
-      logs[k] = std::log(p_.weights[k]) - std::log(width) - std::pow(score_of(z, k), 2) / 2;
-    }
-    const double top = logs.maxCoeff();
-    if (std::isinf(top)) return -top;
-    return log_two_pi / 2 + std::log(scale_.stretch(y)) - top - std::log((logs - top).exp().sum());
-  }
-
-  /// E|Y − y| − E|Y − Y'|/2 (Gneiting and Raftery 2007).
-  double ranked_probability_score(double y) const {
-    const Normal observed{scale_.forward(y), 0};
-    double score = std::isinf(observed.mean) ? scale_.inverse(observed.mean) - y : 0;
-    for (Index k = 0; k < size(); ++k) {
-      double between = p_.weights[k] * scale_.mean_distance(part(k), part(k)) / 2;
-      for (Index j = 0; j < k; ++j)
-        between += p_.weights[j] * scale_.mean_distance(part(j), part(k));
-      score += p_.weights[k] * (scale_.mean_distance(part(k), observed) - between);
-    }
-    return score;
-  }
-
- private:
-  Index size() const { return p_.weights.size(); }
-  Normal part(Index k) const { return {p_.locations(i_, k), std::pow(p_.scales(i_, k), 2)}; }
-  /// A noise-free part has no sd to divide by.
-  double score_of(double z, Index k) const {
-    return z == p_.locations(i_, k) ? 0 : (z - p_.locations(i_, k)) / p_.scales(i_, k);
-  }
-  /// The probability below z, or for a `side` of −1 above it.
-  double tail(double z, double side) const {
-    double sum = 0;
-    for (Index k = 0; k < size(); ++k) sum += p_.weights[k] * normal_cdf(side * score_of(z, k));
-    return sum;
-  }
-  std::pair<double, double> density_and_slope(double z) const {
-    double density = 0;
-    double slope = 0;
-    for (Index k = 0; k < size(); ++k) {
-      if (!(p_.scales(i_, k) > 0)) continue;
-      const double precision = 1 / p_.scales(i_, k);
-      const double score = (z - p_.locations(i_, k)) * precision;
-      const double own = p_.weights[k] * normal_density(score) * precision;
-      density += own;
-      slope -= own * score * precision;
-    }
-    return {density, slope};
-  }
-
-  const Prediction& p_;
-  Index i_;
-  const Scale& scale_;
-};
+void refuse_for_classes(const Prediction& p, std::string_view what) {
+  if (p.response.likelihood != "categorical") return;
+  throw UnsupportedError(
+      fmt::format("classes have no order, and so no {}; see their probabilities", what));
+}
 
 }  // namespace
+
+void Latent::observe(Index member, const AddedVariance& added, const Likelihood& likelihood) {
+  const double spread = likelihood.spread(shape);
+  observation_variance.col(member) =
+      function_variance.col(member) + (added.white + spread * added.noise);
+  if (spread == 1) return;
+  noise.conservativeResize(mean.rows(), mean.cols());
+  noise.col(member) = added.noise;
+}
 
 // About the first part, so that parts that agree give their value exactly.
 Vector mixed_mean(const Vector& weights, const Matrix& means) {
@@ -122,74 +80,107 @@ Vector mixed_variance(const Vector& weights, const Matrix& means, const Matrix& 
   return variance;
 }
 
-Prediction to_prediction(Latent latent, Transform transform, double level) {
+Prediction to_prediction(Latent latent, const Response& response, double level, IntervalOf interval,
+                         Vector sizes) {
   if (!(level > 0 && level < 1)) {
     throw UsageError(
         fmt::format("the level must lie between 0 and 1, as 0.95 does, and is {}", level));
   }
-  const Scale& scale = scale_of(transform);
+  const Scale scale(response);
+  const Likelihood& likelihood = likelihood_named(response.likelihood);
   const Index count = latent.mean.rows();
   Prediction p;
-  p.transform = transform;
-  p.logarithmic = transform == Transform::log;
+  p.response = response;
+  p.logarithmic = response.transform == Transform::log && !response.mirrored;
   p.location = mixed_mean(latent.weights, latent.mean);
   const Vector of_f = mixed_variance(latent.weights, latent.mean, latent.function_variance);
   const Vector of_y = mixed_variance(latent.weights, latent.mean, latent.observation_variance);
   p.scale = of_y.cwiseSqrt();
+  p.sizes = std::move(sizes);
+  p.outside.setZero(count);
+  p.mean = p.sd_f = p.sd_y = p.lower = p.median = p.upper = Vector(count);
+  const double reach = -normal_quantile((1 - level) / 2);
+  if (interval == IntervalOf::function) bound_function(latent, scale, reach, p);
   p.weights = std::move(latent.weights);
   p.locations = std::move(latent.mean);
   p.scales = std::move(latent.observation_variance);
   p.scales = p.scales.cwiseSqrt();
-  p.outside.setZero(count);
-  p.mean = p.sd_f = p.sd_y = p.lower = p.median = p.upper = Vector(count);
-  const double reach = -normal_quantile((1 - level) / 2);
-  parallel_blocks(count, 1024, [&](Index first, Index size) {
-    for (Index i = first; i < first + size; ++i) {
-      // Moments go back through the one normal that matches the mixture. Each part's own would be
-      // ruled by the far tail of the widest, of which the data say nothing.
-      p.mean[i] = scale.mean({p.location[i], of_y[i]});
-      p.sd_y[i] = scale.sd({p.location[i], of_y[i]});
-      p.sd_f[i] = scale.sd({p.location[i], of_f[i]});
-      const Mixture law(p, i);
-      p.lower[i] = scale.inverse(law.quantile(-reach));
-      p.median[i] = scale.inverse(law.quantile(0));
-      p.upper[i] = scale.inverse(law.quantile(reach));
-    }
+  p.noises = std::move(latent.noise);
+  p.shape = latent.shape;
+  for_each_law(p, [&](Index i, const Law& law) {
+    // Moments go back through the one normal that matches the mixture. Each part's own would be
+    // ruled by the far tail of the widest, of which the data say nothing.
+    const ScaledMoments unit =
+        scale.moments({p.location[i], of_f[i]}, std::max(of_y[i] - of_f[i], 0.0));
+    const double size = size_at(p, i);
+    const Normal expected{size * unit.mean, size * size * unit.variance};
+    p.mean[i] = expected.mean;
+    p.sd_f[i] = size * std::sqrt(unit.function_variance);
+    p.sd_y[i] = std::sqrt(
+        std::max(expected.variance + likelihood.count_variance(expected, size, p.shape), 0.0));
+    p.median[i] = law.quantile(0);
+    if (interval == IntervalOf::function) return;
+    p.lower[i] = law.quantile(-reach);
+    p.upper[i] = law.quantile(reach);
   });
+  if (response.classes.size() == 2) {
+    const Vector score = p.location.array() / (1 + of_y.array()).sqrt();
+    p.probability.resize(count, 2);
+    p.probability << (-score).unaryExpr(&normal_cdf), score.unaryExpr(&normal_cdf);
+    add_labels(p);
+  }
   return p;
 }
 
-Vector ranked_probability_scores(const Prediction& prediction, const Vector& observed) {
-  return Vector::NullaryExpr(observed.size(), [&](Index i) {
-    return Mixture(prediction, i).ranked_probability_score(observed[i]);
-  });
+Prediction to_class_prediction(Matrix against_rest, const Response& response) {
+  Prediction p;
+  p.response = response;
+  p.probability = std::move(against_rest);
+  p.probability.array() += std::numeric_limits<double>::min();
+  p.probability.array().colwise() /= p.probability.rowwise().sum().eval().array();
+  p.mean = p.median = p.sd_f = p.sd_y = p.lower = p.upper = p.location = p.scale =
+      Vector::Constant(p.probability.rows(), std::numeric_limits<double>::quiet_NaN());
+  p.outside.setZero(p.probability.rows());
+  add_labels(p);
+  return p;
+}
+
+Vector sizes_at(const Response& response, const Vector& trials, const Vector& exposure,
+                const Inputs& x) {
+  if (trials.size() + exposure.size() == 0) return {};
+  const Link link = likelihood_named(response.likelihood).traits.link;
+  if ((trials.size() > 0 && (link != Link::probit || response.likelihood == "categorical")) ||
+      (exposure.size() > 0 && link != Link::log)) {
+    throw UsageError(fmt::format("this model's likelihood is {}, which takes no {}",
+                                 response.likelihood, trials.size() > 0 ? "trials" : "exposure"));
+  }
+  const auto for_all = [&](const Vector& given) {
+    return given.size() == 1 ? Vector::Constant(x.rows(), given[0]) : given;
+  };
+  const RowFacts facts{.trials = for_all(trials), .exposure = for_all(exposure)};
+  check_facts(facts, x, x.rows());
+  return sizes_of(facts);
 }
 
 Vector Prediction::above(double value) const {
+  refuse_for_classes(*this, "value to exceed");
   if (std::isnan(value)) throw UsageError("the value to exceed is NaN");
-  return Vector::NullaryExpr(mean.size(), [&](Index i) { return Mixture(*this, i).above(value); });
+  Vector result = mean;  // Where that is NaN, so is this.
+  for_each_law(*this, [&](Index i, const Law& law) { result[i] = law.above(value); });
+  return result;
 }
 
-Scores Prediction::score(const Vector& observed) const {
-  if (observed.size() != mean.size() || mean.size() == 0) {
-    throw DataError(fmt::format("cannot score {} predictions against {} observed values",
-                                mean.size(), observed.size()));
+Vector Prediction::quantile(double share) const {
+  refuse_for_classes(*this, "quantiles");
+  if (!(share > 0 && share < 1)) {
+    throw UsageError(
+        fmt::format("a quantile must lie between 0 and 1, as 0.9 does, and is {}", share));
   }
-  Scores scores{.rows = mean.size()};
-  const auto count = static_cast<double>(mean.size());
-  for (Index i = 0; i < mean.size(); ++i) {
-    if (!std::isfinite(observed[i])) {
-      throw DataError(fmt::format("row {} of the observed values is NaN or infinite", i));
-    }
-    scores.crps += Mixture(*this, i).ranked_probability_score(observed[i]);
-    scores.nll += Mixture(*this, i).negative_log_density(observed[i]) / count;
-    scores.coverage += observed[i] >= lower[i] && observed[i] <= upper[i] ? 1 : 0;
-  }
-  scores.crps /= count;
-  scores.coverage /= count;
-  scores.rmse = std::sqrt((observed - mean).squaredNorm() / count);
-  scores.mae = (observed - mean).cwiseAbs().mean();
-  return scores;
+  Vector result = mean;
+  for_each_law(*this, [&, score = normal_quantile(share)](Index i, const Law& law) {
+    result[i] = law.quantile(score);
+  });
+  return result;
 }
 
 Matrix Weights::sample(Index n, std::uint64_t seed) const {

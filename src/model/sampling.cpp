@@ -6,6 +6,7 @@
 
 #include "kernel/blocks.hpp"
 #include "kernel/random_function.hpp"
+#include "kernel/white.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
 #include "numeric/random.hpp"
@@ -18,7 +19,8 @@ constexpr Index most_joint_points = 4000;
 
 /// Functions take the streams from 0 up; these lie beyond any count of them.
 enum Stream : std::uint64_t {
-  joint = 1ULL << 62U,
+  of_class = (1ULL << 62U) - 1,  ///< And downwards.
+  joint,
   training_noise,
   new_noise,
   assumed,
@@ -78,9 +80,9 @@ Conditioned::Smoother pathwise_draws(const Share& share) {
     return draw_prior_functions(kernel, x, origin, count, seed);
   };
   Matrix observed = prior(data.x);
-  add_noise(observed, data.error_variance + noise_variance_at(at.program, at.theta, data.x),
-            Random(share.seed, training_noise));
-  return [prior, update = share.member->conditioned().smoother((-observed).colwise() + data.y)](
+  add_noise(observed, share.member->measurement_variance(), Random(share.seed, training_noise));
+  const SharedVector values = share.member->measurements().values;
+  return [prior, update = share.member->conditioned().smoother((-observed).colwise() + *values)](
              const Rows& rows) { return Matrix(prior(rows.x) + update(rows)); };
 }
 
@@ -98,28 +100,87 @@ Matrix draws_at(const Share& share, const Rows& rows) {
          posterior.predict(rows, false).mean;
 }
 
+/// Draws of the function on the modelled scale become new observations, or else what they stand for
+/// in the units of y.
+void observe_draws(const Model& model, const Share& share, const AddedVariance& added,
+                   const Vector& sizes, bool noisy, Matrix& draws) {
+  const Likelihood& likelihood = *share.member->problem().likelihood;
+  const Scale& scale = model.scale();
+  const double shape = share.member->at().shape();
+  const auto size = [&](Index i) { return sizes.size() > 0 ? sizes[i] : 1; };
+  const Vector bar = added.white.array() + model.typical_error_variance();
+  if (noisy) {
+    Random random(share.seed, new_noise);
+    for (auto column : draws.colwise()) {
+      for (Index i = 0; i < column.size(); ++i) {
+        const double value =
+            likelihood.draw(column[i], size(i), {added.noise[i], bar[i], shape}, random);
+        column[i] = likelihood.counts() ? value : scale.inverse(value);
+      }
+    }
+  } else if (!scale.is_identity()) {
+    const Vector noise = bar + likelihood.spread(shape) * added.noise;
+    parallel_for(draws.cols(), [&](Index k) {
+      for (Index i = 0; i < draws.rows(); ++i)
+        draws(i, k) = size(i) * scale.function(draws(i, k), noise[i]);
+    });
+  }
+}
+
 /// Joins what each share draws at its θ into draws in the units of y, one a row.
 Matrix gather(const Model& model, const Query& query, const std::vector<Share>& shares,
               const SampleOptions& options, const std::function<Matrix(std::size_t)>& draw) {
   const Rows& rows = query.rows;
   check_draws(options.n, rows.size());
+  const Vector sizes =
+      sizes_at(model.specification().response, options.trials, options.exposure, query.x);
   Matrix all(rows.size(), options.n);
-  for (std::size_t k = 0; k < shares.size() && rows.size() > 0; ++k) {
+  if (rows.size() == 0) return all.transpose();
+  const Vector factors = model.noise_factors(query);
+  const Matrix shifts = Random(options.seed, assumed).normals(query.doubt.cols(), options.n);
+  for (std::size_t k = 0; k < shares.size(); ++k) {
     const auto& [member, seed, places] = shares[k];
     Matrix draws = draw(k);
     member->widen(rows, draws, Random(seed, of_theta).bits());
-    if (options.noisy) {
-      add_noise(draws, member->noise_variance(rows).array() + model.typical_error_variance(),
-                Random(seed, new_noise));
-    }
+    if (shifts.size() > 0) draws += product(query.doubt, shifts(Eigen::all, places));
+    draws.colwise() += query.known_mean;
+    observe_draws(model, shares[k], member->added_variance(rows, factors), sizes, options.noisy,
+                  draws);
     all(Eigen::all, places) = draws;
   }
-  if (query.doubt.size() > 0) {
-    all +=
-        product(query.doubt, Random(options.seed, assumed).normals(query.doubt.cols(), options.n));
+  return all.transpose();
+}
+
+std::uint64_t seed_of_class(std::uint64_t seed, std::size_t position) {
+  return Random(seed, of_class - position).bits();
+}
+
+/// The likeliest class under each draw of every class's probability against the rest.
+Matrix likeliest_classes(const std::vector<SampledFunctions>& classes, const Inputs& x) {
+  Matrix best = classes.front()(x);
+  Matrix positions = Matrix::Zero(best.rows(), best.cols());
+  for (std::size_t k = 1; k < classes.size(); ++k) {
+    const Matrix own = classes[k](x);
+    positions = (own.array() > best.array()).select(static_cast<double>(k), positions);
+    best = best.cwiseMax(own);
   }
-  all.colwise() += query.known_mean;
-  return all.transpose().unaryExpr([&scale = model.scale()](double z) { return scale.inverse(z); });
+  return positions;
+}
+
+Matrix sample_classes(const Model& model, const Inputs& x, const SampleOptions& options) {
+  std::vector<SampledFunctions> classes;
+  for (const auto& one : model.classes()) {
+    classes.emplace_back([&, seed = seed_of_class(options.seed, classes.size())](const Inputs& at) {
+      Matrix shares =
+          sample_posterior(*one, at, {options.n, seed, false, options.trials, options.exposure});
+      // Of exponential waits at these rates, each is the shortest with its share of their sum.
+      Random random(seed, new_noise);
+      for (Index i = 0; options.noisy && i < shares.size(); ++i)
+        shares(i) /= -std::log(random.uniform());
+      return shares;
+    });
+  }
+  return likeliest_classes(classes, x);
 }
 
 }  // namespace
@@ -140,13 +201,15 @@ Matrix sample_prior(const Hyperparameters& at, const Matrix& x, const SampleOpti
     draws = joint_draws(gram, 1e-14 * gram.diagonal().maxCoeff(), options.n, options.seed);
   }
   if (options.noisy) {
-    add_noise(draws, noise_variance_at(at.program, at.theta, x), Random(options.seed, new_noise));
+    add_noise(draws, white_variance(kernel, x).array() + at.noise() * at.noise(),
+              Random(options.seed, new_noise));
   }
   return draws;
 }
 
 Matrix sample_posterior(const Model& model, const Inputs& x, const SampleOptions& options) {
   check_draws(options.n, x.rows());
+  if (!model.classes().empty()) return sample_classes(model, x, options);
   const Query query = model.query(x);
   const std::vector<Share> shares = share_out(model, options.n, options.seed);
   return gather(model, query, shares, options,
@@ -156,6 +219,13 @@ Matrix sample_posterior(const Model& model, const Inputs& x, const SampleOptions
 SampledFunctions posterior_functions(const std::shared_ptr<const Model>& model, Index count,
                                      std::uint64_t seed) {
   check_draws(count, 0);
+  if (!model->classes().empty()) {
+    std::vector<SampledFunctions> classes;
+    for (const auto& one : model->classes()) {
+      classes.push_back(posterior_functions(one, count, seed_of_class(seed, classes.size())));
+    }
+    return [classes](const Inputs& x) { return likeliest_classes(classes, x); };
+  }
   const std::vector<Share> shares = share_out(*model, count, seed);
   std::vector<Conditioned::Smoother> functions(shares.size());
   std::ranges::transform(shares, functions.begin(), pathwise_draws);

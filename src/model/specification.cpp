@@ -5,38 +5,142 @@
 #include <cmath>
 
 #include "kriga/error.hpp"
+#include "model/response.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
 
+namespace {
+
+/// A discounted row's error bar, over the target's sd: it then has no say, and yet its prediction
+/// from the others keeps eight digits.
+constexpr double drowning = 1e4;
+/// Where the noise has heavy tails, sizes and starts are taken from values within so many robust
+/// sds.
+constexpr double clipping = 5;
+
+/// Empty if all are plain measurements with normal noise. `y` becomes a guess at the function.
+std::vector<Reading> take_readings(const Specification& specification, const Scale& scale,
+                                   Vector& y) {
+  const Likelihood& likelihood = specification.likelihood();
+  const RowFacts& facts = specification.rows.facts;
+  const Range& range = specification.response.range;
+  const bool normal = &likelihood == &gaussian_likelihood();
+  std::vector<Reading> readings;
+  if (!normal || facts.at_most.size() + facts.at_least.size() > 0 ||
+      (range != Range() && (y.minCoeff() <= range.low || y.maxCoeff() >= range.high))) {
+    const Vector& sizes = sizes_of(facts);
+    for (Index i = 0; i < y.size(); ++i) {
+      readings.push_back(
+          {0, side_within(range, y[i], side_of(facts, i)), sizes.size() > 0 ? sizes[i] : 1});
+    }
+  }
+  if (!likelihood.counts() && !scale.is_identity()) {
+    for (double& value : y) value = scale.forward(value);
+  }
+  for (Index i = 0; i < std::ssize(readings); ++i) {
+    readings[i].value = y[i];
+    y[i] = likelihood.guess(readings[i], 1).mean;
+  }
+  if (!normal && !likelihood.counts()) {
+    const double middle = quantile(y, 0.5);
+    const double reach = clipping * robust_spread(y);
+    y = y.cwiseMax(middle - reach).cwiseMin(middle + reach);
+  }
+  return readings;
+}
+
+}  // namespace
+
+std::vector<Index> Specification::discounted_rows() const {
+  std::vector<Index> all;
+  for (const Discounted& one : discounted) all.push_back(one.row);
+  return all;
+}
+
+Vector Specification::sound_values() const {
+  Vector y = rows.y;
+  if (discounted.empty()) return y;
+  const double middle = quantile(y, 0.5);
+  const Vector& trials = rows.facts.trials;
+  for (const Discounted& one : discounted) y[one.row] = trials.size() > 0 ? 0 : middle;
+  return y;
+}
+
+RowFacts Specification::counted_facts() const {
+  RowFacts facts = rows.facts;
+  if (!discounted.empty() && facts.sample_weight.size() == 0)
+    facts.sample_weight.setOnes(rows.size());
+  for (const Discounted& one : discounted) facts.sample_weight[one.row] = 0;
+  return facts;
+}
+
 Prepared prepare(const Specification& specification, Matrix x, const MeanModel* given) {
   const Observations& rows = specification.rows;
   if (rows.size() == 0) throw DataError(fmt::format("the target '{}' has no values", rows.target));
-  Vector values = modelled_values(rows, specification.transform);
+  if (const std::string fault =
+          fault_in_rows(specification.response, rows, specification.discounted_rows());
+      !fault.empty()) {
+    throw DataError(fault);
+  }
+  const Scale scale(specification.response);
+  Vector values = specification.sound_values();
+  std::vector<Reading> readings = take_readings(specification, scale, values);
   MeanModel mean =
       given != nullptr ? *given : MeanModel(specification.recipe.gp.mean, rows.x, values);
   mean.subtract_known(rows.x.values, values);
-  Dataset data{
-      {std::move(x), mean.basis(rows.x.values)}, std::move(values), Vector::Zero(rows.size())};
-  const Scale& scale = scale_of(specification.transform);
-  for (Index i = 0; i < rows.y_error.size(); ++i) {
-    data.error_variance[i] = std::pow(rows.y_error[i] / scale.stretch(rows.y[i]), 2);
+  if (!readings.empty()) {
+    const Vector known = mean.known(rows.x.values);
+    for (Index i = 0; i < rows.size(); ++i) readings[i].known = known[i];
+  }
+  const Vector& bars = rows.facts.y_error;
+  Dataset data{{std::move(x), mean.basis(rows.x.values)},
+               std::move(values),
+               Vector::Zero(rows.size()),
+               specification.noise_shape.factors({rows.x.values, specification.levels, bars}),
+               specification.counted_facts().sample_weight,
+               std::move(readings)};
+  for (Index i = 0; i < bars.size(); ++i) {
+    if (data.weight_of(i) > 0) data.error_variance[i] = scale.error_variance(rows.y[i], bars[i]);
+  }
+  const double typical = bars.size() == 0 || bars.hasNaN() ? 0 : data.error_variance.mean();
+  if (!specification.discounted.empty()) {
+    data.error_variance(specification.discounted_rows())
+        .setConstant(std::pow(drowning * std::max(spread(data.y), 1e-60), 2));
   }
   Merging merging = merge_repeats(data, rows, specification.repeats, *specification.program());
-  return {std::move(mean), std::make_shared<const Dataset>(std::move(data)), std::move(merging)};
+  return {std::move(mean), std::make_shared<const Dataset>(std::move(data)), std::move(merging),
+          typical};
 }
 
-double log_jacobian(const Specification& specification, const Prepared& prepared) {
-  if (specification.transform == Transform::none) return 0;
-  const Scale& scale = scale_of(specification.transform);
-  const Vector logs =
-      specification.rows.y.unaryExpr([&](double y) { return std::log(scale.stretch(y)); });
-  return prepared.merging.kept.empty() ? logs.sum() : take_rows(logs, prepared.merging.kept).sum();
+double log_jacobian(const Specification& specification, const Prepared& prepared, bool by_weight) {
+  if (specification.response.transform == Transform::none) return 0;
+  const Scale scale(specification.response);
+  const Dataset& data = *prepared.data;
+  double sum = 0;
+  for (Index i = 0; i < data.size(); ++i) {
+    if (data.weight_of(i) == 0 || (!data.readings.empty() && data.readings[i].side != 0)) continue;
+    const double y =
+        specification.rows.y[prepared.merging.kept.empty() ? i : prepared.merging.kept[i]];
+    sum += (by_weight ? data.weight_of(i) : 1) * std::log(scale.stretch(y));
+  }
+  return sum;
 }
 
-bool is_noise_free(const Program& program, std::optional<double> noise, const Vector& y_error) {
-  return noise == 0 && !program.has(&Family::is_white) &&
-         (y_error.size() == 0 || y_error.minCoeff() == 0);
+std::optional<double> held_noise(const Specification& specification) {
+  const GP& gp = specification.recipe.gp;
+  // Each batch of trials may differ from its neighbours by more than chance. A single trial cannot
+  // show that, and for events the negative binomial does.
+  const Vector& trials = specification.rows.facts.trials;
+  const bool batches = !gp.kernel && trials.size() > 0 && trials.maxCoeff() > 1;
+  return !gp.noise && specification.likelihood().counts() && !batches ? 0 : gp.noise;
+}
+
+bool is_noise_free(const Specification& specification, std::optional<double> noise) {
+  const Vector& bars = specification.rows.facts.y_error;
+  return noise == 0 && !specification.likelihood().counts() &&
+         !specification.program()->has(&Family::is_white) &&
+         (bars.size() == 0 || !(bars.array() > 0).all());
 }
 
 }  // namespace kriga

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "kriga/gp.hpp"
+#include "likelihood/noise_shape.hpp"
+#include "likelihood/scale.hpp"
 #include "model/assumptions.hpp"
 #include "model/member.hpp"
 #include "model/observations.hpp"
@@ -19,10 +21,16 @@ struct Note {
   bool warns = false;       ///< The model is not the one that was asked for.
 };
 
-/// What the user asked for, without the error bars: enough to do it again on more rows.
+/// What the user asked for, without the facts of each row: enough to do it again on more rows.
 struct Recipe {
   GP gp;
   FitOptions options;
+};
+
+/// A row that the fit took for a mistake.
+struct Discounted {
+  Index row = 0;
+  std::string name = {};  ///< As the summary gives it.
 };
 
 /// All that defines one target's posterior: what a model file holds.
@@ -33,13 +41,22 @@ struct Specification {
   std::vector<Assumption> assumptions = {};
   std::vector<Note> notes = {};
   std::vector<Hyperparameters> members = {};  ///< Heaviest first; the weights add up to 1.
-  Transform transform = Transform::none;
+  Response response = {};
+  NoiseShape noise_shape = {};
+  Vector levels = {};  ///< If the shape depends on them: each row's, as the others predicted it.
+  std::vector<Discounted> discounted = {};  ///< Ascending.
   Repeats repeats = Repeats::all_count;
   SolverPlan solver = {};  ///< Of the heaviest member, as are the rest.
   Report learned = {};     ///< What learning found: the optimiser's part and the parameters.
 
   const std::shared_ptr<const Program>& program() const { return members.front().program; }
   const Vector& theta() const { return members.front().theta; }
+  const Likelihood& likelihood() const { return likelihood_named(response.likelihood); }
+  std::vector<Index> discounted_rows() const;
+  /// y, with the median of the others in place of each discounted value.
+  Vector sound_values() const;
+  /// The rows' facts, with a weight of 0 for the discounted.
+  RowFacts counted_facts() const;
 };
 
 /// The rows of a specification as a solver takes them.
@@ -47,15 +64,22 @@ struct Prepared {
   MeanModel mean;
   std::shared_ptr<const Dataset> data;
   Merging merging;  ///< Empty if every row counts.
+  /// On the modelled scale, of the error bar that a new row is assumed to have.
+  double typical_error_variance = 0;
 };
 
 /// `x` is the rows' expanded inputs. The mean is bound to these rows, unless one is given.
 Prepared prepare(const Specification& specification, Matrix x, const MeanModel* given = nullptr);
 
-/// Σ log dy/dz over the rows that count: what the likelihood of y owes to the modelled scale z.
-double log_jacobian(const Specification& specification, const Prepared& prepared);
+/// Σ log dy/dz over the rows that are measured: what the likelihood of y owes to the modelled scale
+/// z. Unless `by_weight`, each counts once.
+double log_jacobian(const Specification& specification, const Prepared& prepared,
+                    bool by_weight = true);
+
+/// The noise that is not learned: the user's, or else none for a count.
+std::optional<double> held_noise(const Specification& specification);
 
 /// Whether some row would have no variance of its own.
-bool is_noise_free(const Program& program, std::optional<double> noise, const Vector& y_error);
+bool is_noise_free(const Specification& specification, std::optional<double> noise);
 
 }  // namespace kriga

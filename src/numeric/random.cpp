@@ -1,5 +1,6 @@
 #include "numeric/random.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -23,6 +24,34 @@ double Random::gamma(double shape) {  // Marsaglia and Tsang (2000).
     if (cube > 0 && std::log(uniform()) < z * z / 2 + center * (1 - cube + std::log(cube))) {
       return center * cube;
     }
+  }
+}
+
+// The middle one of the trials' uniform numbers is a beta variate, and settles half of them.
+double Random::binomial(double trials, double probability) {
+  double successes = 0;
+  while (trials > 16) {
+    const double rank = std::ceil(trials / 2);
+    const double below = gamma(rank);
+    const double middle = below / (below + gamma(trials + 1 - rank));
+    const bool succeeds = middle < probability;
+    successes += succeeds ? rank : 0;
+    trials = succeeds ? trials - rank : rank - 1;
+    probability = succeeds ? (probability - middle) / (1 - middle) : probability / middle;
+  }
+  for (int trial = 0; trial < trials; ++trial) successes += uniform() < probability ? 1 : 0;
+  return successes;
+}
+
+// Events of unit rate, counted up to the time `mean`: the time of the kth is a gamma variate.
+double Random::poisson(double mean) {
+  if (!std::isfinite(mean)) return mean;
+  for (double count = 0;;) {
+    const double events = std::max(std::floor(0.875 * mean), 1.0);
+    const double time = gamma(events);
+    if (time >= mean) return count + binomial(events - 1, mean / time);
+    count += events;
+    mean -= time;
   }
 }
 

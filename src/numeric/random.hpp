@@ -28,6 +28,8 @@ class Random {
   double normal();
   /// With unit scale.
   double gamma(double shape);
+  double binomial(double trials, double probability);
+  double poisson(double mean);
   /// Filled a column at a time.
   Matrix normals(Index rows, Index columns);
   std::vector<Index> permutation(Index count);

@@ -4,8 +4,30 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <unsupported/Eigen/SpecialFunctions>
 
 namespace kriga {
+
+// Unlike the standard library's, it writes to no global sign.
+double log_gamma(double x) { return Eigen::numext::lgamma(x); }
+
+double digamma(double x) { return Eigen::numext::digamma(x); }
+
+double log_normal_density(double deviation, double variance) {
+  return -(deviation * deviation / variance + std::log(variance) + log_two_pi) / 2;
+}
+
+LogCurve log_normal_cdf(double z) {
+  if (z > -10) {
+    const double cdf = normal_cdf(z);
+    const double hazard = normal_density(z) / cdf;
+    return {std::log(cdf), hazard, hazard * (z + hazard)};
+  }
+  double excess = 0;  // Of the hazard φ/Φ over −z, by Laplace's continued fraction.
+  for (int k = 14; k > 0; --k) excess = k / (excess - z);
+  const double hazard = excess - z;
+  return {-(z * z + log_two_pi) / 2 - std::log(hazard), hazard, hazard * excess};
+}
 
 double normal_density(double z) { return std::exp(-(z * z + log_two_pi) / 2); }
 
@@ -35,6 +57,15 @@ double quantile(std::vector<double> values, double share) {
   const auto chosen = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
   std::nth_element(values.begin(), chosen, values.end());
   return *chosen;
+}
+
+double quantile(const Vector& values, double share) {
+  return quantile(std::vector(values.data(), values.data() + values.size()), share);
+}
+
+double robust_spread(const Vector& values) {
+  const double width = quantile(values, 0.9) - quantile(values, 0.1);
+  return width > 0 ? width / (2 * normal_quantile(0.9)) : spread(values);
 }
 
 std::vector<Index> sorted_order(const Vector& values) {

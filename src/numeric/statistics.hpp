@@ -8,6 +8,24 @@ namespace kriga {
 
 constexpr double log_two_pi = 1.8378770664093454836;
 
+struct Normal {
+  double mean = 0;
+  double variance = 0;
+};
+
+/// The logarithm of a function at one point, its derivative, and minus its second derivative.
+struct LogCurve {
+  double value = 0;
+  double slope = 0;
+  double bend = 0;
+};
+
+double log_gamma(double x);
+double digamma(double x);
+
+double log_normal_density(double deviation, double variance);
+/// Accurate however far into either tail.
+LogCurve log_normal_cdf(double z);
 double normal_density(double z);
 double normal_cdf(double z);
 /// For a probability in (0, 1).
@@ -19,6 +37,9 @@ double average(const Vector& values);
 double spread(const Vector& values);
 /// The value with this share of the others below it, of at least one value.
 double quantile(std::vector<double> values, double share);
+double quantile(const Vector& values, double share);
+/// An sd that a tenth of the values at either end cannot move, unless it is all that varies.
+double robust_spread(const Vector& values);
 /// The positions that sort `values`, with ties in their given order.
 std::vector<Index> sorted_order(const Vector& values);
 /// The distinct values, ascending.

@@ -1,8 +1,16 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
+#include <span>
 
 #include "assess/cross_validation.hpp"
+#include "model/law.hpp"
+#include "model/response.hpp"
+#include "numeric/random.hpp"
+#include "numeric/statistics.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
@@ -12,15 +20,15 @@ namespace {
 
 Vector ends(double first, double last) { return Eigen::Vector2d(first, last); }
 
-std::string agreement_figure(const Vector& observed, const Vector& predicted) {
-  const Range range = Range().cover(observed).cover(predicted).padded(0.04);
+std::string agreement_figure(const Sightings& seen, const std::vector<Index>& rows,
+                             const Vector& predicted) {
+  const Vector observed = seen.values()(rows);
+  const Range range = Range().cover(seen.values()(seen.kept(rows))).cover(predicted).padded(0.04);
   const Vector diagonal = ends(range.low, range.high);
-  return Plot({"observed"}, {"predicted"}, Plot::Shape::square)
-      .fix_x(range)
-      .fix_y(range)
-      .points(observed, predicted)
-      .line(diagonal, diagonal, "", "guide")
-      .html("Predicted against observed", "The closer to the diagonal, the better.");
+  Plot plot({"predicted"}, {"observed"}, Plot::Shape::square);
+  seen.draw(plot.fix_x(range).fix_y(range), rows, predicted, observed);
+  return plot.line(diagonal, diagonal, "", "guide")
+      .html("Observed against predicted", "The closer to the diagonal, the better.");
 }
 
 std::string residual_figure(const Column& axis, const Vector& x, const Vector& z) {
@@ -56,13 +64,99 @@ std::string calibration_figure(const Vector& z) {
       .html("Calibration", "Above the diagonal the intervals are too wide; below it, too narrow.");
 }
 
-std::string worst_rows_table(const std::vector<Misfit>& misfits) {
+/// Φ⁻¹ of each row's place in its predictive distribution. A count or a limit takes up a range of
+/// places, and one drawn from it is still uniform if the model is right (Dunn and Smyth 1996).
+Vector randomized_scores(const CrossValidation& loo, const RowFacts& facts, bool counts) {
+  Vector z = Vector::Constant(loo.observed.size(), std::numeric_limits<double>::quiet_NaN());
+  const Vector shares = Random(0).normals(z.size(), 1).unaryExpr(&normal_cdf);
+  for_each_law(loo.prediction, [&](Index k, const Law& law) {
+    const double y = loo.observed[k];
+    const int side = side_within(loo.prediction.response.range, y, side_of(facts, loo.rows[k]));
+    if (side == 0 && !counts) {
+      z[k] = law.surprise(y, 0);
+      return;
+    }
+    const double part = shares[k] * std::exp(law.log_mass(y, side));
+    const double above = side < 0 ? 1 - part : side > 0 ? part : law.above(y) + part;
+    z[k] = -normal_quantile(std::clamp(above, 1e-15, 1 - 1e-15));
+  });
+  return z;
+}
+
+std::string number_checks(const Posterior& model, const CrossValidation& loo) {
+  const Sightings seen(model);
+  const Prediction& p = loo.prediction;
+  const Inputs& x = model.training_inputs();
+  const RowFacts facts = model.training_facts();
+  const Vector predicted = p.sizes.size() > 0 ? Vector(p.mean.cwiseQuotient(p.sizes)) : p.mean;
+
+  const Vector all_z = randomized_scores(loo, facts, seen.is_discrete());
+  std::vector<Index> kept;
+  for (Index k = 0; k < all_z.size(); ++k) {
+    if (facts.sample_weight.size() == 0 || facts.sample_weight[loo.rows[k]] > 0) kept.push_back(k);
+  }
+  const Vector z = all_z(kept);
+  const bool along_input = x.values.cols() == 1 && x.columns.front().kind != ColumnKind::label;
+  const std::string residuals =
+      along_input ? residual_figure(x.columns.front(), x.values(seen.kept(loo.rows), 0), z)
+                  : residual_figure({"predicted"}, predicted(kept), z);
+  const bool has_ties = seen.is_discrete() || facts.at_most.size() > 0 ||
+                        facts.at_least.size() > 0 || p.response.range != kriga::Range();
+  return side_by_side(agreement_figure(seen, loo.rows, predicted) + residuals +
+                      calibration_figure(z)) +
+         (has_ties ? paragraph("A count or a limit stands for a range of errors, from which its "
+                               "residual is drawn at random.")
+                   : "");
+}
+
+/// Of two classes the second stands for both. More are pooled.
+std::string reliability_figure(const CrossValidation& loo) {
+  const Matrix& probability = loo.prediction.probability;
+  Matrix truth = Matrix::Zero(probability.rows(), probability.cols());
+  for (Index i = 0; i < truth.rows(); ++i) truth(i, static_cast<Index>(loo.observed[i])) = 1;
+  const Index used = truth.cols() == 2 ? 1 : truth.cols();
+  const Vector claimed = 100 * probability.rightCols(used).reshaped();
+  const auto [middles, shares] = local_means(claimed, 100 * truth.rightCols(used).reshaped(),
+                                             std::max<Index>(20, claimed.size() / (10 * used)));
+  return Plot({"predicted probability (%)"}, {"how often it came true (%)"}, Plot::Shape::square)
+      .fix_x({-2, 102})
+      .fix_y({-2, 102})
+      .line(ends(0, 100), ends(0, 100), "", "guide")
+      .points(middles, shares, "", "mark")
+      .rug(claimed)
+      .html("Calibration",
+            "Each dot is a group of like predictions. They should lie near the diagonal.");
+}
+
+std::string confusion_table(const Posterior& model, const CrossValidation& loo) {
+  const std::vector<std::string>& classes = model.classes();
+  std::map<std::pair<Index, std::string_view>, Index> counts;
+  for (Index i = 0; i < loo.observed.size(); ++i)
+    ++counts[{static_cast<Index>(loo.observed[i]), loo.prediction.label[i]}];
+  const std::vector<Index> shown = ClassColors(model).shown();
+  std::vector<std::vector<std::string>> rows = {{"observed"}};
+  for (const Index observed : shown) {
+    rows.front().push_back(classes[observed]);
+    rows.push_back({classes[observed]});
+    for (const Index predicted : shown)
+      rows.back().push_back(counted(counts[{observed, classes[predicted]}]));
+  }
+  return fmt::format("<div class=\"beside\"><h3>Rows by their likeliest class{}</h3>\n{}</div>\n",
+                     shown.size() < classes.size() ? ", among the commonest" : "",
+                     text_table(rows));
+}
+
+std::string misfit_table(std::string_view heading, const std::vector<Misfit>& misfits) {
+  constexpr std::size_t most_rows = 100;
   if (misfits.empty()) return "";
   std::vector<std::vector<std::string>> rows = {{"", "observed", "predicted", "sds off"}};
-  for (const Misfit& m : misfits) {
+  for (const Misfit& m : std::span(misfits).first(std::min(misfits.size(), most_rows))) {
     rows.push_back({m.row, rounded(m.observed, 5), rounded(m.predicted, 5), rounded(m.z, 2)});
   }
-  return "<h3>The rows that fit worst</h3>\n" + text_table(rows);
+  const std::string rest = misfits.size() > most_rows
+                               ? paragraph(fmt::format("And {} more.", misfits.size() - most_rows))
+                               : "";
+  return fmt::format("<h3>{}</h3>\n{}{}", heading, text_table(rows), rest);
 }
 
 }  // namespace
@@ -70,22 +164,16 @@ std::string worst_rows_table(const std::vector<Misfit>& misfits) {
 std::string checks_section(const Posterior& model) {
   const Model& only = *model.models().front();
   const CrossValidation loo = cross_validate(only, {}, affordable_rows(only));
-  const Prediction& p = loo.prediction;
-  const Inputs& x = model.training_inputs();
-  const Vector& observed = loo.observed;
-  const Vector modelled = observed.unaryExpr([&](double y) { return only.scale().forward(y); });
-  const Vector z = (modelled - p.location).cwiseQuotient(p.scale);
-
-  const bool along_input = x.values.cols() == 1 && x.columns.front().kind != ColumnKind::label;
-  const std::string residuals = along_input
-                                    ? residual_figure(x.columns.front(), x.values(loo.rows, 0), z)
-                                    : residual_figure({"predicted"}, p.mean, z);
+  const std::string figures =
+      model.classes().empty() ? number_checks(model, loo)
+                              : side_by_side(reliability_figure(loo) + confusion_table(model, loo));
   return section(
       "Checks",
       paragraph("Each row is predicted from all the others. That tests filling in between "
                 "the data, which is easier than reaching beyond them.") +
-          side_by_side(agreement_figure(observed, p.mean) + residuals + calibration_figure(z)) +
-          worst_rows_table(model.report().worst_rows));
+          figures +
+          misfit_table("The rows that were discounted as mistakes", model.report().discounted) +
+          misfit_table("The rows that fit worst", model.report().worst_rows));
 }
 
 }  // namespace kriga::report

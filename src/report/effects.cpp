@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "numeric/statistics.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
@@ -25,7 +26,7 @@ std::vector<Index> labels_by_frequency(const Inputs& x, Index column) {
   return order;
 }
 
-Plot label_effect(const Posterior& model, Index column, Range& covered) {
+Plot label_effect(const Posterior& model, const Sightings& seen, Index column, Range& covered) {
   constexpr std::size_t most_labels = 8;
   const Inputs& training = model.training_inputs();
   std::vector<Index> labels = labels_by_frequency(training, column);
@@ -39,16 +40,26 @@ Plot label_effect(const Posterior& model, Index column, Range& covered) {
     points.values(k, column) = static_cast<double>(labels[k]);
     axis.labels.push_back(training.columns[column].labels[labels[k]]);
   }
-  const Prediction p = model.predict(points);
+  const Prediction p = model.predict(points, seen.options());
   covered.cover(p.mean);
   const auto last = static_cast<double>(count - 1);
   const Vector x = Vector::LinSpaced(count, 0, last);
-  Plot plot(axis, target_axis(model), Plot::Shape::panel);
-  plot.fix_x({-0.5, last + 0.5}).strokes(x, p.lower, p.upper).points(x, p.mean, "", "mark");
+  Plot plot(axis, seen.axis(), Plot::Shape::panel);
+  plot.fix_x({-0.5, last + 0.5});
+  if (model.classes().size() <= 2)
+    return plot.strokes(x, p.lower, p.upper).points(x, p.mean, "", "mark");
+  const ClassColors colors(model);
+  // Side by side, or equal probabilities would hide each other.
+  const double step = 0.5 / static_cast<double>(colors.shown().size());
+  double offset = -0.25 - step / 2;
+  for (const Index k : colors.shown()) {
+    plot.pen(colors(k)).points(x.array() + (offset += step), p.probability.col(k),
+                               model.classes()[k], "tinted");
+  }
   return plot;
 }
 
-Plot number_effect(const Posterior& model, Index column, Range& covered) {
+Plot number_effect(const Posterior& model, const Sightings& seen, Index column, Range& covered) {
   const Inputs& training = model.training_inputs();
   const Column& input = training.columns[column];
   const Range range = Range().cover(training.values.col(column));
@@ -57,10 +68,14 @@ Plot number_effect(const Posterior& model, Index column, Range& covered) {
   const Vector x = Vector::LinSpaced(count, range.low, range.high);
   Inputs points = typical_points(training, count);
   points.values.col(column) = x;
-  const Prediction p = model.predict(points);
+  const Prediction p = model.predict(points, seen.options());
   covered.cover(p.mean);
-  Plot plot(axis_of(model.provenance(), input), target_axis(model), Plot::Shape::panel);
-  plot.band(x, p.lower, p.upper).line(x, p.mean).rug(training.values.col(column));
+  Plot plot(axis_of(model.provenance(), input), seen.axis(), Plot::Shape::panel);
+  plot.rug(training.values.col(column));
+  if (model.classes().size() <= 2) return plot.band(x, p.lower, p.upper).line(x, p.mean);
+  const ClassColors colors(model);
+  for (const Index k : colors.shown())
+    plot.pen(colors(k)).line(x, p.probability.col(k), model.classes()[k], "curve");
   return plot;
 }
 
@@ -80,10 +95,6 @@ std::string relevance_chart(const std::vector<Relevance>& relevance) {
 }
 
 }  // namespace
-
-Column target_axis(const Posterior& model) {
-  return axis_of(model.provenance(), {model.report().target});
-}
 
 Inputs typical_points(const Inputs& training, Index count) {
   Inputs points(Matrix(count, training.values.cols()), training.columns);
@@ -116,20 +127,29 @@ std::string effects_section(const Posterior& model) {
   order.resize(std::min(order.size(), most_effects));
 
   // One scale for all. A band that runs far past the data is cut, lest it flatten the rest.
-  Range covered = Range().cover(model.training_targets());
+  // Single counts reach far past their means, and do not set it.
+  const Sightings seen(model);
+  const Vector observed = seen.values()(seen.kept());
+  Range covered = !model.classes().empty() ? Range{0, 1}
+                  : seen.is_discrete()     ? Range{0, quantile(observed, 0.95)}
+                                           : Range().cover(observed);
   std::vector<Plot> plots;
   for (const Index j : order) {
     const bool is_label = columns[j].kind == ColumnKind::label;
-    plots.push_back(is_label ? label_effect(model, j, covered) : number_effect(model, j, covered));
+    plots.push_back(is_label ? label_effect(model, seen, j, covered)
+                             : number_effect(model, seen, j, covered));
   }
   std::string html;
   for (Plot& plot : plots) html += plot.fix_y(covered.padded(0.06)).html("");
-  return section(
-      "Each input's effect",
-      relevance_chart(relevance) +
-          paragraph("The mean and the range of 95% of new observations along one input, "
-                    "with the others at their medians. Marks at the foot show the data.") +
-          side_by_side(html));
+  const std::string drawn = model.classes().size() > 2 ? "Each class's probability"
+                            : seen.shows_function()
+                                ? "The mean and its 95% interval"
+                                : "The mean and the range of 95% of new observations";
+  return section("Each input's effect",
+                 relevance_chart(relevance) +
+                     paragraph(drawn + " along one input, with the others at their medians. Marks "
+                                       "at the foot show the data.") +
+                     side_by_side(html));
 }
 
 std::string component_sizes_section(const Posterior& model) {
@@ -147,8 +167,11 @@ std::string component_sizes_section(const Posterior& model) {
     sizes.push_back(std::sqrt((c.mean.array() - c.mean.mean()).square().mean()));
     texts.push_back(rounded(sizes.back()));
   }
-  return section("Components", paragraph("How far each term varies over the data, as an sd.") +
-                                   bar_chart(names, sizes, texts));
+  const std::string scale = scale_words(model.response());
+  return section("Components",
+                 paragraph(fmt::format("How far each term varies over the data, as an sd{}.",
+                                       scale.empty() ? "" : " on the " + scale + " scale")) +
+                     bar_chart(names, sizes, texts));
 }
 
 }  // namespace kriga::report

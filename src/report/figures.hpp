@@ -2,14 +2,14 @@
 
 #include <string>
 
-#include "kriga/posterior.hpp"
+#include "report/sightings.hpp"
 
 // The parts of a model's page. Each takes a model of one target and returns markup.
 
 namespace kriga::report {
 
 /// The verdict in plain words, with the figures that back it.
-std::string headline(const Report& report, const std::vector<std::string>& notes);
+std::string headline(const Posterior& model, const std::vector<std::string>& notes);
 /// The formula, the hyperparameters, and how they were found.
 std::string model_details(const Report& report);
 
@@ -22,11 +22,12 @@ std::string map_section(const Posterior& model, Index across, Index up);
 std::string effects_section(const Posterior& model);
 /// For any inputs: how much each additive term varies over the training rows.
 std::string component_sizes_section(const Posterior& model);
-/// Leave-one-out predictions, residuals and calibration, and the rows that fit worst.
+/// Leave-one-out predictions, residuals and calibration; the rows that were discounted, and those
+/// that fit worst.
 std::string checks_section(const Posterior& model);
 
-/// The axis of the target.
-Column target_axis(const Posterior& model);
+/// "log", "square-root", "logit" or "probit"; empty where the function is in the units of y.
+std::string scale_words(const Response& response);
 /// `count` copies of the row made of each input's median, or commonest label.
 Inputs typical_points(const Inputs& training, Index count);
 /// How many points can be predicted in a few seconds, within these bounds.

@@ -8,6 +8,7 @@
 
 #include "data/names.hpp"
 #include "data/time.hpp"
+#include "likelihood/scale.hpp"
 #include "model/repeats.hpp"
 #include "numeric/statistics.hpp"
 #include "report/figures.hpp"
@@ -16,6 +17,8 @@
 
 namespace kriga::report {
 namespace {
+
+constexpr Index most_marked_sites = 1500;
 
 /// True to the ground for a place, and for two inputs whose spans suggest one unit.
 double map_aspect(const Frame& frame, const Column& across, const Column& up) {
@@ -29,13 +32,22 @@ double map_aspect(const Frame& frame, const Column& across, const Column& up) {
 
 /// From 1 where the function is known far better than the spread of the data, down to a little
 /// above 0 where it is not. Without it the boldest colours of a map are mere extrapolation.
-Vector confidence(const Prediction& p, const Vector& observed) {
+Vector confidence(const Prediction& p, const Sightings& seen) {
   constexpr double faintest = 0.15;
-  const Vector y = p.logarithmic ? Vector(observed.array().log()) : observed;
-  const double spread = std::sqrt((y.array() - y.mean()).square().mean());
-  const Vector sd = p.logarithmic ? Vector(p.sd_f.cwiseQuotient(p.mean)) : p.sd_f;
+  Vector sd = p.scale;
+  // A count shows little of the function behind it, whose spread is taken from the map itself.
+  double size = std::hypot(spread(p.location), p.scale.maxCoeff());
+  if (!seen.is_discrete()) {
+    const Scale scale(p.response);
+    std::vector<double> modelled;
+    for (const Index row : seen.kept()) modelled.push_back(scale.forward(seen.values()[row]));
+    std::erase_if(modelled, [](double z) { return !std::isfinite(z); });
+    size = spread(Vector::Map(modelled.data(), std::ssize(modelled)));
+    sd = p.sd_f.binaryExpr(p.mean,
+                           [&](double s, double y) { return s == 0 ? 0 : s / scale.stretch(y); });
+  }
   return sd.unaryExpr([&](double s) {
-    return s < spread ? std::clamp(2.5 * (1 - s / spread), faintest, 1.0) : faintest;
+    return s < size ? std::clamp(2.5 * (1 - s / size), faintest, 1.0) : faintest;
   });
 }
 
@@ -89,10 +101,100 @@ Slice slice_at(const Inputs& x, const Inputs& held, Index across, Index up) {
   return slice;
 }
 
+/// A prediction over a frame, and the training rows that belong on it.
+struct Map {
+  Plot blank;
+  Index width;
+  Index height;
+  Prediction p;
+  Matrix sites;  ///< Of every training row: across, and up.
+  std::vector<Index> rows;
+  bool few;  ///< Then the rows are drawn on the prediction.
+};
+
+std::string value_maps(const Map& map, const Sightings& seen) {
+  const Prediction& p = map.p;
+  const std::vector<Index> rows = seen.kept(map.rows);
+  const Vector observed = seen.values()(seen.kept());
+  const Vector site_x = map.sites(rows, 0);
+  const Vector site_y = map.sites(rows, 1);
+  const Vector shown = seen.values()(rows);
+  const Vector usual = Eigen::Vector2d(quantile(p.mean, 0.1), quantile(p.mean, 0.9));
+  // Counts span far more than the surface does, and a few dots may span less.
+  const Vector colored = seen.is_discrete()               ? p.mean
+                         : shown.size() < observed.size() ? Vector(stack_rows(shown, usual))
+                                                          : shown;
+  const bool logarithmic = seen.is_discrete()
+                               ? p.response.likelihood != "binomial" && usual[1] > 10 * usual[0]
+                               : p.response.transform == Transform::log && !p.response.mirrored;
+  const ColorScale values(colored, ColorScale::Palette::value, logarithmic);
+  Plot mean = map.blank;
+  Plot sd = map.blank;
+  const Vector opacity = confidence(p, seen);
+  mean.field(p.mean.reshaped(map.width, map.height), values,
+             opacity.reshaped(map.width, map.height));
+  // Far from the data, a logarithm's sd in the units of y would take up the whole scale.
+  const Vector scaled = p.sd_f.cwiseMin(
+      std::max(observed.maxCoeff() - observed.minCoeff(), 2 * p.sd_f.minCoeff()) / 2);
+  sd.field(p.sd_f.reshaped(map.width, map.height),
+           {logarithmic ? scaled : p.sd_f, ColorScale::Palette::uncertainty, logarithmic});
+
+  std::string html;
+  Plot dots = map.blank;
+  Plot& marked = map.few ? mean : dots;
+  if (map.few) {
+    mean.points(site_x, site_y, "", "site");
+    sd.points(site_x, site_y, "", "pin");
+  }
+  seen.ring(marked, map.rows, map.sites);
+  marked.tinted_points(site_x, site_y, shown, values);
+  const std::string& target = seen.axis().name;
+  if (!map.few) html = dots.html("Observed " + target);
+  const std::string fading = opacity.minCoeff() < 0.7 ? ", faded where the data say little" : "";
+  html += mean.html(
+      "Predicted " + target,
+      "The mean" + fading + (map.few ? ". Each dot has the colour of its observation." : "."));
+  return html + sd.html("Uncertainty", seen.is_discrete()
+                                           ? "The sd of that mean."
+                                           : "The sd of the function, without the noise.");
+}
+
+std::string class_maps(const Map& map, const Posterior& model) {
+  const ClassColors colors(model);
+  const Matrix& probability = map.p.probability;
+  const double even = 1 / static_cast<double>(probability.cols());
+  Plot likeliest = map.blank;
+  likeliest.picture(map.width, map.height, [&](Index i, Index j) {
+    Index position = 0;
+    const double most = probability.row(i + j * map.width).maxCoeff(&position);
+    Color color = colors(position);
+    color[3] = 15 * std::lround(1 + 10 * (most - even) / (1 - even));
+    return color;
+  });
+  std::vector<Index> rows;
+  const std::vector<Index> kept = Sightings(model).kept(map.rows);
+  for (std::size_t k = 0; k < kept.size(); k += kept.size() / most_marked_sites + 1)
+    rows.push_back(kept[k]);
+  likeliest.points(map.sites(rows, 0), map.sites(rows, 1), "", "site");
+  for (const Index k : colors.shown()) {
+    const std::vector<Index> own = colors.rows_of(k, rows);
+    likeliest.pen(colors(k)).points(map.sites(own, 0), map.sites(own, 1), model.classes()[k],
+                                    "tinted");
+  }
+  const Vector sureness = probability.rowwise().maxCoeff();
+  return likeliest.html("The likeliest class",
+                        fmt::format("Paler where it is less sure. The dots are {}.",
+                                    rows.size() < kept.size() ? "some of the observations"
+                                                              : "the observations")) +
+         Plot(map.blank)
+             .field(sureness.reshaped(map.width, map.height),
+                    {sureness, ColorScale::Palette::value})
+             .html("Its probability");
+}
+
 }  // namespace
 
 std::string map_section(const Posterior& model, Index across, Index up) {
-  constexpr Index most_marked_sites = 1500;
   const Inputs& training = model.training_inputs();
   const Vector x = training.values.col(across);
   const Vector y = training.values.col(up);
@@ -117,47 +219,15 @@ std::string map_section(const Posterior& model, Index across, Index up) {
     grid.values(k, across) = center(frame.x, k % width, width);
     grid.values(k, up) = center(frame.y, k / width, height);
   }
-  const Prediction p = model.predict(grid);
 
-  const auto blank_map = [&] {
-    Plot plot(axis_of(model.provenance(), training.columns[across]),
-              axis_of(model.provenance(), training.columns[up]), Plot::Shape::square);
-    plot.fix_x(frame.x).fix_y(frame.y).aspect(aspect);
-    return plot;
-  };
-  const Vector& observed = model.training_targets();
-  const Vector site_x = x(slice.rows);
-  const Vector site_y = y(slice.rows);
-  const Vector shown = observed(slice.rows);
-  Vector colored = shown;  // A few dots may span less than the surface does.
-  if (shown.size() < observed.size()) {
-    colored = stack_rows(shown, Eigen::Vector2d(quantile({p.mean.begin(), p.mean.end()}, 0.1),
-                                                quantile({p.mean.begin(), p.mean.end()}, 0.9)));
-  }
-  const ColorScale values(colored, ColorScale::Palette::value, p.logarithmic);
-  const std::string target = target_axis(model).name;
-  Plot mean = blank_map();
-  Plot sd = blank_map();
-  const Vector opacity = confidence(p, observed);
-  mean.field(p.mean.reshaped(width, height), values, opacity.reshaped(width, height));
-  // Far from the data, a logarithm's sd in the units of y would take up the whole scale.
-  const Vector scaled = p.sd_f.cwiseMin(
-      std::max(observed.maxCoeff() - observed.minCoeff(), 2 * p.sd_f.minCoeff()) / 2);
-  sd.field(p.sd_f.reshaped(width, height),
-           {p.logarithmic ? scaled : p.sd_f, ColorScale::Palette::uncertainty, p.logarithmic});
-
-  std::string html;
-  if (few) {
-    mean.points(site_x, site_y, "", "site").tinted_points(site_x, site_y, shown, values);
-    sd.points(site_x, site_y, "", "pin");
-  } else {
-    html = blank_map().tinted_points(site_x, site_y, shown, values).html("Observed " + target);
-  }
-  const std::string fading = opacity.minCoeff() < 0.7 ? ", faded where the data say little" : "";
-  html += mean.html(
-      "Predicted " + target,
-      "The mean" + fading + (few ? ". Each dot has the colour of its observation." : "."));
-  html += sd.html("Uncertainty", "The sd of the function, without the noise.");
+  Plot blank(axis_of(model.provenance(), training.columns[across]),
+             axis_of(model.provenance(), training.columns[up]), Plot::Shape::square);
+  blank.fix_x(frame.x).fix_y(frame.y).aspect(aspect);
+  const Map map{
+      blank,      width, height, model.predict(grid), training.values(Eigen::all, {across, up}),
+      slice.rows, few};
+  const std::string html =
+      model.classes().size() > 2 ? class_maps(map, model) : value_maps(map, Sightings(model));
   const std::string held = slice.text.empty() ? "" : paragraph(slice.text);
   return section("Maps", held + side_by_side(html, aspect > 1 ? 24 : 18));
 }

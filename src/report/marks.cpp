@@ -69,10 +69,13 @@ std::string dot_size(Index count) {
   return fmt::format(" style=\"--dot:{}px\"", count < 300 ? 5 : count < 1500 ? 3.5 : 2.5);
 }
 
-std::string image(Index width, Index height, const std::function<Color(Index, Index)>& pixel) {
-  return fmt::format(
-      "<image width=\"{0}\" height=\"{0}\" preserveAspectRatio=\"none\" href=\"{1}\"/>\n",
-      frame_units, image_address(width, height, pixel));
+/// The finite points, evenly thinned to a thousand or two.
+std::vector<Spot> some_spots(const Frame& frame, const Vector& x, const Vector& y) {
+  std::vector<Spot> spots;
+  for (Index i = 0; i < x.size(); i += x.size() / 2000 + 1) {
+    if (both_finite(x[i], y[i])) spots.push_back(spot(frame, x[i], y[i]));
+  }
+  return spots;
 }
 
 /// The sum of `values` over the points in each cell of a grid on the frame.
@@ -105,6 +108,12 @@ Range Range::padded(double share) const {
   const bool flat = span() <= 1e-13 * std::abs(low);
   const double margin = !flat ? share * span() : low == 0 ? 1 : 0.01 * std::abs(low);
   return {low - margin, high + margin};
+}
+
+std::string image_mark(Index width, Index height, const std::function<Color(Index, Index)>& pixel) {
+  return fmt::format(
+      "<image width=\"{0}\" height=\"{0}\" preserveAspectRatio=\"none\" href=\"{1}\"/>\n",
+      frame_units, image_address(width, height, pixel));
 }
 
 std::string line_mark(const Frame& frame, const Vector& x, const Vector& y,
@@ -153,11 +162,29 @@ std::string points_mark(const Frame& frame, const Vector& x, const Vector& y,
   constexpr double strengths = 6;
   const Matrix counts = binned(frame, x, y, Vector::Ones(x.size()), 360, 240);
   const double most = std::log1p(counts.maxCoeff());
-  return image(counts.rows(), counts.cols(), [&](Index i, Index j) {
+  return image_mark(counts.rows(), counts.cols(), [&](Index i, Index j) {
     if (counts(i, j) == 0) return Color{};
     const double strength = std::round(strengths * std::log(counts(i, j)) / most) / strengths;
     return Color{92, 104, 122, static_cast<std::uint8_t>(110 + 145 * strength)};
   });
+}
+
+std::string limits_mark(const Frame& frame, const Vector& x, const Vector& y, bool at_most) {
+  std::string heads;
+  std::string tails;
+  for (const Spot& at : some_spots(frame, x, y)) {
+    heads += dot(at);
+    tails += fmt::format("M{} {}v{}", at.first, at.second, at_most ? 110 : -110);
+  }
+  return path("tail", tails) + path("limit", heads, dot_size(x.size()));
+}
+
+std::string strays_mark(const Frame& frame, const Vector& x, const Vector& y) {
+  const auto inside = [](long place) { return std::clamp<long>(place, 40, frame_units - 40); };
+  std::string steps;
+  for (const Spot& at : some_spots(frame, x, y))
+    steps += dot({inside(at.first), inside(at.second)});
+  return path("stray", steps);
 }
 
 std::string tinted_points_mark(const Frame& frame, const Vector& x, const Vector& y,
@@ -180,7 +207,7 @@ std::string tinted_points_mark(const Frame& frame, const Vector& x, const Vector
 }
 
 std::string field_mark(const Matrix& values, const ColorScale& colors, const Matrix& opacity) {
-  return image(values.rows(), values.cols(), [&](Index i, Index j) {
+  return image_mark(values.rows(), values.cols(), [&](Index i, Index j) {
     Color color = colors(values(i, j));
     // In steps of 15, which pack better.
     if (opacity.size() > 0 && color[3] > 0) color[3] = 15 * std::lround(17 * opacity(i, j));

@@ -42,9 +42,15 @@ std::string rug_mark(const Frame& frame, const Vector& x);
 /// Dots, or past a few thousand an image of their density.
 std::string points_mark(const Frame& frame, const Vector& x, const Vector& y,
                         std::string_view style);
+/// Dots with a tail on the side where the true value lies.
+std::string limits_mark(const Frame& frame, const Vector& x, const Vector& y, bool at_most);
+/// Squares, on the frame's edge for those that lie beyond it.
+std::string strays_mark(const Frame& frame, const Vector& x, const Vector& y);
 /// Dots coloured by value, or past a few thousand an image of local means.
 std::string tinted_points_mark(const Frame& frame, const Vector& x, const Vector& y,
                                const Vector& values, const ColorScale& colors);
+/// Fills the frame, with pixels as for `image_address`.
+std::string image_mark(Index width, Index height, const std::function<Color(Index, Index)>& pixel);
 /// Fills the frame: `values(i, j)` lies i cells from the left and j from the bottom.
 /// `opacity` is empty, or of the same shape and from 0 to 1.
 std::string field_mark(const Matrix& values, const ColorScale& colors, const Matrix& opacity = {});

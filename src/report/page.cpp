@@ -44,7 +44,8 @@ std::string function_sections(const Posterior& model) {
     html = map_section(model, across, 1 - across);
   }
   if (html.empty() || count > 2) html += effects_section(model);
-  if (model.kernel().root()->kind != Expression::Kind::sum) return html;
+  if (model.kernel().root()->kind != Expression::Kind::sum || model.classes().size() > 2)
+    return html;
   return html + where_possible("Components", [&] {
            const auto& all = model.models().front();
            const Posterior best =
@@ -78,7 +79,7 @@ std::string model_page(const Posterior& model) {
     const Report& report = target.report();
     html += fmt::format("<article id=\"target-{}\">\n<h1>{} <span>from {}</span></h1>\n", k,
                         escaped(names[k]), escaped(inputs_phrase(report.inputs)));
-    html += headline(report, names.size() == 1 ? notes : std::vector<std::string>());
+    html += headline(target, names.size() == 1 ? notes : std::vector<std::string>());
     if (html.size() < figure_bytes) {
       html += where_possible("The fit", [&] { return function_sections(target); });
       html += where_possible("Checks", [&] { return checks_section(target); });

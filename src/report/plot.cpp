@@ -78,10 +78,12 @@ Plot::Plot(Column x, Column y, Shape shape) : x_(std::move(x)), y_(std::move(y))
 
 Plot& Plot::add(Mark mark, const std::string& legend, const std::string& style,
                 std::string_view key) {
-  marks_.push_back(std::move(mark));
+  marks_.emplace_back([mark = std::move(mark), pen = pen_](const Frame& frame) {
+    return pen.empty() ? mark(frame) : fmt::format("<g{}>{}</g>", pen, mark(frame));
+  });
   if (!legend.empty()) {
-    legend_html_ += fmt::format(R"(<span><svg><path class="{}" d="{}"/></svg>{}</span>)", style,
-                                key, escaped(legend));
+    legend_html_ += fmt::format(R"(<span><svg{}><path class="{}" d="{}"/></svg>{}</span>)", pen_,
+                                style, key, escaped(legend));
   }
   return *this;
 }
@@ -118,6 +120,29 @@ Plot& Plot::points(const Vector& x, const Vector& y, const std::string& legend,
              "M14 5h0");
 }
 
+Plot& Plot::limits(const Vector& x, const Vector& y, bool at_most, const std::string& legend) {
+  covered_.x.cover(x);
+  covered_.y.cover(y);
+  return add([=](const Frame& frame) { return limits_mark(frame, x, y, at_most); }, legend, "limit",
+             "M14 5h0");
+}
+
+Plot& Plot::strays(const Vector& x, const Vector& y, const std::string& legend) {
+  return add([=](const Frame& frame) { return strays_mark(frame, x, y); }, legend, "stray",
+             "M14 5h0");
+}
+
+Plot& Plot::pen(const Color& color) {
+  pen_ = fmt::format(" stroke=\"{}\"", css_color(color));
+  return *this;
+}
+
+Plot& Plot::picture(Index width, Index height, std::function<Color(Index, Index)> pixel) {
+  marks_.emplace_back(
+      [=, pixel = std::move(pixel)](const Frame&) { return image_mark(width, height, pixel); });
+  return *this;
+}
+
 Plot& Plot::rug(const Vector& x) {
   marks_.emplace_back([=](const Frame& frame) { return rug_mark(frame, x); });
   return *this;
@@ -146,6 +171,12 @@ Plot& Plot::fix_x(const Range& range) {
 
 Plot& Plot::fix_y(const Range& range) {
   fixed_y_ = range.padded(0);
+  return *this;
+}
+
+Plot& Plot::without_y_ticks() {
+  y_.kind = ColumnKind::label;
+  y_.labels.clear();
   return *this;
 }
 

@@ -36,7 +36,14 @@ class Plot {
                 const std::string& legend = "", const std::string& style = "range");
   Plot& points(const Vector& x, const Vector& y, const std::string& legend = "",
                const std::string& style = "data");
+  Plot& limits(const Vector& x, const Vector& y, bool at_most, const std::string& legend);
+  /// These alone do not stretch the axes.
+  Plot& strays(const Vector& x, const Vector& y, const std::string& legend);
   Plot& rug(const Vector& x);
+  /// The colour of the marks that follow, if their style has none.
+  Plot& pen(const Color& color);
+  /// Fills the frame with an image, as `field` does.
+  Plot& picture(Index width, Index height, std::function<Color(Index, Index)> pixel);
 
   /// These two add a colour bar. A field fills the frame, so it needs both axes fixed.
   Plot& field(const Matrix& values, const ColorScale& colors, const Matrix& opacity = {});
@@ -45,6 +52,7 @@ class Plot {
 
   Plot& fix_x(const Range& range);
   Plot& fix_y(const Range& range);
+  Plot& without_y_ticks();
   /// The frame's width over its height, for `Shape::square`.
   Plot& aspect(double ratio);
 
@@ -65,6 +73,7 @@ class Plot {
   std::optional<Range> fixed_y_;
   std::vector<Mark> marks_;
   std::string legend_html_;
+  std::string pen_;  ///< An attribute, or empty.
   std::optional<ColorScale> colors_;
 };
 

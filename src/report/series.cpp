@@ -36,21 +36,56 @@ struct Views {
 
     Index count = smooth;
     if (std::ssize(x) > 2 * close_up_rows) {
+      count = std::min(4 * std::ssize(x), affordable_points(model, 1000, 40'000));
+    }
+    // So few rows of classes show nothing.
+    if (std::ssize(x) > 2 * close_up_rows && model.classes().empty()) {
       const Range end = {x[x.size() - close_up_rows], x.back()};
       close_up = points_along(extended(end, input, 0.5), smooth, input);
-      count = std::min(4 * std::ssize(x), affordable_points(model, 1000, 40'000));
     }
     whole = points_along(extended({x.front(), x.back()}, input, 0.15), count, input);
   }
 };
 
+/// The training rows that the grid reaches.
+std::vector<Index> rows_in_view(const Posterior& model, const Inputs& grid) {
+  const auto x = model.training_inputs().values.col(0);
+  std::vector<Index> rows;
+  for (Index i = 0; i < x.size(); ++i) {
+    if (x[i] >= grid.values(0, 0)) rows.push_back(i);
+  }
+  return rows;
+}
+
+/// Each class's probability, above a row of its observations.
+std::string classes_figure(const Posterior& model, const Inputs& grid, std::string_view title) {
+  const Vector x = grid.values.col(0);
+  const Prediction p = model.predict(grid);
+  const Column along = axis_of(model.provenance(), grid.columns.front());
+  const ClassColors colors(model);
+  const std::vector<Index> rows = Sightings(model).kept(rows_in_view(model, grid));
+  Plot curves(along, {"probability"});
+  Plot seen(along, {"observed"}, Plot::Shape::strip);
+  double height = 0;
+  for (const Index k : colors.shown()) {
+    curves.pen(colors(k)).line(x, p.probability.col(k), model.classes()[k], "curve");
+    const std::vector<Index> own = colors.rows_of(k, rows);
+    seen.pen(colors(k)).points(model.training_inputs().values(own, 0),
+                               Vector::Constant(std::ssize(own), --height), "", "tinted");
+  }
+  const Range range = Range().cover(x);
+  return curves.fix_x(range).fix_y({-0.02, 1.02}).html(title) +
+         seen.fix_x(range).fix_y({height - 0.5, -0.5}).without_y_ticks().html("");
+}
+
 std::string fit_figure(const Posterior& model, const Inputs& grid, Index samples,
                        std::string_view title) {
+  if (model.classes().size() > 2) return classes_figure(model, grid, title);
+  const Sightings seen(model);
   const Vector x = grid.values.col(0);
-  const Range range = Range().cover(x);
-  const Prediction p = model.predict(grid);
-  Plot plot(axis_of(model.provenance(), grid.columns.front()), target_axis(model));
-  plot.fix_x(range).band(x, p.lower, p.upper, "95% of new observations");
+  const Prediction p = model.predict(grid, seen.options());
+  Plot plot(axis_of(model.provenance(), grid.columns.front()), seen.axis());
+  plot.fix_x(Range().cover(x)).band(x, p.lower, p.upper, seen.band_words());
   if (samples > 0) {
     const Matrix draws = model.sample(grid, {.n = samples});
     for (Index k = 0; k < samples; ++k) {
@@ -59,21 +94,25 @@ std::string fit_figure(const Posterior& model, const Inputs& grid, Index samples
   }
 
   const auto all_x = model.training_inputs().values.col(0);
-  std::vector<Index> rows;
-  for (Index i = 0; i < all_x.size(); ++i) {
-    if (all_x[i] >= range.low) rows.push_back(i);
-  }
-  const Vector data_x = all_x(rows);
-  const Vector data_y = model.training_targets()(rows);
+  const std::vector<Index> rows = rows_in_view(model, grid);
+  const std::vector<Index> kept = seen.kept(rows);
+  const Vector kept_y = seen.values()(kept);
   if (model.training_errors().size() > 0 && std::ssize(rows) <= 2 * close_up_rows) {
-    const Vector error = model.training_errors()(rows);
-    plot.strokes(data_x, data_y - error, data_y + error, "", "rug");
+    const Vector error = model.training_errors()(kept);
+    plot.strokes(all_x(kept), kept_y - error, kept_y + error, "", "rug");
   }
   // A few points stand out above the line, and a cloud of them would bury it.
   const bool cloud = std::ssize(rows) > 1000;
-  if (cloud) plot.points(data_x, data_y, "data");
-  plot.line(x, p.mean, "mean");
-  if (!cloud) plot.points(data_x, data_y, "data");
+  if (!cloud) plot.line(x, p.mean, "mean");
+  seen.draw(plot, rows, all_x(rows), seen.values()(rows), "data");
+  if (cloud) plot.line(x, p.mean, "mean");
+  // Two rows of dots do not show the eye a probability.
+  if (constexpr Index least_group = 15;
+      model.classes().size() == 2 && std::ssize(kept) >= 4 * least_group) {
+    const auto [middles, shares] =
+        local_means(all_x(kept), kept_y, std::max(least_group, std::ssize(kept) / 30));
+    plot.points(middles, shares, "share among neighbours", "mark");
+  }
   return plot.html(title);
 }
 
@@ -125,10 +164,11 @@ std::string series_components_section(const Posterior& model) {
   const Views views(model);
   const std::vector<Component> whole = model.components(views.whole);
   const std::vector<Component> close = views.close_up ? model.components(*views.close_up) : whole;
+  const std::string scale = scale_words(model.response());
   std::string html =
-      paragraph(std::string("Each term by itself, about its average, with its 95% band. With the "
-                            "mean they add up to the ") +
-                (model.transform() == Transform::log ? "logarithm of the fit." : "fit."));
+      paragraph(fmt::format("Each term by itself, about its average, with its 95% band. With the "
+                            "mean they add up to the fit{}.",
+                            scale.empty() ? "" : ", on the " + scale + " scale"));
   for (std::size_t k = 0; k < std::min(whole.size(), most_terms + 1); ++k) {
     const Component& part = whole[k];
     if (k == 0 && part.mean.minCoeff() == part.mean.maxCoeff()) continue;

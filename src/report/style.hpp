@@ -8,12 +8,12 @@ inline constexpr std::string_view style_sheet = R"(
 :root {
   color-scheme: light dark;
   --paper: #fff; --ink: #1c2430; --faint: #5d6877; --rule: #e3e7ec; --card: #f4f6f9;
-  --model: #1763b8; --accent: #d9730d; --warning: #fdf0dc;
+  --model: #1763b8; --accent: #d9730d; --limit: #8a4fc4; --stray: #d42a35; --warning: #fdf0dc;
 }
 @media (prefers-color-scheme: dark) {
   :root {
     --paper: #14181e; --ink: #e4e8ee; --faint: #9aa5b4; --rule: #2a313b; --card: #1d232b;
-    --model: #62a8f5; --accent: #f5a14b; --warning: #453214;
+    --model: #62a8f5; --accent: #f5a14b; --limit: #c39bef; --stray: #ff7079; --warning: #453214;
   }
 }
 * { box-sizing: border-box }
@@ -47,6 +47,7 @@ th:first-child, td:first-child { padding-left: 0; text-align: left }
 .bars i + span { color: var(--faint); text-align: right }
 .side-by-side { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(var(--least), 100%), 1fr)); gap: 0 2rem }
 .side-by-side > :only-child { max-width: 32rem }
+.beside { margin: 1rem 0; min-width: 0 }
 
 figure { margin: 1rem 0; min-width: 0; container-type: inline-size }
 figcaption, .legend, .axis-title { color: var(--faint); font-size: .8rem }
@@ -70,10 +71,15 @@ path { fill: none; vector-effect: non-scaling-stroke; stroke-linecap: round; str
 .sample { stroke: var(--accent); stroke-width: .9; stroke-opacity: .7 }
 .guide { stroke: var(--faint); stroke-dasharray: 4 4 }
 .data { stroke: var(--ink); stroke-opacity: .65; stroke-width: var(--dot, 5px) }
+.limit { stroke: var(--limit); stroke-width: var(--dot, 5px) }
+.tail { stroke: var(--limit); stroke-opacity: .5 }
+.stray { stroke: var(--stray); stroke-width: 7; stroke-linecap: square }
+.curve { stroke-width: 2 }
 .mark { stroke: var(--model); stroke-width: 8 }
 .range { stroke: var(--model); stroke-opacity: .3; stroke-width: 8 }
 .rug { stroke: var(--ink); stroke-opacity: .4 }
 .site { stroke: #fff; stroke-width: calc(var(--dot, 5px) + 3.5px) }
+.ring { stroke: var(--stray); stroke-opacity: .7; stroke-width: calc(var(--dot, 5px) + 5px) }
 .tinted { stroke-width: calc(var(--dot, 5px) + 2px) }
 .pin { stroke: #fff; stroke-width: 2.5 }
 @container (max-width: 460px) { .crowded { display: none } .data { stroke-width: calc(var(--dot, 5px) * .8) } }

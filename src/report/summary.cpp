@@ -36,31 +36,71 @@ std::string inputs_sentence(const Report& report) {
                                        fmt::join(leading, ", "), last);
 }
 
+struct Verdict {
+  std::string words;
+  std::string cards;
+};
+
+Verdict verdict_on_classes(const Validation& held_out, double accuracy) {
+  const double loss = held_out.scores.nll;
+  const std::string share = fmt::format("{:.0f}%", 100 * accuracy);
+  const std::string beside = held_out.baseline_nll
+                                 ? fmt::format(", where the classes' plain shares have {}",
+                                               rounded(*held_out.baseline_nll))
+                                 : "";
+  return {fmt::format("Of rows that it has not seen ({}), the model puts {} in the right class. "
+                      "Its log loss is {}{}.",
+                      held_out.method, share, rounded(loss), beside),
+          card(share, "held-out accuracy") + card(rounded(loss), "held-out log loss")};
+}
+
+Verdict verdict_on(const Validation& held_out) {
+  const Scores& scores = held_out.scores;
+  if (scores.accuracy) return verdict_on_classes(held_out, *scores.accuracy);
+  const std::string share = fmt::format("{:.0f}%", 100 * scores.coverage);
+  std::string words = fmt::format(
+      "On rows that it has not seen ({}), the model is typically off by {}, where the plain mean "
+      "is off by {}. Its 95% intervals hold {} of those rows.",
+      held_out.method, rounded(scores.rmse), rounded(held_out.baseline_rmse), share);
+  if (scores.coverage <
+      0.95 - std::max(0.05, 2 * std::sqrt(0.95 * 0.05 / static_cast<double>(scores.rows)))) {
+    words += " For such rows they are too narrow.";
+  }
+  return {words,
+          card(rounded(scores.rmse), "held-out error (RMS)") + card(share, "inside 95% intervals")};
+}
+
 }  // namespace
 
-std::string headline(const Report& report, const std::vector<std::string>& notes) {
+std::string scale_words(const Response& response) {
+  const std::string& likelihood = response.likelihood;
+  if (likelihood == "binomial" || likelihood == "categorical") return "probit";
+  if (likelihood == "poisson" || likelihood == "negative_binomial") return "log";
+  if (response.transform == Transform::sqrt) return "square-root";
+  return response.transform == Transform::none ? "" : std::string(name_of(response.transform));
+}
+
+std::string headline(const Posterior& model, const std::vector<std::string>& notes) {
+  const Report& report = model.report();
+  const auto& held_out = report.validation;
+  auto [words, cards] = held_out ? verdict_on(*held_out) : Verdict();
+  cards.insert(0, card(counted(report.rows), "rows of data"));
   std::string html;
-  std::string words;
-  std::string cards = card(counted(report.rows), "rows of data");
-  if (const auto& held_out = report.validation) {
-    const Scores& scores = held_out->scores;
-    words = fmt::format(
-        "On rows that it has not seen ({}), the model is typically off by {}, where the plain mean "
-        "is off by {}. Its 95% intervals hold {:.0f}% of those rows.",
-        held_out->method, rounded(scores.rmse), rounded(held_out->baseline_rmse),
-        100 * scores.coverage);
-    if (scores.coverage <
-        0.95 - std::max(0.05, 2 * std::sqrt(0.95 * 0.05 / static_cast<double>(scores.rows)))) {
-      words += " For such rows they are too narrow.";
-    }
-    cards += card(rounded(scores.rmse), "held-out error (RMS)");
-    cards += card(fmt::format("{:.0f}%", 100 * scores.coverage), "inside 95% intervals");
-    if (!held_out->beats_baseline) {
-      html += "<p class=\"warning\">This model predicts no better than the plain mean.</p>\n";
-    }
+  if (held_out && !held_out->beats_baseline) {
+    html =
+        fmt::format("<p class=\"warning\">This model predicts no better than the plain {}.</p>\n",
+                    model.classes().empty() ? "mean" : "shares of the classes");
   }
-  const bool logarithmic = report.transform == "log";
-  cards += card(rounded(report.noise), logarithmic ? "noise (sd of the log)" : "noise (sd)");
+  const std::string scale = scale_words(model.response());
+  if (!Sightings(model).is_discrete()) {
+    cards += card(rounded(report.noise),
+                  scale.empty() ? "noise (sd)" : fmt::format("noise (sd, on the {} scale)", scale));
+  }
+  if (!report.discounted.empty()) {
+    cards += card(counted(std::ssize(report.discounted)),
+                  report.discounted.size() == 1 ? "row discounted" : "rows discounted");
+  }
+  const bool logarithmic = scale == "log";
   for (const Trend& trend : report.trends) {
     if (report.trends.size() <= 3) words += " " + trend.text(logarithmic);
   }
@@ -69,7 +109,7 @@ std::string headline(const Report& report, const std::vector<std::string>& notes
                          cycle.kind, with_unit(cycle.period, cycle.unit, 4));
   }
   words += inputs_sentence(report);
-  if (logarithmic) {
+  if (report.transform == "log" && !model.response().mirrored) {
     words += fmt::format(
         " It works on the logarithm of {}, so its intervals reach further up than down.",
         report.target);
@@ -77,6 +117,7 @@ std::string headline(const Report& report, const std::vector<std::string>& notes
   std::vector<std::string> all_notes = notes;
   all_notes.insert(all_notes.end(), report.notes.begin(), report.notes.end());
   for (std::string& note : all_notes) note.insert(0, "Note: ");
+  all_notes.insert(all_notes.begin(), report.observation.begin(), report.observation.end());
   return fmt::format("{}{}<div class=\"cards\">\n{}</div>\n{}", html, paragraph(words), cards,
                      bullets(all_notes));
 }

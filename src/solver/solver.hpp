@@ -54,6 +54,8 @@ struct Evaluation {
   /// Of h(x)ᵀβ + f(x) at each row, `white` terms included, given all the other rows and with β
   /// estimated anew. Where the row alone determines β, the variance is huge but finite.
   Moments cavities = {};
+  /// Set by an objective that iterates: about how far its value may still be out.
+  double doubt = 0;
 };
 
 /// The posterior at one θ. It is immutable and may be used from several threads. An operation that

@@ -5,6 +5,7 @@
 
 #include "kernel/expression.hpp"
 #include "solver/choice.hpp"
+#include "store/settings_json.hpp"
 
 namespace kriga {
 namespace {
@@ -31,7 +32,11 @@ Json recipe_behind(const Json& target, const Report& report) {
           {"folds", 10},
           {"bounds", Json::object()},
           {"plug_in", target.at("inflation") == 1},
-          {"keep_inputs", false}};
+          {"keep_inputs", false},
+          {"likelihood", "auto"},
+          {"shape", nullptr},
+          {"y_range", Json::array({nullptr, nullptr})},
+          {"noise_form", "auto"}};
 }
 
 /// Moves a model so many times as far from the fitted one, in the logarithm of each parameter.
@@ -88,7 +93,8 @@ Json members_of(const Json& target, const Report& report) {
     members.push_back(
         {{"weight", one.at("weight").get<double>() / total},
          {"kernel", one.at("kernel")},
-         {"likelihood", {{"name", "gaussian"}, {"noise", one.at("noise")}}},
+         {"noise", one.at("noise")},
+         {"shape", 0},
          {"inflation", target.at("inflation")},
          {"inflates_noise", noise_learned},
          {"covariance_root", has_root ? target.at("covariance_root") : Json{0U, 0U, 0U}}});
@@ -110,6 +116,7 @@ void migrate_from_version_1(Json& header) {
     for (Relevance& input : report.relevance) input.idle = input.share < 0.005;
     target["report"] = Json::parse(report_to_json(report).dump());  // With unsigned counts.
     target["recipe"] = recipe_behind(target, report);
+    target["response"] = store_response({.transform = parse_transform(report.transform)});
     target["members"] = members_of(target, report);
     target["optional_columns"] = Json::array();
     target["assumptions"] = Json::array();

@@ -1,5 +1,7 @@
 #include "store/provenance_json.hpp"
 
+#include <array>
+
 #include "data/names.hpp"
 
 namespace kriga {
@@ -15,12 +17,24 @@ const std::vector<std::string>& gap_names() {
   return names;
 }
 
+constexpr auto fact_keys = std::to_array<std::pair<const char*, std::string FactColumns::*>>(
+    {{"y_error", &FactColumns::y_error},
+     {"sample_weight", &FactColumns::sample_weight},
+     {"trials", &FactColumns::trials},
+     {"exposure", &FactColumns::exposure},
+     {"at_most", &FactColumns::at_most},
+     {"at_least", &FactColumns::at_least}});
+
 }  // namespace
 
 Json store_provenance(const Provenance& provenance) {
   Json times = Json::object();
   for (const auto& [column, spelling] : provenance.times)
     times[column] = spelling_names().at(static_cast<std::size_t>(spelling));
+  Json facts = Json::object();
+  for (const auto& [key, column] : fact_keys) {
+    if (!(provenance.facts.*column).empty()) facts[key] = provenance.facts.*column;
+  }
   return {{"units", provenance.units},
           {"times", times},
           {"clocks", provenance.clocks},
@@ -30,7 +44,9 @@ Json store_provenance(const Provenance& provenance) {
           {"floored", provenance.floored
                           ? Json(gap_names().at(static_cast<std::size_t>(*provenance.floored)))
                           : Json()},
-          {"notes", provenance.notes}};
+          {"notes", provenance.notes},
+          {"facts", facts},
+          {"text_classes", provenance.text_classes}};
 }
 
 Provenance read_provenance(const Json& json) {
@@ -48,6 +64,9 @@ Provenance read_provenance(const Json& json) {
     provenance.times[column] =
         static_cast<TimeSpelling>(choose("spelling", name, spelling_names()));
   }
+  const Json facts = json.value("facts", Json::object());
+  for (const auto& [key, column] : fact_keys) provenance.facts.*column = facts.value(key, "");
+  json.value("text_classes", Json::array()).get_to(provenance.text_classes);
   return provenance;
 }
 

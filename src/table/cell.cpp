@@ -22,9 +22,17 @@ constexpr std::array missing_words = {"NA"sv,  "N/A"sv,  "n/a"sv,  "NaN"sv,  "na
 constexpr std::array placeholders = {"-"sv,    "--"sv,   "---"sv,  "–"sv,      "—"sv,    "."sv,
                                      ".."sv,   "?"sv,    "na"sv,   "n.a."sv,   "N.A."sv, "-nan"sv,
                                      "None"sv, "none"sv, "Null"sv, "missing"sv};
-constexpr std::array non_detects = {"ND"sv,   "nd"sv,  "n.d."sv,  "N.D."sv, "BDL"sv,
-                                    "bdl"sv,  "BQL"sv, "BLQ"sv,   "LOD"sv,  "<LOD"sv,
-                                    "<LOQ"sv, "<DL"sv, "trace"sv, "tbd"sv,  "TBD"sv};
+constexpr std::array non_detects = {"ND"sv,   "nd"sv,  "n.d."sv, "N.D."sv, "BDL"sv,
+                                    "bdl"sv,  "BQL"sv, "BLQ"sv,  "LOD"sv,  "<LOD"sv,
+                                    "<LOQ"sv, "<DL"sv, "trace"sv};
+// The longer of two signs that start alike comes first.
+constexpr std::array at_most_signs = {"<="sv, "<"sv, "≤"sv, "≦"sv, "⩽"sv, "＜"sv};
+constexpr std::array at_least_signs = {">="sv, ">"sv, "≥"sv, "≧"sv, "⩾"sv, "＞"sv};
+// Folded; spreadsheets translate TRUE and FALSE.
+constexpr std::array yes_words = {"true"sv, "t"sv,  "yes"sv,  "y"sv,   "present"sv,  "positive"sv,
+                                  "wahr"sv, "ja"sv, "vrai"sv, "oui"sv, "verdadero"sv};
+constexpr std::array no_words = {"false"sv,  "f"sv,    "no"sv,   "n"sv,   "absent"sv, "negative"sv,
+                                 "falsch"sv, "nein"sv, "faux"sv, "non"sv, "falso"sv};
 constexpr std::array group_marks = {" "sv, "'"sv, "’"sv, "\u00A0"sv, "\u2009"sv, "\u202F"sv};
 constexpr std::array value_prefixes = {"<"sv, ">"sv, "≤"sv, "≥"sv, "~"sv,  "("sv,   "$"sv, "€"sv,
                                        "£"sv, "¥"sv, "'"sv, "="sv, "R$"sv, "US$"sv, "₹"sv};
@@ -122,7 +130,31 @@ bool is_absent(std::string_view cell, const Options& options) {
 }
 
 bool is_non_detect(std::string_view cell) {
+  return is_below_detection(cell) || cell == "tbd" || cell == "TBD";
+}
+
+bool is_below_detection(std::string_view cell) {
   return std::ranges::find(non_detects, cell) != non_detects.end();
+}
+
+std::optional<Limit> read_limit(std::string_view cell) {
+  const bool strict = (cell.starts_with('<') || cell.starts_with('>') || cell.starts_with("＜") ||
+                       cell.starts_with("＞")) &&
+                      cell.find('=') == std::string_view::npos;
+  const bool at_most = consume_any(cell, at_most_signs);
+  if (!at_most && !consume_any(cell, at_least_signs)) return {};
+  const std::string_view number = trimmed(cell);
+  if (!read_number(number)) return {};
+  return Limit{at_most, strict, number};
+}
+
+std::optional<bool> read_flag(std::string_view cell) {
+  if (cell == "+" || same_cell(cell, "1")) return true;
+  if (cell == "-" || same_cell(cell, "0")) return false;
+  const std::string word = folded(cell);
+  if (std::ranges::find(yes_words, word) != yes_words.end()) return true;
+  if (std::ranges::find(no_words, word) != no_words.end()) return false;
+  return {};
 }
 
 std::string_view glued_suffix(std::string_view cell) {

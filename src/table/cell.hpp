@@ -20,6 +20,21 @@ bool is_absent(std::string_view cell, const Options& options);
 /// A laboratory's word for a measurement with no number, such as "ND" or "BDL".
 bool is_non_detect(std::string_view cell);
 
+/// Such a word that means "below the limit of detection", as "TBD" does not.
+bool is_below_detection(std::string_view cell);
+
+struct Limit {
+  bool at_most;  ///< Otherwise the value is at least the number.
+  bool strict;   ///< It is not the number itself.
+  std::string_view number;
+};
+
+/// A sign and a number, as in "<0.5", "<= 0,5" and "≥100".
+std::optional<Limit> read_limit(std::string_view cell);
+
+/// 1 or 0, or a word such as "yes", "FALSE" or "absent".
+std::optional<bool> read_flag(std::string_view cell);
+
 /// The letters of a cell such as "10mg"; otherwise empty.
 std::string_view glued_suffix(std::string_view cell);
 

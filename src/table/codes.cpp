@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "data/missing_code.hpp"
 #include "kriga/error.hpp"
@@ -41,6 +43,18 @@ std::string input_name(const Inputs& x, Index j, const Posterior* model) {
   return in_order ? model->columns()[j].name : fmt::format("x{}", j);
 }
 
+std::vector<double> real_and_limits(Values real, const Targets& y, Index j, const RowFacts& facts) {
+  std::set<double> values(real.begin(), real.end());
+  for (const Matrix* flags : {&facts.at_most, &facts.at_least}) {
+    if (flags->size() == 0 || flags->rows() != y.values.rows()) continue;
+    const auto flagged = flags->col(std::min(j, flags->cols() - 1));
+    for (Index i = 0; i < flagged.size(); ++i) {
+      if (flagged[i] == 1 && !std::isnan(y.values(i, j))) values.insert(y.values(i, j));
+    }
+  }
+  return {values.begin(), values.end()};
+}
+
 }  // namespace
 
 void refuse_missing_code(const std::string& name, Values values, Values known, Values real,
@@ -62,22 +76,23 @@ void refuse_missing_code(const std::string& name, Values values, Values known, V
       origin.file, shown(name), origin.lines[row], cause, *code));
 }
 
-void refuse_missing_codes(const Inputs& x, const Targets& y, Values real, const Posterior* model,
-                          const std::string& file) {
-  const auto check = [&](const std::string& name, Values values, Values known) {
-    refuse_missing_code(name, values, known, real, {file, x.lines});
+void refuse_missing_codes(const Inputs& x, const Targets& y, const RowFacts& facts, Values real,
+                          const Posterior* model, const std::string& file) {
+  const auto check = [&](const std::string& name, Values values, Values known, Values measured) {
+    refuse_missing_code(name, values, known, measured, {file, x.lines});
   };
   for (Index j = 0; j < y.values.cols(); ++j) {
+    if (j < std::ssize(y.classes) && !y.classes[j].empty()) continue;
     const std::string name = target_name(y, j, model);
-    check(name, column_of(y.values, j),
-          model != nullptr ? training_target(*model, name) : Values());
+    check(name, column_of(y.values, j), model != nullptr ? training_target(*model, name) : Values(),
+          real_and_limits(real, y, j, facts));
   }
   for (Index j = 0; j < x.values.cols(); ++j) {
     const ColumnKind kind = x.columns.empty() ? ColumnKind::number : x.columns[j].kind;
     if (kind == ColumnKind::label || kind == ColumnKind::time) continue;
     const std::string name = input_name(x, j, model);
-    check(name, column_of(x.values, j),
-          model != nullptr ? training_column(*model, name) : Values());
+    check(name, column_of(x.values, j), model != nullptr ? training_column(*model, name) : Values(),
+          real);
   }
 }
 

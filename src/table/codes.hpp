@@ -20,8 +20,9 @@ void refuse_missing_code(const std::string& name, std::span<const double> values
                          const Origin& origin = {});
 
 /// The same for each input and target. Rows for a `model`, which may be null, are judged beside its
-/// own. `file` is empty for a program's rows.
-void refuse_missing_codes(const Inputs& x, const Targets& y, std::span<const double> real,
-                          const Posterior* model, const std::string& file);
+/// own. A limit, such as >999, is no code. `file` is empty for a program's rows.
+void refuse_missing_codes(const Inputs& x, const Targets& y, const RowFacts& facts,
+                          std::span<const double> real, const Posterior* model,
+                          const std::string& file);
 
 }  // namespace kriga::table

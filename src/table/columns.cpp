@@ -10,6 +10,7 @@
 #include "kriga/error.hpp"
 #include "table/cell.hpp"
 #include "table/table.hpp"
+#include "table/target.hpp"
 #include "table/text.hpp"
 
 namespace kriga::table {
@@ -144,13 +145,16 @@ Place Table::place(std::size_t column) const {
   return {fmt::format("{}, column {}", name(), shown(names_[column]))};
 }
 
-Table::Reader Table::reader_of(Column& column, std::size_t position) const {
+Table::Reader Table::reader_of(Request& request, std::size_t position) const {
+  Column& column = request.column;
   if (column.kind == ColumnKind::label) return from_row(label_reader(column.labels), position);
   const Survey& cells = surveys_[position];
   const Place where = place(position);
   if (column.kind != ColumnKind::time) {
     check_unit(column.name, position);
-    return from_row(cells.number_reader(where, options_, usual_mark(position)), position);
+    const CellReader number = cells.number_reader(where, options_, usual_mark(position));
+    return from_row(request.measured ? measurement_reader(number, *request.measured) : number,
+                    position);
   }
   Reader day = from_row(cells.time_reader(where, options_), position);
   if (const auto conflict = spelling_conflict(options_.known, column.name, spelling(position));
@@ -179,10 +183,11 @@ Table::Reader Table::reader_of(Column& column, std::size_t position) const {
   };
 }
 
-Table::Reader Table::reader_of(Request& request, std::size_t position) const {
-  if (!request.optional) surveys_[position].check_cells(place(position), request.column.kind);
+Table::Reader Table::checked_reader_of(Request& request, std::size_t position) const {
+  if (!request.optional && !request.measured)
+    surveys_[position].check_cells(place(position), request.column.kind);
   try {
-    return reader_of(request.column, position);
+    return reader_of(request, position);
   } catch (const DataError& error) {
     if (!request.optional) throw;
     options_.note(fmt::format("{}. Until then it counts as changed", error.what()));
@@ -206,7 +211,7 @@ std::vector<Index> Table::read(std::span<Request> requests) {
   for (Request& request : requests) {
     known_labels.push_back(request.column.labels.size());
     positions.push_back(require(request.column.name));
-    readers.push_back(reader_of(request, positions.back()));
+    readers.push_back(checked_reader_of(request, positions.back()));
   }
   check_footer();
   std::vector<Index> lines;
@@ -220,7 +225,7 @@ std::vector<Index> Table::read(std::span<Request> requests) {
   });
 
   for (std::size_t j = 0; j < requests.size(); ++j) {
-    const auto& [column, values, optional] = requests[j];
+    const auto& [column, values, optional, measured] = requests[j];
     const std::vector<std::string>& labels = column.labels;
     const auto twins = find_twins(labels, known_labels[j]);
     if (!twins || optional || is_declared_labels(positions[j])) continue;

@@ -25,14 +25,14 @@ struct Gaps {
 
 }  // namespace
 
-std::optional<Gap> apply_floor(Table& table, Targets& y, double floor) {
+std::optional<Gap> apply_floor(Table& table, Targets& y, double floor, bool has_limits) {
   std::vector<std::size_t> columns;
   for (const std::string& name : y.names) columns.push_back(table.require(name));
   std::map<Gap, Gaps> gaps;
   Index i = 0;
   table.for_each_row([&](const Record& row) {
     for (Index j = 0; j < y.values.cols(); ++j) {
-      if (!std::isnan(y.values(i, j))) continue;
+      if (!std::isnan(y.values(i, j)) || !y.classes[j].empty()) continue;
       const std::string_view cell = row.cells[columns[j]];
       Gaps& alike = gaps[gap_of(cell, table.options())];
       if (alike.values.empty()) alike.first = cell;
@@ -42,6 +42,7 @@ std::optional<Gap> apply_floor(Table& table, Targets& y, double floor) {
   });
 
   std::optional<Gap> weak = table.options().known.floored;
+  if (!weak && has_limits) weak = Gap::limit;
   if (!weak && !gaps.empty()) {
     if (gaps.size() > 1 && !gaps.contains(Gap::limit)) {
       throw DataError(fmt::format(

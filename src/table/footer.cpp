@@ -222,7 +222,8 @@ FooterFilter::Proof FooterFilter::check_numbers(const Record& record, std::size_
 /// A word in a column of values.
 bool FooterFilter::is_misplaced(const Record& record, std::size_t column) const {
   return column < std::min(surveys_.size(), record.cells.size()) && layout_.holds_values[column] &&
-         !is_absent(record.cells[column], options_) && !is_value(record.cells[column]);
+         !is_absent(record.cells[column], options_) && !is_value(record.cells[column]) &&
+         !read_limit(record.cells[column]);
 }
 
 /// Words where the data have values, and no value anywhere; or one cell of text, as "(4 rows)".
@@ -237,7 +238,8 @@ bool FooterFilter::is_remark(const Record& record) const {
     const std::string_view cell = record.cells[j];
     if (is_absent(cell, options_) || is_placeholder(cell)) continue;
     const bool starts_with_digit = cell[0] >= '0' && cell[0] <= '9';
-    if (starts_with_digit || is_value(cell) || resembles_value(cell) || is_non_detect(cell)) {
+    if (starts_with_digit || is_value(cell) || resembles_value(cell) || is_non_detect(cell) ||
+        read_limit(cell)) {
       return false;
     }
     wordy = true;

@@ -39,7 +39,8 @@ SampledRow sampled(const Record& record, char separator, const Options& options)
   }
   for (const std::string& cell : row.cells) {
     const bool declared = (std::ranges::count(options.missing, cell) > 0 && !is_value(cell)) ||
-                          (is_non_detect(cell) && std::ranges::count(options.expected, cell) == 0);
+                          ((is_non_detect(cell) || read_limit(cell)) &&
+                           std::ranges::count(options.expected, cell) == 0);
     row.contents.push_back(is_missing(cell) || is_placeholder(cell) || declared ? Content::nothing
                            : is_value(cell)                                     ? Content::value
                                                                                 : Content::text);

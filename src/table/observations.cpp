@@ -10,10 +10,36 @@
 #include "numeric/memory.hpp"
 #include "table/codes.hpp"
 #include "table/floor.hpp"
+#include "table/limits.hpp"
 #include "table/text.hpp"
 
 namespace kriga::table {
 namespace {
+
+/// The facts that are numbers.
+struct NumericFact {
+  std::string_view role;
+  std::string FactColumns::*column;
+  Vector RowFacts::*values;
+  bool may_be_blank = false;
+
+  bool is_lacking(const RowFacts& facts, Index row) const {
+    return !may_be_blank && (facts.*values).size() > 0 && std::isnan((facts.*values)[row]);
+  }
+};
+
+constexpr auto numeric_facts = std::to_array<NumericFact>(
+    {{"the error bar", &FactColumns::y_error, &RowFacts::y_error, /*may_be_blank=*/true},
+     {"the weight", &FactColumns::sample_weight, &RowFacts::sample_weight},
+     {"the trials", &FactColumns::trials, &RowFacts::trials},
+     {"the exposure", &FactColumns::exposure, &RowFacts::exposure}});
+
+TargetRules rules_for(const Table& table, const Selection& selection, std::size_t target) {
+  return {.purpose = selection.purpose,
+          .response = selection.responses.empty() ? Response() : selection.responses[target],
+          .declared_labels = table.is_declared_labels(table.require(selection.targets[target])),
+          .has_floor = selection.floor.has_value()};
+}
 
 bool has_target(const Observations& data, Index row) {
   return data.y.values.cols() == 0 || !data.y.values.row(row).array().isNaN().all();
@@ -62,18 +88,19 @@ void drop_costly_columns(Observations& data, std::size_t named, const Table& tab
   }
 }
 
-void drop_incomplete(Observations& data, const Table& table, const std::string& y_error_name) {
+void drop_incomplete(Observations& data, const Table& table, const FactColumns& columns) {
   const Index rows = data.x.rows();
   std::vector<bool> kept(rows);
   std::vector<Index> dropped;
   std::set<std::string> lacking;
   for (Index i = 0; i < rows; ++i) {
-    const bool lacks_error = data.y_error.size() > 0 && std::isnan(data.y_error[i]);
-    kept[i] = has_target(data, i) && !data.lacks_input(i) && !lacks_error;
+    kept[i] = has_target(data, i) && !data.lacks_input(i) && !data.lacks_fact(i);
     if (kept[i]) continue;
     dropped.push_back(data.x.lines[i]);
     if (!has_target(data, i)) lacking.insert(data.y.names.begin(), data.y.names.end());
-    if (lacks_error) lacking.insert(y_error_name);
+    for (const NumericFact& fact : numeric_facts) {
+      if (fact.is_lacking(data.facts, i)) lacking.insert(columns.*fact.column);
+    }
     for (Index j = 0; j < data.needed(); ++j) {
       if (std::isnan(data.x.values(i, j))) lacking.insert(data.x.columns[j].name);
     }
@@ -89,7 +116,9 @@ void drop_incomplete(Observations& data, const Table& table, const std::string& 
                                    table.name(), dropped.size(), rows, names, line_list(dropped)));
   keep_rows(data.x.values, kept, count);
   keep_rows(data.y.values, kept, count);
-  keep_rows(data.y_error, kept, count);
+  for (const NumericFact& fact : numeric_facts) keep_rows(data.facts.*fact.values, kept, count);
+  keep_rows(data.facts.at_most, kept, count);
+  keep_rows(data.facts.at_least, kept, count);
   std::erase_if(data.x.lines,
                 [&](Index line) { return std::ranges::binary_search(dropped, line); });
 }
@@ -142,6 +171,18 @@ std::vector<Column> unnamed_inputs(const Table& table, const Casting& casting, I
 
 }  // namespace
 
+bool Observations::lacks_fact(Index row) const {
+  return std::ranges::any_of(numeric_facts,
+                             [&](const NumericFact& fact) { return fact.is_lacking(facts, row); });
+}
+
+std::vector<Response> responses_of(const Posterior& model,
+                                   const std::vector<std::string>& targets) {
+  std::vector<Response> responses;
+  for (const std::string& name : targets) responses.push_back(model.target(name).response());
+  return responses;
+}
+
 Observations read(Table& table, const Selection& selection) {
   Observations data;
   data.x.columns = selection.inputs;
@@ -161,28 +202,51 @@ Observations read(Table& table, const Selection& selection) {
     requests.push_back({data.x.columns[j], &data.x.values(0, j), /*optional=*/j >= data.needed()});
   }
   for (Index j = 0; j < data.y.values.cols(); ++j) {
-    requests.push_back({{selection.targets[j]}, &data.y.values(0, j)});
+    const std::size_t column = table.require(selection.targets[j]);
+    const TargetRules rules = rules_for(table, selection, j);
+    const bool has_classes = check_target(table.cells(column), table.place(column), rules);
+    requests.push_back(
+        {.column = {selection.targets[j], has_classes ? ColumnKind::label : ColumnKind::number},
+         .values = &data.y.values(0, j),
+         .measured = has_classes ? std::nullopt : std::optional(rules.response)});
   }
-  if (!selection.y_error.empty()) {
-    data.y_error.resize(table.rows());
-    requests.push_back({{selection.y_error}, data.y_error.data()});
+  for (const NumericFact& fact : numeric_facts) {
+    if ((selection.facts.*fact.column).empty()) continue;
+    Vector& values = data.facts.*fact.values;
+    values.resize(table.rows());
+    requests.push_back({{selection.facts.*fact.column}, values.data()});
   }
   data.x.lines = table.read(requests);
   for (Index j = 0; j < data.x.values.cols(); ++j)
     data.x.columns[j] = std::move(requests[j].column);
-  if (selection.floor) data.floored = apply_floor(table, data.y, *selection.floor);
+
+  data.y.classes.resize(selection.targets.size());
+  for (Index j = 0; j < data.y.values.cols(); ++j) {
+    const Table::Request& target = requests[data.x.values.cols() + j];
+    if (target.column.kind != ColumnKind::label) continue;
+    data.y.classes[j] =
+        settle_classes(std::span(target.values, table.rows()), target.column.labels,
+                       rules_for(table, selection, j),
+                       table.place(table.require(target.column.name)), data.x.lines);
+  }
+  const bool has_limits = read_limits(table, selection, data);
+  if (selection.floor) data.floored = apply_floor(table, data.y, *selection.floor, has_limits);
   return data;
 }
 
-Provenance provenance_of(const Table& table, const Observations& data) {
+Provenance provenance_of(const Table& table, const Observations& data, const Roles& roles) {
+  const FactColumns& facts = roles.facts;
   Provenance result{.missing = table.options().missing,
                     .decimal_comma = table.has_decimal_comma(),
-                    .floored = data.floored};
+                    .floor = roles.floor,
+                    .floored = data.floored,
+                    .facts = facts};
   const auto add_unit = [&](const std::string& name) {
     if (const std::string unit = table.unit(table.require(name)); !unit.empty())
       result.units[name] = unit;
   };
   std::ranges::for_each(data.y.names, add_unit);
+  if (!facts.exposure.empty()) add_unit(facts.exposure);
   for (const Column& column : data.x.columns) {
     add_unit(column.name);
     if (column.kind != ColumnKind::time) continue;
@@ -197,10 +261,10 @@ Provenance provenance_of(const Table& table, const Observations& data) {
 
 void keep_observed(Observations& data, const Table& table, const Selection& selection,
                    const Posterior* model) {
-  drop_incomplete(data, table, selection.y_error);
+  drop_incomplete(data, table, selection.facts);
   std::vector<double> real = table.options().real;
   if (selection.floor) real.push_back(*selection.floor);
-  refuse_missing_codes(data.x, data.y, real, model, table.name());
+  refuse_missing_codes(data.x, data.y, data.facts, real, model, table.name());
 }
 
 Observations read_training(Table& table, const Roles& roles) {
@@ -209,10 +273,22 @@ Observations read_training(Table& table, const Roles& roles) {
   for (const std::string& name : roles.targets) {
     observed = std::max(observed, table.filled(casting.give(name, "a target")));
   }
-  if (!roles.y_error.empty()) casting.give(roles.y_error, "the error bar");
+  const FactColumns& facts = roles.facts;
+  for (const NumericFact& fact : numeric_facts) {
+    if (!(facts.*fact.column).empty()) casting.give(facts.*fact.column, fact.role);
+  }
+  if (!facts.at_most.empty()) casting.give(facts.at_most, "the flag for at most");
+  if (!facts.at_least.empty()) casting.give(facts.at_least, "the flag for at least");
   for (const std::string& name : roles.excluded) casting.give(name, "excluded");
 
-  Selection selection{.targets = roles.targets, .y_error = roles.y_error, .floor = roles.floor};
+  const Response implied{!facts.trials.empty()     ? "binomial"
+                         : !facts.exposure.empty() ? "poisson"
+                                                   : roles.likelihood};
+  Selection selection{.targets = roles.targets,
+                      .responses = std::vector(roles.targets.size(), implied),
+                      .purpose = Purpose::fit,
+                      .facts = facts,
+                      .floor = roles.floor};
   std::vector<Column>& inputs = selection.inputs;
   for (const std::string& name : roles.inputs) {
     inputs.push_back({name, table.kind(casting.give(name, "an input"))});

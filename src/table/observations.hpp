@@ -6,6 +6,7 @@
 #include "kriga/data.hpp"
 #include "kriga/posterior.hpp"
 #include "table/table.hpp"
+#include "table/target.hpp"
 
 namespace kriga::table {
 
@@ -15,7 +16,9 @@ struct Selection {
   /// Read after the inputs, if the table has them. A cell that cannot be read is missing.
   std::vector<Column> optional = {};
   std::vector<std::string> targets = {};
-  std::string y_error = {};
+  std::vector<Response> responses = {};  ///< Empty, or for each target as in `TargetRules`.
+  Purpose purpose = Purpose::invert;
+  FactColumns facts = {};
   std::optional<double> floor = {};  ///< Stands for a target too weak to be measured.
 };
 
@@ -23,20 +26,21 @@ struct Selection {
 struct Observations {
   Inputs x;
   Targets y;
-  Vector y_error;
+  RowFacts facts;
   Index optional = 0;          ///< The last columns of `x`, whose gaps cost no row.
   std::optional<Gap> floored;  ///< The kind of gap that the floor stands for.
 
   Index needed() const { return x.values.cols() - optional; }
   bool lacks_input(Index row) const { return x.values.row(row).head(needed()).hasNaN(); }
+  /// Whether the cell of its weight, its trials or its exposure is missing.
+  bool lacks_fact(Index row) const;
 };
+
+std::vector<Response> responses_of(const Posterior& model, const std::vector<std::string>& targets);
 
 Observations read(Table& table, const Selection& selection);
 
-/// The units and spellings of the columns that were read, and the user's marks for missing cells.
-Provenance provenance_of(const Table& table, const Observations& data);
-
-/// Leaves out the rows that lack an input, their error bar or every target, and notes which. It is
+/// Leaves out the rows that lack an input, a fact or every target, and notes which. It is
 /// a `DataError` if none remain, or one holds a code for no value. `model` is the one that the rows
 /// are for, or null.
 void keep_observed(Observations& data, const Table& table, const Selection& selection,
@@ -48,12 +52,16 @@ struct Roles {
   std::vector<std::string> inputs = {};  ///< Empty means every column that has no other role.
   std::vector<std::string> excluded = {};
   std::vector<std::string> lat_lon = {};  ///< Empty, or two columns; they are always inputs.
-  std::string y_error = {};
+  FactColumns facts = {};
   std::optional<double> floor = {};
+  std::string likelihood = "auto";
 };
 
 /// The complete rows, for a fit. A column that the user did not name is left out, with a note,
 /// rather than let its gaps take most of the rows with them.
 Observations read_training(Table& table, const Roles& roles);
+
+/// What a model must remember of how those rows were read.
+Provenance provenance_of(const Table& table, const Observations& data, const Roles& roles);
 
 }  // namespace kriga::table

@@ -26,8 +26,10 @@ void Survey::add(Index line, std::string_view cell) {
     ++times_;
     written_times_.add(line, cell, *time);
     not_number_.offer(line, cell);
+    not_measurement_.offer(line, cell);
   } else if (!is_placeholder(cell)) {
     add_word(cell);
+    add_measurement(line, cell);
     not_number_.offer(line, cell);
     not_time_.offer(line, cell);
   }
@@ -57,6 +59,16 @@ void Survey::add_number(Index line, std::string_view cell, const std::array<doub
   const bool spans_years = !compact_month_.cell.starts_with(cell.substr(0, 4));
   compact_proven_ = compact_proven_ || cell.size() >= 8 ||
                     (cell[2] == '.' ? cell[0] == '0' : spans_years && compact_dates_ >= 6);
+}
+
+void Survey::add_measurement(Index line, std::string_view cell) {
+  const auto limit = read_limit(cell);
+  if (const auto number = limit ? read_number(limit->number) : std::nullopt) {
+    marks_.add(line, cell, *number);
+    limit_.offer(line, cell);
+  } else {
+    (is_below_detection(cell) ? below_detection_ : not_measurement_).offer(line, cell);
+  }
 }
 
 void Survey::add_word(std::string_view cell) {
@@ -106,6 +118,19 @@ void Survey::check_cells(const Place& place, ColumnKind wanted) const {
                place.as_labels()));
   }
   if (not_number_) refuse_stray(place, not_number_, "number");
+}
+
+void Survey::check_measurements(const Place& place, bool has_floor) const {
+  if (not_measurement_) {
+    if (!has_limits()) check_cells(place, ColumnKind::number);
+    refuse_stray(place, not_measurement_, "number");
+  }
+  if (!below_detection_ || has_floor) return;
+  refuse(place, below_detection_,
+         fmt::format("states no limit. Write it like <0.5, or {} if it means no value",
+                     place.in_file ? "give the limit with --floor, or --missing " +
+                                         shown(below_detection_.cell)
+                                   : "drop its row"));
 }
 
 DecimalMark Survey::decimal_mark(const Place& place, const Options& options,

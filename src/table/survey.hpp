@@ -34,6 +34,13 @@ class Survey {
   /// Whether whole numbers dwarf the others unless those have thousands marks: 1.234, 987, 2.345.
   bool looks_grouped() const { return largest_whole_ > 2 * largest_marked_; }
 
+  /// Whether the cells are labels, and none is a number or a limit.
+  bool has_only_words() const { return kind() == ColumnKind::label && numbers_ == 0 && !limit_; }
+  /// Whether some cell is like <0.5, >100 or ND.
+  bool has_limits() const { return limit_ || below_detection_; }
+
+  /// Throws a `DataError` unless each cell is a number or a limit. ND needs a floor to be one.
+  void check_measurements(const Place& place, bool has_floor) const;
   /// Throws a `DataError` if some cell is not of this kind.
   void check_cells(const Place& place, ColumnKind wanted) const;
   /// These throw a `DataError` unless the cells can be read in just one way, and note what they
@@ -44,6 +51,7 @@ class Survey {
 
  private:
   void add_number(Index line, std::string_view cell, const std::array<double, 2>& number);
+  void add_measurement(Index line, std::string_view cell);
   void add_word(std::string_view cell);
   DecimalMark decimal_mark(const Place& place, const Options& options,
                            std::optional<DecimalMark> usual) const;
@@ -75,6 +83,9 @@ class Survey {
   Witness padded_;               ///< Such as 007, which may be a code.
   Witness not_number_;
   Witness not_time_;
+  Witness limit_;
+  Witness below_detection_;
+  Witness not_measurement_;  ///< No number, and neither of the last two.
   Readings<2> marks_;
   TimeSurvey written_times_;
   TimeSurvey terse_times_;

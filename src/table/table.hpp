@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kriga/data.hpp"
+#include "kriga/observation.hpp"
 #include "table/footer.hpp"
 
 namespace kriga::table {
@@ -34,7 +35,9 @@ class Table {
   bool is_unnamed(std::size_t column) const;
   Place place(std::size_t column) const;
   Index filled(std::size_t column) const { return surveys_[column].filled(); }
+  const Survey& cells(std::size_t column) const { return surveys_[column]; }
   ColumnKind kind(std::size_t column) const;
+  bool is_declared_labels(std::size_t column) const;
   /// From a row of units; empty if it has none.
   std::string unit(std::size_t column) const;
   TimeSpelling spelling(std::size_t column) const { return surveys_[column].times().spelling(); }
@@ -55,6 +58,8 @@ class Table {
     Column column;   ///< Found by its name and read as its kind. It gains the labels that it lacks.
     double* values;  ///< Room for `rows()` of them; NaN stands for a missing cell.
     bool optional = false;  ///< Then what cannot be read is infinite, and no error.
+    /// For a target of numbers, which may be limits. It is for the caller to check its cells.
+    std::optional<Response> measured = {};
   };
   /// Returns the line of each row.
   std::vector<Index> read(std::span<Request> requests);
@@ -68,14 +73,13 @@ class Table {
   bool survey_row(const Record& record);
   bool is_no_row(const Record& record) const;
   bool is_selected(const Record& record) const;
-  bool is_declared_labels(std::size_t column) const;
   void check_width(const Record& record) const;
   void check_quotes(const Record& record) const;
   void check_near_misses(const Record& record) const;
   std::optional<DecimalMark> usual_mark(std::size_t column) const;
   using Reader = std::function<double(const Record&)>;
-  Reader reader_of(Column& column, std::size_t position) const;
   Reader reader_of(Request& request, std::size_t position) const;
+  Reader checked_reader_of(Request& request, std::size_t position) const;
   void check_unit(const std::string& name, std::size_t position) const;
   void check_footer() const;
 

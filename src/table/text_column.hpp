@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "kriga/data.hpp"
-#include "table/options.hpp"
+#include "table/target.hpp"
 
 namespace kriga::table {
 
@@ -26,5 +26,20 @@ struct TextColumn {
 /// Reads a program's column of text as that column of a comma-separated file would be read.
 TextColumn read_text(std::span<const std::optional<std::string_view>> given, TextRequest request,
                      const Note& note);
+
+struct TextTarget {
+  Vector values;  ///< NaN where a cell is missing.
+  std::vector<std::string> classes = {};
+  Vector at_most = {};  ///< 1 or 0 for each cell, or empty where none is a limit.
+  Vector at_least = {};
+};
+
+/// The same for a target. Among declared labels and the model's classes, even NA is one.
+TextTarget read_text_target(std::span<const std::optional<std::string_view>> given,
+                            const std::string& name, const TargetRules& rules, const Note& note);
+
+/// 1 or 0 for each cell.
+Vector read_text_flags(std::span<const std::optional<std::string_view>> given,
+                       const std::string& name);
 
 }  // namespace kriga::table

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,8 @@ class Writer {
   void text(std::string_view cell);
   /// NaN makes an empty cell; so does infinity in JSON, which has no such number.
   void number(double value);
+  /// An empty cell, which is null in JSON.
+  void blank() { number(std::numeric_limits<double>::quiet_NaN()); }
   /// Hands the rest to the sink.
   void finish();
 

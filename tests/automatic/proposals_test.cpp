@@ -13,7 +13,7 @@ namespace {
 std::vector<Proposal> proposed(void (*propose)(const Heat&, const Enter&), const Vector& y,
                                const Recipe& recipe = {}, const Vector& y_error = {}) {
   const Inputs x(Matrix{{1}, {2}, {4}}, {{"t"}});
-  const Heat heat({.schema = schema_of(x), .rows = {"y", x, y, y_error}, .recipe = recipe});
+  const Heat heat({.schema = schema_of(x), .rows = {"y", x, y, {y_error}}, .recipe = recipe});
   std::vector<Proposal> result;
   propose(heat, [&](const std::vector<Proposal>& proposals) { result = proposals; });
   return result;
@@ -27,8 +27,8 @@ TEST(Proposals, EachSmoothnessOnEitherScale) {
   ASSERT_EQ(logs.size(), 4);
   for (std::size_t k = 0; k < plain.size(); ++k) {
     EXPECT_EQ(print_formula(*logs[k].kernel), print_formula(*plain[k].kernel));
-    EXPECT_EQ(plain[k].scale, Transform::none);
-    EXPECT_EQ(logs[k].scale, Transform::log);
+    EXPECT_EQ(plain[k].response.transform, Transform::none);
+    EXPECT_EQ(logs[k].response.transform, Transform::log);
   }
 }
 

@@ -20,7 +20,8 @@ TEST(Member, KeepsItsDoubtOnASolverWithNoDerivativeOfTheMean) {
                            0.2 * Matrix::Identity(4, 4)};
   const Rows points{random.normals(50, 2), Matrix::Ones(50, 1)};
   const auto doubt_by = [&](const SolverNeeds& needs) {
-    const Member member(at, data, choose_solver({bound.program, data}, needs));
+    const Member member(at, data, gaussian_likelihood(),
+                        choose_solver({bound.program, data}, needs));
     return member.widened(points, Moments(50)).variance.sum();
   };
   const double exact = doubt_by({.name = "dense"});

@@ -264,6 +264,6 @@ def test_bad_inputs_are_named(x, message):
 
 def test_bad_targets_and_error_bars_are_named():
     with pytest.raises(kriga.DataError, match="y, row 0: 'b' is not a number"):
-        GP.condition(X, SITES)
+        GP.condition(X, ["b", *Y[1:]])
     with pytest.raises(kriga.DataError, match="y_error has 0 values"):
         GP.condition(X, Y, [])

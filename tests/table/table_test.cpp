@@ -40,8 +40,11 @@ class TableReading : public testing::Test {
                 : column.kind == ColumnKind::time ? format_time(value) + " "
                                                   : fmt::format("{} ", value);
       }
-      text += fmt::format("y={}{}", data.y.values(i, 0), i + 1 < data.x.rows() ? "; " : "");
+      const auto is_set = [&](const Matrix& flags) { return flags.size() > 0 && flags(i, 0) == 1; };
+      text += is_set(data.facts.at_most) ? "y≤" : is_set(data.facts.at_least) ? "y≥" : "y=";
+      text += fmt::format("{}{}", data.y.values(i, 0), i + 1 < data.x.rows() ? "; " : "");
     }
+    for (const std::string& name : data.y.classes.front()) text += " <" + name + ">";
     return text;
   } catch (const Error& error) {
     return error.what();
@@ -91,7 +94,14 @@ TEST_F(TableReading, DoubtIsAnErrorThatNamesThePlaceAndTheCure) {
       {"x,y\nND,1\nND,2\n5,3\n", "column 'x', line 2: 'ND'", "--missing 'ND'"},
       {"k,y\nc,ND\na,2\nb,3\n", "column 'y', line 2: 'ND'", "--missing 'ND'"},
       {"x,y\n1-Jan,1\n2-Jan,2\n", "column 'x', line 2", "no plain number or date"},
-      {"x,y\n1,a\n2,b\n", "column 'y', line 2", "nor is any cell"},
+      {"x,y\n1,a\n2,b\n", "column 'y', line 2", "too many for classes"},
+      {"x,y\n1,low\n2,low\n3,low\n4,7\n", "column 'y', line 2: 'low'", "--labels"},
+      {"x,y\n1,yes\n2,no\n3,?\n4,no\n5,no\n", "column 'y', line 4: '?'", "--missing '?'"},
+      {"x,y\n1,yes\n2,no\n3,Yes\n4,no\n", "column 'y', line 4: 'Yes'", "Write them alike"},
+      {"x,y\n1,<1\n2,<2 mg\n3,4\n", "column 'y', line 3: '<2 mg'", "is not a number"},
+      {"x;y\n1;<0,5\n2;1.5\n", "column 'y', line 3", "decimal mark"},
+      {"x,y\n1,\">1,000\"\n2,15\n", "column 'y', line 2", "--decimal"},
+      {"x,y\n<1,1\n2,2\n3,3\n", "column 'x', line 2: '<1'", "--missing"},
       {"x,y\n1,10\n2,12\n4,11\n5,9\n12,42\n", "line 6 may be totals", "--footer 1"},
       {"k,y\na,1\nb,2\nc,4\nMaximum,9\nSource: lab,\n", "line 5 may be totals", "--footer 1"},
       {"k,y\na,1\nb,2\nc,6\nMean,3\nSpread,2.2\nMax,6\n", "lines 6, 7 may be", "--footer 2"},
@@ -127,6 +137,27 @@ TEST_F(TableReading, OneCellSettlesItsWholeColumn) {
   EXPECT_EQ(read("x;y\n1.200;1\n2.5;2\n"), "x=1.2 y=1; x=2.5 y=2");
   EXPECT_EQ(read("x,y\n20231231,1\n20240101,2\n"), "x=2023-12-31 y=1; x=2024-01-01 y=2");
   EXPECT_EQ(read("x,y\n20231231,1\n20240100,2\n"), "x=20231231 y=1; x=20240100 y=2");
+}
+
+TEST_F(TableReading, EachLimitIsItsOwnRows) {
+  for (const char* text :
+       {"k,y\na,<0.5\nb,2\nc,>9999\nd,<=.25\n", "k;y\na;≤ 0,5\nb;2\nc;>= 9.999\nd;< 0,25\n",
+        "Lab 4\nk\ty\n\tmg/l\na\t<5e-1\nb\t2\nc\t≥9999\nd\t<0.25\nTotal\t2\n"}) {
+    EXPECT_EQ(read(text), "k=<a> y≤0.5; k=<b> y=2; k=<c> y≥9999; k=<d> y≤0.25") << text;
+  }
+  options.missing = {"<0.5"};
+  EXPECT_EQ(read("x,y\n1,<0.5\n2,<1\n"), "x=2 y≤1");
+}
+
+TEST_F(TableReading, WordsAreClassesWithTheDenialFirst) {
+  EXPECT_EQ(read("x,y\n1,Yes\n2,no\n3,\n4,no\n"), "x=1 y=1; x=2 y=0; x=4 y=0 <no> <Yes>");
+  EXPECT_THAT(read("x,y\n1,+\n2,-\n3,+\n"), HasSubstr("<-> <+>"));
+  EXPECT_THAT(read("x,y\n1,stable\n2,unstable\n3,stable\n"), HasSubstr("<unstable> <stable>"));
+  EXPECT_EQ(read("y,k\nY,a\nY,b\nN,a\n"), "k=<a> y=1; k=<b> y=1; k=<a> y=0 <N> <Y>");
+  EXPECT_THAT(read("x,y\n1,none\n2,mild\n3,bad\n4,none\n5,bad\n"),
+              HasSubstr("<bad> <mild> <none>"));
+  options.labels = {"y"};
+  EXPECT_THAT(read("x,y\n1,10\n2,9\n3,10\n"), HasSubstr("y=1 <9> <10>"));
 }
 
 TEST_F(TableReading, DatesMayLookLikeNumbers) {

@@ -1,0 +1,117 @@
+#include "assess/observation_text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "model/response.hpp"
+
+namespace kriga {
+namespace {
+
+using Sentences = std::vector<std::string>;
+
+std::string counted_rows(Index count) {
+  return fmt::format("{} row{}", count, count == 1 ? "" : "s");
+}
+
+std::string describe_likelihood(const Specification& specification) {
+  const Response& response = specification.response;
+  const std::string shape = print_value(specification.members.front().shape(), 3);
+  const char* rate =
+      specification.rows.facts.exposure.size() > 0 ? "rate a unit of exposure" : "expected count";
+  if (response.likelihood == "categorical") {
+    return fmt::format("{} classes, each modelled against the rest on the probit scale",
+                       response.classes.size());
+  }
+  if (!response.classes.empty()) {
+    return fmt::format(
+        "two classes; the mean is the probability of '{}', and the kernel is on its probit scale",
+        response.classes[1]);
+  }
+  if (response.likelihood == "binomial")
+    return "successes in trials (binomial); the kernel is on the probit scale of their chance";
+  if (response.likelihood == "poisson")
+    return fmt::format("counts (Poisson); the kernel is on the logarithm of the {}", rate);
+  if (response.likelihood == "negative_binomial") {
+    return fmt::format(
+        "counts that scatter more than Poisson's (negative binomial, variance m + m²/{}); the "
+        "kernel is on the logarithm of the {}",
+        shape, rate);
+  }
+  return fmt::format(
+      "noise with heavy tails (Student's t, {} degrees of freedom), so that wild rows pull less",
+      shape);
+}
+
+void describe_limits(const Specification& specification, Sentences& sentences) {
+  const Observations& rows = specification.rows;
+  const auto [low, high] = specification.response.range;
+  const auto describe_end = [&](double end, const char* beyond) {
+    if (std::isinf(end)) return;
+    const Index there = (rows.y.array() == end).count();
+    sentences.push_back(
+        fmt::format("never {} {}{}", beyond, end + 0.0,
+                    there > 0 ? fmt::format(", with {} censored there", counted_rows(there)) : ""));
+  };
+  describe_end(low, "below");
+  describe_end(high, "above");
+  const auto describe_flags = [&](const Matrix& flags, const char* side) {
+    if (flags.size() > 0)
+      sentences.push_back(
+          fmt::format("{} known only to be {} a limit", counted_rows(flags.count()), side));
+  };
+  describe_flags(rows.facts.at_most, "at most");
+  describe_flags(rows.facts.at_least, "at least");
+}
+
+std::string describe_effect(const NoiseEffect& effect, const Specification& specification) {
+  const Column* column =
+      effect.source >= 0 ? &specification.schema.columns[effect.source] : nullptr;
+  const bool labels = column != nullptr && column->kind == ColumnKind::label;
+  const Vector values = effect.values.head(effect.values.size() - (labels ? 1 : 0));
+  Index least = 0;
+  Index most = 0;
+  const double rise = values.maxCoeff(&most) - values.minCoeff(&least);
+  const std::string ratio = print_value(std::exp(rise / 2), 2);
+  if (labels) {
+    return fmt::format("the noise differs by {}: it is {} times as large for '{}' as for '{}'",
+                       column->name, ratio, column->labels[most], column->labels[least]);
+  }
+  if (effect.source == NoiseEffect::of_bar) {
+    return fmt::format("beside the error bars, the noise is {} times as large in rows {} one",
+                       ratio, most > 0 ? "with" : "without");
+  }
+  const double place = static_cast<double>(most) / static_cast<double>(values.size() - 1);
+  return fmt::format("the noise varies with {} by a factor of {}, and is largest {}",
+                     column != nullptr ? column->name : "the level of " + specification.rows.target,
+                     ratio,
+                     place < 0.25   ? "where that is low"
+                     : place > 0.75 ? "where that is high"
+                                    : "between its ends");
+}
+
+}  // namespace
+
+Sentences describe_observation(const Model& model) {
+  const Specification& specification = model.specification();
+  Sentences sentences;
+  if (specification.response.likelihood != "gaussian")
+    sentences.push_back(describe_likelihood(specification));
+  for (const auto& one : model.classes()) {
+    sentences.push_back(fmt::format("'{}': {}", one->specification().response.classes[1],
+                                    print_formula(*one->kernel().root(), 3)));
+  }
+  describe_limits(specification, sentences);
+  for (const NoiseEffect& effect : specification.noise_shape.effects)
+    sentences.push_back(describe_effect(effect, specification));
+  if (const Vector& weights = specification.rows.facts.sample_weight; weights.size() > 0) {
+    sentences.push_back(
+        fmt::format("rows have weights from {} to {}, and the noise is that of a weight of 1",
+                    print_value(weights.minCoeff(), 3), print_value(weights.maxCoeff(), 3)));
+  }
+  return sentences;
+}
+
+}  // namespace kriga

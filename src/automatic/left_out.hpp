@@ -1,0 +1,48 @@
+// Every row against its prediction from all the others, under the best trial so far.
+#pragma once
+
+#include "automatic/blunders.hpp"
+#include "automatic/heat.hpp"
+#include "learn/noise_fit.hpp"
+
+namespace kriga {
+
+/// One entry for each row of the heat's data. The discounted rows are there with their own values.
+class LeftOutRows {
+ public:
+  /// Leaves the stand-ins that it finds with the trial.
+  explicit LeftOutRows(Heat& heat);
+
+  /// False where the trial cannot be evaluated on all rows.
+  bool exist() const { return level_.size() > 0; }
+  /// The predictions, on the modelled scale.
+  const Vector& levels() const { return level_; }
+  Index user_row(Index row) const { return user_rows_[row]; }
+
+  /// From these sources, which are columns or as in `NoiseEffect`.
+  NoiseFit fit_noise(const std::vector<NoiseCandidate>& candidates) const;
+  /// Each row's noise variance under such a fit.
+  Vector noise_under(const NoiseFit& fit) const;
+  /// The same as the trial has it.
+  const Vector& noise() const { return noise_; }
+
+  /// With those noise variances. A limit that is kept has an error drawn from beyond it.
+  Misses misses(const Vector& noise) const;
+  /// The counts of which a table has less than this chance.
+  std::vector<Index> impossible_counts(double chance) const;
+  /// How many rows would be expected beyond the ends of a range on y's own scale.
+  double expected_beyond(const Range& range) const;
+
+ private:
+  Problem problem_;
+  Vector theta_;
+  std::vector<Index> user_rows_;
+  std::vector<Reading> readings_;
+  Vector level_;
+  Vector bars_;
+  Vector weights_;
+  Vector noise_;
+  LeftOut rows_;
+};
+
+}  // namespace kriga

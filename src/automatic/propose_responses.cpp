@@ -1,0 +1,22 @@
+// Other likelihoods and scales, each with one climb from the lengths and periods of the best
+// kernel.
+
+#include "automatic/proposals.hpp"
+#include "automatic/responses.hpp"
+
+namespace kriga {
+
+void propose_responses(const Heat& heat, const Enter& enter) {
+  if (heat.trials.empty()) return;
+  const ExpressionPointer kernel = rewrite_terms(*heat.trials.front().kernel(), [](Term term) {
+    std::erase_if(term.settings, [](const auto& entry) { return entry.first == "sd"; });
+    return term;
+  });
+  std::vector<Proposal> proposals;
+  for (Response& response : other_responses(heat.specification)) {
+    proposals.push_back({heat.specification.schema.positions, kernel, std::move(response)});
+  }
+  enter(proposals);
+}
+
+}  // namespace kriga

@@ -1,0 +1,159 @@
+#include "automatic/responses.hpp"
+
+#include <fmt/format.h>
+
+#include "automatic/policy.hpp"
+#include "model/response.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+/// A target's sound values, turned positive if none is, and what the user leaves open of them.
+struct Values {
+  explicit Values(const Specification& specification)
+      : options(specification.recipe.options),
+        rows{.target = specification.rows.target,
+             .x = {},
+             .y = specification.sound_values(),
+             .facts = specification.rows.facts,
+             .classes = specification.rows.classes},
+        given(given_response(options, rows)),
+        sign(rows.y.maxCoeff() <= 0 && rows.y.minCoeff() < 0 ? -1 : 1),
+        sizes(sign * rows.y),
+        zeros((sizes == 0).count()) {
+    const GP& gp = specification.recipe.gp;
+    const bool in_units_of_y = gp.noise.value_or(0) > 0 || rows.facts.y_error.size() > 0 ||
+                               gp.mean.kind() > Mean::Kind::quadratic;
+    open_scale = !gp.kernel && options.transform == Transform::automatic && !in_units_of_y &&
+                 !likelihood_named(given.likelihood).counts() && sizes.minCoeff() >= 0 &&
+                 spread(rows.y) > 0;
+    // Censored rows need the likelihood's own objective, and some noise.
+    may_censor = options.objective <= Objective::ml && gp.noise != 0;
+    may_count = open_scale && may_censor && chooses_likelihood(specification.recipe) &&
+                gp.noise_form != NoiseForm::varying && options.y_range == Range() && sign > 0 &&
+                (sizes == sizes.floor() && sizes < 1e12).all();
+  }
+
+  bool has_common_zeros() const {
+    return zeros >= policy::fewest_common_zeros &&
+           static_cast<double>(zeros) >=
+               policy::common_zero_share * static_cast<double>(sizes.size());
+  }
+  bool spans_a_ratio() const {
+    return sizes.maxCoeff() > policy::least_log_range * sizes.minCoeff();
+  }
+  bool may_curve() const { return open_scale && spans_a_ratio() && (zeros == 0 || may_censor); }
+
+  /// The user's, and no farther than 0.
+  Range range() const {
+    Range within = options.y_range;
+    (sign > 0 ? within.low : within.high) =
+        sign * std::max(sign * (sign > 0 ? within.low : within.high), 0.0) + 0.0;
+    return within;
+  }
+  Response on(Transform transform, Range within) const {
+    return given_response(
+        {.transform = transform, .likelihood = given.likelihood, .y_range = within}, rows);
+  }
+  Response logarithm() const {
+    Response response = on(Transform::log, range());
+    const double least = (sizes > 0).select(sizes, sizes.maxCoeff()).minCoeff();
+    std::tie(response.curved.low, response.curved.high) =
+        std::minmax({sign * least * (zeros > 0 ? 1 : policy::log_knees[0]),
+                     sign * sizes.maxCoeff() * policy::log_knees[1]});
+    return response;
+  }
+
+  const FitOptions& options;
+  Observations rows;
+  Response given;
+  double sign;
+  Eigen::ArrayXd sizes;
+  Index zeros;
+  bool open_scale = false;
+  bool may_censor = false;
+  bool may_count = false;
+};
+
+}  // namespace
+
+bool chooses_likelihood(const Recipe& recipe) {
+  return !recipe.gp.kernel && recipe.options.likelihood == "auto" &&
+         recipe.options.objective <= Objective::ml && recipe.gp.noise != 0;
+}
+
+Response expected_response(const Specification& specification) {
+  const Response given = given_response(specification.recipe.options, specification.rows);
+  if (specification.recipe.gp.kernel) return given;
+  const Values values(specification);
+  const bool limits = values.rows.facts.at_most.size() + values.rows.facts.at_least.size() > 0;
+  if (given.likelihood == "poisson" && chooses_likelihood(specification.recipe))
+    return {"negative_binomial"};
+  if (values.may_count && !limits && values.sizes.maxCoeff() == 1)
+    return {.likelihood = "binomial", .classes = {"0", "1"}};
+  if (!values.may_curve() || !values.has_common_zeros()) return given;
+  return values.may_count ? Response{"negative_binomial"}
+                          : values.on(Transform::sqrt, values.range());
+}
+
+std::optional<Response> logarithm_for(const Specification& specification) {
+  const Values values(specification);
+  return values.may_curve() && values.zeros == 0 ? std::optional(values.logarithm()) : std::nullopt;
+}
+
+std::vector<Response> other_responses(const Specification& specification) {
+  const Values values(specification);
+  const Response expected = expected_response(specification);
+  std::vector<Response> others;
+  if (!expected.classes.empty()) return others;
+  if (values.may_curve()) {
+    others.push_back(values.on(Transform::sqrt, values.range()));
+    if (values.zeros > 0) others.push_back(values.logarithm());
+    if (values.has_common_zeros()) others.push_back(values.on(Transform::none, values.range()));
+    const auto whole = std::ranges::lower_bound(policy::wholes, values.sizes.maxCoeff());
+    Range share = values.options.y_range;
+    if (share == Range() && values.sign > 0 && whole != policy::wholes.end() &&
+        values.sizes.maxCoeff() > policy::nearly_whole * *whole)
+      share = {0, *whole};
+    const auto inside = values.rows.y.array() > share.low && values.rows.y.array() < share.high;
+    if (std::isfinite(share.high - share.low) && (values.may_censor ? inside.any() : inside.all()))
+      others.push_back(values.on(Transform::logit, share));
+  }
+  // A weight makes a measurement more precise and a count more common, so their scores would not
+  // compare.
+  if (values.rows.facts.sample_weight.size() > 0 && expected.likelihood == "negative_binomial")
+    others.clear();
+  const bool small_counts =
+      values.may_count && values.rows.facts.sample_weight.size() == 0 &&
+      values.sizes.minCoeff() <= policy::small_count &&
+      std::pow(spread(values.rows.y), 2) >= policy::least_count_dispersion * values.sizes.mean();
+  if (small_counts ||
+      (expected.likelihood == "negative_binomial" && chooses_likelihood(specification.recipe))) {
+    others.insert(others.end(), {{"poisson"}, {"negative_binomial"}});
+  }
+  std::erase(others, expected);
+  return others;
+}
+
+std::optional<Response> with_floor(const Specification& specification) {
+  const Values values(specification);
+  Response response = specification.response;
+  if (!values.open_scale || !chooses_likelihood(specification.recipe) ||
+      response.transform != Transform::none || likelihood_named(response.likelihood).counts() ||
+      response.range == values.range()) {
+    return std::nullopt;
+  }
+  response.range = values.range();
+  return response;
+}
+
+std::string name_of(const Response& response) {
+  if (likelihood_named(response.likelihood).counts())
+    return fmt::format("the {} likelihood", response.likelihood);
+  return response.transform == Transform::none
+             ? "y's own scale"
+             : fmt::format("the {} scale", name_of(response.transform));
+}
+
+}  // namespace kriga

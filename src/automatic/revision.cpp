@@ -1,0 +1,202 @@
+#include "automatic/revision.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "automatic/left_out.hpp"
+#include "automatic/policy.hpp"
+#include "automatic/race.hpp"
+#include "automatic/responses.hpp"
+#include "model/response.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+std::vector<NoiseCandidate> noise_candidates(const Specification& specification) {
+  constexpr double always = -std::numeric_limits<double>::infinity();
+  const GP& gp = specification.recipe.gp;
+  const Observations& rows = specification.rows;
+  std::vector<NoiseCandidate> candidates;
+  if (gp.noise || gp.noise_form == NoiseForm::constant || specification.likelihood().counts())
+    return candidates;
+  const bool asked = gp.noise_form == NoiseForm::varying;
+  if (asked || (!gp.kernel && rows.size() >= policy::fewest_rows_for_noise)) {
+    const Index count = std::ssize(rows.x.columns);
+    const double gain = asked ? 0 : policy::least_noise_gain(count + 1, rows.size());
+    candidates.push_back({NoiseEffect::of_level, 0, gain});
+    for (Index j = 0; j < count; ++j)
+      candidates.push_back({j, std::ssize(rows.x.columns[j].labels), gain});
+  }
+  if (rows.facts.y_error.hasNaN()) candidates.push_back({NoiseEffect::of_bar, 0, always});
+  return candidates;
+}
+
+bool looks_for_blunders(const Specification& specification) {
+  const bool single_trials = !specification.response.classes.empty();
+  return chooses_likelihood(specification.recipe) && !single_trials &&
+         specification.rows.size() >= policy::fewest_rows_for_blunders;
+}
+
+/// The user's rows that these rows of the data stand for.
+std::vector<Discounted> named(const std::vector<Index>& found, const Heat& heat,
+                              const Inputs& identifiers) {
+  const Observations& rows = heat.specification.rows;
+  const std::vector<Index>& positions = heat.prepared.merging.position;
+  std::vector<Discounted> all;
+  for (Index row = 0; row < rows.size() && !found.empty(); ++row) {
+    if (!std::ranges::binary_search(found, positions.empty() ? row : positions[row])) continue;
+    std::string name = row_name(rows.x, row);
+    for (Index j = 0; const Column& column : identifiers.columns) {
+      const double value = identifiers.values(row, j++);
+      name += fmt::format(", {} {}", column.name,
+                          column.labels.empty() ? fmt::format("{}", value)
+                                                : column.labels[static_cast<std::size_t>(value)]);
+    }
+    all.push_back({row, std::move(name)});
+  }
+  return all;
+}
+
+/// What one look at the rows finds.
+struct Findings {
+  NoiseFit noise;
+  bool noise_moved = false;
+  std::vector<Index> blunders = {};
+  bool misled = false;  ///< By blunders that were still counted.
+  bool heavy_tails = false;
+};
+
+/// `first_gaps` are by the user's rows, and in the units of y; it fills them if they are empty.
+Findings examine(const Heat& heat, const LeftOutRows& rows, Vector& first_gaps) {
+  const Specification& specification = heat.specification;
+  const Dataset& data = *heat.prepared.data;
+  Findings found;
+  if (specification.likelihood().counts()) {
+    found.blunders = rows.impossible_counts(policy::blunder_count_chance);
+    found.misled =
+        std::ranges::any_of(found.blunders, [&](Index row) { return data.weight_of(row) > 0; });
+    return found;
+  }
+  Vector noise = rows.noise();
+  if (const auto candidates = noise_candidates(specification); !candidates.empty())
+    found.noise = rows.fit_noise(candidates);
+  if (!found.noise.shape.effects.empty() || !specification.noise_shape.effects.empty()) {
+    noise = rows.noise_under(found.noise);
+    found.noise_moved =
+        specification.noise_shape.effects.empty() || found.noise.shape.effects.empty() ||
+        spread(noise.cwiseQuotient(rows.noise()).array().log()) > policy::settled_noise_move;
+  }
+  if (!looks_for_blunders(specification)) return found;
+
+  Misses misses = rows.misses(noise);
+  const Scale scale(specification.response);
+  const bool first = first_gaps.size() == 0;
+  if (first) first_gaps.setZero(specification.rows.size());
+  for (Index i = 0; i < data.size(); ++i) {
+    const Index row = rows.user_row(i);
+    const double gap = specification.rows.y[row] - scale.inverse(rows.levels()[i]);
+    if (first) first_gaps[row] = gap;
+    if (gap != 0) misses.first_gap[i] *= first_gaps[row] / gap;
+  }
+  const Tails tails = fit_tails(misses.standardised);
+  found.blunders = find_blunders(misses, tails, robust_spread(data.y));
+  Vector squares = misses.standardised.cwiseAbs2();
+  if (data.weight.size() > 0) squares = (data.weight.array() > 0).select(squares, 0);
+  found.misled = squares(found.blunders).sum() > policy::misleading_share * squares.sum();
+  found.heavy_tails = tails.degrees <= policy::heavy_degrees && misses.noise_share.mean() > 0.5 &&
+                      data.size() >= policy::fewest_rows_for_tails;
+  return found;
+}
+
+void adopt_noise(Heat& heat, const LeftOutRows& rows, NoiseFit fit) {
+  Specification& specification = heat.specification;
+  if (fit.shape.effects.empty() && specification.noise_shape.effects.empty()) return;
+  const std::vector<Index>& positions = heat.prepared.merging.position;
+  specification.noise_shape = std::move(fit.shape);
+  specification.levels = {};
+  if (specification.noise_shape.uses(NoiseEffect::of_level)) {
+    specification.levels = positions.empty() ? rows.levels() : Vector(rows.levels()(positions));
+  }
+  for (Trial& trial : heat.trials) {
+    Vector theta = trial.theta();
+    theta[noise_position(*trial.program())] = std::sqrt(fit.variance);
+    trial.ascent.z = trial.space->to_z(theta);
+  }
+}
+
+/// Rivals that cannot be climbed again would be weighed by the scores of another model.
+void climb_again(Heat& heat) {
+  heat.prepare_again();
+  const bool few = heat.learner.data().size() <= policy::most_rows_to_revise_fully;
+  heat.trials.resize(std::min(heat.trials.size(), few ? policy::revised_trials : 1));
+  heat.trials.front().ascent.converged = false;
+  if (few) heat.learner.climb(heat.trials, heat.prepared.data, "revising");
+}
+
+/// The best kernel goes on with Student's noise, if that wins on the sample.
+void try_student(Heat& heat) {
+  const auto with = [&](const char* likelihood) {
+    Specification specification = heat.specification;
+    specification.response.likelihood = likelihood;
+    Heat own(std::move(specification));
+    own.enter({heat.trials.front().kernel()});
+    return own;
+  };
+  Heat rival = with("student");
+  const std::optional<Standing> theirs = rival.standing();
+  const std::optional<Standing> ours = with("gaussian").standing();
+  if (!theirs || !ours || !wins(*theirs, *ours) ||
+      std::pow(theirs->left_out.rmse / ours->left_out.rmse, 2) > policy::student_squared_errors)
+    return;
+  rival.starts += heat.starts;
+  heat = std::move(rival);
+  race(heat);
+}
+
+}  // namespace
+
+Heat search_and_revise(Specification specification, const Search& search,
+                       const Inputs& identifiers) {
+  Heat heat = search(specification);
+  Vector first_gaps;
+  bool heavy_tails = false;
+  for (int round = 0; round < policy::most_revisions && !heat.trials.empty(); ++round) {
+    std::optional<Response> floored = with_floor(heat.specification);
+    if (noise_candidates(heat.specification).empty() && !looks_for_blunders(heat.specification) &&
+        !floored)
+      break;
+    if (heat.trials.front().rows == 0)
+      heat.learner.climb(heat.trials, heat.learner.sample(), "exploring");
+    if (heat.trials.empty()) break;
+    const LeftOutRows rows(heat);
+    if (!rows.exist()) break;
+    Findings found = examine(heat, rows, first_gaps);
+    const std::vector<Index> earlier = heat.specification.discounted_rows();
+    specification.discounted = named(found.blunders, heat, identifiers);
+    const bool other_rows = specification.discounted_rows() != earlier;
+    // A row that comes back may be one that the response rules out.
+    if (found.misled || !fault_in_rows(heat.specification.response, specification.rows,
+                                       specification.discounted_rows())
+                             .empty()) {
+      heat = search(specification);
+      continue;
+    }
+    heavy_tails = found.heavy_tails;
+    if (floored &&
+        (other_rows || rows.expected_beyond(floored->range) < policy::expected_negatives))
+      floored.reset();
+    if (floored) heat.specification.response = *floored;
+    const bool censors = floored && (specification.rows.y.array() == 0).any();
+    if (!other_rows && !found.noise_moved && !censors) break;
+    heat.specification.discounted = specification.discounted;
+    adopt_noise(heat, rows, std::move(found.noise));
+    climb_again(heat);
+  }
+  if (heavy_tails && !heat.trials.empty()) try_student(heat);
+  return heat;
+}
+
+}  // namespace kriga

@@ -1,0 +1,17 @@
+// What the rows say of the model's noise, once each is set against its prediction from the others:
+// how it varies, which rows are mistakes, whether its tails are heavy, and whether y has a floor.
+#pragma once
+
+#include "automatic/heat.hpp"
+
+namespace kriga {
+
+/// Makes a heat whose best trial is near its optimum, from a specification that lacks its response.
+using Search = std::function<Heat(Specification)>;
+
+/// The search's heat, revised. It searches again if mistakes have misled it. `identifiers` are
+/// columns that name the rows.
+Heat search_and_revise(Specification specification, const Search& search,
+                       const Inputs& identifiers);
+
+}  // namespace kriga

@@ -1,0 +1,23 @@
+#include "model/law.hpp"
+
+#include <cmath>
+
+#include "likelihood/likelihood.hpp"
+#include "numeric/threads.hpp"
+
+namespace kriga {
+
+void for_each_law(const Prediction& prediction,
+                  const std::function<void(Index, const Law&)>& visit) {
+  const bool counts = likelihood_named(prediction.response.likelihood).counts();
+  parallel_blocks(prediction.location.size(), counts ? 64 : 1024, [&](Index first, Index count) {
+    const std::unique_ptr<Law> law = counts ? count_law(prediction) : measurement_law(prediction);
+    for (Index i = first; i < first + count; ++i) {
+      if (std::isnan(prediction.location[i])) continue;
+      law->move_to(i);
+      visit(i, *law);
+    }
+  });
+}
+
+}  // namespace kriga

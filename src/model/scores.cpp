@@ -1,0 +1,103 @@
+#include "model/scores.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+
+#include "kriga/error.hpp"
+#include "model/law.hpp"
+#include "model/observations.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+bool is_of_classes(const Prediction& p) { return p.probability.size() > 0 && p.sizes.size() == 0; }
+
+void check_observed(const Prediction& p, const Vector& observed, const RowFacts& facts) {
+  if (observed.size() != p.mean.size() || p.mean.size() == 0) {
+    throw DataError(fmt::format("cannot score {} predictions against {} observed values",
+                                p.mean.size(), observed.size()));
+  }
+  check_facts(facts, {}, observed.size());
+  for (Index i = 0; i < observed.size(); ++i) {
+    const double y = observed[i];
+    if (!std::isfinite(y)) {
+      throw DataError(fmt::format("row {} of the observed values is NaN or infinite", i));
+    }
+    if (is_of_classes(p) &&
+        !(y >= 0 && y < static_cast<double>(p.probability.cols()) && y == std::floor(y))) {
+      throw DataError(fmt::format(
+          "row {} of the observed values is {}, which is no class of this model", i, y));
+    }
+  }
+}
+
+void score_classes(const Prediction& p, const Vector& observed, RowScores& rows) {
+  rows.correct = rows.error;
+  for (Index i = 0; i < observed.size(); ++i) {
+    const auto truth = static_cast<Index>(observed[i]);
+    const auto shares = p.probability.row(i);
+    rows.crps[i] = (shares - Eigen::RowVectorXd::Unit(shares.size(), truth)).squaredNorm() / 2;
+    rows.error[i] = std::sqrt(rows.crps[i]);
+    rows.nll[i] = -std::log(shares[truth]);
+    rows.correct[i] = p.label[i] == p.response.classes[truth] ? 1 : 0;
+  }
+}
+
+}  // namespace
+
+Scores RowScores::means() const {
+  const double total = weight.sum();
+  if (total == 0) throw DataError("no row to be scored has any weight");
+  const auto mean = [&](const Vector& values) { return weight.cwiseProduct(values).sum() / total; };
+  return {.rows = (weight.array() > 0).count(),
+          .rmse = std::sqrt(mean(error.cwiseAbs2())),
+          .mae = mean(error),
+          .nll = mean(nll),
+          .crps = mean(crps),
+          .coverage = mean(inside),
+          .accuracy = correct.size() > 0 ? std::optional(mean(correct)) : std::nullopt};
+}
+
+RowScores score_rows(const Prediction& p, const Vector& observed, const RowFacts& facts) {
+  check_observed(p, observed, facts);
+  // A point that could not be predicted spoils every score.
+  const Vector unknown =
+      p.response.likelihood == "categorical" ? Vector(0 * observed) : Vector(0 * p.location);
+  RowScores rows{facts.sample_weight, unknown, unknown, unknown, Vector::Zero(observed.size()), {}};
+  if (rows.weight.size() == 0) rows.weight.setOnes(observed.size());
+  if (p.response.likelihood == "categorical")
+    rows.inside.setConstant(std::numeric_limits<double>::quiet_NaN());
+  if (is_of_classes(p)) score_classes(p, observed, rows);
+  for_each_law(p, [&](Index i, const Law& law) {
+    if (rows.weight[i] == 0) return;
+    const double y = observed[i];
+    const int side = side_of(facts, i);
+    rows.inside[i] = (side > 0 || y >= p.lower[i]) && (side < 0 || y <= p.upper[i]) ? 1 : 0;
+    if (is_of_classes(p)) return;
+    rows.error[i] = error_of(p.mean[i], y, side);
+    rows.nll[i] = -law.log_mass(y, side);
+    rows.crps[i] = law.ranked_probability_score(y, side);
+  });
+  return rows;
+}
+
+Vector surprises(const Prediction& p, const Vector& observed, const RowFacts& facts) {
+  Vector result = Vector::Zero(observed.size());
+  for (Index i = 0; i < observed.size() && p.response.likelihood == "categorical"; ++i) {
+    const double share = p.probability(i, static_cast<Index>(observed[i]));
+    result[i] = -normal_quantile(std::clamp(share / 2, 1e-300, 0.5));
+  }
+  for_each_law(p, [&](Index i, const Law& law) {
+    result[i] = law.surprise(observed[i], side_of(facts, i));
+  });
+  return result;
+}
+
+Scores Prediction::score(const Vector& observed, const RowFacts& facts) const {
+  return score_rows(*this, observed, facts).means();
+}
+
+}  // namespace kriga
