@@ -62,7 +62,19 @@ def test_a_fit_reaches_the_same_optimum_within_bounds(targets):
     assert_allclose(ours.kernel_.theta, theirs.kernel_.theta, atol=1e-3)
 
 
-@pytest.mark.parametrize("y", [Y[:, 0], np.exp(3 * Y[:, 0])])
+TARGETS = {
+    "plain": Y[:, 0],
+    "skewed": np.exp(3 * Y[:, 0]),
+    "skewed and negative": -np.exp(3 * Y[:, 0]),
+    "often zero": np.maximum(Y[:, 0] - np.median(Y[:, 0]), 0),
+    "0 and 1": 1.0 * (Y[:, 0] > np.median(Y[:, 0])),
+    "counts": 1.0 * np.random.default_rng(0).poisson(np.exp(Y[:, 0] - np.median(Y[:, 0]))),
+    "one mistake": np.r_[Y[0, 0] + 50, Y[1:, 0]],
+}
+
+
+@pytest.mark.filterwarnings("ignore:'x0' is the same in every row")
+@pytest.mark.parametrize("y", TARGETS.values(), ids=TARGETS)
 def test_no_kernel_is_the_automatic_fit(y):
     x, new = (np.insert(points, 0, 7, axis=1) for points in (X, NEW))
     model, expected = Ours().fit(x, y), kriga.fit(x, y).predict(new)
@@ -75,7 +87,11 @@ def test_no_kernel_is_the_automatic_fit(y):
     assert likelihood(theta) == pytest.approx(likelihood())
     steps = 1e-4 * np.eye(len(theta))
     differences = [(likelihood(theta + 1 + h) - likelihood(theta + 1 - h)) / 2e-4 for h in steps]
-    assert_allclose(likelihood(theta + 1, eval_gradient=True)[1], differences, atol=1e-3)
+    # Where rows are not Gaussian, the gradient is only as exact as the fixed point is settled.
+    response = model.posteriors_[0].response
+    exact = response.likelihood == "gaussian" and not (y == response.range.low).any()
+    slopes = likelihood(theta + 1, eval_gradient=True)[1]
+    assert_allclose(slopes, differences, atol=1e-3, rtol=1e-7 if exact else 5e-3)
 
 
 def test_each_target_has_its_own_automatic_kernel():
