@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <limits>
 
 #include "arguments.hpp"
 #include "data/time.hpp"
 #include "kriga/error.hpp"
+#include "observed.hpp"
 #include "points.hpp"
 #include "report/densities.hpp"
 #include "table/observations.hpp"
@@ -37,7 +39,9 @@ and edge (1 where it lies at the edge of the range).)"};
         {"--curve", "X,MEAN,SD", "MODEL is a table of a published curve, with these columns",
          names_into(curve_)},
         {"--y-error", "COL", "Each row's own error bar (the column of the fit, or of the curve)",
-         into(y_error_)},
+         into(columns_.y_error)},
+        {"--trials", "COL", "Of a binomial (the column of the fit)", into(columns_.trials)},
+        {"--exposure", "COL", "Of a count (the column of the fit)", into(columns_.exposure)},
         {"--range", "COL=FROM:TO", "Where an input may lie (the training range)", into(ranges_),
          several},
         {"--candidates", "TABLE", "The only points at which the inputs may lie", into(candidates_)},
@@ -54,6 +58,8 @@ and edge (1 where it lies at the edge of the range).)"};
 
   void run(Invocation& invocation) override {
     if (!curve_.empty() && curve_.size() != 3) throw UsageError("--curve takes X,MEAN,SD");
+    if (!curve_.empty() && !(columns_.trials.empty() && columns_.exposure.empty()))
+      throw UsageError("--trials and --exposure go with a model");
     check_outputs({{output_, invocation.table_content()},
                    {density_, invocation.table_content()},
                    {report_, Content::page}},
@@ -72,6 +78,12 @@ and edge (1 where it lies at the edge of the range).)"};
     provenance_ = model.provenance();
     if (!floor_) floor_ = provenance_.floor;
     responses_ = table::responses_of(model, model.target_names());
+    observed_ = invocation.open_table(table_, model.target_names());
+    columns_ = with_size_columns(std::move(columns_), *observed_, model);
+    for (const auto flag : {&FactColumns::at_most, &FactColumns::at_least}) {
+      const std::string& name = provenance_.facts.*flag;
+      if (!name.empty() && observed_->find(name)) columns_.*flag = name;
+    }
     const Targets y = read(invocation, model.columns(), model.target_names(), model.y_error_name());
     if (!floor_ && y.values.cols() > 1 && y.values.hasNaN()) {
       invocation.note("empty cells count as not measured; for \"not heard\", see --floor");
@@ -86,6 +98,7 @@ and edge (1 where it lies at the edge of the range).)"};
     const table::Observations knots =
         table::read(*file, {.inputs = {{curve_[0], file->kind(file->require(curve_[0]))}},
                             .targets = {curve_[1], curve_[2]}});
+    observed_ = invocation.open_table(table_, {curve_[1]});
     const Targets y = read(invocation, knots.x.columns, {curve_[1]}, curve_[2]);
     return Curve{knots.x, knots.y.values.col(0), knots.y.values.col(1)}.invert(y.values, options_);
   }
@@ -102,27 +115,49 @@ and edge (1 where it lies at the edge of the range).)"};
       options_.candidates =
           table::read(*invocation.open_whole_table(candidates_, {}), {.inputs = inputs}).x;
     }
-    observed_ = invocation.open_table(table_, targets);
-    if (y_error_.empty() && !usual_error.empty()) {
-      y_error_ = observed_->find(usual_error) ? usual_error : "";
-      if (y_error_.empty()) {
+    if (columns_.y_error.empty() && !usual_error.empty()) {
+      columns_.y_error = observed_->find(usual_error) ? usual_error : "";
+      if (columns_.y_error.empty()) {
         invocation.note(fmt::format("{} has no column {}; --y-error names one with its error bars",
                                     observed_->name(), table::shown(usual_error)));
       }
     }
-    table::Observations data = table::read(*observed_, {.targets = targets,
-                                                        .responses = responses_,
-                                                        .facts = {.y_error = y_error_},
-                                                        .floor = floor_});
+    table::Observations data = table::read(
+        *observed_,
+        {.targets = targets, .responses = responses_, .facts = columns_, .floor = floor_});
     // The library checks that the training rows have it too, where it stands for every gap.
     if (data.floored.value_or(Gap::blank) == Gap::blank && !data.y.values.hasNaN())
       options_.floor = floor_;
+    leave_out_unreadable(invocation, data);
     lines_ = std::move(data.x.lines);
+    options_.trials = std::move(data.facts.trials);
+    options_.exposure = std::move(data.facts.exposure);
     options_.y_error = std::move(data.facts.y_error);
     options_.densities = !density_.empty()  ? observed_->rows()
                          : !report_.empty() ? report::most_densities
                                             : 0;
     return std::move(data.y);
+  }
+
+  /// A count without its trials or exposure, and a value that is flagged as only a limit.
+  void leave_out_unreadable(Invocation& invocation, table::Observations& data) {
+    const auto is_set = [](const Matrix& flags, Index i) {
+      return flags.size() > 0 && flags.row(i).any();
+    };
+    std::vector<Index> lines;
+    for (Index i = 0; i < data.y.values.rows(); ++i) {
+      if (!data.lacks_fact(i) && !is_set(data.facts.at_most, i) && !is_set(data.facts.at_least, i))
+        continue;
+      lines.push_back(data.x.lines[i]);
+      data.y.values.row(i).setConstant(std::numeric_limits<double>::quiet_NaN());
+    }
+    if (lines.empty()) return;
+    for (Vector* sizes : {&data.facts.trials, &data.facts.exposure})
+      *sizes = sizes->array().isNaN().select(1, *sizes);
+    options_.floor.reset();
+    invocation.note(fmt::format(
+        "{}: no results for {}, where the value is only a limit or lacks its trials or exposure",
+        observed_->name(), table::line_list(lines)));
   }
 
   void write_value(table::Writer& writer, const Column& input, double value) const {
@@ -223,7 +258,7 @@ and edge (1 where it lies at the edge of the range).)"};
   std::string model_;
   std::string table_;
   std::vector<std::string> curve_;
-  std::string y_error_;
+  FactColumns columns_;
   std::vector<std::string> ranges_;
   std::string candidates_;
   std::optional<double> floor_;

@@ -28,23 +28,7 @@ FactColumns fact_columns(Invocation& invocation, const table::Table& file, const
   if_present(&FactColumns::sample_weight, "each row has a weight of 1");
   if_present(&FactColumns::at_most, "no row is flagged as at most its value");
   if_present(&FactColumns::at_least, "no row is flagged as at least its value");
-
-  // A count means nothing without what it is out of.
-  const auto require = [&](std::string FactColumns::*fact, const Vector& trained,
-                           std::string_view role) {
-    if (!(columns.*fact).empty() || trained.size() == 0) return;
-    columns.*fact = usual.*fact;
-    if (!(usual.*fact).empty() && file.find(usual.*fact)) return;
-    throw DataError(fmt::format(
-        "the model needs each row's {0}{1}; name the column with --{0}", role,
-        (usual.*fact).empty()
-            ? ""
-            : fmt::format(", and {} has no column {}", file.name(), table::shown(usual.*fact))));
-  };
-  const RowFacts trained = model.target(0).training_facts();
-  require(&FactColumns::trials, trained.trials, "trials");
-  require(&FactColumns::exposure, trained.exposure, "exposure");
-  return columns;
+  return with_size_columns(std::move(columns), file, model);
 }
 
 /// From the targets that the table has to all of the model's.
@@ -71,6 +55,26 @@ void widen(table::Observations& data, const Posterior& model) {
 }
 
 }  // namespace
+
+FactColumns with_size_columns(FactColumns columns, const table::Table& file,
+                              const Posterior& model) {
+  const FactColumns& usual = model.provenance().facts;
+  const auto require = [&](std::string FactColumns::*fact, const Vector& trained,
+                           std::string_view role) {
+    if (!(columns.*fact).empty() || trained.size() == 0) return;
+    columns.*fact = usual.*fact;
+    if (!(usual.*fact).empty() && file.find(usual.*fact)) return;
+    throw DataError(fmt::format(
+        "the model needs each row's {0}{1}; name the column with --{0}", role,
+        (usual.*fact).empty()
+            ? ""
+            : fmt::format(", and {} has no column {}", file.name(), table::shown(usual.*fact))));
+  };
+  const RowFacts trained = model.target(0).training_facts();
+  require(&FactColumns::trials, trained.trials, "trials");
+  require(&FactColumns::exposure, trained.exposure, "exposure");
+  return columns;
+}
 
 table::Observations read_observations(Invocation& invocation, const std::string& path,
                                       const Posterior& model, table::Purpose purpose,

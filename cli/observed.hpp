@@ -7,6 +7,11 @@
 
 namespace kriga::cli {
 
+/// A count means nothing without what it is out of. Fills in the fit's columns of trials and
+/// exposure where `columns` names none, and throws a `DataError` if the table lacks one.
+FactColumns with_size_columns(FactColumns columns, const table::Table& file,
+                              const Posterior& model);
+
 /// The complete rows of a table of the model's inputs and targets. Their facts are in the `named`
 /// columns, or else in those of the fit. Of several targets, one that the table lacks is all NaN.
 table::Observations read_observations(Invocation& invocation, const std::string& path,

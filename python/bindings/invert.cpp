@@ -9,9 +9,9 @@ namespace kriga::python {
 void bind_invert(nb::module_& module) {
   nb::class_<InvertOptions>(module, "InvertOptions")
       .def(nb::init<Vector, double, decltype(InvertOptions::range), std::optional<Inputs>,
-                    std::optional<double>, bool, bool, Index>(),
+                    std::optional<double>, bool, bool, Index, Vector, Vector>(),
            "y_error"_a, "level"_a, "range"_a, "candidates"_a, "floor"_a, "noise"_a, "calibrate"_a,
-           "densities"_a);
+           "densities"_a, "trials"_a, "exposure"_a);
 
   record(module, "Interval", "One part of a highest-density region.",
          Field("lower", &Interval::lower), Field("upper", &Interval::upper),

@@ -44,11 +44,16 @@ void bind_report(nb::module_& module) {
          Field("input", &Cycle::input), Field("period", &Cycle::period),
          Field("unit", &Cycle::unit), Field("kind", &Cycle::kind));
 
-  record(module, "Misfit", "A training row that the others predict badly.",
+  record(module, "Misfit",
+         "A training row that the others predict badly. For a class, `label` names it and\n"
+         "`predicted` is its probability.",
          Field("row", &Misfit::row), Field("observed", &Misfit::observed),
-         Field("predicted", &Misfit::predicted), Field("z", &Misfit::z));
+         Field("predicted", &Misfit::predicted), Field("z", &Misfit::z),
+         Field("label", &Misfit::label));
 
-  record(module, "Validation", "Held-out scores, beside the error of the plain mean.",
+  record(module, "Validation",
+         "Held-out scores, beside the error of the plain mean and, for classes, the log loss of\n"
+         "their plain shares.",
          Field("method", &Validation::method), Field("scores", &Validation::scores),
          Field("baseline_rmse", &Validation::baseline_rmse),
          Field("beats_baseline", &Validation::beats_baseline),
@@ -67,6 +72,8 @@ void bind_report(nb::module_& module) {
          Field("worst_rows", &Report::worst_rows), Field("notes", &Report::notes),
          Field("likelihood", &Report::likelihood), Field("observation", &Report::observation),
          Field("discounted", &Report::discounted))
+      .def_prop_ro("is_logarithmic", &Report::is_logarithmic,
+                   "Whether the function is the logarithm of y, or of its expected value.")
       .def("text", &Report::text, "The summary in plain words.")
       .def("json", &Report::json, "All of the report, as JSON text.")
       .def("__str__", &Report::text)

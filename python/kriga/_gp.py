@@ -108,7 +108,7 @@ class GP:
             y_error: Known error bars, as sds, with NaN for none. The noise adds to them.
             solver: "auto", "dense", "weight_space", "state_space" or "vecchia".
             neighbors: For the "vecchia" solver.
-            transform: "log", "sqrt" or "logit" models that of y; predictions are still in its units.
+            transform: "log", "sqrt" or "logit" models that of y; results are still in its units.
             likelihood: "gaussian", "student", "binomial", "categorical", "poisson" or
                 "negative_binomial". With "auto", classes, trials or an exposure decide.
             shape: Student's degrees of freedom, or the r of a count's variance μ + μ²/r.
@@ -120,7 +120,23 @@ class GP:
             lat_lon: Two columns of degrees that make a place, with distances in km.
             real_values: Values such as -999 that were measured, and are no codes for "missing".
         """
-        problem = _problem(X, y, y_error, solver, neighbors, transform, lat_lon, likelihood, shape, y_range, sample_weight=sample_weight, trials=trials, exposure=exposure, at_most=at_most, at_least=at_least)
+        problem = _problem(
+            X,
+            y,
+            y_error,
+            solver,
+            neighbors,
+            transform,
+            lat_lon,
+            likelihood,
+            shape,
+            y_range,
+            sample_weight=sample_weight,
+            trials=trials,
+            exposure=exposure,
+            at_most=at_most,
+            at_least=at_least,
+        )
         problem.refuse_codes(real_values)
         return problem.posterior(self._prior.condition(problem.x, problem.y, problem.options))
 
@@ -162,9 +178,33 @@ class GP:
             plug_in: Treat the learned hyperparameters as known, so intervals are mean ± z·sd.
             keep_inputs: Use even the columns that look like identifiers or repeat another.
         """
-        problem = _problem(X, y, y_error, solver, neighbors, transform, lat_lon, likelihood, shape, y_range, sample_weight=sample_weight, trials=trials, exposure=exposure, at_most=at_most, at_least=at_least)
+        problem = _problem(
+            X,
+            y,
+            y_error,
+            solver,
+            neighbors,
+            transform,
+            lat_lon,
+            likelihood,
+            shape,
+            y_range,
+            sample_weight=sample_weight,
+            trials=trials,
+            exposure=exposure,
+            at_most=at_most,
+            at_least=at_least,
+        )
         problem.refuse_codes(real_values)
-        options = _core.FitOptions(problem.options, objective, starts, folds, dict(bounds or {}), bool(plug_in), bool(keep_inputs))
+        options = _core.FitOptions(
+            problem.options,
+            objective,
+            starts,
+            folds,
+            dict(bounds or {}),
+            bool(plug_in),
+            bool(keep_inputs),
+        )
         return problem.posterior(self._prior.fit(problem.x, problem.y, options))
 
     @overload
@@ -272,14 +312,18 @@ def _problem(
     observed = read_targets(y, _core.Purpose.fit, likelihood=implied)
     facts, ends = read_facts(cells, x.rows, observed), _range(y_range)
     y_error_name = columns.y_error or series_name(y_error)
-    options = _core.ConditionOptions(facts, y_error_name, solver, neighbors, transform, likelihood, shape, ends)
+    options = _core.ConditionOptions(
+        facts, y_error_name, solver, neighbors, transform, likelihood, shape, ends
+    )
     return _Problem(x, observed.targets, facts, options, ends, provenance, observed.text_classes)
 
 
 def _range(ends: Ends | None) -> _core.Range:
     try:
         low, high = (None, None) if ends is None else ends
-        return _core.Range(-np.inf if low is None else float(low), np.inf if high is None else float(high))
+        return _core.Range(
+            -np.inf if low is None else float(low), np.inf if high is None else float(high)
+        )
     except (TypeError, ValueError):
         raise UsageError(f"y_range must be two ends, such as (0, None), not {ends!r}") from None
 

@@ -119,5 +119,7 @@ class Curve:
             noise=True,
             calibrate=False,
             densities=len(values) if density else 0,
+            trials=np.empty(0),
+            exposure=np.empty(0),
         )
         return from_native(_core.invert_curve(self._x, self._mean, self._sd, values, options))

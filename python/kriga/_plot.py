@@ -104,7 +104,9 @@ def _held_out(posterior: Posterior, axes: Axes) -> None:
         own = p.probability[np.arange(len(y)), y.astype(np.intp)]
         axes.plot(y + np.random.default_rng(0).uniform(-0.25, 0.25, len(y)), own, "C0.", ms=_dot(y))
         axes.set_xticks(range(len(classes)), classes, parse_math=False)
-        _label(axes, f"observed {posterior.target_names()[0]}", "its probability, from the other rows")
+        _label(
+            axes, f"observed {posterior.target_names()[0]}", "its probability, from the other rows"
+        )
         return
     sizes = p.sizes if len(p.sizes) else 1.0
     predicted = p.mean / sizes
@@ -120,7 +122,11 @@ def _observed(posterior: Posterior) -> tuple[Array, str, bool]:
     y, facts = posterior.training_targets(), posterior.training_facts()
     name, classes = posterior.target_names()[0], posterior.response().classes
     if classes:
-        return y, f"probability that {name} is {classes[1]}" if len(classes) == 2 else "probability", True
+        return (
+            y,
+            f"probability that {name} is {classes[1]}" if len(classes) == 2 else "probability",
+            True,
+        )
     for sizes, unit in ((facts.trials, "trial"), (facts.exposure, "unit of exposure")):
         if len(sizes):
             return y / np.where(sizes > 0, sizes, np.nan), f"{name} per {unit}", True
@@ -141,7 +147,9 @@ def _rows(axes: Axes, posterior: Posterior, x: NDArray[Any], y: Array, style: st
             axes.plot(x[rows & ~discounted], y[rows & ~discounted], marker, ms=_dot(y), label=label)
     if discounted.any():  # On the frame, where they lie beyond it.
         low, high = axes.set_ylim(axes.get_ylim())
-        axes.plot(x[discounted], y[discounted].clip(low, high), "C3x", clip_on=False, label="discounted")
+        axes.plot(
+            x[discounted], y[discounted].clip(low, high), "C3x", clip_on=False, label="discounted"
+        )
     return not plain.all()
 
 

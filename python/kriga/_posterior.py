@@ -68,12 +68,14 @@ class Posterior:
         facts = self._parts[0].training_facts()
         return [fact for fact in ("trials", "exposure") if len(getattr(facts, fact))]
 
-    def _lacking_size(self, given: Collection[str]) -> str:
+    def _lacking_size(self, given: Collection[str], table: str = "X") -> str:
         """Why values observed with only these facts mean nothing; empty if they do."""
         for fact in self._sizes:
             if fact not in given:
                 name = self._fact_columns.get(fact)
-                return f"give each row's {fact}" + (f", or a column '{name}' in X" if name else "")
+                return f"give each row's {fact}" + (
+                    f", or a column '{name}' in {table}" if name else ""
+                )
         return ""
 
     def _inputs(self, X: Table) -> _core.Inputs:
@@ -124,7 +126,14 @@ class Posterior:
         return self._native.influence(self._inputs(X))
 
     def sample(
-        self, X: Table, n: int = 1, seed: int = 0, *, noisy: bool = False, trials: Fact = None, exposure: Fact = None
+        self,
+        X: Table,
+        n: int = 1,
+        seed: int = 0,
+        *,
+        noisy: bool = False,
+        trials: Fact = None,
+        exposure: Fact = None,
     ) -> NDArray[Any]:
         """Joint draws of the function, or with `noisy` of new observations, (n, m).
 
@@ -133,7 +142,9 @@ class Posterior:
         x = self._inputs(X)
         cells = look_up(X, {"trials": trials, "exposure": exposure}, self._fact_columns)
         facts = read_facts(cells, x.rows)
-        options = _core.SampleOptions(n, checked_seed(seed), bool(noisy), facts.trials, facts.exposure)
+        options = _core.SampleOptions(
+            n, checked_seed(seed), bool(noisy), facts.trials, facts.exposure
+        )
         draws, classes = self._native.sample(x, options), self._class_values[0]
         return labelled(draws, classes) if noisy or len(classes) > 2 else draws
 
@@ -200,6 +211,8 @@ class Posterior:
         noise: bool = True,
         calibrate: bool = True,
         density: bool = False,
+        trials: Fact = None,
+        exposure: Fact = None,
     ) -> Inversion:
         """Where x is, given the targets' values there, for one to three inputs.
 
@@ -216,9 +229,21 @@ class Posterior:
             noise: Whether an observation carries the model's noise as well as its own error bar.
             calibrate: Learn the errors' tails, scatter and sharing from held-out training rows.
             density: Keep each row's whole density.
+            trials, exposure: Of counts that were observed: one value a row, one for all, or a
+                column of `observed`. By default it is the column that the fit was given by name.
         """
+        given = {"trials": trials, "exposure": exposure, "at_most": None, "at_least": None}
+        cells = look_up(observed, given, self._fact_columns)
+        if lacking := self._lacking_size(cells, "observed"):
+            raise DataError(f"to invert counts, {lacking}")
         y = read_targets(observed, _core.Purpose.invert, self._names, self._responses).targets
         rows = len(y.values)
+        facts = read_facts(cells, rows)
+        for flags in (facts.at_most, facts.at_least):
+            if flags.any():
+                raise DataError(
+                    f"row {flags.argmax()} is flagged as a limit, and invert takes none"
+                )
         options = _core.InvertOptions(
             y_error=per_row(y_error, rows, "y_error"),
             level=level,
@@ -228,6 +253,8 @@ class Posterior:
             noise=noise,
             calibrate=calibrate,
             densities=rows if density else 0,
+            trials=facts.trials,
+            exposure=facts.exposure,
         )
         return from_native(_core.invert(self._native, y, options))
 
@@ -253,7 +280,9 @@ class Posterior:
             real_values: Values such as -999 that were measured, and are no codes for "missing".
         """
         x = self._inputs(X)
-        given = dict(zip(FACTS, (y_error, sample_weight, trials, exposure, at_most, at_least), strict=True))
+        given = dict(
+            zip(FACTS, (y_error, sample_weight, trials, exposure, at_most, at_least), strict=True)
+        )
         cells = look_up(X, given, self._fact_columns)
         if lacking := self._lacking_size(cells):
             raise DataError(f"to update this model, {lacking}")
@@ -270,7 +299,12 @@ class Posterior:
 
     @property
     def members(self) -> list[Member]:
-        """The models that are averaged, heaviest first. Their weights add up to 1."""
+        """The models that are averaged, heaviest first. Their weights add up to 1.
+
+        Of more than two classes they are each class against the rest, in the order of `classes`.
+        Ask one of those for `covariance`, `components`, `gradient`, `influence`, `alpha` and
+        `weights`, which are of one function.
+        """
         return [Member(weight, Posterior(native)) for weight, native in self._native.members()]
 
     @property
@@ -328,7 +362,7 @@ class Posterior:
 
     @property
     def transform(self) -> str:
-        """What is modelled: "none" for y, or "log", "sqrt" or "logit"."""
+        """What is modelled: "none" for y, or "log", "sqrt" or "logit". See `response.mirrored`."""
         return self._native.transform()
 
     @property

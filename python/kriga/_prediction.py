@@ -158,7 +158,11 @@ class Prediction:
         cells = {**self._facts, **{fact: value for fact, value in given if value is not None}}
         facts = read_facts(cells, len(self), read)
         if not part.response.classes:
-            limits = [values[f.ravel() == 1] for f in (facts.at_most, facts.at_least) if f.size == len(values)]
+            limits = [
+                values[f.ravel() == 1]
+                for f in (facts.at_most, facts.at_least)
+                if f.size == len(values)
+            ]
             real = np.unique(np.concatenate([real_values, *limits])).tolist()
             _core.refuse_missing_code("observed", values, part.median, real)
         return part.score(values, facts)
@@ -167,14 +171,16 @@ class Prediction:
         """The prediction of one target, by name or position."""
         position = target_position(self._names, target)
         one = slice(position, position + 1)
-        return Prediction(self._parts[one], self._names[one], self._classes[one], self._facts, self._lacking)
+        return Prediction(
+            self._parts[one], self._names[one], self._classes[one], self._facts, self._lacking
+        )
 
     def to_dict(self) -> dict[str, NDArray[Any]]:
         """The columns of `kriga predict`, ready for `pandas.DataFrame` or `polars.DataFrame`.
 
         Several targets share one `outside`, which is true where any of theirs is.
         """
-        columns = {}
+        columns: dict[str, NDArray[Any]] = {}
         for position, (name, part) in enumerate(zip(self._names, self._parts, strict=True)):
             prefix, classes = f"{name}_" if len(self._parts) > 1 else "", part.response.classes
             if len(classes) <= 2:

@@ -52,7 +52,8 @@ def read_targets(
     if not columns:
         cells = _unnamed_columns(y, any(classes for _, classes in kinds))
         if cells is None:
-            return Observed(_core.Targets(matrix(y, "y"), [], []), *[np.empty((0, 0))] * 2, [])
+            no_flags = np.empty((0, 0))
+            return Observed(_core.Targets(matrix(y, "y"), [], []), no_flags, no_flags, [])
         given, places = [], ["y"] if len(cells) == 1 else [f"y{j}" for j in range(len(cells))]
     else:
         has_all = names and all(name in columns for name in names)
@@ -105,7 +106,9 @@ def _unnamed_columns(y: Table, has_classes: bool) -> list[Any] | None:
     return list(array.T) if array.ndim == 2 else [array.reshape(-1)]
 
 
-def _read_target(cells: Any, place: str, purpose: Purpose, likelihood: str, known: list[str]) -> _Target:
+def _read_target(
+    cells: Any, place: str, purpose: Purpose, likelihood: str, known: list[str]
+) -> _Target:
     array, declared = np.asarray(cells), is_categorical(cells)
     if array.ndim > 1 and array.size != len(array):
         raise DataError(f"{place} must be one column, but its shape is {array.shape}")

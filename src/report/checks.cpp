@@ -149,9 +149,14 @@ std::string confusion_table(const Posterior& model, const CrossValidation& loo) 
 std::string misfit_table(std::string_view heading, const std::vector<Misfit>& misfits) {
   constexpr std::size_t most_rows = 100;
   if (misfits.empty()) return "";
-  std::vector<std::vector<std::string>> rows = {{"", "observed", "predicted", "sds off"}};
+  using Cells = std::vector<std::string>;
+  const bool of_classes = !misfits.front().label.empty();
+  std::vector<Cells> rows = {of_classes ? Cells{"", "observed", "its probability"}
+                                        : Cells{"", "observed", "predicted", "sds off"}};
   for (const Misfit& m : std::span(misfits).first(std::min(misfits.size(), most_rows))) {
-    rows.push_back({m.row, rounded(m.observed, 5), rounded(m.predicted, 5), rounded(m.z, 2)});
+    rows.push_back(of_classes ? Cells{m.row, m.label, rounded(m.predicted, 2)}
+                              : Cells{m.row, rounded(m.observed, 5), rounded(m.predicted, 5),
+                                      rounded(m.z, 2)});
   }
   const std::string rest = misfits.size() > most_rows
                                ? paragraph(fmt::format("And {} more.", misfits.size() - most_rows))

@@ -26,7 +26,8 @@ std::string component_sizes_section(const Posterior& model);
 /// that fit worst.
 std::string checks_section(const Posterior& model);
 
-/// "log", "square-root", "logit" or "probit"; empty where the function is in the units of y.
+/// Such as "log", "mirrored square-root" or "probit"; empty where the function is in the units of
+/// y.
 std::string scale_words(const Response& response);
 /// `count` copies of the row made of each input's median, or commonest label.
 Inputs typical_points(const Inputs& training, Index count);

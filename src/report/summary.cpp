@@ -36,6 +36,14 @@ std::string inputs_sentence(const Report& report) {
                                        fmt::join(leading, ", "), last);
 }
 
+std::string skew_sentence(const Response& response, const std::string& target) {
+  if (response.transform != Transform::log && response.transform != Transform::sqrt) return "";
+  return fmt::format(" It works on the {} of {}{}, so its intervals reach further {}.",
+                     response.transform == Transform::log ? "logarithm" : "square root",
+                     response.mirrored ? "−" : "", target,
+                     response.mirrored ? "down than up" : "up than down");
+}
+
 struct Verdict {
   std::string words;
   std::string cards;
@@ -76,8 +84,10 @@ std::string scale_words(const Response& response) {
   const std::string& likelihood = response.likelihood;
   if (likelihood == "binomial" || likelihood == "categorical") return "probit";
   if (likelihood == "poisson" || likelihood == "negative_binomial") return "log";
-  if (response.transform == Transform::sqrt) return "square-root";
-  return response.transform == Transform::none ? "" : std::string(name_of(response.transform));
+  if (response.transform == Transform::none) return "";
+  return fmt::format(
+      "{}{}", response.mirrored ? "mirrored " : "",
+      response.transform == Transform::sqrt ? "square-root" : name_of(response.transform));
 }
 
 std::string headline(const Posterior& model, const std::vector<std::string>& notes) {
@@ -100,20 +110,15 @@ std::string headline(const Posterior& model, const std::vector<std::string>& not
     cards += card(counted(std::ssize(report.discounted)),
                   report.discounted.size() == 1 ? "row discounted" : "rows discounted");
   }
-  const bool logarithmic = scale == "log";
   for (const Trend& trend : report.trends) {
-    if (report.trends.size() <= 3) words += " " + trend.text(logarithmic);
+    if (report.trends.size() <= 3) words += " " + trend.text(report.is_logarithmic());
   }
   for (const Cycle& cycle : report.cycles) {
     words += fmt::format(" Along {}, it finds a {} cycle with a period of {}.", cycle.input,
                          cycle.kind, with_unit(cycle.period, cycle.unit, 4));
   }
   words += inputs_sentence(report);
-  if (report.transform == "log" && !model.response().mirrored) {
-    words += fmt::format(
-        " It works on the logarithm of {}, so its intervals reach further up than down.",
-        report.target);
-  }
+  words += skew_sentence(model.response(), report.target);
   std::vector<std::string> all_notes = notes;
   all_notes.insert(all_notes.end(), report.notes.begin(), report.notes.end());
   for (std::string& note : all_notes) note.insert(0, "Note: ");

@@ -53,7 +53,9 @@ std::size_t position_among(const Labels& classes, const std::string& label) {
 }  // namespace
 
 bool check_target(const Survey& cells, const Place& place, const TargetRules& rules) {
-  if (rules.purpose == Purpose::fit && (rules.declared_labels || cells.has_only_words()))
+  const std::string& likelihood = rules.response.likelihood;
+  if (rules.purpose == Purpose::fit && (rules.declared_labels || cells.has_only_words()) &&
+      (likelihood == "auto" || likelihood_named(likelihood).traits.link == Link::probit))
     return true;
   // A fit takes numbers that are all 0 or 1 for classes, and later ones may show that they are not.
   const bool may_be_numbers =

@@ -13,7 +13,7 @@ namespace kriga::table {
 
 /// What the rows are read for.
 enum class Purpose {
-  fit,     ///< Words are classes.
+  fit,     ///< Words are classes, unless the likelihood is one of numbers.
   update,  ///< The model says whether there are classes, and the rows may bring new ones.
   score,   ///< Each class must be one of the model's.
   invert,  ///< As for a score, and no cell may be a limit.

@@ -110,7 +110,7 @@ def test_every_way_in_gives_the_same_model(run, wave):
         ("fit survey.csv --y y --lat-lon a", 2, "two columns"),
         ("fit survey.csv --y y --folds 3", 2, "kfold"),
         ("fit survey.csv --y yy", 1, "no column 'yy'; it has 'a', 'b'"),
-        ("fit survey.csv --y soil", 1, "line 2"),
+        ("fit survey.csv --y soil --likelihood gaussian", 1, "line 2"),
         ("fit survey.csv --y y --where split=tarin", 1, "--where"),
         ("fit absent.csv --y y", 1, "absent.csv"),
         ("fit - --y y", 1, "standard input is empty"),

@@ -72,8 +72,9 @@ def assert_same(result, columns):
 
 
 def assert_same_scores(printed, scores):
-    for name in ("rows", "rmse", "mae", "nll", "crps", "accuracy"):
-        assert printed.get(name) == pytest.approx(getattr(scores, name), rel=1e-9), name
+    assert ("accuracy" in printed) == (scores.accuracy is not None)
+    for name in ("rows", "rmse", "mae", "nll", "crps", *printed.keys() & {"accuracy"}):
+        assert printed[name] == pytest.approx(getattr(scores, name), rel=1e-9), name
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -27,7 +27,9 @@ def test_values_below_a_detection_limit_count_as_such(run, write, rng):
 def test_spikes_are_named_and_do_not_set_the_noise(run, write, rng):
     hour = np.arange(336)
     time = np.datetime64("2024-06-01T00:00") + 60 * hour
-    clean = 8 + 2 * np.sin(2 * np.pi * hour / 24) + 0.4 * np.sin(hour / 40) + rng.normal(0, 0.1, 336)
+    clean = (
+        8 + 2 * np.sin(2 * np.pi * hour / 24) + 0.4 * np.sin(hour / 40) + rng.normal(0, 0.1, 336)
+    )
     spiked = clean.copy()
     spiked[[30, 95, 150]] = 31, 0.2, 24
     gap = hour // 24 == 8

@@ -141,8 +141,9 @@ def test_times_with_and_without_a_zone_are_not_mixed(with_zone):
 def test_an_underscore_between_digits_makes_a_label():
     plots = ["1_1", "1_2", "1_11", "11_1"] * 3
     assert kriga.fit({"plot": plots}, Y).columns[0].labels == sorted(set(plots))
+    assert kriga.GP("rbf").condition(X, plots).classes == sorted(set(plots))
     with pytest.raises(kriga.DataError, match="'1_1' is not a number"):
-        GP.condition(X, plots)
+        GP.condition(X, [plots[0], *Y[1:]])
 
 
 def test_any_text_is_a_label_once_it_is_declared_one():

@@ -48,7 +48,9 @@ def test_limits_in_text_are_flags():
     for stated in (cells, pd.Series(cells), np.array(cells)):
         assert_array_equal(NOISY.condition(X, stated).predict(X).mean, flagged.predict(X).mean)
     p = flagged.predict(X)
-    assert p.score(cells).nll == p.score(y, at_most=y < -0.5, at_least=y > 0.9).nll != p.score(y).nll
+    assert (
+        p.score(cells).nll == p.score(y, at_most=y < -0.5, at_least=y > 0.9).nll != p.score(y).nll
+    )
 
 
 def test_targets_of_different_kinds_share_a_table():
