@@ -48,14 +48,14 @@ ExpressionPointer with_smoothness(const Expression& summand, std::string_view fa
   });
 }
 
+}  // namespace
+
 ExpressionPointer without_values(const Expression& kernel) {
   return rewrite_terms(kernel, [](Term term) {
     std::erase_if(term.settings, [](const auto& entry) { return !entry.second.numbers[0].fixed; });
     return term;
   });
 }
-
-}  // namespace
 
 Grammar::Grammar(const std::vector<Column>& columns, Index time, ColumnScale time_scale)
     : scale_(time_scale) {

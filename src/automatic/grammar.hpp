@@ -12,6 +12,9 @@
 
 namespace kriga {
 
+/// With only the values that are fixed.
+ExpressionPointer without_values(const Expression& kernel);
+
 class Grammar {
  public:
   using Kernels = std::vector<ExpressionPointer>;

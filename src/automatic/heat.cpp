@@ -41,7 +41,7 @@ LearnSettings settings_for(const Specification& specification, const Problem& pr
   const bool noise_free = specification.repeats == Repeats::noise_free;
   LearnSettings settings{
       .space = {held_noise(specification), mean.has_constant(), options.bounds, problem.likelihood,
-                options.shape},
+                options.shape, !specification.response.classes.empty()},
       .solver = {.name = options.solver, .neighbors = options.neighbors, .noise_free = noise_free},
       .objective = options.objective,
       .folds = options.folds,
@@ -130,13 +130,18 @@ void Heat::enter_given_kernel() {
   }
 }
 
-std::optional<Standing> Heat::standing() const {
-  const Dataset& sample = *learner.sample();
-  if (trials.empty() || sample.size() < sample.basis.cols() + 5) return std::nullopt;
-  std::vector<Index> rows = learner.sample_rows();
+std::vector<Index> Heat::user_rows(bool of_sample) const {
+  std::vector<Index> rows = learner.first_rows(of_sample ? learner.sample()->size() : learner.data().size());
   if (!prepared.merging.kept.empty()) {
     for (Index& row : rows) row = prepared.merging.kept[row];
   }
+  return rows;
+}
+
+std::optional<Standing> Heat::standing() const {
+  const Dataset& sample = *learner.sample();
+  if (trials.empty() || sample.size() < sample.basis.cols() + 5) return std::nullopt;
+  const std::vector<Index> rows = user_rows(true);
   const Trial& best = trials.front();
   Observations some = specification.rows.subset(rows);
   some.y = take_rows(specification.sound_values(), rows);

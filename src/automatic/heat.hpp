@@ -23,6 +23,8 @@ struct Heat {
   /// or by site, where near rows flatter. Nothing where there are no trials, or too few rows.
   std::optional<Standing> standing() const;
 
+  /// The user's row for each of the data, or of the sample.
+  std::vector<Index> user_rows(bool of_sample) const;
   /// After a change to how the specification's rows count. The trials stay where they are.
   void prepare_again();
 

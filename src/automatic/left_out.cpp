@@ -8,11 +8,10 @@
 
 namespace kriga {
 
-LeftOutRows::LeftOutRows(Heat& heat)
-    : problem_(heat.learner.problem(heat.trials.front(), heat.prepared.data)),
-      theta_(heat.trials.front().theta()) {
-  Trial& trial = heat.trials.front();
-  Criterion criterion = heat.learner.criterion(trial);
+LeftOutRows::LeftOutRows(const Heat& heat, Trial& trial, bool on_sample)
+    : problem_(heat.learner.problem(trial, on_sample ? heat.learner.sample() : heat.prepared.data)), theta_(trial.theta()),
+      user_rows_(heat.user_rows(on_sample)) {
+  Criterion criterion = heat.learner.criterion(trial, on_sample);
   const Moments cavities = criterion.cavities(trial.ascent.z);
   if (cavities.mean.size() == 0) return;
   trial.stand_ins = criterion.stand_ins();
@@ -27,8 +26,7 @@ LeftOutRows::LeftOutRows(Heat& heat)
   rows_ = {Vector(count), Eigen::VectorXi(count), cavities.variance, Vector(count)};
   weights_ = noise_ = Vector(count);
   for (Index i = 0; i < count; ++i) {
-    const Index row = user_rows_.emplace_back(
-        heat.prepared.merging.kept.empty() ? i : heat.prepared.merging.kept[i]);
+    const Index row = user_rows_[i];
     const double y = rows.y[row];
     const bool possible = y >= response.range.low && y <= response.range.high;
     const Reading& reading = readings_.emplace_back(
@@ -46,9 +44,11 @@ LeftOutRows::LeftOutRows(Heat& heat)
   if (facts.y_error.size() > 0) bars_ = facts.y_error(user_rows_);
 }
 
-NoiseFit LeftOutRows::fit_noise(const std::vector<NoiseCandidate>& candidates) const {
-  const double typical = std::exp(noise_.array().max(1e-200).log().mean());
-  return kriga::fit_noise(rows_, {problem_.data->x, level_, bars_}, candidates, typical);
+NoiseFit LeftOutRows::fit_noise(const std::vector<NoiseCandidate>& candidates, bool whole_gaps) const {
+  LeftOut rows = rows_;
+  if (whole_gaps) rows.variance.setZero();
+  const double typical = std::exp((noise_ + rows_.variance - rows.variance).array().max(1e-200).log().mean());
+  return kriga::fit_noise(rows, {problem_.data->x, level_, bars_}, candidates, typical);
 }
 
 Vector LeftOutRows::noise_under(const NoiseFit& fit) const {

@@ -1,4 +1,4 @@
-// Every row against its prediction from all the others, under the best trial so far.
+// Every row against its prediction from all the others, under one trial.
 #pragma once
 
 #include "automatic/blunders.hpp"
@@ -7,11 +7,11 @@
 
 namespace kriga {
 
-/// One entry for each row of the heat's data. The discounted rows are there with their own values.
+/// One entry for each row of the heat's data, or of its sample. The discounted rows are there with their own values.
 class LeftOutRows {
  public:
   /// Leaves the stand-ins that it finds with the trial.
-  explicit LeftOutRows(Heat& heat);
+  LeftOutRows(const Heat& heat, Trial& trial, bool on_sample = false);
 
   /// False where the trial cannot be evaluated on all rows.
   bool exist() const { return level_.size() > 0; }
@@ -19,8 +19,8 @@ class LeftOutRows {
   const Vector& levels() const { return level_; }
   Index user_row(Index row) const { return user_rows_[row]; }
 
-  /// From these sources, which are columns or as in `NoiseEffect`.
-  NoiseFit fit_noise(const std::vector<NoiseCandidate>& candidates) const;
+  /// With `whole_gaps`, as if the predictions had no variance.
+  NoiseFit fit_noise(const std::vector<NoiseCandidate>& candidates, bool whole_gaps = false) const;
   /// Each row's noise variance under such a fit.
   Vector noise_under(const NoiseFit& fit) const;
   /// The same as the trial has it.

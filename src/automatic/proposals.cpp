@@ -7,6 +7,7 @@
 
 #include "automatic/policy.hpp"
 #include "automatic/responses.hpp"
+#include "automatic/varying_noise.hpp"
 
 namespace kriga {
 namespace {
@@ -97,8 +98,11 @@ Heat best_proposal(Heat first) {
   }
   contest.judge();
   propose_responses(contest.leader(), enter);
-  if (contest.judge()) {
-    for (const auto propose : kernel_proposers) propose(contest.leader(), enter);
+  const bool other_response = contest.judge();
+  std::optional<Heat> noisier = with_varying_noise(contest.leader());
+  if (noisier) contest.leader() = std::move(*noisier);
+  for (const auto propose : kernel_proposers) {
+    if (other_response || noisier) propose(contest.leader(), enter);
   }
   return std::move(contest.leader());
 }

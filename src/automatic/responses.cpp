@@ -30,7 +30,7 @@ struct Values {
                  spread(rows.y) > 0;
     // Censored rows need the likelihood's own objective, and some noise.
     may_censor = options.objective <= Objective::ml && gp.noise != 0;
-    may_count = open_scale && may_censor && chooses_likelihood(specification.recipe) &&
+    may_count = open_scale && rows.facts.at_most.size() + rows.facts.at_least.size() == 0 && may_censor && chooses_likelihood(specification.recipe) &&
                 gp.noise_form != NoiseForm::varying && options.y_range == Range() && sign > 0 &&
                 (sizes == sizes.floor() && sizes < 1e12).all();
   }
@@ -87,10 +87,9 @@ Response expected_response(const Specification& specification) {
   const Response given = given_response(specification.recipe.options, specification.rows);
   if (specification.recipe.gp.kernel) return given;
   const Values values(specification);
-  const bool limits = values.rows.facts.at_most.size() + values.rows.facts.at_least.size() > 0;
   if (given.likelihood == "poisson" && chooses_likelihood(specification.recipe))
     return {"negative_binomial"};
-  if (values.may_count && !limits && values.sizes.maxCoeff() == 1)
+  if (values.may_count && values.sizes.maxCoeff() == 1)
     return {.likelihood = "binomial", .classes = {"0", "1"}};
   if (!values.may_curve() || !values.has_common_zeros()) return given;
   return values.may_count ? Response{"negative_binomial"}

@@ -3,36 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "automatic/left_out.hpp"
 #include "automatic/policy.hpp"
 #include "automatic/race.hpp"
 #include "automatic/responses.hpp"
+#include "automatic/varying_noise.hpp"
 #include "model/response.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
-
-std::vector<NoiseCandidate> noise_candidates(const Specification& specification) {
-  constexpr double always = -std::numeric_limits<double>::infinity();
-  const GP& gp = specification.recipe.gp;
-  const Observations& rows = specification.rows;
-  std::vector<NoiseCandidate> candidates;
-  if (gp.noise || gp.noise_form == NoiseForm::constant || specification.likelihood().counts())
-    return candidates;
-  const bool asked = gp.noise_form == NoiseForm::varying;
-  if (asked || (!gp.kernel && rows.size() >= policy::fewest_rows_for_noise)) {
-    const Index count = std::ssize(rows.x.columns);
-    const double gain = asked ? 0 : policy::least_noise_gain(count + 1, rows.size());
-    candidates.push_back({NoiseEffect::of_level, 0, gain});
-    for (Index j = 0; j < count; ++j)
-      candidates.push_back({j, std::ssize(rows.x.columns[j].labels), gain});
-  }
-  if (rows.facts.y_error.hasNaN()) candidates.push_back({NoiseEffect::of_bar, 0, always});
-  return candidates;
-}
 
 bool looks_for_blunders(const Specification& specification) {
   const bool single_trials = !specification.response.classes.empty();
@@ -171,7 +152,7 @@ Heat search_and_revise(Specification specification, const Search& search,
     if (heat.trials.front().rows == 0)
       heat.learner.climb(heat.trials, heat.learner.sample(), "exploring");
     if (heat.trials.empty()) break;
-    const LeftOutRows rows(heat);
+    const LeftOutRows rows(heat, heat.trials.front());
     if (!rows.exist()) break;
     Findings found = examine(heat, rows, first_gaps);
     const std::vector<Index> earlier = heat.specification.discounted_rows();
@@ -190,7 +171,7 @@ Heat search_and_revise(Specification specification, const Search& search,
       floored.reset();
     if (floored) heat.specification.response = *floored;
     const bool censors = floored && (specification.rows.y.array() == 0).any();
-    if (!other_rows && !found.noise_moved && !censors) break;
+    if (!other_rows && !found.noise_moved && !censors && (round > 0 || found.noise.shape.effects.empty())) break;
     heat.specification.discounted = specification.discounted;
     adopt_noise(heat, rows, std::move(found.noise));
     climb_again(heat);

@@ -187,8 +187,9 @@ void Learner::learn_from_held_out(Trial& trial) const {
   trial.rows = data_->size();
 }
 
-Criterion Learner::criterion(const Trial& trial) const {
-  return {trial.space, data_, needs_for(trial, *data_), true, start_of(trial, *data_)};
+Criterion Learner::criterion(const Trial& trial, bool on_sample) const {
+  const auto& rows = on_sample ? sample_ : data_;
+  return {trial.space, rows, needs_for(trial, *rows), true, start_of(trial, *rows)};
 }
 
 }  // namespace kriga

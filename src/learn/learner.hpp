@@ -28,11 +28,11 @@ class Learner {
   const Dataset& data() const { return *data_; }
   const Scales& scales() const { return scales_; }
   const LearnSettings& settings() const { return settings_; }
-  /// A few hundred rows, and their positions in the data.
+  /// A few hundred rows.
   const std::shared_ptr<const Dataset>& sample() const { return sample_; }
-  std::vector<Index> sample_rows() const { return first_rows(sample_->size()); }
-  /// Each holds the smaller ones.
+  /// Each holds the smaller ones; and their positions in the data.
   std::shared_ptr<const Dataset> subset(Index count) const;
+  std::vector<Index> first_rows(Index count) const;
 
   std::shared_ptr<const ParameterSpace> space_of(std::shared_ptr<const Program> program) const;
   /// The solver that would learn this kernel on all rows.
@@ -41,8 +41,8 @@ class Learner {
   Problem problem(const Trial& trial, std::shared_ptr<const Dataset> rows) const {
     return {trial.program(), std::move(rows), settings_.space.likelihood};
   }
-  /// The log posterior of a trial's kernel on all rows.
-  Criterion criterion(const Trial& trial) const;
+  /// The log posterior of a trial's kernel on the sample, or on all rows.
+  Criterion criterion(const Trial& trial, bool on_sample = false) const;
 
   /// Leaves the distinct optima on these rows, best first. They are rough, and a trial that cannot
   /// reach the best one gives up, unless this is the `last` climb. `stage` is for reports of
@@ -54,7 +54,6 @@ class Learner {
   std::optional<std::string> finish(std::vector<Trial>& trials) const;
 
  private:
-  std::vector<Index> first_rows(Index count) const;
   SolverNeeds needs_for(const Trial& trial, const Dataset& rows) const;
   bool is_flattered(const Trial& trial) const;
   void climb_exactly(Trial& trial, Index rows, const AscentOptions& options) const;

@@ -61,6 +61,10 @@ ParameterSpace::ParameterSpace(std::shared_ptr<const Program> program, const Sca
   const Vector coarse = starting_values({.trust_formula = false, .across_clusters = true});
   lower_ = upper_ = low_center_ = high_center_ = precision_ = Vector::Zero(size());
   for (Index entry = 0; entry < size(); ++entry) set_prior(entry, natural, coarse);
+  for (Index entry = 0; entry < size() && settings.pools_lengths; ++entry) {
+    const Index p = positions_[entry];
+    if (is_local_length(keyword_at(p))) pools_[program_->parameters[p].leaf].push_back(entry);
+  }
 
   for (const auto& [name, range] : settings.bounds) {
     const auto position =
@@ -208,6 +212,21 @@ void ParameterSpace::set_prior(Index entry, const Vector& natural, const Vector&
   }
 }
 
+// The log lengths scatter about their own mean, each over its column's scale, with a variance that
+// is integrated out under an inverse gamma prior. So they stay near each other until the rows pay
+// about 1 a length for them to part, and then part freely.
+void ParameterSpace::add_pool_prior(const std::vector<Index>& pool, const Vector& z, Evaluation& sum) const {
+  constexpr double least_sd = 0.5;
+  const auto count = static_cast<double>(pool.size());
+  Vector apart = z(pool) - low_center_(pool);
+  apart.array() -= apart.mean();
+  const double least = count * least_sd * least_sd;
+  const double precision = (count - 1) / (least + apart.squaredNorm());
+  sum.value -= (count - 1) / 2 * std::log1p(apart.squaredNorm() / least);
+  sum.gradient(pool) -= precision * apart;
+  sum.curvature(pool, pool) += precision * (Matrix::Identity(apart.size(), apart.size()).array() - 1 / count).matrix();
+}
+
 Vector ParameterSpace::to_theta(const Vector& z) const {
   Vector theta = held_;
   for (Index entry = 0; entry < size(); ++entry) {
@@ -275,6 +294,9 @@ Evaluation ParameterSpace::pull_back(const Evaluation& by_log_theta, const Vecto
     result.value -= precision_[i] * excess * excess / 2;
     result.gradient[i] -= precision_[i] * excess;
     result.curvature(i, i) += precision_[i];
+  }
+  for (const auto& [leaf, pool] : pools_) {
+    if (with_prior) add_pool_prior(pool, z, result);
   }
   result.ok =
       std::isfinite(result.value) && result.gradient.allFinite() && result.curvature.allFinite();

@@ -19,6 +19,8 @@ struct SpaceSettings {
   std::map<std::string, std::pair<double, double>> bounds = {};
   const Likelihood* likelihood = &gaussian_likelihood();
   std::optional<double> shape = {};
+  /// Rows say too little each to tell many lengths apart, so those of one term inform each other.
+  bool pools_lengths = false;
 };
 
 /// Where to start, relative to the data's scales.
@@ -68,6 +70,7 @@ class ParameterSpace {
   ColumnScale scale_of(const Parameter& parameter) const;
   void size_terms(Index node, double variance, const std::vector<bool>& open, Vector& theta) const;
   void set_prior(Index entry, const Vector& natural, const Vector& coarse);
+  void add_pool_prior(const std::vector<Index>& pool, const Vector& z, Evaluation& sum) const;
 
   std::shared_ptr<const Program> program_;
   std::vector<ColumnScale> columns_;
@@ -82,6 +85,7 @@ class ParameterSpace {
   Vector held_;  ///< θ, of which the entries that are not learned count.
   Vector lower_, upper_;
   Vector low_center_, high_center_, precision_;
+  std::map<Index, std::vector<Index>> pools_;  ///< The entries of z that are each term's lengths.
 };
 
 }  // namespace kriga
