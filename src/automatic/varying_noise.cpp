@@ -31,18 +31,21 @@ std::vector<NoiseCandidate> noise_candidates(const Specification& specification)
 std::optional<Heat> with_varying_noise(Heat& heat) {
   std::vector<NoiseCandidate> candidates = noise_candidates(heat.specification);
   std::erase_if(candidates, [](const NoiseCandidate& one) { return one.source < 0; });
-  if (candidates.empty() || heat.trials.empty()) return std::nullopt;
+  if (candidates.empty()) return std::nullopt;
   const double gain = policy::least_noise_gain(std::ssize(candidates), heat.learner.sample()->size());
   for (NoiseCandidate& one : candidates) one.least_gain = gain;
-  Trial& plain = *std::ranges::min_element(heat.trials, {}, [](const Trial& trial) { return trial.program()->leaves.size(); });
-  const LeftOutRows rows(heat, plain, true);
+  const auto plain = std::ranges::find_if(heat.trials, [](const Trial& trial) {
+    return trial.program()->has(&Family::is_local) && !trial.program()->has(&Family::is_periodic);
+  });
+  if (plain == heat.trials.end()) return std::nullopt;
+  const LeftOutRows rows(heat, *plain, true);
   if (!rows.exist()) return std::nullopt;
   Specification specification = heat.specification;
   specification.noise_shape = rows.fit_noise(candidates, true).shape;
   const auto effects = static_cast<double>(specification.noise_shape.effects.size());
   if (effects == 0) return std::nullopt;
   Heat rival(std::move(specification));
-  rival.enter({without_values(*plain.kernel())});
+  rival.enter({without_values(*plain->kernel())});
   // The effects were fitted to these rows, which gains about as much as they must earn.
   if (rival.trials.empty() || rival.trials.front().score() - 2 * gain * effects < heat.trials.front().score()) return std::nullopt;
   rival.starts += heat.starts;
