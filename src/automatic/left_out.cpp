@@ -10,6 +10,7 @@ namespace kriga {
 
 LeftOutRows::LeftOutRows(const Heat& heat, Trial& trial, bool on_sample)
     : problem_(heat.learner.problem(trial, on_sample ? heat.learner.sample() : heat.prepared.data)), theta_(trial.theta()),
+      shape_(heat.specification.noise_shape),
       user_rows_(heat.user_rows(on_sample)) {
   Criterion criterion = heat.learner.criterion(trial, on_sample);
   const Moments cavities = criterion.cavities(trial.ascent.z);
@@ -46,9 +47,12 @@ LeftOutRows::LeftOutRows(const Heat& heat, Trial& trial, bool on_sample)
 
 NoiseFit LeftOutRows::fit_noise(const std::vector<NoiseCandidate>& candidates, bool whole_gaps) const {
   LeftOut rows = rows_;
-  if (whole_gaps) rows.variance.setZero();
-  const double typical = std::exp((noise_ + rows_.variance - rows.variance).array().max(1e-200).log().mean());
-  return kriga::fit_noise(rows, {problem_.data->x, level_, bars_}, candidates, typical);
+  NoiseFit start{std::max(std::pow(noise_of(*problem_.program, theta_), 2), 1e-200), shape_};
+  if (whole_gaps) {
+    start.variance += quantile(rows.variance, 0.5);
+    rows.variance.setZero();
+  }
+  return kriga::fit_noise(rows, {problem_.data->x, level_, bars_}, candidates, start);
 }
 
 Vector LeftOutRows::noise_under(const NoiseFit& fit) const {

@@ -36,6 +36,7 @@ class LeftOutRows {
  private:
   Problem problem_;
   Vector theta_;
+  NoiseShape shape_;
   std::vector<Index> user_rows_;
   std::vector<Reading> readings_;
   Vector level_;

@@ -161,6 +161,12 @@ class NoiseLearner {
     return best;
   }
 
+  void set(Smooth& smooth, const Vector& values) {
+    for (Index row = 0; row < total_.size(); ++row) total_[row] -= smooth.at(row);
+    smooth.effect.values = values;
+    for (Index row = 0; row < total_.size(); ++row) total_[row] += smooth.at(row);
+  }
+
   /// Until the constant and these effects hardly move. No step changes a variance by more than e².
   void converge(std::vector<Smooth>& smooths) {
     for (int step = 0; step < 40; ++step) {
@@ -174,9 +180,7 @@ class NoiseLearner {
         const Vector change = (best_update(smooth, working(), true).values - smooth.effect.values)
                                   .cwiseMax(-2)
                                   .cwiseMin(2);
-        for (Index row = 0; row < total_.size(); ++row) total_[row] -= smooth.at(row);
-        smooth.effect.values += change;
-        for (Index row = 0; row < total_.size(); ++row) total_[row] += smooth.at(row);
+        set(smooth, smooth.effect.values + change);
         moved = std::max(moved, change.cwiseAbs().maxCoeff());
       }
       if (moved < 0.05 || (step > 10 && !smooths.empty())) break;
@@ -205,13 +209,25 @@ class NoiseLearner {
 }  // namespace
 
 NoiseFit fit_noise(const LeftOut& rows, const NoiseSources& sources,
-                   const std::vector<NoiseCandidate>& candidates, double variance) {
-  NoiseLearner learner(rows, variance);
+                   const std::vector<NoiseCandidate>& candidates, const NoiseFit& start) {
+  NoiseLearner learner(rows, start.variance);
   std::vector<Smooth> waiting;
-  for (const NoiseCandidate& candidate : candidates) {
-    if (auto smooth = learner.prepare(candidate, sources)) waiting.push_back(std::move(*smooth));
-  }
   std::vector<Smooth> taken;
+  for (const NoiseCandidate& candidate : candidates) {
+    std::optional<Smooth> smooth = learner.prepare(candidate, sources);
+    if (!smooth) continue;
+    const auto known = std::ranges::find(start.shape.effects, candidate.source, &NoiseEffect::source);
+    if (known != start.shape.effects.end()) {
+      learner.set(*smooth, smooth->effect.knots.unaryExpr([&](double knot) { return known->at(knot); }));
+    }
+    (known != start.shape.effects.end() ? taken : waiting).push_back(std::move(*smooth));
+  }
+  if (!taken.empty()) learner.converge(taken);
+  for (Index k = std::ssize(taken); k-- > 0;) {
+    if (learner.best_update(taken[k], learner.working(), true).gain >= taken[k].candidate.least_gain) continue;
+    learner.set(taken[k], 0 * taken[k].effect.values);
+    taken.erase(taken.begin() + k);
+  }
   for (learner.converge(taken); !waiting.empty() && taken.size() < most_effects;
        learner.converge(taken)) {
     const Working now = learner.working();
