@@ -31,6 +31,8 @@ struct Measurements {
   PerRow variance;
   /// ∂ variance/∂ log φ, for each of the likelihood's parameters φ.
   std::vector<PerRow> slopes = {};
+  /// They approximate another likelihood, and a solver may take like liberties with them.
+  bool are_stand_ins = false;
 };
 
 /// y with its error bars alone.

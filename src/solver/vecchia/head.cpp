@@ -18,9 +18,11 @@ Head::Head(const Covariance& covariance, std::span<const Site> sites)
 
 std::optional<Head> Head::of(const Covariance& covariance, std::span<const Site> sites,
                              LikelihoodSums& sums) {
+  if (sites.empty()) return std::nullopt;
   Head head(covariance, sites);
   Factorization& block = head.block_;
-  if (!block.lower.factorize(block.covariance())) return std::nullopt;
+  sums.ok = sums.ok && block.lower.factorize(block.covariance());
+  if (!sums.ok) return std::nullopt;
   block.lower.solve(block.whitened);
   sums.count += block.size();
   sums.log_variances += block.lower.log_determinant();

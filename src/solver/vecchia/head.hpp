@@ -15,8 +15,8 @@ namespace kriga::vecchia {
 
 class Head {
  public:
-  /// Adds the sites' part to those `sums` that make the value and the mean. Nothing where their
-  /// covariance cannot be factorised.
+  /// Adds the sites' part to those `sums` that make the value and the mean. Nothing for no sites,
+  /// or where their covariance cannot be factorised, which the sums then say.
   static std::optional<Head> of(const Covariance& covariance, std::span<const Site> sites,
                                 LikelihoodSums& sums);
 

@@ -70,7 +70,9 @@ Probe probe_left_out(const Predictor& predictor) {
     }
   };
   in_kriging_blocks(errors.size(), predictor.neighbors, "choosing the neighbours", block);
-  return {errors, std::sqrt(of_f.mean()), std::sqrt(of_f.mean() + of_row.mean())};
+  // The median, since a few rows that say nothing would excuse any error.
+  const double noise = quantile({of_row.begin(), of_row.end()}, 0.5);
+  return {errors, std::sqrt(of_f.mean()), std::sqrt(of_f.mean() + noise)};
 }
 
 /// At left-out sites, and in the gaps.

@@ -48,8 +48,8 @@ std::vector<Site> Grouping::sites_of_rows() const {
   return sites;
 }
 
-Sites::Sites(const Sites& places, SharedVector measured)
-    : Grouping(places), data(places.data), y(std::move(measured)) {
+Sites::Sites(Grouping grouping, std::shared_ptr<const Rows> of, SharedVector measured)
+    : Grouping(std::move(grouping)), data(std::move(of)), y(std::move(measured)) {
   const Index count = data->basis.cols();
   const Matrix basis = take_rows(data->basis, rows);
   const Vector in_order = take_rows(*y, rows);

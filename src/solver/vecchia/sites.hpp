@@ -15,6 +15,7 @@ using Site = std::int32_t;
 /// Sites are in lexicographic order, which owes nothing to the order of the rows and keeps
 /// neighbours close in memory.
 struct Grouping {
+  Grouping() = default;
   Grouping(const Program& program, const Matrix& inputs);
 
   Matrix x;                   ///< One row a site.
@@ -27,10 +28,8 @@ struct Grouping {
 };
 
 struct Sites : Grouping {
-  explicit Sites(const Process& process)
-      : Grouping(*process.program, process.rows->x), data(process.rows) {}
-  /// The same sites, with these values at their rows.
-  Sites(const Sites& places, SharedVector measured);
+  /// With these values at the rows.
+  Sites(Grouping grouping, std::shared_ptr<const Rows> of, SharedVector measured);
 
   std::shared_ptr<const Rows> data;
   SharedVector y;

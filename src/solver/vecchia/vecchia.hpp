@@ -1,6 +1,7 @@
 // The approximate solver for any kernel and any size (Vecchia 1988; Guinness 2018 and 2021).
 //
-// Rows with equal inputs are pooled into sites, exactly. The sites are put in maximin order, and in
+// Rows with equal inputs are pooled into sites, exactly, and stand-ins also with those close by;
+// see cells.hpp. The sites are put in maximin order, and in
 //
 //     p(y) = Π_i p(y_i | y_1 … y_i−1)
 //
