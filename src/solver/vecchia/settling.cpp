@@ -71,7 +71,7 @@ Probe probe_left_out(const Predictor& predictor) {
   };
   in_kriging_blocks(errors.size(), predictor.neighbors, "choosing the neighbours", block);
   // The median, since a few rows that say nothing would excuse any error.
-  const double noise = quantile({of_row.begin(), of_row.end()}, 0.5);
+  const double noise = quantile(std::vector<double>(of_row.begin(), of_row.end()), 0.5);
   return {errors, std::sqrt(of_f.mean()), std::sqrt(of_f.mean() + noise)};
 }
 
