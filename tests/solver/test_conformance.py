@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.special import ndtr, ndtri
 
 import kriga
 
@@ -49,20 +50,52 @@ CASES += [
 ROWS = 90
 
 
+# How rows are observed: each gives y, options, and facts with a value a row.
+def plain(f, rng):
+    return f + rng.normal(0, 0.2, ROWS) + 3, {}, {}
+
+
+def with_errors(f, rng):
+    return plain(f, rng)[0], {}, {"y_error": rng.uniform(0.05, 0.3, ROWS)}
+
+
+def censored(f, rng):
+    y = f + rng.normal(0, 0.2, ROWS)
+    low = rng.choice([-0.8, -0.2], ROWS)
+    return np.clip(y, low, 1), {}, {"at_most": y < low, "at_least": y > 1}
+
+
+def binomial(f, rng):
+    trials = rng.choice([1, 1, 7], ROWS)
+    return rng.binomial(trials, ndtr(f)), {"likelihood": "binomial"}, {"trials": trials}
+
+
+def poisson(f, rng):
+    exposure = rng.uniform(0.5, 3, ROWS)
+    return rng.poisson(exposure * np.exp(f)), {"likelihood": "poisson"}, {"exposure": exposure}
+
+
+def negative_binomial(f, rng):
+    y = rng.negative_binomial(3, 1 / (1 + np.exp(f)))
+    return y, {"likelihood": "negative_binomial", "shape": 3}, {}
+
+
+def student(f, rng):
+    return f + 0.2 * rng.standard_t(3, ROWS), {"likelihood": "student", "shape": 3}, {}
+
+
 class Case:
-    def __init__(self, index, mean, with_errors):
+    def __init__(self, index, mean, observe):
         self.solver, kernel, inputs, self.tolerance, options, self.lacks = CASES[index]
         rng = np.random.default_rng(index)
         self.X = rng.uniform(-2, 2, (ROWS, inputs))
         self.X[-5:] = self.X[:5]
-        self.y = np.sin(2 * self.X).sum(axis=1) + rng.normal(0, 0.2, ROWS) + 3
-        self.errors = rng.uniform(0.05, 0.3, ROWS) if with_errors else None
+        self.y, likelihood, self.facts = observe(np.sin(2 * self.X).sum(axis=1), rng)
         self.new = np.vstack([rng.uniform(-2.5, 2.5, (12, inputs)), self.X[:2]])
         self.gp = kriga.GP(kernel, mean, 0.25)
-        self.options = [{"solver": self.solver, **options}, {"solver": "dense"}]
-        self.posteriors = [
-            self.gp.condition(self.X, self.y, self.errors, **o) for o in self.options
-        ]
+        told = likelihood | self.facts
+        self.options = [{"solver": self.solver, **options, **told}, {"solver": "dense", **told}]
+        self.posteriors = [self.gp.condition(self.X, self.y, **o) for o in self.options]
 
     def same(self, actual, expected):
         assert_allclose(
@@ -80,14 +113,25 @@ class Case:
 make_case = cache(Case)
 
 
-@pytest.fixture(params=range(len(CASES)), ids=lambda i: f"{CASES[i][0]}-{i}")
-def index(request):
-    return request.param
+def name_of(setting):
+    index, mean, observe = setting
+    return f"{CASES[index][0]}-{index}-{mean}-{observe.__name__}"
 
 
-@pytest.fixture(params=[("zero", False), ("constant", False), ("linear", True)], ids=lambda p: p[0])
-def case(request, index):
-    return make_case(index, *request.param)
+GAUSSIAN = [("zero", plain), ("constant", plain), ("linear", with_errors)]
+SETTINGS = [(index, *rest) for index in range(len(CASES)) for rest in GAUSSIAN]
+# The other likelihoods, on the first kernel of each solver.
+FIRSTS = sorted({case[0]: index for index, case in reversed(list(enumerate(CASES)))}.values())
+OTHERS = [
+    (index, "constant", observe)
+    for index in FIRSTS
+    for observe in (censored, binomial, poisson, negative_binomial, student)
+]
+
+
+@pytest.fixture(params=SETTINGS + OTHERS, ids=name_of)
+def case(request):
+    return make_case(*request.param)
 
 
 def moments(p):
@@ -96,13 +140,21 @@ def moments(p):
 
 def test_likelihood_and_gradient(case):
     (value, gradient), (dense_value, dense_gradient) = (
-        case.gp.log_marginal_likelihood(case.X, case.y, case.errors, gradient=True, **options)
+        case.gp.log_marginal_likelihood(case.X, case.y, gradient=True, **options)
         for options in case.options
     )
     assert case.posteriors[0].report.solver.name == case.solver
     assert list(gradient) == list(dense_gradient)
-    case.same([value, case.posteriors[0].log_marginal_likelihood], [dense_value] * 2)
+    case.same(value, dense_value)
+    case.same(*(post.log_marginal_likelihood for post in case.posteriors))
+    # An iteration may stop a sweep apart in the two.
+    assert value == pytest.approx(case.posteriors[0].log_marginal_likelihood, rel=1e-6)
     case.same(list(gradient.values()), list(dense_gradient.values()))
+
+
+def updated(post, case):
+    facts = {name: values[:3] for name, values in case.facts.items()}
+    return post.update(case.new[:3], case.y[:3], **facts)
 
 
 OPERATIONS = {
@@ -116,9 +168,7 @@ OPERATIONS = {
     "components": lambda post, case: [[c.mean, c.sd**2] for c in post.components(case.new)],
     "gradient": lambda post, case: [(g := post.gradient(case.new)).mean, g.sd**2],
     "functions": lambda post, case: post.sample_functions(2, seed=1)(case.new),
-    "update": lambda post, case: moments(
-        post.update(case.new[:3], [1, 2, 3], 0.1).predict(case.new)
-    ),
+    "update": lambda post, case: moments(updated(post, case).predict(case.new)),
     "file": lambda post, case: moments(kriga.deserialize(post.serialize()).predict(case.new)),
 }
 
@@ -129,16 +179,30 @@ def test_operation(case, operation):
 
 
 def test_samples_have_the_dense_moments(case):
-    draws = case.posteriors[0].sample(case.new, 4000, seed=2)
-    dense = case.posteriors[1].predict(case.new)
-    correlation = case.posteriors[1].covariance(case.new) / np.outer(dense.sd_f, dense.sd_f)
-    standardised = (draws - dense.mean) / dense.sd_f
+    ours, dense = case.posteriors
+    draws = ours.sample(case.new, 4000, seed=2)
+    # A count's draws are of its expected value, averaged over the noise.
+    likelihood = case.options[0].get("likelihood")
+    if likelihood == "binomial":
+        draws = ndtri(draws) * np.hypot(1, ours.noise)
+    elif likelihood in ("poisson", "negative_binomial"):
+        draws = np.log(draws) - ours.noise**2 / 2
+    covariance = dense.covariance(case.new)
+    sd = np.sqrt(covariance.diagonal())
+    correlation = covariance / np.outer(sd, sd)
+    standardised = (draws - dense.predict(case.new).location) / sd
     assert_allclose(standardised.mean(axis=0), 0, atol=0.08)
     assert_allclose(np.cov(standardised.T), correlation, atol=0.11)
 
 
-def test_learning_reaches_the_same_optimum(index):
-    case = make_case(index, "constant", True)
+@pytest.mark.parametrize(
+    "setting",
+    [(index, "constant", with_errors) for index in range(len(CASES))] + OTHERS,
+    ids=name_of,
+)
+@pytest.mark.filterwarnings("ignore:.*exact copies")
+def test_learning_reaches_the_same_optimum(setting):
+    case = make_case(*setting)
     gp = kriga.GP(case.gp.kernel)
-    ours, dense = (gp.fit(case.X, case.y, case.errors, starts=1, **o) for o in case.options)
+    ours, dense = (gp.fit(case.X, case.y, starts=1, **o) for o in case.options)
     assert abs(ours.log_marginal_likelihood - dense.log_marginal_likelihood) < 0.05

@@ -199,3 +199,22 @@ def test_the_noise_beside_rough_terms_on_separate_columns_is_the_exact_one(rows)
     y = kriga.GP(formula, noise=0.1).sample(X, seed=0, noisy=True)[0]
     ours, dense = (kriga.GP(formula).fit(X, y, solver=s, starts=1) for s in ("vecchia", "dense"))
     assert ours.noise == pytest.approx(dense.noise, rel=0.15)
+
+
+@pytest.mark.parametrize("likelihood", ["binomial", "poisson"])
+def test_a_map_of_rows_that_say_little_is_learned_and_predicted_as_by_the_dense_solver(likelihood):
+    rng = np.random.default_rng(0)
+    X, new = np.split(rng.uniform(0, 1, (2600, 2)), [2400])
+    f = kriga.GP("matern52(length=0.3)").sample_functions(1, seed=0)(X)[0]
+    y = f + rng.normal(size=len(f)) > 0 if likelihood == "binomial" else rng.poisson(np.exp(f - 1))
+    ours, dense = (
+        kriga.GP("matern52(length=0.2)").fit(X, y, likelihood=likelihood, solver=name, starts=1)
+        for name in ("vecchia", "dense")
+    )
+    assert "pooled into" in ours.report.solver.accuracy
+    p, exact = ours.predict(new), dense.predict(new)
+    assert ours.log_marginal_likelihood == pytest.approx(dense.log_marginal_likelihood, abs=8)
+    assert rms((p.mean - exact.mean) / exact.sd_f) < 0.25
+    assert rms(p.sd_f / exact.sd_f - 1) < 0.1
+    assert_array_equal(kriga.deserialize(ours.serialize()).predict(new).mean, p.mean)
+    assert ours.loo().score(y).nll == pytest.approx(dense.loo().score(y).nll, abs=0.005)
