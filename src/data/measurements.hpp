@@ -31,13 +31,15 @@ struct Measurements {
   PerRow variance;
   /// ∂ variance/∂ log φ, for each of the likelihood's parameters φ.
   std::vector<PerRow> slopes = {};
+  /// They approximate another likelihood, and a solver may take like liberties with them.
+  bool are_stand_ins = false;
 
   /// Without the slopes.
   Measurements subset(const std::vector<Index>& rows) const {
     const auto some = [&](const SharedVector& all) {
       return all ? std::make_shared<const Vector>((*all)(rows)) : all;
     };
-    return {some(values), {variance.common, some(variance.own)}};
+    return {some(values), {variance.common, some(variance.own)}, {}, are_stand_ins};
   }
 };
 

@@ -19,6 +19,7 @@ Measurements measure(const Problem& problem, const Vector& theta, const StandIns
                   }))};
   };
   if (stand_ins != nullptr) result.values = std::make_shared<const Vector>(stand_ins->values);
+  result.are_stand_ins = stand_ins != nullptr;
   result.variance = over_weight([&](Index i) {
     return stand_ins != nullptr ? stand_ins->variances[i]
                                 : noise * data.factor_of(i) + data.error_variance[i];
