@@ -84,12 +84,18 @@ and edge (1 where it lies at the edge of the range).)"};
       const std::string& name = provenance_.facts.*flag;
       if (!name.empty() && observed_->find(name)) columns_.*flag = name;
     }
-    const Targets y = read(invocation, model.columns(), model.target_names(), model.y_error_name());
+    const table::Observations data =
+        read(invocation, model.columns(), model.target_names(), model.y_error_name());
+    const Targets& y = data.y;
+    for (Index j = 0; j < y.values.cols(); ++j) {
+      if (const std::string fault = fault_in_counts(data, model, j); !fault.empty())
+        throw DataError(fault);
+    }
     if (!floor_ && y.values.cols() > 1 && y.values.hasNaN()) {
       invocation.note("empty cells count as not measured; for \"not heard\", see --floor");
     }
     Inversion result = model.invert(y, options_);
-    invocation.note(report::errors_in_words(result.errors));
+    invocation.note(report::errors_in_words(result.errors, responses_));
     return result;
   }
 
@@ -99,13 +105,14 @@ and edge (1 where it lies at the edge of the range).)"};
         table::read(*file, {.inputs = {{curve_[0], file->kind(file->require(curve_[0]))}},
                             .targets = {curve_[1], curve_[2]}});
     observed_ = invocation.open_table(table_, {curve_[1]});
-    const Targets y = read(invocation, knots.x.columns, {curve_[1]}, curve_[2]);
+    const Targets y = read(invocation, knots.x.columns, {curve_[1]}, curve_[2]).y;
     return Curve{knots.x, knots.y.values.col(0), knots.y.values.col(1)}.invert(y.values, options_);
   }
 
   /// The observations; also completes the options.
-  Targets read(Invocation& invocation, const std::vector<Column>& inputs,
-               const std::vector<std::string>& targets, const std::string& usual_error) {
+  table::Observations read(Invocation& invocation, const std::vector<Column>& inputs,
+                           const std::vector<std::string>& targets,
+                           const std::string& usual_error) {
     for (const std::string& range : ranges_) {
       if (range.find(':') == std::string::npos) throw UsageError("--range takes COL=FROM:TO");
       const Inputs ends = table::Grid({range + ":2"}, inputs, invocation.reading).points();
@@ -129,35 +136,40 @@ and edge (1 where it lies at the edge of the range).)"};
     if (data.floored.value_or(Gap::blank) == Gap::blank && !data.y.values.hasNaN())
       options_.floor = floor_;
     leave_out_unreadable(invocation, data);
-    lines_ = std::move(data.x.lines);
-    options_.trials = std::move(data.facts.trials);
-    options_.exposure = std::move(data.facts.exposure);
-    options_.y_error = std::move(data.facts.y_error);
+    lines_ = data.x.lines;
+    options_.trials = data.facts.trials;
+    options_.exposure = data.facts.exposure;
+    options_.y_error = data.facts.y_error;
     options_.densities = !density_.empty()  ? observed_->rows()
                          : !report_.empty() ? report::most_densities
                                             : 0;
-    return std::move(data.y);
+    return data;
   }
 
   /// A count without its trials or exposure, and a value that is flagged as only a limit.
   void leave_out_unreadable(Invocation& invocation, table::Observations& data) {
-    const auto is_set = [](const Matrix& flags, Index i) {
-      return flags.size() > 0 && flags.row(i).any();
+    const auto leave_out = [&](std::string_view why, const auto& applies) {
+      std::vector<Index> lines;
+      for (Index i = 0; i < data.y.values.rows(); ++i) {
+        if (!applies(i)) continue;
+        lines.push_back(data.x.lines[i]);
+        data.y.values.row(i).setConstant(std::numeric_limits<double>::quiet_NaN());
+      }
+      if (lines.empty()) return;
+      options_.floor.reset();
+      invocation.note(fmt::format("{}: no results for {}, where {}", observed_->name(),
+                                  table::line_list(lines), why));
     };
-    std::vector<Index> lines;
-    for (Index i = 0; i < data.y.values.rows(); ++i) {
-      if (!data.lacks_fact(i) && !is_set(data.facts.at_most, i) && !is_set(data.facts.at_least, i))
-        continue;
-      lines.push_back(data.x.lines[i]);
-      data.y.values.row(i).setConstant(std::numeric_limits<double>::quiet_NaN());
-    }
-    if (lines.empty()) return;
+    leave_out("the count lacks its trials or exposure",
+              [&](Index i) { return data.lacks_fact(i); });
+    leave_out("the value is flagged as only a limit", [&](Index i) {
+      const auto is_set = [i](const Matrix& flags) {
+        return flags.size() > 0 && flags.row(i).any();
+      };
+      return is_set(data.facts.at_most) || is_set(data.facts.at_least);
+    });
     for (Vector* sizes : {&data.facts.trials, &data.facts.exposure})
       *sizes = sizes->array().isNaN().select(1, *sizes);
-    options_.floor.reset();
-    invocation.note(fmt::format(
-        "{}: no results for {}, where the value is only a limit or lacks its trials or exposure",
-        observed_->name(), table::line_list(lines)));
   }
 
   void write_value(table::Writer& writer, const Column& input, double value) const {
@@ -235,7 +247,8 @@ and edge (1 where it lies at the edge of the range).)"};
       captions.push_back({fmt::format("Line {}: {}", record.line, table::shown(cells)),
                           result.shape.size() == 1 ? region_text(result, row) : ""});
     });
-    write_file(report_, report::inversion_page(result, captions, options_.level, provenance_));
+    write_file(report_,
+               report::inversion_page(result, captions, options_.level, responses_, provenance_));
   }
 
   void write_densities(const Invocation& invocation, const Inversion& result) const {

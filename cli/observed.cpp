@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <limits>
 
 #include "kriga/error.hpp"
+#include "model/model.hpp"
+#include "model/response.hpp"
 #include "table/text.hpp"
 
 namespace kriga::cli {
@@ -74,6 +77,19 @@ FactColumns with_size_columns(FactColumns columns, const table::Table& file,
   require(&FactColumns::trials, trained.trials, "trials");
   require(&FactColumns::exposure, trained.exposure, "exposure");
   return columns;
+}
+
+std::string fault_in_counts(const table::Observations& data, const Posterior& model, Index target) {
+  const Specification& fitted = model.models()[target]->specification();
+  if (!fitted.likelihood().counts() || !fitted.response.classes.empty()) return "";
+  Observations rows{
+      fitted.rows.target,
+      Matrix(data.x.rows(), 0),
+      data.y.values.col(target).unaryExpr([](double y) { return std::isnan(y) ? 0 : y; }),
+      {.trials = data.facts.trials, .exposure = data.facts.exposure}};
+  rows.x.lines = data.x.lines;
+  check_facts(rows.facts, rows.x, rows.size());
+  return fault_in_rows(fitted.response, rows);
 }
 
 table::Observations read_observations(Invocation& invocation, const std::string& path,

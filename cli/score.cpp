@@ -1,6 +1,8 @@
 #include <cmath>
 
 #include "arguments.hpp"
+#include "kriga/error.hpp"
+#include "model/model.hpp"
 #include "observed.hpp"
 #include "points.hpp"
 #include "scoring.hpp"
@@ -42,6 +44,7 @@ class Score final : public Subcommand {
         invocation.note(table::shown(name) + " has no values to score");
         continue;
       }
+      check_counts(invocation, data, model, j);
       Inputs x(data.x.values(rows, Eigen::all), data.x.columns);
       for (const Index i : rows) x.lines.push_back(data.x.lines[i]);
       const RowFacts facts = facts_at(data.facts, rows, j);
@@ -56,6 +59,17 @@ class Score final : public Subcommand {
   }
 
  private:
+  /// Where only the fit took the target for counts, another value is the model's fault.
+  static void check_counts(Invocation& invocation, const table::Observations& data,
+                           const Posterior& model, Index target) {
+    const std::string fault = fault_in_counts(data, model, target);
+    if (fault.empty()) return;
+    if (sizes_of(data.facts).size() > 0 ||
+        model.models()[target]->specification().recipe.options.likelihood != "auto")
+      throw DataError(fault);
+    invocation.note(fault + "; the fit took this target for counts, and gives that no chance");
+  }
+
   std::string model_;
   std::string table_;
   FactColumns columns_;

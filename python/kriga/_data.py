@@ -74,7 +74,7 @@ def named_columns(table: Table, exact: Sequence[str] = ()) -> dict[str, Any] | N
         keys = list(table.dtype.names)
     elif hasattr(table, "dtype"):
         return {name: table} if (name := series_name(table)) else None
-    elif hasattr(table, "columns"):
+    elif hasattr(table, "columns") and not isinstance(table, Inputs):
         keys = list(getattr(table, "column_names", table.columns))
     else:
         return None

@@ -12,7 +12,7 @@ from . import _core
 from ._arrays import Array, checked_seed, per_row
 from ._columns import label_codes
 from ._data import Table, as_inputs
-from ._facts import FACTS, Fact, look_up, read_facts
+from ._facts import FACTS, Fact, look_up, read_facts, set_apart
 from ._invert import Inversion, Range, ends_by_input, from_native
 from ._kernel import Kernel
 from ._mean import Mean
@@ -236,7 +236,8 @@ class Posterior:
         cells = look_up(observed, given, self._fact_columns)
         if lacking := self._lacking_size(cells, "observed"):
             raise DataError(f"to invert counts, {lacking}")
-        y = read_targets(observed, _core.Purpose.invert, self._names, self._responses).targets
+        values, _ = set_apart(observed, given)
+        y = read_targets(values, _core.Purpose.invert, self._names, self._responses).targets
         rows = len(y.values)
         facts = read_facts(cells, rows)
         for flags in (facts.at_most, facts.at_least):
@@ -429,10 +430,11 @@ class Posterior:
             return f"<Posterior of {', '.join(self._names)} given {inputs}>"
         likelihood = self.response.likelihood
         noise = f"noise {self.noise:.4g}" if likelihood in ("gaussian", "student") else likelihood
-        return (
-            f"<Posterior of {self._names[0]} given {inputs}: {len(self.training_targets)} rows, "
-            f"{self._native.kernel().rounded()}, {noise}>"
-        )
+        model = f"{self._native.kernel().rounded()}, {noise}"
+        if likelihood == "categorical":
+            model = f"{len(self.classes)} classes"
+        rows = len(self.training_targets)
+        return f"<Posterior of {self._names[0]} given {inputs}: {rows} rows, {model}>"
 
     def __deepcopy__(self, memo: object) -> Posterior:
         return self

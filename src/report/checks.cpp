@@ -20,13 +20,14 @@ namespace {
 
 Vector ends(double first, double last) { return Eigen::Vector2d(first, last); }
 
+/// `predicted` is of `rows`, and `observed` of all.
 std::string agreement_figure(const Sightings& seen, const std::vector<Index>& rows,
-                             const Vector& predicted) {
-  const Vector observed = seen.values()(rows);
-  const Range range = Range().cover(seen.values()(seen.kept(rows))).cover(predicted).padded(0.04);
+                             const std::pair<Column, Column>& axes, const Vector& predicted,
+                             const Vector& observed) {
+  const Range range = Range().cover(observed(seen.kept(rows))).cover(predicted).padded(0.04);
   const Vector diagonal = ends(range.low, range.high);
-  Plot plot({"predicted"}, {"observed"}, Plot::Shape::square);
-  seen.draw(plot.fix_x(range).fix_y(range), rows, predicted, observed);
+  Plot plot(axes.first, axes.second, Plot::Shape::square);
+  seen.draw(plot.fix_x(range).fix_y(range), rows, predicted, observed(rows));
   return plot.line(diagonal, diagonal, "", "guide")
       .html("Observed against predicted", "The closer to the diagonal, the better.");
 }
@@ -64,6 +65,10 @@ std::string calibration_figure(const Vector& z) {
       .html("Calibration", "Above the diagonal the intervals are too wide; below it, too narrow.");
 }
 
+int side_at(const CrossValidation& loo, const RowFacts& facts, Index k) {
+  return side_within(loo.prediction.response.range, loo.observed[k], side_of(facts, loo.rows[k]));
+}
+
 /// Φ⁻¹ of each row's place in its predictive distribution. A count or a limit takes up a range of
 /// places, and one drawn from it is still uniform if the model is right (Dunn and Smyth 1996).
 Vector randomized_scores(const CrossValidation& loo, const RowFacts& facts, bool counts) {
@@ -71,7 +76,7 @@ Vector randomized_scores(const CrossValidation& loo, const RowFacts& facts, bool
   const Vector shares = Random(0).normals(z.size(), 1).unaryExpr(&normal_cdf);
   for_each_law(loo.prediction, [&](Index k, const Law& law) {
     const double y = loo.observed[k];
-    const int side = side_within(loo.prediction.response.range, y, side_of(facts, loo.rows[k]));
+    const int side = side_at(loo, facts, k);
     if (side == 0 && !counts) {
       z[k] = law.surprise(y, 0);
       return;
@@ -88,7 +93,21 @@ std::string number_checks(const Posterior& model, const CrossValidation& loo) {
   const Prediction& p = loo.prediction;
   const Inputs& x = model.training_inputs();
   const RowFacts facts = model.training_facts();
-  const Vector predicted = p.sizes.size() > 0 ? Vector(p.mean.cwiseQuotient(p.sizes)) : p.mean;
+  Vector observed = seen.values();
+  Vector predicted = p.sizes.size() > 0 ? Vector(p.mean.cwiseQuotient(p.sizes)) : p.mean;
+  // Values over several powers of ten would lie in one corner.
+  const Vector sound = observed(seen.kept());
+  const bool in_powers = p.response.transform == Transform::log && sound.minCoeff() > 0 &&
+                         sound.maxCoeff() > 100 * sound.minCoeff();
+  if (in_powers) {
+    observed = observed.cwiseMax(std::numeric_limits<double>::min()).array().log10();
+    predicted = p.median.cwiseMax(sound.minCoeff() / 10).array().log10();  // It may be 0.
+  }
+  const Column across = {in_powers ? "log₁₀ of the predicted median" : "predicted"};
+  const Column up = {in_powers            ? "log₁₀ of the observed"
+                     : p.sizes.size() > 0 ? seen.axis().name
+                                          : "observed"};
+  const std::string agreement = agreement_figure(seen, loo.rows, {across, up}, predicted, observed);
 
   const Vector all_z = randomized_scores(loo, facts, seen.is_discrete());
   std::vector<Index> kept;
@@ -99,11 +118,11 @@ std::string number_checks(const Posterior& model, const CrossValidation& loo) {
   const bool along_input = x.values.cols() == 1 && x.columns.front().kind != ColumnKind::label;
   const std::string residuals =
       along_input ? residual_figure(x.columns.front(), x.values(seen.kept(loo.rows), 0), z)
-                  : residual_figure({"predicted"}, predicted(kept), z);
-  const bool has_ties = seen.is_discrete() || facts.at_most.size() > 0 ||
-                        facts.at_least.size() > 0 || p.response.range != kriga::Range();
-  return side_by_side(agreement_figure(seen, loo.rows, predicted) + residuals +
-                      calibration_figure(z)) +
+                  : residual_figure(across, predicted(kept), z);
+  const bool has_ties = seen.is_discrete() || std::ranges::any_of(kept, [&](Index k) {
+                          return side_at(loo, facts, k) != 0;
+                        });
+  return side_by_side(agreement + residuals + calibration_figure(z)) +
          (has_ties ? paragraph("A count or a limit stands for a range of errors, from which its "
                                "residual is drawn at random.")
                    : "");
@@ -117,7 +136,7 @@ std::string reliability_figure(const CrossValidation& loo) {
   const Index used = truth.cols() == 2 ? 1 : truth.cols();
   const Vector claimed = 100 * probability.rightCols(used).reshaped();
   const auto [middles, shares] = local_means(claimed, 100 * truth.rightCols(used).reshaped(),
-                                             std::max<Index>(20, claimed.size() / (10 * used)));
+                                             std::max<Index>(20, truth.rows() / 50), /*width=*/8);
   return Plot({"predicted probability (%)"}, {"how often it came true (%)"}, Plot::Shape::square)
       .fix_x({-2, 102})
       .fix_y({-2, 102})
@@ -134,10 +153,13 @@ std::string confusion_table(const Posterior& model, const CrossValidation& loo) 
   for (Index i = 0; i < loo.observed.size(); ++i)
     ++counts[{static_cast<Index>(loo.observed[i]), loo.prediction.label[i]}];
   const std::vector<Index> shown = ClassColors(model).shown();
+  // Many names across the top would not fit beside the figure.
+  const bool numbered = shown.size() > 3;
   std::vector<std::vector<std::string>> rows = {{"observed"}};
   for (const Index observed : shown) {
-    rows.front().push_back(classes[observed]);
-    rows.push_back({classes[observed]});
+    const std::string number = fmt::format("({})", rows.size());
+    rows.front().push_back(numbered ? number : classes[observed]);
+    rows.push_back({numbered ? number + " " + classes[observed] : classes[observed]});
     for (const Index predicted : shown)
       rows.back().push_back(counted(counts[{observed, classes[predicted]}]));
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "likelihood/likelihood.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
 
@@ -64,7 +65,10 @@ Plot density_map(const Inversion& inversion, const std::vector<Column>& axes, In
 
 }  // namespace
 
-std::string errors_in_words(const ErrorModel& errors) {
+std::string errors_in_words(const ErrorModel& errors, const std::vector<Response>& responses) {
+  const auto counts = [](const Response& r) { return likelihood_named(r.likelihood).counts(); };
+  if (errors.sites == 0 && std::ranges::any_of(responses, counts))
+    return "observations are taken as independent, each with the model's own probability";
   if (errors.sites == 0) return "errors are taken as Gaussian and independent";
   return fmt::format(
       "on {} held-out sites the errors are {}{}{}, and 95% regions hold {:.0f}% of them",
@@ -78,7 +82,8 @@ std::string errors_in_words(const ErrorModel& errors) {
 }
 
 std::string inversion_page(const Inversion& inversion, const std::vector<DensityCaption>& captions,
-                           double level, const Provenance& provenance) {
+                           double level, const std::vector<Response>& responses,
+                           const Provenance& provenance) {
   const bool on_line = inversion.inputs.size() == 1;
   const Index shown = std::min(inversion.density.rows(), std::ssize(captions));
   std::vector<Column> axes;
@@ -100,7 +105,7 @@ std::string inversion_page(const Inversion& inversion, const std::vector<Density
   const std::vector<std::string> notes = {
       fmt::format("Of {} rows, those among the first {} that have a value are drawn",
                   inversion.mean.rows(), shown),
-      "Note: " + errors_in_words(inversion.errors),
+      "Note: " + errors_in_words(inversion.errors, responses),
       on_line ? "The highest-density region is shaded" : "Colours run up to each row's peak"};
   return document(title + " · kriga",
                   fmt::format("<article>\n<h1>{}</h1>\n{}{}</article>\n", escaped(title),

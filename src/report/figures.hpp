@@ -11,7 +11,7 @@ namespace kriga::report {
 /// The verdict in plain words, with the figures that back it.
 std::string headline(const Posterior& model, const std::vector<std::string>& notes);
 /// The formula, the hyperparameters, and how they were found.
-std::string model_details(const Report& report);
+std::string model_details(const Posterior& model);
 
 /// For one input that is no label: data, mean, band and samples; and each additive term.
 std::string series_section(const Posterior& model);

@@ -62,6 +62,14 @@ struct Slice {
   std::string text = {};
 };
 
+/// Whether a column cuts the rows into layers. The equal elevations of a few sites do not.
+bool is_layered(const Inputs& x, Index column, const std::vector<Index>& site_of) {
+  constexpr Index least_rows_a_layer = 10;
+  const Index sites = std::ssize(std::set(site_of.begin(), site_of.end()));
+  return x.columns[column].kind != ColumnKind::number || 2 * sites <= x.rows() ||
+         least_rows_a_layer * std::ssize(distinct(x.values.col(column))) <= x.rows();
+}
+
 /// A held value that several sites share, as a date or a depth may be, selects its rows. Where a
 /// site still has several, those nearest to the held values stay.
 Slice slice_at(const Inputs& x, const Inputs& held, Index across, Index up) {
@@ -80,7 +88,7 @@ Slice slice_at(const Inputs& x, const Inputs& held, Index across, Index up) {
     std::erase_if(equal, [&](Index row) { return gaps[row] != 0; });
     std::set<Index> sites;
     for (const Index row : equal) sites.insert(site_of[row]);
-    if (sites.size() >= 3) {
+    if (sites.size() >= 3 && is_layered(x, j, site_of)) {
       slice.rows = std::move(equal);
     } else if (const double size = spread(gaps); size > 0) {
       unmatched.push_back(x.columns[j].name);

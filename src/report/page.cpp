@@ -87,7 +87,7 @@ std::string model_page(const Posterior& model) {
       html += paragraph(
           "To keep this page small it has no plots for this target; fit it alone for those.");
     }
-    html += model_details(report) + "</article>\n";
+    html += model_details(target) + "</article>\n";
   }
   return document(fmt::format("{} · kriga", fmt::join(names, ", ")), html);
 }

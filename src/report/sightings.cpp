@@ -121,16 +121,19 @@ std::vector<Index> ClassColors::rows_of(Index position, std::vector<Index> rows)
   return rows;
 }
 
-std::pair<Vector, Vector> local_means(const Vector& x, const Vector& y, Index size) {
+std::pair<Vector, Vector> local_means(const Vector& x, const Vector& y, Index size, double width) {
   std::vector<Index> order(x.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](Index i) { return x[i]; });
   std::vector<double> across;
   std::vector<double> up;
   for (auto first = order.begin(); first != order.end();) {
-    auto last = order.end() - first < size + size / 2 ? order.end() : first + size;
+    auto last = first + std::min(size, order.end() - first);
     // Ties stay together, or the order of the rows would show.
-    last = std::find_if(last, order.end(), [&](Index i) { return x[i] != x[*(last - 1)]; });
+    last = std::find_if(last, order.end(), [&](Index i) {
+      return x[i] > std::max(x[*(last - 1)], x[*first] + width);
+    });
+    if (order.end() - last < size / 2) last = order.end();
     const std::vector<Index> group(first, last);
     across.push_back(x(group).mean());
     up.push_back(y(group).mean());

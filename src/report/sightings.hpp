@@ -59,7 +59,9 @@ class ClassColors {
   Vector observed_;
 };
 
-/// The means of x and of y in groups of about `size` points that are neighbours in x.
-std::pair<Vector, Vector> local_means(const Vector& x, const Vector& y, Index size);
+/// The means of x and of y in groups of neighbours in x, each of `size` points or more and at least
+/// `width` wide.
+std::pair<Vector, Vector> local_means(const Vector& x, const Vector& y, Index size,
+                                      double width = 0);
 
 }  // namespace kriga::report

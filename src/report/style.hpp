@@ -33,6 +33,7 @@ a { color: var(--model) }
 nav { display: flex; flex-wrap: wrap; gap: .2rem 1rem }
 footer { margin-top: 3rem; color: var(--faint); font-size: .8rem }
 code { display: block; padding: .7rem 1rem; border-radius: .5rem; background: var(--card); font-size: .85rem }
+code + code { margin-top: .4rem }
 .warning { max-width: none; padding: .7rem 1rem; border-radius: .5rem; background: var(--warning) }
 .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: .7rem; margin: 1.2rem 0 }
 .cards div { padding: .7rem 1rem; border-radius: .5rem; background: var(--card); color: var(--faint); font-size: .85rem; line-height: 1.3 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernel/expression.hpp"
+#include "likelihood/likelihood.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
 
@@ -102,7 +103,10 @@ std::string headline(const Posterior& model, const std::vector<std::string>& not
                     model.classes().empty() ? "mean" : "shares of the classes");
   }
   const std::string scale = scale_words(model.response());
-  if (!Sightings(model).is_discrete()) {
+  if (Sightings(model).is_discrete()) {
+    if (held_out && model.classes().empty())
+      cards += card(rounded(held_out->scores.nll), "held-out log loss");
+  } else {
     cards += card(rounded(report.noise),
                   scale.empty() ? "noise (sd)" : fmt::format("noise (sd, on the {} scale)", scale));
   }
@@ -122,16 +126,24 @@ std::string headline(const Posterior& model, const std::vector<std::string>& not
   std::vector<std::string> all_notes = notes;
   all_notes.insert(all_notes.end(), report.notes.begin(), report.notes.end());
   for (std::string& note : all_notes) note.insert(0, "Note: ");
-  all_notes.insert(all_notes.begin(), report.observation.begin(), report.observation.end());
+  std::vector<std::string> observed;
+  for (const std::string& sentence : report.observation) {
+    // Each class's kernel is among the details.
+    if (!sentence.starts_with('\'') || model.classes().size() <= 2)
+      observed.push_back("Observed: " + sentence);
+  }
+  all_notes.insert(all_notes.begin(), observed.begin(), observed.end());
   return fmt::format("{}{}<div class=\"cards\">\n{}</div>\n{}", html, paragraph(words), cards,
                      bullets(all_notes));
 }
 
-std::string model_details(const Report& report) {
+std::string model_details(const Posterior& model) {
+  const Report& report = model.report();
   constexpr std::size_t most_rows = 200;
   std::vector<std::vector<std::string>> rows = {{"hyperparameter", "value", "95% interval"}};
   for (const Estimate& p : report.parameters) {
     if (rows.size() > most_rows) break;
+    if (p.name == "noise" && p.value == 0 && likelihood_named(report.likelihood).counts()) continue;
     // Enough digits to tell the ends of a narrow interval apart, as a period's is.
     const double narrowness = p.learned ? std::abs(p.value) / (p.upper - p.lower) : 1;
     const int digits = narrowness > 1000 ? 6 : narrowness > 100 ? 5 : narrowness > 10 ? 4 : 3;
@@ -154,8 +166,17 @@ std::string model_details(const Report& report) {
                                 optimizer->converged ? "converged" : "did not converge",
                                 optimizer->stop));
   }
-  return section("The model", fmt::format("<code>{}</code>\n{}{}", escaped(report.kernel),
-                                          text_table(rows), bullets(facts)));
+  const auto formula = [](const std::string& text) {
+    return fmt::format("<code>{}</code>\n", escaped(text));
+  };
+  if (model.classes().size() <= 2)
+    return section("The model", formula(report.kernel) + text_table(rows) + bullets(facts));
+  std::string html = paragraph("Each class against the rest:");
+  for (const WeightedPosterior& one : model.members()) {
+    html += formula(one.posterior.classes().back() + ": " +
+                    print_formula(*one.posterior.kernel().root(), 4));
+  }
+  return section("The model", html + bullets(facts));
 }
 
 }  // namespace kriga::report

@@ -224,10 +224,10 @@ Observations read(Table& table, const Selection& selection) {
   for (Index j = 0; j < data.y.values.cols(); ++j) {
     const Table::Request& target = requests[data.x.values.cols() + j];
     if (target.column.kind != ColumnKind::label) continue;
-    data.y.classes[j] =
-        settle_classes(std::span(target.values, table.rows()), target.column.labels,
-                       rules_for(table, selection, j),
-                       table.place(table.require(target.column.name)), data.x.lines);
+    data.y.classes[j] = settle_classes(std::span(target.values, table.rows()), target.column.labels,
+                                       rules_for(table, selection, j),
+                                       table.place(table.require(target.column.name)),
+                                       table.options().note, data.x.lines);
   }
   const bool has_limits = read_limits(table, selection, data);
   if (selection.floor) data.floored = apply_floor(table, data.y, *selection.floor, has_limits);

@@ -22,6 +22,8 @@ bool denies(const std::string& label, const std::string& other) {
                              [&](const char* prefix) { return key == prefix + folded(other); });
 }
 
+bool is_numeral(const std::string& label) { return read_number(label).has_value(); }
+
 Labels in_order(Labels labels) {
   const auto number = [](const std::string& label) {
     return read_number(label, DecimalMark::point);
@@ -48,6 +50,31 @@ std::size_t position_among(const Labels& classes, const std::string& label) {
     });
   }
   return found - classes.begin();
+}
+
+/// Other spellings of yes or no, and a slip of the keys, would each be a class of their own.
+void doubt_spellings(std::span<const double> values, const Labels& labels, const auto& witness,
+                     const Place& place, const Note& note) {
+  if (labels.size() <= 2) return;
+  const bool all_flags = std::ranges::all_of(
+      labels, [](const std::string& label) { return read_flag(label).has_value(); });
+  for (std::size_t k = 0; all_flags && k < labels.size(); ++k) {
+    const auto first = std::ranges::find(labels, read_flag(labels[k]), read_flag);
+    if (*first == labels[k]) continue;
+    refuse(place, witness(k),
+           fmt::format("says the same as {}. Write them alike or, if they do differ, {}",
+                       shown(*first), place.as_labels()));
+  }
+  std::vector<Index> counts(labels.size());
+  for (const double value : values) {
+    if (!std::isnan(value)) ++counts[static_cast<std::size_t>(value)];
+  }
+  if (const auto lone = std::ranges::find(counts, 1); lone != counts.end() && note) {
+    const auto others = std::ranges::count(counts, 1) - 1;
+    note(fmt::format("{} is taken for a class, and no other row has it{}",
+                     place.cell(witness(lone - counts.begin())),
+                     others > 0 ? fmt::format("; so with {} more", others) : ""));
+  }
 }
 
 }  // namespace
@@ -81,7 +108,7 @@ CellReader measurement_reader(CellReader read, const Response& response) {
 }
 
 Labels settle_classes(std::span<double> values, const Labels& labels, const TargetRules& rules,
-                      const Place& place, std::span<const Index> lines) {
+                      const Place& place, const Note& note, std::span<const Index> lines) {
   const auto witness = [&](std::size_t label) {
     const auto row = std::ranges::find(values, static_cast<double>(label)) - values.begin();
     return Witness{lines.empty() ? row + 1 : lines[row], labels[label]};
@@ -95,6 +122,8 @@ Labels settle_classes(std::span<double> values, const Labels& labels, const Targ
         fmt::format("is not a number, and {} different cells in {} rows are too many for classes",
                     labels.size(), filled));
   }
+
+  if (learning && !rules.declared_labels) doubt_spellings(values, labels, witness, place, note);
 
   Labels classes = learning ? in_order(labels) : rules.response.classes;
   std::vector<double> positions;
@@ -112,6 +141,12 @@ Labels settle_classes(std::span<double> values, const Labels& labels, const Targ
       if (rules.purpose != Purpose::update || is_placeholder(labels[k])) {
         refuse(place, witness(k),
                "is none of the model's classes, " + shown(rules.response.classes));
+      }
+      if (!rules.declared_labels && is_numeral(labels[k]) &&
+          std::ranges::none_of(rules.response.classes, is_numeral)) {
+        refuse(place, witness(k),
+               fmt::format("is a number, and the model's classes are {}. If it is a new class, {}",
+                           shown(rules.response.classes), place.as_labels()));
       }
       classes.push_back(labels[k]);
     }

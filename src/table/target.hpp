@@ -39,7 +39,7 @@ CellReader measurement_reader(CellReader read, const Response& response);
 std::vector<std::string> settle_classes(std::span<double> values,
                                         const std::vector<std::string>& labels,
                                         const TargetRules& rules, const Place& place,
-                                        std::span<const Index> lines = {});
+                                        const Note& note, std::span<const Index> lines = {});
 
 /// Whether a cell of a column of flags is set. A blank is not, and other text is a `DataError`.
 bool is_flagged(std::string_view cell, const Place& place, Index line);

@@ -111,7 +111,7 @@ TextTarget read_text_target(std::span<const std::optional<std::string_view>> giv
   std::vector<std::string> labels;
   TextTarget target{values_of(cells, label_reader(labels))};
   target.classes =
-      settle_classes(std::span(target.values.data(), cells.size()), labels, rules, place);
+      settle_classes(std::span(target.values.data(), cells.size()), labels, rules, place, note);
   return target;
 }
 

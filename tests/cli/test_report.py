@@ -71,14 +71,22 @@ def test_pages_read_well_on_a_desk_and_a_phone(run, write):
     run("fit series.csv --y y --kernel matern52+linear --report series.html")
     run("fit map.csv --y y --kernel rbf --report map.html")
     run("fit many.csv --report many.html --y", HOSTILE)
+    soils = np.array(["coarse sand", "heavy clay", "silty loam", "<i>peat"])
+    write("soils.csv", a=a, b=b, soil=soils[2 * (a > 0.5) + (b > 0.5)])
+    write("lead.csv", a=a, lead=[f"{v:.2f}" if v > 1 else "<1" for v in np.exp(6 * a + y - 2)])
+    given = "--kernel rbf(length=0.3,sd=3) --no-learn"
+    run(f"fit soils.csv --y soil {given} --report soils.html")
+    run(f"fit lead.csv --y lead {given} --noise 1 --transform log --report lead.html")
     expected = {
+        "soils.html": (["soil from a and b", "Maps"], "0.4"),
+        "lead.html": (["lead from a", "The fit"], "0.4"),
         "series.html": (["y from day", "The fit", "Components"], "2023-07"),
         "map.html": (["y from east and north", "Maps"], "332000"),
         "many.html": ([f"{HOSTILE} from 3 inputs", "Each input's effect"], "<b>x"),
     }
 
     views = view_in_chromium(list(expected))
-    assert len(views) == 6
+    assert len(views) == 10
     for view in views:
         headings, tick = expected[view["page"]]
         assert set(view["headings"]) >= {*headings, "Checks", "The model"}
@@ -120,3 +128,28 @@ def test_a_map_names_its_date_and_shows_that_dates_observations(run, write):
     assert "The maps are for date = 2024-03-06, and show the observations made there." in page
     (pins,) = re.findall(r'<path class="pin" [^>]* d="([^"]*)"', page)
     assert pins.count("M") == 12
+
+
+def test_a_value_that_a_few_sites_share_hides_no_others(run, write):
+    random = np.random.default_rng(0)
+    lat, lon = random.uniform(50, 52, (2, 40))
+    write("a.csv", lat=lat, lon=lon, height=np.arange(40) // 4, y=lat + lon)
+    run("fit a.csv --y y --lat-lon lat,lon --kernel rbf --noise 0.1 --no-learn --report a.html")
+    (pins,) = re.findall(r'<path class="pin" [^>]* d="([^"]*)"', Path("a.html").read_text())
+    assert pins.count("M") == 40
+
+
+@pytest.mark.parametrize(
+    ("sign", "options", "words"),
+    [
+        (1, "--likelihood poisson", "% per unit"),
+        (1, "--transform log", "% per unit"),
+        (-1, "--transform log", "further down than up"),
+    ],
+)
+def test_the_summary_speaks_of_the_modelled_scale(run, write, sign, options, words):
+    write("a.csv", x=range(8), y=sign * np.array([2, 3, 5, 9, 12, 21, 35, 50]))
+    run(f"fit a.csv --y y --kernel linear {options} --report a.html")
+    page = Path("a.html").read_text()
+    assert words in page
+    assert ("% per unit" in page) == (sign > 0)

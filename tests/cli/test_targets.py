@@ -165,6 +165,49 @@ def test_the_mean_of_two_classes_is_the_probability_of_yes(run, write):
     assert run("score m.kriga digits.csv --json").json["accuracy"] == 1
 
 
+def test_a_number_is_no_new_class_among_words(run, write):
+    write("a.csv", x=range(4), y=["no", "no", "yes", "yes"])
+    write("more.csv", x=[5, 6], y=[1, 7])
+    run(f"fit a.csv {GIVEN}")
+    assert "line 3: '7' is a number" in run("update m.kriga more.csv -o m.kriga", status=1).err
+
+
+def test_classes_stay_text_in_tables_and_pages(run, write):
+    write("a.csv", x=range(9), y=np.repeat(["=1+1", "<script>", "@a"], 3))
+    run(f"fit a.csv {GIVEN} --report a.html")
+    p = run("predict m.kriga a.csv")
+    assert p.texts("label")[1::3] == ["'=1+1", "<script>", "'@a"]
+    assert run("cv m.kriga -o -").texts("observed")[0] == "'=1+1"
+    assert set(run("sample m.kriga a.csv").texts("sample_1")) <= set(p.texts("label"))
+    assert run("score m.kriga - --json", stdin=p.out.encode()).json["accuracy"] == 1
+    run("invert m.kriga a.csv --report b.html")
+    for page in ("a.html", "b.html"):
+        assert "&#60;script&#62;" in Path(page).read_text()
+        assert "<script" not in Path(page).read_text()
+
+
+def test_a_discounted_row_is_named_by_its_identifier(run, write, rng):
+    x = rng.uniform(0, 10, 80)
+    y = np.sin(x) + rng.normal(0, 0.15, 80)
+    y[17] = 95
+    write("a.csv", sample_id=[f"<S-{k}>" for k in range(80)], x=x, y=y)
+    assert "line 19, sample_id <S-17>" in run("fit a.csv --y y --report a.html").out
+    assert "line 19, sample_id &#60;S-17&#62;" in Path("a.html").read_text()
+
+
+@pytest.mark.parametrize("subcommand", ["score", "invert", "update -o m.kriga"])
+@pytest.mark.parametrize(
+    ("count", "why"), [(-1, "negative"), (6, "more successes"), (0.5, "whole")]
+)
+def test_a_later_count_that_cannot_be_is_named(run, write, subcommand, count, why):
+    write("a.csv", x=range(4), n=[5] * 4, y=[0, 1, 4, 5])
+    write("b.csv", x=[1, 2], n=[5, 5], y=[2, count])
+    run(f"fit a.csv {GIVEN} --trials n")
+    error = run(f"{subcommand} m.kriga b.csv", status=1).err
+    assert "line 3" in error
+    assert why in error
+
+
 def test_quantiles_and_the_functions_interval(run, wave):
     mean, sd = wave[2]([2.5])
     p = run("predict wave.kriga --grid x=2.5 --quantiles 0.1,0.5 --interval function --level 0.8")
@@ -179,6 +222,7 @@ def test_quantiles_and_the_functions_interval(run, wave):
         ([1, -2, 3, 4], "--likelihood poisson", 1, "line 3"),
         ([1, 2, 7, 4], "--trials n", 1, "line 4"),
         (["a", "a", "a", "a"], "", 1, "class"),
+        (["a", "b", "a", "b"], "--likelihood poisson", 1, "line 2: 'a' is not a number"),
         (["<1", "<2", "<1", "<1"], "", 1, "censored"),
         ([1, 2, 3, 12], "--range 0:10", 1, "line 5"),
         ([1, 2, 3, 4], "--at-most n", 1, "line 2: '5' is no flag"),

@@ -96,3 +96,23 @@ def test_several_quantiles_add_a_first_axis():
 def test_bad_targets_are_named(y, options, message):
     with pytest.raises(kriga.Error, match=message):
         kriga.fit(X, y, **options)
+
+
+def test_several_classes_are_a_function_each():
+    post = GP.condition(X, np.repeat(["clay", "loam", "sand"], 4))
+    assert [member.posterior.classes[1] for member in post.members] == post.classes
+    assert post.members[1].posterior.covariance(X).shape == (12, 12)
+    assert repr(post).endswith("12 rows, 3 classes>")
+    for ask in (post.covariance, post.components, post.gradient, post.influence):
+        with pytest.raises(kriga.Error, match="members"):
+            ask(X)
+    worst = post.report.worst_rows[0]
+    row = int(worst.row.split()[-1])
+    assert worst.label == post.training_targets[row]
+    assert worst.predicted == pytest.approx(post.loo().probability[row, row // 4])
+
+
+def test_a_model_with_named_facts_takes_its_own_inputs():
+    post = GP.condition({"x": X, "hours": 1 + X}, X, exposure="hours")
+    assert_array_equal(post.predict(post.training_inputs).mean, post.predict(X).mean)
+    assert post.report.is_logarithmic

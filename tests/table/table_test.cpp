@@ -94,6 +94,7 @@ TEST_F(TableReading, DoubtIsAnErrorThatNamesThePlaceAndTheCure) {
       {"x,y\nND,1\nND,2\n5,3\n", "column 'x', line 2: 'ND'", "--missing 'ND'"},
       {"k,y\nc,ND\na,2\nb,3\n", "column 'y', line 2: 'ND'", "--missing 'ND'"},
       {"x,y\n1-Jan,1\n2-Jan,2\n", "column 'x', line 2", "no plain number or date"},
+      {"x,y\n1,yes\n2,no\n3,y\n4,no\n5,yes\n", "line 4: 'y'", "says the same as 'yes'"},
       {"x,y\n1,a\n2,b\n", "column 'y', line 2", "too many for classes"},
       {"x,y\n1,low\n2,low\n3,low\n4,7\n", "column 'y', line 2: 'low'", "--labels"},
       {"x,y\n1,yes\n2,no\n3,?\n4,no\n5,no\n", "column 'y', line 4: '?'", "--missing '?'"},
@@ -147,6 +148,11 @@ TEST_F(TableReading, EachLimitIsItsOwnRows) {
   }
   options.missing = {"<0.5"};
   EXPECT_EQ(read("x,y\n1,<0.5\n2,<1\n"), "x=2 y≤1");
+}
+
+TEST_F(TableReading, AClassOfOneRowIsNoted) {
+  EXPECT_THAT(read("x,y\n1,yes\n2,no\n3,yse\n4,no\n5,yes\n"), HasSubstr("<no> <yes> <yse>"));
+  EXPECT_THAT(notes, HasSubstr("line 4: 'yse' is taken for a class, and no other row has it"));
 }
 
 TEST_F(TableReading, WordsAreClassesWithTheDenialFirst) {
