@@ -73,6 +73,7 @@ struct Misfit {
   double predicted = 0;  ///< With the row left out. For a class, its probability.
   double z = 0;
   std::string label = {};  ///< The class, if it is one.
+  std::string limit = {};  ///< "at most" or "at least", if `observed` is only that.
 };
 
 struct Validation {
@@ -80,7 +81,8 @@ struct Validation {
   Scores scores;
   double baseline_rmse = 0;  ///< Of the plain mean, held out in the same way.
   bool beats_baseline = false;
-  std::optional<double> baseline_nll = {};  ///< For classes: the log loss of their plain shares.
+  /// For classes, counts and censored rows: the log loss of one distribution for all rows.
+  std::optional<double> baseline_nll = {};
 };
 
 /// What was done for one target, and what came of it.

@@ -7,8 +7,11 @@
 #include <cmath>
 
 #include "automatic/fit.hpp"
+#include "automatic/policy.hpp"
+#include "automatic/revision.hpp"
 #include "kriga/error.hpp"
 #include "model/response.hpp"
+#include "model/scores.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -111,6 +114,13 @@ std::string objection(const Specification& fitted, const Observations& more, Nam
                                               : "have a value that the model had ruled out";
 }
 
+/// Whether the fit would have looked for mistakes, and some new row is like one.
+bool has_stray_row(const Model& model, const Observations& more) {
+  if (!looks_for_blunders(model.specification()) || more.size() == 0) return false;
+  const Prediction p = model.predict(more.x, {.y_error = more.facts.y_error, .interval = IntervalOf::function, .trials = more.facts.trials, .exposure = more.facts.exposure});
+  return (surprises(p, more.y, more.facts).array().abs() > policy::stray_sds).any();
+}
+
 std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema& schema,
                                       Observations rows, const std::string& cause) {
   Screening screening{schema};
@@ -187,8 +197,9 @@ std::vector<std::shared_ptr<const Model>> update_models(
       throw DataError(fmt::format("y has no column '{}'", fitted.rows.target));
     require_facts(fitted, *more);
     *more = in_classes(std::move(*more), fitted.rows.classes);
-    const std::string cause = objection(fitted, *more, taken);
+    std::string cause = objection(fitted, *more, taken);
     more->x = checked(completed(more->x, schema.columns, fitted.assumptions));
+    if (cause.empty() && has_stray_row(*model, *more)) cause = "have a value far from what was expected";
     Observations rows = fitted.rows;
     if (!taken.empty()) rows.x = completed(rows.x, schema.columns, fitted.assumptions);
     rows = joined(std::move(rows), *more);

@@ -93,8 +93,11 @@ std::vector<Relevance> relevance_of_inputs(const Model& model, double error) {
   return result;
 }
 
-Misfit misfit_of(std::string name, const Prediction& p, Index point, double observed, double z) {
-  if (p.label.empty()) return {std::move(name), observed, p.mean[point], std::clamp(z, -1e9, 1e9)};
+Misfit misfit_of(std::string name, const Prediction& p, Index point, double observed, double z, const RowFacts& facts) {
+  const int side = side_of(facts, point);
+  if (p.label.empty()) {
+    return {std::move(name), observed, p.mean[point], std::clamp(z, -1e9, 1e9), "", side < 0 ? "at most" : side > 0 ? "at least" : ""};
+  }
   const auto position = static_cast<Index>(observed);
   return {std::move(name), observed, p.probability(point, position), z,
           p.response.classes[position]};
@@ -111,7 +114,7 @@ std::vector<Misfit> discounted_misfits(const Model& model) {
   const Vector z = surprises(p, rows.y, rows.facts);
   std::vector<Misfit> all;
   for (Index k = 0; k < rows.size(); ++k)
-    all.push_back(misfit_of(specification.discounted[k].name, p, k, rows.y[k], z[k]));
+    all.push_back(misfit_of(specification.discounted[k].name, p, k, rows.y[k], z[k], rows.facts));
   return all;
 }
 
@@ -127,7 +130,7 @@ double add_held_out(const Model& model, Report& report) {
     for (const Index k : sorted_order(-z.cwiseAbs())) {
       if (report.worst_rows.size() == 3 || !(std::abs(z[k]) > 0)) break;
       report.worst_rows.push_back(
-          misfit_of(row_name(rows.x, loo.rows[k]), loo.prediction, k, loo.observed[k], z[k]));
+          misfit_of(row_name(rows.x, loo.rows[k]), loo.prediction, k, loo.observed[k], z[k], loo.facts));
     }
     report.validation = validate(model, loo);
     if (loo.scores.rows >= 30 && loo.scores.coverage < 0.75) {

@@ -83,13 +83,11 @@ std::string describe_effect(const NoiseEffect& effect, const Specification& spec
     return fmt::format("beside the error bars, the noise is {} times as large in rows {} one",
                        ratio, most > 0 ? "with" : "without");
   }
-  const double place = static_cast<double>(most) / static_cast<double>(values.size() - 1);
-  return fmt::format("the noise varies with {} by a factor of {}, and is largest {}",
-                     column != nullptr ? column->name : "the level of " + specification.rows.target,
-                     ratio,
-                     place < 0.25   ? "where that is low"
-                     : place > 0.75 ? "where that is high"
-                                    : "between its ends");
+  const std::string by = fmt::format("the noise varies with {} by a factor of {}",
+                                     column != nullptr ? column->name : "the level of " + specification.rows.target, ratio);
+  if (column != nullptr && column->kind == ColumnKind::time) return by;
+  const double place = effect.knots[most];
+  return fmt::format("{}, and is largest near {}", by, print_value(column != nullptr ? place : Scale(specification.response).inverse(place), 3));
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ void fields(Cycle& s, auto&& f) {
 }
 void fields(Misfit& s, auto&& f) {
   f("row", s.row); f("observed", s.observed); f("predicted", s.predicted); f("z", s.z);
-  f("label", s.label);
+  f("label", s.label); f("limit", s.limit);
 }
 void fields(Validation& s, auto&& f) {
   f("method", s.method); f("scores", s.scores); f("baseline_rmse", s.baseline_rmse);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "assess/comparison.hpp"
+#include "model/law.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -64,12 +65,26 @@ RowScores baseline_scores(const Specification& specification, const HeldOut& hel
   return scores;
 }
 
+/// The normal that all the rows' predictions make together on the modelled scale, for each of them.
+Vector pooled_log_losses(const HeldOut& held_out) {
+  const Prediction& p = held_out.prediction;
+  const Index count = p.location.size();
+  const Matrix variance = Matrix::Constant(count, 1, std::pow(spread(p.location), 2) + p.scale.cwiseAbs2().mean());
+  Latent pooled{Vector::Ones(1), Matrix::Constant(count, 1, average(p.location)), variance, variance, p.noises, p.shape};
+  const Prediction plain = to_prediction(std::move(pooled), p.response, 0.95, IntervalOf::function, p.sizes);
+  Vector losses = Vector::Zero(count);
+  for_each_law(plain, [&](Index i, const Law& law) {
+    if (held_out.each.weight[i] > 0) losses[i] = -law.log_mass(held_out.observed[i], side_of(held_out.facts, i));
+  });
+  return losses;
+}
+
 /// The model beats the mean if its squared errors are smaller by more than chance would make them.
 /// The held-out rows had a say in the hyperparameters: on pure noise each learned one gains about 1
 /// in log density, and seldom 2.
 Validation against_mean(const Model& model, const HeldOut& held_out, bool forward,
                         std::string method) {
-  const RowScores plain = baseline_scores(model.specification(), held_out, forward);
+  RowScores plain = baseline_scores(model.specification(), held_out, forward);
   const Vector shares = held_out.each.weight / held_out.each.weight.sum();
   const Vector plain_errors = shares.cwiseProduct(plain.error.cwiseAbs2());
   const Vector errors = shares.cwiseProduct(held_out.each.error.cwiseAbs2());

@@ -131,7 +131,8 @@ void Heat::enter_given_kernel() {
 }
 
 std::vector<Index> Heat::user_rows(bool of_sample) const {
-  std::vector<Index> rows = learner.first_rows(of_sample ? learner.sample()->size() : learner.data().size());
+  std::vector<Index> rows =
+      learner.first_rows(of_sample ? learner.sample()->size() : learner.data().size());
   if (!prepared.merging.kept.empty()) {
     for (Index& row : rows) row = prepared.merging.kept[row];
   }
@@ -169,6 +170,8 @@ std::optional<Standing> Heat::standing() const {
                     loo.scores};
     if (const std::optional<CvOptions> folds = stricter_folds(model))
       result.losses.push_back(losses(cross_validate(model, *folds)));
+    // The CRPS of a row with a limit of its own is no proper score.
+    if (loo.facts.at_most.size() + loo.facts.at_least.size() > 0) result.losses.clear();
     return result;
   } catch (const DataError&) {  // Too few rows for the mean.
     return std::nullopt;

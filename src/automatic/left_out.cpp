@@ -9,7 +9,8 @@
 namespace kriga {
 
 LeftOutRows::LeftOutRows(const Heat& heat, Trial& trial, bool on_sample)
-    : problem_(heat.learner.problem(trial, on_sample ? heat.learner.sample() : heat.prepared.data)), theta_(trial.theta()),
+    : problem_(heat.learner.problem(trial, on_sample ? heat.learner.sample() : heat.prepared.data)),
+      theta_(trial.theta()),
       shape_(heat.specification.noise_shape),
       user_rows_(heat.user_rows(on_sample)) {
   Criterion criterion = heat.learner.criterion(trial, on_sample);
@@ -45,7 +46,8 @@ LeftOutRows::LeftOutRows(const Heat& heat, Trial& trial, bool on_sample)
   if (facts.y_error.size() > 0) bars_ = facts.y_error(user_rows_);
 }
 
-NoiseFit LeftOutRows::fit_noise(const std::vector<NoiseCandidate>& candidates, bool whole_gaps) const {
+NoiseFit LeftOutRows::fit_noise(const std::vector<NoiseCandidate>& candidates,
+                                bool whole_gaps) const {
   LeftOut rows = rows_;
   NoiseFit start{std::max(std::pow(noise_of(*problem_.program, theta_), 2), 1e-200), shape_};
   if (whole_gaps) {

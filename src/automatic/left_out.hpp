@@ -7,7 +7,8 @@
 
 namespace kriga {
 
-/// One entry for each row of the heat's data, or of its sample. The discounted rows are there with their own values.
+/// One entry for each row of the heat's data, or of its sample. The discounted rows are there with
+/// their own values.
 class LeftOutRows {
  public:
   /// Leaves the stand-ins that it finds with the trial.

@@ -39,9 +39,11 @@ class Contest {
       leader_ = judged_;
       if (const Response& response = leader().specification.response;
           response != heats_.front().specification.response) {
-        leader().specification.notes.push_back({fmt::format(
-            "{} is modelled, since it suits the rows better (held-out NLL {:.3f} against {:.3f})",
-            name_of(response), rival->left_out.nll, holder_->left_out.nll)});
+        std::string text = name_of(response) + " is modelled, since it suits the rows better";
+        if (rival->left_out.nll < holder_->left_out.nll - 0.001) {
+          text += fmt::format(" (held-out NLL {:.3f} against {:.3f})", rival->left_out.nll, holder_->left_out.nll);
+        }
+        leader().specification.notes.push_back({std::move(text)});
       }
       holder_ = std::move(rival);
     }

@@ -30,7 +30,8 @@ struct Values {
                  spread(rows.y) > 0;
     // Censored rows need the likelihood's own objective, and some noise.
     may_censor = options.objective <= Objective::ml && gp.noise != 0;
-    may_count = open_scale && rows.facts.at_most.size() + rows.facts.at_least.size() == 0 && may_censor && chooses_likelihood(specification.recipe) &&
+    may_count = open_scale && rows.facts.at_most.size() + rows.facts.at_least.size() == 0 &&
+                may_censor && chooses_likelihood(specification.recipe) &&
                 gp.noise_form != NoiseForm::varying && options.y_range == Range() && sign > 0 &&
                 (sizes == sizes.floor() && sizes < 1e12).all();
   }

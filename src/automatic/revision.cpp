@@ -15,12 +15,6 @@
 namespace kriga {
 namespace {
 
-bool looks_for_blunders(const Specification& specification) {
-  const bool single_trials = !specification.response.classes.empty();
-  return chooses_likelihood(specification.recipe) && !single_trials &&
-         specification.rows.size() >= policy::fewest_rows_for_blunders;
-}
-
 /// The user's rows that these rows of the data stand for.
 std::vector<Discounted> named(const std::vector<Index>& found, const Heat& heat,
                               const Inputs& identifiers) {
@@ -139,6 +133,12 @@ void try_student(Heat& heat) {
 
 }  // namespace
 
+bool looks_for_blunders(const Specification& specification) {
+  const bool single_trials = !specification.response.classes.empty();
+  return chooses_likelihood(specification.recipe) && !single_trials &&
+         specification.rows.size() >= policy::fewest_rows_for_blunders;
+}
+
 Heat search_and_revise(Specification specification, const Search& search,
                        const Inputs& identifiers) {
   Heat heat = search(specification);
@@ -171,7 +171,9 @@ Heat search_and_revise(Specification specification, const Search& search,
       floored.reset();
     if (floored) heat.specification.response = *floored;
     const bool censors = floored && (specification.rows.y.array() == 0).any();
-    if (!other_rows && !found.noise_moved && !censors && (round > 0 || found.noise.shape.effects.empty())) break;
+    if (!other_rows && !found.noise_moved && !censors &&
+        (round > 0 || found.noise.shape.effects.empty()))
+      break;
     heat.specification.discounted = specification.discounted;
     adopt_noise(heat, rows, std::move(found.noise));
     climb_again(heat);

@@ -6,6 +6,8 @@
 
 namespace kriga {
 
+bool looks_for_blunders(const Specification& specification);
+
 /// Makes a heat whose best trial is near its optimum, from a specification that lacks its response.
 using Search = std::function<Heat(Specification)>;
 

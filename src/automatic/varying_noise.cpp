@@ -32,7 +32,8 @@ std::optional<Heat> with_varying_noise(Heat& heat) {
   std::vector<NoiseCandidate> candidates = noise_candidates(heat.specification);
   std::erase_if(candidates, [](const NoiseCandidate& one) { return one.source < 0; });
   if (candidates.empty()) return std::nullopt;
-  const double gain = policy::least_noise_gain(std::ssize(candidates), heat.learner.sample()->size());
+  const double gain =
+      policy::least_noise_gain(std::ssize(candidates), heat.learner.sample()->size());
   for (NoiseCandidate& one : candidates) one.least_gain = gain;
   const auto plain = std::ranges::find_if(heat.trials, [](const Trial& trial) {
     return trial.program()->has(&Family::is_local) && !trial.program()->has(&Family::is_periodic);
@@ -47,7 +48,9 @@ std::optional<Heat> with_varying_noise(Heat& heat) {
   Heat rival(std::move(specification));
   rival.enter({without_values(*plain->kernel())});
   // The effects were fitted to these rows, which gains about as much as they must earn.
-  if (rival.trials.empty() || rival.trials.front().score() - 2 * gain * effects < heat.trials.front().score()) return std::nullopt;
+  if (rival.trials.empty() ||
+      rival.trials.front().score() - 2 * gain * effects < heat.trials.front().score())
+    return std::nullopt;
   rival.starts += heat.starts;
   return rival;
 }

@@ -124,6 +124,7 @@ Evaluation Propagation::sweep(Solver& solver, const Vector& theta, Request reque
                                       measure(problem_, theta, &next_), request);
   if (!result.ok) return result;
 
+  next_.known = data.readings.front().known;
   last_ = next_;
   std::vector<SweepSums> blocks((data.size() + sweep_block - 1) / sweep_block);
   parallel_blocks(data.size(), sweep_block, [&](Index first, Index count) {

@@ -216,15 +216,19 @@ NoiseFit fit_noise(const LeftOut& rows, const NoiseSources& sources,
   for (const NoiseCandidate& candidate : candidates) {
     std::optional<Smooth> smooth = learner.prepare(candidate, sources);
     if (!smooth) continue;
-    const auto known = std::ranges::find(start.shape.effects, candidate.source, &NoiseEffect::source);
+    const auto known =
+        std::ranges::find(start.shape.effects, candidate.source, &NoiseEffect::source);
     if (known != start.shape.effects.end()) {
-      learner.set(*smooth, smooth->effect.knots.unaryExpr([&](double knot) { return known->at(knot); }));
+      learner.set(*smooth,
+                  smooth->effect.knots.unaryExpr([&](double knot) { return known->at(knot); }));
     }
     (known != start.shape.effects.end() ? taken : waiting).push_back(std::move(*smooth));
   }
   if (!taken.empty()) learner.converge(taken);
   for (Index k = std::ssize(taken); k-- > 0;) {
-    if (learner.best_update(taken[k], learner.working(), true).gain >= taken[k].candidate.least_gain) continue;
+    if (learner.best_update(taken[k], learner.working(), true).gain >=
+        taken[k].candidate.least_gain)
+      continue;
     learner.set(taken[k], 0 * taken[k].effect.values);
     taken.erase(taken.begin() + k);
   }

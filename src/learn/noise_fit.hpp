@@ -29,8 +29,8 @@ struct NoiseCandidate {
   double least_gain = 0;
 };
 
-/// From the `start`, drops the effects that no longer gain enough, and takes in the best of the other
-/// candidates in turn while any does. A few wild rows do not sway it.
+/// From the `start`, drops the effects that no longer gain enough, and takes in the best of the
+/// other candidates in turn while any does. A few wild rows do not sway it.
 NoiseFit fit_noise(const LeftOut& rows, const NoiseSources& sources,
                    const std::vector<NoiseCandidate>& candidates, const NoiseFit& start);
 

@@ -215,7 +215,8 @@ void ParameterSpace::set_prior(Index entry, const Vector& natural, const Vector&
 // The log lengths scatter about their own mean, each over its column's scale, with a variance that
 // is integrated out under an inverse gamma prior. So they stay near each other until the rows pay
 // about 1 a length for them to part, and then part freely.
-void ParameterSpace::add_pool_prior(const std::vector<Index>& pool, const Vector& z, Evaluation& sum) const {
+void ParameterSpace::add_pool_prior(const std::vector<Index>& pool, const Vector& z,
+                                    Evaluation& sum) const {
   constexpr double least_sd = 0.5;
   const auto count = static_cast<double>(pool.size());
   Vector apart = z(pool) - low_center_(pool);
@@ -224,7 +225,8 @@ void ParameterSpace::add_pool_prior(const std::vector<Index>& pool, const Vector
   const double precision = (count - 1) / (least + apart.squaredNorm());
   sum.value -= (count - 1) / 2 * std::log1p(apart.squaredNorm() / least);
   sum.gradient(pool) -= precision * apart;
-  sum.curvature(pool, pool) += precision * (Matrix::Identity(apart.size(), apart.size()).array() - 1 / count).matrix();
+  sum.curvature(pool, pool) +=
+      precision * (Matrix::Identity(apart.size(), apart.size()).array() - 1 / count).matrix();
 }
 
 Vector ParameterSpace::to_theta(const Vector& z) const {

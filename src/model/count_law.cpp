@@ -51,10 +51,8 @@ class CountLaw final : public Law {
     return y < 0 ? 1 : y >= most_ ? 0 : std::exp(tilt(std::floor(y) + 1, 1).log_mass);
   }
 
-  double log_mass(double y, int side) const override {
-    const bool possible = y >= 0 && y <= most_ && y == std::floor(y);
-    return possible ? tilt(y, side).log_mass : -std::numeric_limits<double>::infinity();
-  }
+  /// Between whole numbers it goes on smoothly.
+  double log_mass(double y, int side) const override { return tilt(y, side).log_mass; }
 
   // A sum over the counts, of which the far tails add a millionth each.
   double ranked_probability_score(double y, int side) const override {

@@ -21,6 +21,13 @@ std::vector<Hyperparameters> by_weight(std::vector<Hyperparameters> members) {
 Member::Member(Hyperparameters at, std::shared_ptr<const Dataset> data,
                const Likelihood& likelihood, SolverPlan plan, const Member* earlier)
     : at_(std::move(at)), data_(std::move(data)), likelihood_(&likelihood), plan_(std::move(plan)) {
+  // A mean that was bound to other rows has another offset.
+  if (at_.stand_ins && !problem().is_gaussian() && at_.stand_ins->known != data_->readings.front().known) {
+    StandIns moved = *at_.stand_ins;
+    moved.known = data_->readings.front().known;
+    moved.values.array() += at_.stand_ins->known - moved.known;
+    at_.stand_ins = std::make_shared<const StandIns>(std::move(moved));
+  }
   if (!problem().is_gaussian() && !at_.settled) {
     report_progress("conditioning");
     at_.stand_ins = find_stand_ins(problem(), at_.theta, plan_, at_.stand_ins.get());

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "kriga/error.hpp"
+#include "likelihood/likelihood.hpp"
 #include "model/law.hpp"
 #include "model/observations.hpp"
 #include "numeric/statistics.hpp"
@@ -21,10 +22,14 @@ void check_observed(const Prediction& p, const Vector& observed, const RowFacts&
                                 p.mean.size(), observed.size()));
   }
   check_facts(facts, {}, observed.size());
+  const Link link = likelihood_named(p.response.likelihood).traits.link;
   for (Index i = 0; i < observed.size(); ++i) {
     const double y = observed[i];
     if (!std::isfinite(y)) {
       throw DataError(fmt::format("row {} of the observed values is NaN or infinite", i));
+    }
+    if (link != Link::none && !is_of_classes(p) && (y < 0 || (link == Link::probit && y > size_at(p, i)))) {
+      throw DataError(fmt::format("row {} of the observed values is {}, and a count cannot be {}", i, y, y < 0 ? "negative" : "more than its trials"));
     }
     if (is_of_classes(p) &&
         !(y >= 0 && y < static_cast<double>(p.probability.cols()) && y == std::floor(y))) {

@@ -35,7 +35,7 @@ Json store_member(const Hyperparameters& at, std::vector<double>& numbers) {
   if (const auto& stand_ins = at.stand_ins) {
     json["stand_ins"] = {{"values", store_matrix(stand_ins->values, numbers)},
                          {"variances", store_matrix(stand_ins->variances, numbers)},
-                         {"log_ratio", stand_ins->log_ratio}};
+                         {"log_ratio", stand_ins->log_ratio}, {"known", stand_ins->known}};
   }
   return json;
 }
@@ -182,7 +182,7 @@ class TargetReader {
     if (!json.contains("stand_ins")) return at;
     const Json& stored = json.at("stand_ins");
     StandIns stand_ins{column(stored.at("values")), column(stored.at("variances")), noise,
-                       stored.at("log_ratio")};
+                       stored.at("log_ratio"), stored.at("known")};
     require_sound(stand_ins.variances.size() == stand_ins.values.size() &&
                       (stand_ins.variances.array() > 0).all() && stand_ins.values.size() > 0,
                   "a stand-in");
