@@ -93,12 +93,18 @@ Validation against_mean(const Model& model, const HeldOut& held_out, bool forwar
       static_cast<double>(model.data().size()) * std::log(baseline / held_out.scores.rmse);
   const auto learned = static_cast<double>(
       std::ranges::count(model.specification().learned.parameters, true, &Estimate::learned));
-  return {
-      .method = std::move(method),
-      .scores = held_out.scores,
-      .baseline_rmse = baseline,
-      .beats_baseline = clearly_less({errors}, {plain_errors}) && log_gain > 2 * learned,
-      .baseline_nll = plain.nll.size() > 0 ? std::optional(shares.dot(plain.nll)) : std::nullopt};
+  Validation result{std::move(method), held_out.scores, baseline, clearly_less({errors}, {plain_errors}) && log_gain > 2 * learned};
+  // A few large counts would rule the squared errors, and a limit has none.
+  const auto is_censored = [](const Reading& one) { return one.side != 0; };
+  if (plain.nll.size() == 0 && (model.problem().likelihood->counts() || std::ranges::any_of(model.data().readings, is_censored))) {
+    plain.nll = pooled_log_losses(held_out);
+  }
+  if (plain.nll.size() == 0) return result;
+  const Vector gains = shares.cwiseProduct(plain.nll - held_out.each.nll);
+  result.baseline_nll = shares.dot(plain.nll);
+  result.beats_baseline = gains.sum() > 2 * spread(gains) * std::sqrt(gains.size()) &&
+                          static_cast<double>(model.data().size()) * gains.sum() > learned;
+  return result;
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ Tails fit_tails(const Vector& errors) {
   return best;
 }
 
-std::vector<Index> find_blunders(const Misses& misses, const Tails& tails, double spread) {
+std::vector<Index> find_strays(const Misses& misses, const Tails& tails, double spread) {
   const auto [of_noise, of_function] = policy::blunder_sds;
   std::vector<Index> found;
   for (Index i = 0; i < misses.gap.size(); ++i) {
@@ -71,12 +71,23 @@ std::vector<Index> find_blunders(const Misses& misses, const Tails& tails, doubl
         std::sqrt(std::lerp(of_function * of_function, of_noise * of_noise, share));
     if (std::abs(misses.standardised[i] - tails.center) > least * tails.scale &&
         (share > 0.5 || size > policy::least_blunder_size * spread) &&
-        std::abs(misses.first_gap[i]) > policy::least_first_error * size &&
         tails.probability(misses.standardised[i]) > policy::blunder_probability) {
       found.push_back(i);
     }
   }
   return found;
+}
+
+std::vector<Index> Witnesses::blunders(std::vector<Index> strays, const Vector& gaps, const std::vector<Index>& discounted, const Nearest& nearest) {
+  if (first_gaps_.size() != gaps.size()) first_gaps_ = gaps;
+  for (const Index row : strays) {
+    const bool is_new = std::abs(first_gaps_[row]) < policy::least_first_error * std::abs(gaps[row]);
+    if (!is_new || discounted.empty() || std::ranges::binary_search(discounted, row) || !borne_out_.insert(row).second) continue;
+    const Index support = nearest(row, discounted);
+    if (gaps[row] / gaps[support] > policy::least_witness_error) borne_out_.insert(support);
+  }
+  std::erase_if(strays, [&](Index row) { return borne_out_.contains(row); });
+  return strays;
 }
 
 }  // namespace kriga

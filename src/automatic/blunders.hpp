@@ -5,6 +5,8 @@
 // out.
 #pragma once
 
+#include <functional>
+#include <set>
 #include <vector>
 
 #include "kriga/matrix.hpp"
@@ -28,10 +30,24 @@ struct Misses {
   Vector gap;
   Vector standardised;
   Vector noise_share;  ///< Of the gap's variance.
-  Vector first_gap;    ///< Before any row was discounted.
 };
 
-/// Ascending. `spread` is a robust sd of the target.
-std::vector<Index> find_blunders(const Misses& misses, const Tails& tails, double spread);
+/// The rows that stand out, ascending. `spread` is a robust sd of the target.
+std::vector<Index> find_strays(const Misses& misses, const Tails& tails, double spread);
+
+/// Tells mistakes from features, over the rounds of a fit. A row that strays only since others were
+/// discounted had those for its support: together they are a peak or a step, and all are kept.
+class Witnesses {
+ public:
+  /// Of a row and some others, the one that tells most of it.
+  using Nearest = std::function<Index(Index row, const std::vector<Index>& among)>;
+
+  /// Those of the `strays` that are mistakes. `gaps` are in the units of y, and all lists ascend.
+  std::vector<Index> blunders(std::vector<Index> strays, const Vector& gaps, const std::vector<Index>& discounted, const Nearest& nearest);
+
+ private:
+  Vector first_gaps_;
+  std::set<Index> borne_out_;
+};
 
 }  // namespace kriga

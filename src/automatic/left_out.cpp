@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "kernel/blocks.hpp"
 #include "model/response.hpp"
 
 namespace kriga {
@@ -69,14 +70,14 @@ Misses LeftOutRows::misses(const Vector& noise) const {
   const Eigen::ArrayXd learned =
       noise.cwiseQuotient(weights_) * std::max(noise_.sum() / noise.sum(), 1.0);
   Misses result{rows_.gap, rows_.gap.array() / variance.sqrt(),
-                learned / (learned + rows_.variance.array()), rows_.gap};
+                learned / (learned + rows_.variance.array())};
   for (Index i = 0; i < level_.size(); ++i) {
     const int side = rows_.side[i];
     double& error = result.standardised[i];
     if (side == 0 || side * error > 3) continue;
     const double share = 0.01 + 0.98 * std::fmod(static_cast<double>(i + 1) * std::numbers::phi, 1);
     error = -side * normal_quantile(share * normal_cdf(-side * error));
-    result.first_gap[i] = result.gap[i] = 0;
+    result.gap[i] = 0;
   }
   return result;
 }
@@ -97,6 +98,17 @@ std::vector<Index> LeftOutRows::impossible_counts(double chance) const {
       found.push_back(i);
   }
   return found;
+}
+
+Index LeftOutRows::nearest(Index row, const std::vector<Index>& among) const {
+  const TileProgram kernel(problem_.program, theta_);
+  const Points others = kernel.embed(take_rows(problem_.data->x, among), Role::function);
+  const Points own = kernel.embed(problem_.data->x.row(row), Role::function);
+  Vector covariances(among.size());
+  fill_block(kernel, {others, 0, covariances.size()}, {own, 0, 1}, covariances);
+  Index best = 0;
+  (2 * covariances - diagonal_of(kernel, others)).maxCoeff(&best);
+  return among[best];
 }
 
 double LeftOutRows::expected_beyond(const Range& range) const {

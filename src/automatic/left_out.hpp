@@ -31,6 +31,8 @@ class LeftOutRows {
   Misses misses(const Vector& noise) const;
   /// The counts of which a table has less than this chance.
   std::vector<Index> impossible_counts(double chance) const;
+  /// The one whose function differs least from this row's, by the kernel.
+  Index nearest(Index row, const std::vector<Index>& among) const;
   /// How many rows would be expected beyond the ends of a range on y's own scale.
   double expected_beyond(const Range& range) const;
 

@@ -108,7 +108,7 @@ inline double least_noise_gain(Index candidates, Index rows) {
   return std::max(3 + std::log(static_cast<double>(candidates)), 0.01 * static_cast<double>(rows));
 }
 /// Rounds of revising. Rows so few are also climbed again in each, with this many of the trials.
-constexpr int most_revisions = 4;
+constexpr int most_revisions = 6;
 constexpr Index most_rows_to_revise_fully = 400;
 constexpr std::size_t revised_trials = 3;
 /// A round is the last if it moves the rows' log noise variances by less than this, RMS.
@@ -124,8 +124,10 @@ constexpr double blunder_probability = 0.95;
 constexpr std::array blunder_sds = {4.0, 12.0};
 /// In that second case it must also be out by this share of the target's sd.
 constexpr double least_blunder_size = 0.5;
-/// And by this share of its error before any was discounted: else those rows were its support.
+/// A row that had under this share of its error before any was discounted has lost its support. It
+/// bears out the nearest of those, if it has at least this share of that one's error.
 constexpr double least_first_error = 0.5;
+constexpr double least_witness_error = 0.25;
 /// A count is discounted if a whole table has so small a chance of one as far out.
 constexpr double blunder_count_chance = 1e-6;
 /// A row that `update` is given so many sds from its prediction has the fit done again.

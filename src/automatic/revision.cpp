@@ -44,8 +44,7 @@ struct Findings {
   bool heavy_tails = false;
 };
 
-/// `first_gaps` are by the user's rows, and in the units of y; it fills them if they are empty.
-Findings examine(const Heat& heat, const LeftOutRows& rows, Vector& first_gaps) {
+Findings examine(const Heat& heat, const LeftOutRows& rows, Witnesses& witnesses) {
   const Specification& specification = heat.specification;
   const Dataset& data = *heat.prepared.data;
   Findings found;
@@ -66,18 +65,17 @@ Findings examine(const Heat& heat, const LeftOutRows& rows, Vector& first_gaps) 
   }
   if (!looks_for_blunders(specification)) return found;
 
-  Misses misses = rows.misses(noise);
+  const Misses misses = rows.misses(noise);
   const Scale scale(specification.response);
-  const bool first = first_gaps.size() == 0;
-  if (first) first_gaps.setZero(specification.rows.size());
+  Vector gaps(data.size());
+  std::vector<Index> discounted;
   for (Index i = 0; i < data.size(); ++i) {
-    const Index row = rows.user_row(i);
-    const double gap = specification.rows.y[row] - scale.inverse(rows.levels()[i]);
-    if (first) first_gaps[row] = gap;
-    if (gap != 0) misses.first_gap[i] *= first_gaps[row] / gap;
+    gaps[i] = specification.rows.y[rows.user_row(i)] - scale.inverse(rows.levels()[i]);
+    if (data.weight_of(i) == 0) discounted.push_back(i);
   }
   const Tails tails = fit_tails(misses.standardised);
-  found.blunders = find_blunders(misses, tails, robust_spread(data.y));
+  found.blunders = witnesses.blunders(find_strays(misses, tails, robust_spread(data.y)), gaps, discounted,
+                                      std::bind_front(&LeftOutRows::nearest, &rows));
   Vector squares = misses.standardised.cwiseAbs2();
   if (data.weight.size() > 0) squares = (data.weight.array() > 0).select(squares, 0);
   found.misled = squares(found.blunders).sum() > policy::misleading_share * squares.sum();
@@ -142,7 +140,7 @@ bool looks_for_blunders(const Specification& specification) {
 Heat search_and_revise(Specification specification, const Search& search,
                        const Inputs& identifiers) {
   Heat heat = search(specification);
-  Vector first_gaps;
+  Witnesses witnesses;
   bool heavy_tails = false;
   for (int round = 0; round < policy::most_revisions && !heat.trials.empty(); ++round) {
     std::optional<Response> floored = with_floor(heat.specification);
@@ -154,7 +152,7 @@ Heat search_and_revise(Specification specification, const Search& search,
     if (heat.trials.empty()) break;
     const LeftOutRows rows(heat, heat.trials.front());
     if (!rows.exist()) break;
-    Findings found = examine(heat, rows, first_gaps);
+    Findings found = examine(heat, rows, witnesses);
     const std::vector<Index> earlier = heat.specification.discounted_rows();
     specification.discounted = named(found.blunders, heat, identifiers);
     const bool other_rows = specification.discounted_rows() != earlier;
