@@ -44,16 +44,17 @@ void bind_report(nb::module_& module) {
          Field("input", &Cycle::input), Field("period", &Cycle::period),
          Field("unit", &Cycle::unit), Field("kind", &Cycle::kind));
 
-  record(module, "Misfit",
-         "A training row that the others predict badly. For a class, `label` names it and\n"
-         "`predicted` is its probability.",
-         Field("row", &Misfit::row), Field("observed", &Misfit::observed),
-         Field("predicted", &Misfit::predicted), Field("z", &Misfit::z),
-         Field("label", &Misfit::label));
+  record(
+      module, "Misfit",
+      "A training row that the others predict badly. For a class, `label` names it and\n"
+      "`predicted` is its probability. `limit` is \"at most\" or \"at least\" for a censored row.",
+      Field("row", &Misfit::row), Field("observed", &Misfit::observed),
+      Field("predicted", &Misfit::predicted), Field("z", &Misfit::z),
+      Field("label", &Misfit::label), Field("limit", &Misfit::limit));
 
   record(module, "Validation",
-         "Held-out scores, beside the error of the plain mean and, for classes, the log loss of\n"
-         "their plain shares.",
+         "Held-out scores, beside the error of the plain mean. Classes, counts and censored rows\n"
+         "also have `baseline_nll`, the log loss of one distribution for all rows.",
          Field("method", &Validation::method), Field("scores", &Validation::scores),
          Field("baseline_rmse", &Validation::baseline_rmse),
          Field("beats_baseline", &Validation::beats_baseline),

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypedDict, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypedDict, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -120,23 +120,10 @@ class GP:
             lat_lon: Two columns of degrees that make a place, with distances in km.
             real_values: Values such as -999 that were measured, and are no codes for "missing".
         """
-        problem = _problem(
-            X,
-            y,
-            y_error,
-            solver,
-            neighbors,
-            transform,
-            lat_lon,
-            likelihood,
-            shape,
-            y_range,
-            sample_weight=sample_weight,
-            trials=trials,
-            exposure=exposure,
-            at_most=at_most,
-            at_least=at_least,
-        )
+        settings = (solver, neighbors, transform, lat_lon, likelihood, shape, y_range)
+        given = (sample_weight, trials, exposure, at_most, at_least)
+        facts: dict[str, Any] = dict(zip(FACTS[1:], given, strict=True))
+        problem = _problem(X, y, y_error, *settings, **facts)
         problem.refuse_codes(real_values)
         return problem.posterior(self._prior.condition(problem.x, problem.y, problem.options))
 
@@ -178,23 +165,10 @@ class GP:
             plug_in: Treat the learned hyperparameters as known, so intervals are mean ± z·sd.
             keep_inputs: Use even the columns that look like identifiers or repeat another.
         """
-        problem = _problem(
-            X,
-            y,
-            y_error,
-            solver,
-            neighbors,
-            transform,
-            lat_lon,
-            likelihood,
-            shape,
-            y_range,
-            sample_weight=sample_weight,
-            trials=trials,
-            exposure=exposure,
-            at_most=at_most,
-            at_least=at_least,
-        )
+        settings = (solver, neighbors, transform, lat_lon, likelihood, shape, y_range)
+        given = (sample_weight, trials, exposure, at_most, at_least)
+        facts: dict[str, Any] = dict(zip(FACTS[1:], given, strict=True))
+        problem = _problem(X, y, y_error, *settings, **facts)
         problem.refuse_codes(real_values)
         options = _core.FitOptions(
             problem.options,

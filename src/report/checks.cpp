@@ -176,9 +176,10 @@ std::string misfit_table(std::string_view heading, const std::vector<Misfit>& mi
   std::vector<Cells> rows = {of_classes ? Cells{"", "observed", "its probability"}
                                         : Cells{"", "observed", "predicted", "sds off"}};
   for (const Misfit& m : std::span(misfits).first(std::min(misfits.size(), most_rows))) {
-    rows.push_back(of_classes ? Cells{m.row, m.label, rounded(m.predicted, 2)}
-                              : Cells{m.row, rounded(m.observed, 5), rounded(m.predicted, 5),
-                                      rounded(m.z, 2)});
+    rows.push_back(
+        of_classes ? Cells{m.row, m.label, rounded(m.predicted, 2)}
+                   : Cells{m.row, (m.limit.empty() ? "" : m.limit + " ") + rounded(m.observed, 5),
+                           rounded(m.predicted, 5), rounded(m.z, 2)});
   }
   const std::string rest = misfits.size() > most_rows
                                ? paragraph(fmt::format("And {} more.", misfits.size() - most_rows))

@@ -67,16 +67,24 @@ Verdict verdict_on(const Validation& held_out) {
   const Scores& scores = held_out.scores;
   if (scores.accuracy) return verdict_on_classes(held_out, *scores.accuracy);
   const std::string share = fmt::format("{:.0f}%", 100 * scores.coverage);
-  std::string words = fmt::format(
-      "On rows that it has not seen ({}), the model is typically off by {}, where the plain mean "
-      "is off by {}. Its 95% intervals hold {} of those rows.",
-      held_out.method, rounded(scores.rmse), rounded(held_out.baseline_rmse), share);
+  const std::string comparison =
+      held_out.baseline_nll
+          ? fmt::format(
+                "the model's log loss is {}, where one distribution for all rows has {}, and it is "
+                "typically off by {}",
+                rounded(scores.nll, 4), rounded(*held_out.baseline_nll, 4), rounded(scores.rmse))
+          : fmt::format("the model is typically off by {}, where the plain mean is off by {}",
+                        rounded(scores.rmse), rounded(held_out.baseline_rmse));
+  std::string words =
+      fmt::format("On rows that it has not seen ({}), {}. Its 95% intervals hold {} of those rows.",
+                  held_out.method, comparison, share);
   if (scores.coverage <
       0.95 - std::max(0.05, 2 * std::sqrt(0.95 * 0.05 / static_cast<double>(scores.rows)))) {
     words += " For such rows they are too narrow.";
   }
-  return {words,
-          card(rounded(scores.rmse), "held-out error (RMS)") + card(share, "inside 95% intervals")};
+  return {words, (held_out.baseline_nll ? card(rounded(scores.nll), "held-out log loss") : "") +
+                     card(rounded(scores.rmse), "held-out error (RMS)") +
+                     card(share, "inside 95% intervals")};
 }
 
 }  // namespace
@@ -103,10 +111,7 @@ std::string headline(const Posterior& model, const std::vector<std::string>& not
                     model.classes().empty() ? "mean" : "shares of the classes");
   }
   const std::string scale = scale_words(model.response());
-  if (Sightings(model).is_discrete()) {
-    if (held_out && model.classes().empty())
-      cards += card(rounded(held_out->scores.nll), "held-out log loss");
-  } else {
+  if (!Sightings(model).is_discrete()) {
     cards += card(rounded(report.noise),
                   scale.empty() ? "noise (sd)" : fmt::format("noise (sd, on the {} scale)", scale));
   }
@@ -114,8 +119,10 @@ std::string headline(const Posterior& model, const std::vector<std::string>& not
     cards += card(counted(std::ssize(report.discounted)),
                   report.discounted.size() == 1 ? "row discounted" : "rows discounted");
   }
-  for (const Trend& trend : report.trends) {
-    if (report.trends.size() <= 3) words += " " + trend.text(report.is_logarithmic());
+  if (!report.trends.empty() && report.trends.size() <= 3) {
+    for (const Trend& trend : report.trends) words += " " + trend.text(report.is_logarithmic());
+    if (!scale.empty() && !report.is_logarithmic())
+      words += fmt::format(" That is on the {} scale.", scale);
   }
   for (const Cycle& cycle : report.cycles) {
     words += fmt::format(" Along {}, it finds a {} cycle with a period of {}.", cycle.input,

@@ -153,3 +153,11 @@ def test_the_summary_speaks_of_the_modelled_scale(run, write, sign, options, wor
     page = Path("a.html").read_text()
     assert words in page
     assert ("% per unit" in page) == (sign > 0)
+
+
+def test_a_limit_that_fits_badly_is_shown_as_one(run, write):
+    write("a.csv", x=range(8), y=[5, 5, 5, "<1", 5, 5, 5, 5])
+    run("fit a.csv --y y --kernel rbf(length=9) --noise 0.5 --no-learn --report a.html")
+    page = Path("a.html").read_text()
+    assert "<td>line 5</td><td>at most 1</td>" in page
+    assert "one distribution for all rows" in page
