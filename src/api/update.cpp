@@ -117,7 +117,10 @@ std::string objection(const Specification& fitted, const Observations& more, Nam
 /// Whether the fit would have looked for mistakes, and some new row is like one.
 bool has_stray_row(const Model& model, const Observations& more) {
   if (!looks_for_blunders(model.specification()) || more.size() == 0) return false;
-  const Prediction p = model.predict(more.x, {.y_error = more.facts.y_error, .interval = IntervalOf::function, .trials = more.facts.trials, .exposure = more.facts.exposure});
+  const Prediction p = model.predict(more.x, {.y_error = more.facts.y_error,
+                                              .interval = IntervalOf::function,
+                                              .trials = more.facts.trials,
+                                              .exposure = more.facts.exposure});
   return (surprises(p, more.y, more.facts).array().abs() > policy::stray_sds).any();
 }
 
@@ -199,7 +202,8 @@ std::vector<std::shared_ptr<const Model>> update_models(
     *more = in_classes(std::move(*more), fitted.rows.classes);
     std::string cause = objection(fitted, *more, taken);
     more->x = checked(completed(more->x, schema.columns, fitted.assumptions));
-    if (cause.empty() && has_stray_row(*model, *more)) cause = "have a value far from what was expected";
+    if (cause.empty() && has_stray_row(*model, *more))
+      cause = "have a value far from what was expected";
     Observations rows = fitted.rows;
     if (!taken.empty()) rows.x = completed(rows.x, schema.columns, fitted.assumptions);
     rows = joined(std::move(rows), *more);

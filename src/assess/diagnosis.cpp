@@ -93,10 +93,12 @@ std::vector<Relevance> relevance_of_inputs(const Model& model, double error) {
   return result;
 }
 
-Misfit misfit_of(std::string name, const Prediction& p, Index point, double observed, double z, const RowFacts& facts) {
+Misfit misfit_of(std::string name, const Prediction& p, Index point, double observed, double z,
+                 const RowFacts& facts) {
   const int side = side_of(facts, point);
   if (p.label.empty()) {
-    return {std::move(name), observed, p.mean[point], std::clamp(z, -1e9, 1e9), "", side < 0 ? "at most" : side > 0 ? "at least" : ""};
+    return {std::move(name),          observed, p.mean[point],
+            std::clamp(z, -1e9, 1e9), "",       side < 0 ? "at most" : side > 0 ? "at least" : ""};
   }
   const auto position = static_cast<Index>(observed);
   return {std::move(name), observed, p.probability(point, position), z,
@@ -129,8 +131,8 @@ double add_held_out(const Model& model, Report& report) {
         (loo.each.weight.array() > 0).select(surprises(loo.prediction, loo.observed, loo.facts), 0);
     for (const Index k : sorted_order(-z.cwiseAbs())) {
       if (report.worst_rows.size() == 3 || !(std::abs(z[k]) > 0)) break;
-      report.worst_rows.push_back(
-          misfit_of(row_name(rows.x, loo.rows[k]), loo.prediction, k, loo.observed[k], z[k], loo.facts));
+      report.worst_rows.push_back(misfit_of(row_name(rows.x, loo.rows[k]), loo.prediction, k,
+                                            loo.observed[k], z[k], loo.facts));
     }
     report.validation = validate(model, loo);
     if (loo.scores.rows >= 30 && loo.scores.coverage < 0.75) {

@@ -76,9 +76,12 @@ std::string describe_parameters(const Report& report) {
 
 std::string describe_findings(const Report& report) {
   std::string text;
-  const bool in_own_units = report.is_logarithmic() || (report.transform == "none" && !likelihood_named(report.likelihood).counts());
+  const bool in_own_units =
+      report.is_logarithmic() ||
+      (report.transform == "none" && !likelihood_named(report.likelihood).counts());
   for (const Trend& trend : report.trends) {
-    text += trend.text(report.is_logarithmic()) + (in_own_units ? "\n" : " That is on the kernel's scale.\n");
+    text += trend.text(report.is_logarithmic()) +
+            (in_own_units ? "\n" : " That is on the kernel's scale.\n");
   }
   for (const Cycle& cycle : report.cycles) {
     text += fmt::format("A {} cycle in {}, with period {}.\n", cycle.kind, cycle.input,
@@ -113,8 +116,10 @@ std::string describe_rows(std::string_view heading, const std::vector<Misfit>& m
     while (digits < 15 && std::abs(misfit.observed - misfit.predicted) <
                               std::abs(misfit.observed) * std::pow(0.1, digits - 2))
       ++digits;
-    text += fmt::format("  {}: observed {}{}, expected {} ({} sd {})\n", misfit.row, misfit.limit.empty() ? "" : misfit.limit + " ",
-print_value(misfit.observed, digits), print_value(misfit.predicted, digits),
+    text += fmt::format(
+        "  {}: observed {}{}, expected {} ({} sd {})\n", misfit.row,
+        misfit.limit.empty() ? "" : misfit.limit + " ", print_value(misfit.observed, digits),
+        print_value(misfit.predicted, digits),
         std::abs(misfit.z) < 1000 ? fmt::format("{:.1f}", std::abs(misfit.z)) : "over 1000",
         misfit.z > 0 ? "above" : "below");
   }
@@ -127,19 +132,23 @@ std::string describe_scores(const Validation& validation) {
   const Scores& scores = validation.scores;
   const std::string covered = fmt::format("95% intervals cover {:.0f}%", 100 * scores.coverage);
   if (!validation.baseline_nll) {
-    return fmt::format("RMSE {}, where the plain mean has {}; {}", quantity(scores.rmse), quantity(validation.baseline_rmse), covered);
+    return fmt::format("RMSE {}, where the plain mean has {}; {}", quantity(scores.rmse),
+                       quantity(validation.baseline_rmse), covered);
   }
-  return fmt::format("log loss {}, where {} {}; {}", quantity(scores.nll),
-                     scores.accuracy ? "the classes' plain shares have" : "one distribution for all rows has", quantity(*validation.baseline_nll),
-                     scores.accuracy ? fmt::format("{:.1f}% are in the likeliest class", 100 * *scores.accuracy)
-                                     : fmt::format("RMSE {}; {}", quantity(scores.rmse), covered));
+  return fmt::format(
+      "log loss {}, where {} {}; {}", quantity(scores.nll),
+      scores.accuracy ? "the classes' plain shares have" : "one distribution for all rows has",
+      quantity(*validation.baseline_nll),
+      scores.accuracy ? fmt::format("{:.1f}% are in the likeliest class", 100 * *scores.accuracy)
+                      : fmt::format("RMSE {}; {}", quantity(scores.rmse), covered));
 }
 
 std::string describe_validation(const Report& report) {
   if (!report.validation) return {};
   const Validation& validation = *report.validation;
   std::string text = fmt::format("\nHeld out ({}{}): {}.\n", validation.method,
-                                 report.discounted.empty() ? "" : ", without the discounted rows", describe_scores(validation));
+                                 report.discounted.empty() ? "" : ", without the discounted rows",
+                                 describe_scores(validation));
   if (!validation.beats_baseline) {
     text += fmt::format(
         "The model is no better than the plain mean{}{}.\n",

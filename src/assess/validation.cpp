@@ -69,12 +69,17 @@ RowScores baseline_scores(const Specification& specification, const HeldOut& hel
 Vector pooled_log_losses(const HeldOut& held_out) {
   const Prediction& p = held_out.prediction;
   const Index count = p.location.size();
-  const Matrix variance = Matrix::Constant(count, 1, std::pow(spread(p.location), 2) + p.scale.cwiseAbs2().mean());
-  Latent pooled{Vector::Ones(1), Matrix::Constant(count, 1, average(p.location)), variance, variance, p.noises, p.shape};
-  const Prediction plain = to_prediction(std::move(pooled), p.response, 0.95, IntervalOf::function, p.sizes);
+  const Matrix variance =
+      Matrix::Constant(count, 1, std::pow(spread(p.location), 2) + p.scale.cwiseAbs2().mean());
+  Latent pooled{Vector::Ones(1), Matrix::Constant(count, 1, average(p.location)),
+                variance,        variance,
+                p.noises,        p.shape};
+  const Prediction plain =
+      to_prediction(std::move(pooled), p.response, 0.95, IntervalOf::function, p.sizes);
   Vector losses = Vector::Zero(count);
   for_each_law(plain, [&](Index i, const Law& law) {
-    if (held_out.each.weight[i] > 0) losses[i] = -law.log_mass(held_out.observed[i], side_of(held_out.facts, i));
+    if (held_out.each.weight[i] > 0)
+      losses[i] = -law.log_mass(held_out.observed[i], side_of(held_out.facts, i));
   });
   return losses;
 }
@@ -93,10 +98,12 @@ Validation against_mean(const Model& model, const HeldOut& held_out, bool forwar
       static_cast<double>(model.data().size()) * std::log(baseline / held_out.scores.rmse);
   const auto learned = static_cast<double>(
       std::ranges::count(model.specification().learned.parameters, true, &Estimate::learned));
-  Validation result{std::move(method), held_out.scores, baseline, clearly_less({errors}, {plain_errors}) && log_gain > 2 * learned};
+  Validation result{std::move(method), held_out.scores, baseline,
+                    clearly_less({errors}, {plain_errors}) && log_gain > 2 * learned};
   // A few large counts would rule the squared errors, and a limit has none.
   const auto is_censored = [](const Reading& one) { return one.side != 0; };
-  if (plain.nll.size() == 0 && (model.problem().likelihood->counts() || std::ranges::any_of(model.data().readings, is_censored))) {
+  if (plain.nll.size() == 0 && (model.problem().likelihood->counts() ||
+                                std::ranges::any_of(model.data().readings, is_censored))) {
     plain.nll = pooled_log_losses(held_out);
   }
   if (plain.nll.size() == 0) return result;

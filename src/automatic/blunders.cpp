@@ -78,11 +78,16 @@ std::vector<Index> find_strays(const Misses& misses, const Tails& tails, double 
   return found;
 }
 
-std::vector<Index> Witnesses::blunders(std::vector<Index> strays, const Vector& gaps, const std::vector<Index>& discounted, const Nearest& nearest) {
+std::vector<Index> Witnesses::blunders(std::vector<Index> strays, const Vector& gaps,
+                                       const std::vector<Index>& discounted,
+                                       const Nearest& nearest) {
   if (first_gaps_.size() != gaps.size()) first_gaps_ = gaps;
   for (const Index row : strays) {
-    const bool is_new = std::abs(first_gaps_[row]) < policy::least_first_error * std::abs(gaps[row]);
-    if (!is_new || discounted.empty() || std::ranges::binary_search(discounted, row) || !borne_out_.insert(row).second) continue;
+    const bool is_new =
+        std::abs(first_gaps_[row]) < policy::least_first_error * std::abs(gaps[row]);
+    if (!is_new || discounted.empty() || std::ranges::binary_search(discounted, row) ||
+        !borne_out_.insert(row).second)
+      continue;
     const Index support = nearest(row, discounted);
     if (gaps[row] / gaps[support] > policy::least_witness_error) borne_out_.insert(support);
   }

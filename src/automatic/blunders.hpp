@@ -43,7 +43,8 @@ class Witnesses {
   using Nearest = std::function<Index(Index row, const std::vector<Index>& among)>;
 
   /// Those of the `strays` that are mistakes. `gaps` are in the units of y, and all lists ascend.
-  std::vector<Index> blunders(std::vector<Index> strays, const Vector& gaps, const std::vector<Index>& discounted, const Nearest& nearest);
+  std::vector<Index> blunders(std::vector<Index> strays, const Vector& gaps,
+                              const std::vector<Index>& discounted, const Nearest& nearest);
 
  private:
   Vector first_gaps_;

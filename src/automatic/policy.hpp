@@ -72,9 +72,9 @@ constexpr std::size_t most_labels_with_peaks = 8;
 inline double kernel_penalty(Index parameters, Index periods, Index rows) {
   return std::log(static_cast<double>(rows)) * static_cast<double>(parameters + 2 * periods) / 2;
 }
-/// For other columns or another scale than the user's. A wrong logarithm extrapolates wildly, and
-/// with less than this, short series take it by chance.
-constexpr double departure_penalty = 10;
+/// For other columns or another scale than the user's. A series is forecast beyond its rows, where
+/// a wrong scale does most harm, and with less than this short ones take the logarithm by chance.
+constexpr double departure_penalty(bool series) { return series ? 10 : 3; }
 
 /// Each stage has so many times the rows of the last, so that all cost little more than the final.
 constexpr Index growth = 3;
@@ -106,6 +106,10 @@ constexpr Index fewest_rows_for_blunders = 20;
 /// still too small to matter, as one of under a fifth of the noise's sd is.
 inline double least_noise_gain(Index candidates, Index rows) {
   return std::max(3 + std::log(static_cast<double>(candidates)), 0.01 * static_cast<double>(rows));
+}
+/// That it grows or falls with the level is far likelier beforehand than any other effect.
+inline double least_level_gain(Index rows) {
+  return std::max(2.0, 0.005 * static_cast<double>(rows));
 }
 /// Rounds of revising. Rows so few are also climbed again in each, with this many of the trials.
 constexpr int most_revisions = 6;

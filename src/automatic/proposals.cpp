@@ -34,14 +34,17 @@ class Contest {
     for (; holder_ && judged_ < heats_.size(); ++judged_) {
       std::optional<Standing> rival = heats_[judged_].standing();
       if (!rival) continue;
-      if (departs(heats_[judged_].specification)) rival->score -= policy::departure_penalty;
+      if (departs(heats_[judged_].specification))
+        rival->score -=
+            policy::departure_penalty(heats_.front().learner.settings().time_column >= 0);
       if (!wins(*rival, *holder_)) continue;
       leader_ = judged_;
       if (const Response& response = leader().specification.response;
           response != heats_.front().specification.response) {
         std::string text = name_of(response) + " is modelled, since it suits the rows better";
         if (rival->left_out.nll < holder_->left_out.nll - 0.001) {
-          text += fmt::format(" (held-out NLL {:.3f} against {:.3f})", rival->left_out.nll, holder_->left_out.nll);
+          text += fmt::format(" (held-out NLL {:.3f} against {:.3f})", rival->left_out.nll,
+                              holder_->left_out.nll);
         }
         leader().specification.notes.push_back({std::move(text)});
       }

@@ -15,7 +15,9 @@ void propose_responses(const Heat& heat, const Enter& enter) {
   std::vector<Proposal> proposals;
   for (Response& response : other_responses(heat.specification)) {
     // A sample has too few near rows to show that counts scatter no more than Poisson's.
-    if (response.likelihood == "poisson" && heat.learner.sample()->size() < heat.learner.data().size()) continue;
+    if (response.likelihood == "poisson" &&
+        heat.learner.sample()->size() < heat.learner.data().size())
+      continue;
     proposals.push_back({heat.specification.schema.positions, kernel, std::move(response)});
   }
   enter(proposals);

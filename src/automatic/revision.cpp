@@ -74,8 +74,8 @@ Findings examine(const Heat& heat, const LeftOutRows& rows, Witnesses& witnesses
     if (data.weight_of(i) == 0) discounted.push_back(i);
   }
   const Tails tails = fit_tails(misses.standardised);
-  found.blunders = witnesses.blunders(find_strays(misses, tails, robust_spread(data.y)), gaps, discounted,
-                                      std::bind_front(&LeftOutRows::nearest, &rows));
+  found.blunders = witnesses.blunders(find_strays(misses, tails, robust_spread(data.y)), gaps,
+                                      discounted, std::bind_front(&LeftOutRows::nearest, &rows));
   Vector squares = misses.standardised.cwiseAbs2();
   if (data.weight.size() > 0) squares = (data.weight.array() > 0).select(squares, 0);
   found.misled = squares(found.blunders).sum() > policy::misleading_share * squares.sum();

@@ -20,7 +20,8 @@ std::vector<NoiseCandidate> noise_candidates(const Specification& specification)
   if (asked || (!gp.kernel && rows.size() >= policy::fewest_rows_for_noise)) {
     const Index count = std::ssize(rows.x.columns);
     const double gain = asked ? 0 : policy::least_noise_gain(count + 1, rows.size());
-    candidates.push_back({NoiseEffect::of_level, 0, gain});
+    candidates.push_back(
+        {NoiseEffect::of_level, 0, std::min(gain, policy::least_level_gain(rows.size()))});
     for (Index j = 0; j < count; ++j)
       candidates.push_back({j, std::ssize(rows.x.columns[j].labels), gain});
   }

@@ -29,7 +29,7 @@ struct StandIns {
   Vector variances;
   double noise = 0;      ///< θ's, when they were found.
   double log_ratio = 0;  ///< The log evidence of the rows, less that of their measurements.
-  double known = 0;  ///< The first row's known mean, which the values are less.
+  double known = 0;      ///< The first row's known mean, which the values are less.
 };
 
 /// The rows as a solver takes them at this θ: as they are if Gaussian, or else their stand-ins.

@@ -22,7 +22,8 @@ Member::Member(Hyperparameters at, std::shared_ptr<const Dataset> data,
                const Likelihood& likelihood, SolverPlan plan, const Member* earlier)
     : at_(std::move(at)), data_(std::move(data)), likelihood_(&likelihood), plan_(std::move(plan)) {
   // A mean that was bound to other rows has another offset.
-  if (at_.stand_ins && !problem().is_gaussian() && at_.stand_ins->known != data_->readings.front().known) {
+  if (at_.stand_ins && !problem().is_gaussian() &&
+      at_.stand_ins->known != data_->readings.front().known) {
     StandIns moved = *at_.stand_ins;
     moved.known = data_->readings.front().known;
     moved.values.array() += at_.stand_ins->known - moved.known;

@@ -302,7 +302,8 @@ Eigen::VectorXi Model::outside(const Query& query, const Vector& variance,
       own.array().max(stand_ins != nullptr ? stand_ins->variances.minCoeff() : 0);
   if (in_gap.any()) {
     // Where rows only bound the function, they do not say how far it ranges.
-    const double widest = stand_ins != nullptr ? std::numeric_limits<double>::infinity() : 2 * std::pow(target_spread(), 2);
+    const double widest = stand_ins != nullptr ? std::numeric_limits<double>::infinity()
+                                               : 2 * std::pow(target_spread(), 2);
     const Eigen::ArrayXd unknown = members_.front()->prior_variance(query.rows).cwiseMin(widest);
     in_gap = in_gap && unknown > 0 && variance.array() > 0.9 * unknown;
   }

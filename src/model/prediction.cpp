@@ -149,9 +149,11 @@ Vector sizes_at(const Response& response, const Vector& trials, const Vector& ex
                 const Inputs& x) {
   if (trials.size() + exposure.size() == 0) return {};
   const Link link = likelihood_named(response.likelihood).traits.link;
-  const bool no_trials = trials.size() > 0 && (link != Link::probit || response.likelihood == "categorical");
+  const bool no_trials =
+      trials.size() > 0 && (link != Link::probit || response.likelihood == "categorical");
   if (no_trials || (exposure.size() > 0 && link != Link::log)) {
-    throw UsageError(fmt::format("this model's likelihood is {}, which takes no {}", response.likelihood, no_trials ? "trials" : "exposure"));
+    throw UsageError(fmt::format("this model's likelihood is {}, which takes no {}",
+                                 response.likelihood, no_trials ? "trials" : "exposure"));
   }
   const auto for_all = [&](const Vector& given) {
     return given.size() == 1 ? Vector::Constant(x.rows(), given[0]) : given;

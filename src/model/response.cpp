@@ -31,7 +31,8 @@ void refuse_unsuited(const FitOptions& options, const Observations& rows, const 
   const RowFacts& facts = rows.facts;
   const bool classes = name == "categorical" || (link == Link::probit && !rows.classes.empty());
   refuse_if(rows.classes.size() > 2 && name != "categorical", "target of more than two classes");
-  const bool are_numbers = rows.classes.empty() || rows.classes.front() == "False" || rows.classes.front() == "True";
+  const bool are_numbers =
+      rows.classes.empty() || rows.classes.front() == "False" || rows.classes.front() == "True";
   refuse_if(link != Link::probit && !are_numbers, "target of classes");
   refuse_if(facts.trials.size() > 0 && (link != Link::probit || classes),
             classes ? "trials for classes" : "trials");
@@ -104,7 +105,9 @@ Observations with_classes_settled(Observations rows, const std::string& likeliho
                                  rows.target, values.size()));
   }
   if (rows.classes.empty() && values.size() > 2 && 2 * std::ssize(values) > rows.size()) {
-    throw DataError(fmt::format("'{}' has {} different numbers in {} rows, which is too many for classes", rows.target, values.size(), rows.size()));
+    throw DataError(
+        fmt::format("'{}' has {} different numbers in {} rows, which is too many for classes",
+                    rows.target, values.size(), rows.size()));
   }
   std::vector<std::string> names;
   for (const double value : values) {

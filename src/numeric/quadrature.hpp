@@ -42,17 +42,23 @@ double find_peak(const auto& curve_at, double x, LogCurve& top) {
 /// By Gauss and Hermite's rule of eight points, if the function is nearly a bell at the outer two.
 bool integrate_bell(const auto& curve_at, double peak, const LogCurve& top, const auto& visit) {
   // Each weight has the normal density at its node divided out.
-  constexpr std::array<std::array<double, 2>, 4> rule = {{{4.1445471861258945, 1.5159381479120404}, {2.8024858612875416, 1.2257732914241637}, {1.636519042435108, 1.1213158598987083}, {0.5390798113513751, 1.0812286757719958}}};
+  constexpr std::array<std::array<double, 2>, 4> rule = {
+      {{4.1445471861258945, 1.5159381479120404},
+       {2.8024858612875416, 1.2257732914241637},
+       {1.636519042435108, 1.1213158598987083},
+       {0.5390798113513751, 1.0812286757719958}}};
   const double sd = 1 / std::sqrt(top.bend);
   const double center = peak + top.slope / top.bend;
   for (const auto& [node, weight] : rule) {
     const std::array places = {center - node * sd, center + node * sd};
     const std::array curves = {curve_at(places[0]), curve_at(places[1])};
     const auto is_bell = [&, depth = node * node / 2](const LogCurve& curve) {
-      return std::abs(curve.bend - top.bend) < 0.4 * top.bend && std::abs(top.value - curve.value - depth) < 1.2;
+      return std::abs(curve.bend - top.bend) < 0.4 * top.bend &&
+             std::abs(top.value - curve.value - depth) < 1.2;
     };
     if (node == rule[0][0] && !std::ranges::all_of(curves, is_bell)) return false;
-    for (const int k : {0, 1}) visit(places[k], curves[k], sd * weight * std::exp(curves[k].value - top.value));
+    for (const int k : {0, 1})
+      visit(places[k], curves[k], sd * weight * std::exp(curves[k].value - top.value));
   }
   return true;
 }

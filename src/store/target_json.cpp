@@ -35,7 +35,8 @@ Json store_member(const Hyperparameters& at, std::vector<double>& numbers) {
   if (const auto& stand_ins = at.stand_ins) {
     json["stand_ins"] = {{"values", store_matrix(stand_ins->values, numbers)},
                          {"variances", store_matrix(stand_ins->variances, numbers)},
-                         {"log_ratio", stand_ins->log_ratio}, {"known", stand_ins->known}};
+                         {"log_ratio", stand_ins->log_ratio},
+                         {"known", stand_ins->known}};
   }
   return json;
 }
