@@ -15,6 +15,17 @@ FitOptions without_facts(FitOptions options) {
   return options;
 }
 
+std::string identified_row(const Inputs& identifiers, Index row) {
+  std::string name = row_name(identifiers, row);
+  for (Index j = 0; const Column& column : identifiers.columns) {
+    const double value = identifiers.values(row, j++);
+    name += fmt::format(", {} {}", column.name,
+                        column.labels.empty() ? fmt::format("{}", value)
+                                              : column.labels[static_cast<std::size_t>(value)]);
+  }
+  return name;
+}
+
 void refuse_target_among_inputs(const Inputs& x, const Targets& y) {
   for (Index t = 0; t < std::min(std::ssize(y.names), y.values.cols()); ++t) {
     const Index j = position_of(x.columns, y.names[t]);
@@ -44,7 +55,8 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
     const std::vector<Index>& kept = screening.schema.positions;
     const Inputs identifiers = select_columns(rows.x, screening.identifiers);
     if (std::ssize(kept) < rows.x.values.cols()) rows.x = select_columns(rows.x, kept);
-    return fit_target(recipe, screening, std::move(rows), identifiers);
+    return fit_target(recipe, screening, std::move(rows),
+                      std::bind_front(identified_row, std::cref(identifiers)));
   });
 }
 

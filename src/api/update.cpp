@@ -125,7 +125,8 @@ bool has_stray_row(const Model& model, const Observations& more) {
 }
 
 std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema& schema,
-                                      Observations rows, const std::string& cause) {
+                                      Observations rows, const Inputs& added,
+                                      const std::string& cause) {
   Screening screening{schema};
   screening.schema.columns = rows.x.columns;
   // An input that is still constant is found again.
@@ -144,7 +145,12 @@ std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema&
   screening.notes.push_back(
       {.text = fmt::format("the rows that were added {}, so the model was learned again", cause),
        .warns = true});
-  return fit_target(fitted.recipe, std::move(screening), std::move(rows));
+  return fit_target(fitted.recipe, std::move(screening), std::move(rows), [&](Index row) {
+    if (row >= fitted.rows.size())
+      return row_name(added, row - fitted.rows.size()) + " of the added rows";
+    const auto known = std::ranges::find(fitted.discounted, row, &Discounted::row);
+    return known != fitted.discounted.end() ? known->name : row_name(fitted.rows.x, row);
+  });
 }
 
 std::shared_ptr<const Model> extended(const Model& model, Observations rows) {
@@ -200,18 +206,23 @@ std::vector<std::shared_ptr<const Model>> update_models(
       throw DataError(fmt::format("y has no column '{}'", fitted.rows.target));
     require_facts(fitted, *more);
     *more = in_classes(std::move(*more), fitted.rows.classes);
-    std::string cause = objection(fitted, *more, taken);
+    const std::string cause = objection(fitted, *more, taken);
     more->x = checked(completed(more->x, schema.columns, fitted.assumptions));
-    if (cause.empty() && has_stray_row(*model, *more))
-      cause = "have a value far from what was expected";
     Observations rows = fitted.rows;
     if (!taken.empty()) rows.x = completed(rows.x, schema.columns, fitted.assumptions);
     rows = joined(std::move(rows), *more);
-    const auto extend = [&](Observations own, Index k) {
+    if (!cause.empty() || has_stray_row(*model, *more)) {
+      auto again = refitted(fitted, schema, rows, more->x,
+                            cause.empty() ? "hold what looks like a mistake" : cause);
+      const std::vector<Index> discounted = again->specification().discounted_rows();
+      if (!cause.empty() || (!discounted.empty() && discounted.back() >= fitted.rows.size())) {
+        result.push_back(std::move(again));
+        continue;
+      }
+    }
+    result.push_back(for_each_class(std::move(rows), [&](Observations own, Index k) {
       return extended(*model->functions()[k], std::move(own));
-    };
-    result.push_back(cause.empty() ? for_each_class(std::move(rows), extend)
-                                   : refitted(fitted, schema, std::move(rows), cause));
+    }));
   }
   return result;
 }

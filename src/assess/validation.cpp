@@ -65,13 +65,13 @@ RowScores baseline_scores(const Specification& specification, const HeldOut& hel
   return scores;
 }
 
-/// The normal that all the rows' predictions make together on the modelled scale, for each of them.
-Vector pooled_log_losses(const HeldOut& held_out) {
+/// The normal that all the predictions of `loo` make together on the modelled scale, for each row.
+Vector pooled_log_losses(const HeldOut& held_out, const Prediction& loo) {
   const Prediction& p = held_out.prediction;
   const Index count = p.location.size();
   const Matrix variance =
-      Matrix::Constant(count, 1, std::pow(spread(p.location), 2) + p.scale.cwiseAbs2().mean());
-  Latent pooled{Vector::Ones(1), Matrix::Constant(count, 1, average(p.location)),
+      Matrix::Constant(count, 1, std::pow(spread(loo.location), 2) + loo.scale.cwiseAbs2().mean());
+  Latent pooled{Vector::Ones(1), Matrix::Constant(count, 1, average(loo.location)),
                 variance,        variance,
                 p.noises,        p.shape};
   const Prediction plain =
@@ -87,8 +87,8 @@ Vector pooled_log_losses(const HeldOut& held_out) {
 /// The model beats the mean if its squared errors are smaller by more than chance would make them.
 /// The held-out rows had a say in the hyperparameters: on pure noise each learned one gains about 1
 /// in log density, and seldom 2.
-Validation against_mean(const Model& model, const HeldOut& held_out, bool forward,
-                        std::string method) {
+Validation against_mean(const Model& model, const Prediction& loo, const HeldOut& held_out,
+                        bool forward, std::string method) {
   RowScores plain = baseline_scores(model.specification(), held_out, forward);
   const Vector shares = held_out.each.weight / held_out.each.weight.sum();
   const Vector plain_errors = shares.cwiseProduct(plain.error.cwiseAbs2());
@@ -104,7 +104,7 @@ Validation against_mean(const Model& model, const HeldOut& held_out, bool forwar
   const auto is_censored = [](const Reading& one) { return one.side != 0; };
   if (plain.nll.size() == 0 && (model.problem().likelihood->counts() ||
                                 std::ranges::any_of(model.data().readings, is_censored))) {
-    plain.nll = pooled_log_losses(held_out);
+    plain.nll = pooled_log_losses(held_out, loo);
   }
   if (plain.nll.size() == 0) return result;
   const Vector gains = shares.cwiseProduct(plain.nll - held_out.each.nll);
@@ -120,8 +120,9 @@ Validation validate(const Model& model, const HeldOut& loo) {
   const std::optional<CvOptions> stricter = stricter_folds(model);
   const Index most = affordable_rows(model);
   const std::string sampled = model.data().size() > most ? ", on a sample of rows" : "";
-  if (!stricter) return against_mean(model, loo, false, "leave-one-out" + sampled);
-  return against_mean(model, cross_validate(model, *stricter, most), stricter->forward,
+  if (!stricter) return against_mean(model, loo.prediction, loo, false, "leave-one-out" + sampled);
+  return against_mean(model, loo.prediction, cross_validate(model, *stricter, most),
+                      stricter->forward,
                       (stricter->forward ? "forward in time" : "repeats together") + sampled);
 }
 

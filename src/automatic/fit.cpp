@@ -90,8 +90,9 @@ std::shared_ptr<const Model> conditioned_on_all(Heat& heat) {
   return std::make_shared<const Model>(std::move(result), std::move(heat.prepared));
 }
 
-std::shared_ptr<const Model> fit_function(Specification specification, const Inputs& identifiers) {
-  Heat heat = search_and_revise(std::move(specification), search, identifiers);
+std::shared_ptr<const Model> fit_function(Specification specification,
+                                          const RowNamer& name_of_row) {
+  Heat heat = search_and_revise(std::move(specification), search, name_of_row);
   if (heat.specification.theta().size() == 0) {
     if (auto note = heat.learner.finish(heat.trials)) heat.specification.notes.push_back({*note});
     weigh(heat);
@@ -114,7 +115,7 @@ Screening screen(const Recipe& recipe, const Inputs& x, const Schema& all,
 }
 
 std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screening,
-                                        Observations rows, const Inputs& identifiers) {
+                                        Observations rows, const RowNamer& name_of_row) {
   if (rows.size() == 0) throw DataError("it has no values");
   watch_constants(recipe.gp, rows.x, screening);
   rows = with_classes_settled(std::move(rows), recipe.options.likelihood);
@@ -125,7 +126,7 @@ std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screenin
                          .recipe = recipe,
                          .assumptions = screening.assumptions,
                          .notes = screening.notes},
-                        identifiers);
+                        name_of_row);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "automatic/revision.hpp"
 #include "automatic/screening.hpp"
 #include "model/model.hpp"
 
@@ -9,9 +10,8 @@ namespace kriga {
 Screening screen(const Recipe& recipe, const Inputs& x, const Schema& all,
                  const Observations& fullest);
 
-/// Learns one target's model on the columns that were screened, which `rows` are in. `identifiers`
-/// are columns that name those rows.
+/// Learns one target's model on the columns that were screened, which `rows` are in.
 std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screening,
-                                        Observations rows, const Inputs& identifiers = {});
+                                        Observations rows, const RowNamer& name_of_row);
 
 }  // namespace kriga

@@ -134,7 +134,8 @@ constexpr double least_first_error = 0.5;
 constexpr double least_witness_error = 0.25;
 /// A count is discounted if a whole table has so small a chance of one as far out.
 constexpr double blunder_count_chance = 1e-6;
-/// A row that `update` is given so many sds from its prediction has the fit done again.
+/// A row that `update` is given so many sds from its prediction is put to a new fit, which
+/// takes the old one's place if it discounts the row.
 constexpr double stray_sds = 8;
 /// Where mistakes held this share of the squared errors, all that was chosen in sight of them goes.
 constexpr double misleading_share = 0.5;

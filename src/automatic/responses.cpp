@@ -60,9 +60,12 @@ struct Values {
   Response logarithm() const {
     Response response = on(Transform::log, range());
     const double least = (sizes > 0).select(sizes, sizes.maxCoeff()).minCoeff();
+    // Values under a limit may be any number of times smaller.
+    const bool unbounded =
+        zeros == 0 && (sign > 0 ? rows.facts.at_most : rows.facts.at_least).size() > 0;
+    const double knee = unbounded ? Range().low : least * (zeros > 0 ? 1 : policy::log_knees[0]);
     std::tie(response.curved.low, response.curved.high) =
-        std::minmax({sign * least * (zeros > 0 ? 1 : policy::log_knees[0]),
-                     sign * sizes.maxCoeff() * policy::log_knees[1]});
+        std::minmax({sign * knee, sign * sizes.maxCoeff() * policy::log_knees[1]});
     return response;
   }
 

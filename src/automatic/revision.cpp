@@ -1,7 +1,5 @@
 #include "automatic/revision.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "automatic/left_out.hpp"
@@ -17,20 +15,12 @@ namespace {
 
 /// The user's rows that these rows of the data stand for.
 std::vector<Discounted> named(const std::vector<Index>& found, const Heat& heat,
-                              const Inputs& identifiers) {
-  const Observations& rows = heat.specification.rows;
+                              const RowNamer& name_of_row) {
   const std::vector<Index>& positions = heat.prepared.merging.position;
   std::vector<Discounted> all;
-  for (Index row = 0; row < rows.size() && !found.empty(); ++row) {
+  for (Index row = 0; row < heat.specification.rows.size() && !found.empty(); ++row) {
     if (!std::ranges::binary_search(found, positions.empty() ? row : positions[row])) continue;
-    std::string name = row_name(rows.x, row);
-    for (Index j = 0; const Column& column : identifiers.columns) {
-      const double value = identifiers.values(row, j++);
-      name += fmt::format(", {} {}", column.name,
-                          column.labels.empty() ? fmt::format("{}", value)
-                                                : column.labels[static_cast<std::size_t>(value)]);
-    }
-    all.push_back({row, std::move(name)});
+    all.push_back({row, name_of_row(row)});
   }
   return all;
 }
@@ -138,7 +128,7 @@ bool looks_for_blunders(const Specification& specification) {
 }
 
 Heat search_and_revise(Specification specification, const Search& search,
-                       const Inputs& identifiers) {
+                       const RowNamer& name_of_row) {
   Heat heat = search(specification);
   Witnesses witnesses;
   bool heavy_tails = false;
@@ -154,7 +144,7 @@ Heat search_and_revise(Specification specification, const Search& search,
     if (!rows.exist()) break;
     Findings found = examine(heat, rows, witnesses);
     const std::vector<Index> earlier = heat.specification.discounted_rows();
-    specification.discounted = named(found.blunders, heat, identifiers);
+    specification.discounted = named(found.blunders, heat, name_of_row);
     const bool other_rows = specification.discounted_rows() != earlier;
     // A row that comes back may be one that the response rules out.
     if (found.misled || !fault_in_rows(heat.specification.response, specification.rows,

@@ -8,12 +8,14 @@ namespace kriga {
 
 bool looks_for_blunders(const Specification& specification);
 
+/// A row as the summary names it.
+using RowNamer = std::function<std::string(Index row)>;
+
 /// Makes a heat whose best trial is near its optimum, from a specification that lacks its response.
 using Search = std::function<Heat(Specification)>;
 
-/// The search's heat, revised. It searches again if mistakes have misled it. `identifiers` are
-/// columns that name the rows.
+/// The search's heat, revised. It searches again if mistakes have misled it.
 Heat search_and_revise(Specification specification, const Search& search,
-                       const Inputs& identifiers);
+                       const RowNamer& name_of_row);
 
 }  // namespace kriga

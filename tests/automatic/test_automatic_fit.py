@@ -198,7 +198,7 @@ def test_the_summary_says_when_nothing_was_found_and_names_an_outlier():
     y[17] += 2
     report = kriga.fit(X, y).report
     assert report.validation.beats_baseline
-    assert report.worst_rows[0].row == "row 17"
+    assert [misfit.row for misfit in report.discounted] == ["row 17"]
     assert report.relevance[-1].input == "x1"
 
 
@@ -236,7 +236,7 @@ def test_repeats_that_agree_on_a_common_value_are_no_copies(amount):
 
 def test_a_new_row_that_disputes_copies_brings_them_back():
     X, y, new, _ = surface(0)
-    post = kriga.fit(np.vstack([X, X]), np.tile(y, 2)).update(X[:1], y[:1] + 1)
+    post = kriga.fit(np.vstack([X, X]), np.tile(y, 2)).update(X[:1], y[:1] + 0.1)
     assert np.flatnonzero(post.alpha[80:]).tolist() == [0, 80]
     assert_allclose(post.predict(new).sd_y, kriga.deserialize(post.serialize()).predict(new).sd_y)
 
