@@ -8,6 +8,7 @@
 
 #include "automatic/fit.hpp"
 #include "automatic/policy.hpp"
+#include "automatic/responses.hpp"
 #include "automatic/revision.hpp"
 #include "kriga/error.hpp"
 #include "model/response.hpp"
@@ -158,6 +159,11 @@ std::shared_ptr<const Model> extended(const Model& model, Observations rows) {
   next.rows = std::move(rows);
   next.schema.columns = next.rows.x.columns;
   for (Note& note : next.notes) note.warns = false;
+  if (next.likelihood().counts() && next.response.curved != Range()) {
+    next.response = events_response(
+        next.response.likelihood,
+        {.target = {}, .x = {}, .y = next.sound_values(), .facts = next.rows.facts});
+  }
   for (Hyperparameters& member : next.members) member.settled = false;
   if (const Index added = next.rows.size() - next.levels.size();
       next.levels.size() > 0 && added > 0) {

@@ -87,16 +87,23 @@ bool chooses_likelihood(const Recipe& recipe) {
          recipe.options.objective <= Objective::ml && recipe.gp.noise != 0;
 }
 
+Response events_response(std::string likelihood, const Observations& rows) {
+  const Vector& exposure = rows.facts.exposure;
+  const double most =
+      exposure.size() > 0 ? rows.y.cwiseQuotient(exposure).maxCoeff() : rows.y.maxCoeff();
+  return {.likelihood = std::move(likelihood), .curved = {.high = policy::log_knees[1] * most}};
+}
+
 Response expected_response(const Specification& specification) {
   const Response given = given_response(specification.recipe.options, specification.rows);
   if (specification.recipe.gp.kernel) return given;
   const Values values(specification);
   if (given.likelihood == "poisson" && chooses_likelihood(specification.recipe))
-    return {"negative_binomial"};
+    return events_response("negative_binomial", values.rows);
   if (values.may_count && values.sizes.maxCoeff() == 1)
     return {.likelihood = "binomial", .classes = {"0", "1"}};
   if (!values.may_curve() || !values.has_common_zeros()) return given;
-  return values.may_count ? Response{"negative_binomial"}
+  return values.may_count ? events_response("negative_binomial", values.rows)
                           : values.on(Transform::sqrt, values.range());
 }
 
@@ -133,7 +140,8 @@ std::vector<Response> other_responses(const Specification& specification) {
       std::pow(spread(values.rows.y), 2) >= policy::least_count_dispersion * values.sizes.mean();
   if (small_counts ||
       (expected.likelihood == "negative_binomial" && chooses_likelihood(specification.recipe))) {
-    others.insert(others.end(), {{"poisson"}, {"negative_binomial"}});
+    others.insert(others.end(), {events_response("poisson", values.rows),
+                                 events_response("negative_binomial", values.rows)});
   }
   std::erase(others, expected);
   return others;

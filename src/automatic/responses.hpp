@@ -12,6 +12,9 @@ namespace kriga {
 /// classes for 0 and 1, and for common zeros counts, or else a root that is censored there.
 Response expected_response(const Specification& specification);
 
+/// Counts whose predicted rate goes on as a straight line beyond those of these rows.
+Response events_response(std::string likelihood, const Observations& rows);
+
 /// For values of one sign that span a wide ratio. It goes straight beyond them, as far as 0.
 std::optional<Response> logarithm_for(const Specification& specification);
 

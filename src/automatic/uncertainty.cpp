@@ -101,27 +101,34 @@ std::vector<Hyperparameters> members_of(const Learner& learner, const std::vecto
   const Trial& best = trials.front();
   const ParameterSpace& space = *best.space;
   const Matrix root = covariance_root(best);
-  std::vector<Hyperparameters> members{{best.program(), best.theta(), policy::central_share}};
-  if (learner.data().readings.empty() && learner.data().size() <= policy::most_rows_to_probe &&
-      space.size() <= policy::most_parameters_to_probe) {
-    std::ranges::move(probe(learner, best, root, 1 - policy::central_share),
-                      std::back_inserter(members));
-    for (std::size_t k = 1; k < std::min(trials.size(), 1 + policy::most_rivals); ++k) {
-      const double odds = std::exp(trials[k].score() - best.score());
-      if (odds > policy::least_rival_weight)
-        members.push_back({trials[k].program(), trials[k].theta(), odds});
-    }
-  } else {
-    members.front().root = Matrix::Zero(std::ssize(space.wanted()), space.size());
-    members.front().root(space.positions(), Eigen::all) =
-        space.log_slopes(best.ascent.z).asDiagonal() * root;
+  const bool few = learner.data().size() <= policy::most_rows_to_probe &&
+                   space.size() <= policy::most_parameters_to_probe;
+  const bool probes = few && learner.data().readings.empty();
+  const auto member_at = [&](const Trial& trial, double weight) {
+    Hyperparameters at{.program = trial.program(),
+                       .theta = trial.theta(),
+                       .weight = weight,
+                       .stand_ins = trial.stand_ins};
+    if (probes) return at;
+    at.root = Matrix::Zero(at.theta.size(), trial.space->size());
+    at.root(trial.space->positions(), Eigen::all) =
+        trial.space->log_slopes(trial.ascent.z).asDiagonal() * covariance_root(trial);
+    return at;
+  };
+  const double heaviest = probes ? policy::central_share : 1;
+  std::vector<Hyperparameters> members{member_at(best, heaviest)};
+  if (probes)
+    std::ranges::move(probe(learner, best, root, 1 - heaviest), std::back_inserter(members));
+  for (std::size_t k = 1; few && k < std::min(trials.size(), 1 + policy::most_rivals); ++k) {
+    const double odds = std::exp(trials[k].score() - best.score());
+    if (odds > policy::least_rival_weight) members.push_back(member_at(trials[k], odds));
   }
 
   // A parameter that the data leave to its prior takes nothing from them.
   const double taken = static_cast<double>(space.size()) -
                        space.prior_precisions().dot(root.rowwise().squaredNorm());
   for (Hyperparameters& member : members) {
-    member.weight = std::min(member.weight, policy::central_share);  // The best stays the heaviest.
+    member.weight = std::min(member.weight, heaviest);  // The best stays the heaviest.
     member.inflation =
         1 / (1 - std::clamp(taken / static_cast<double>(learner.data().size()), 0.0, 0.5));
     member.inflates_noise = learns_noise(space);

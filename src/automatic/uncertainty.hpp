@@ -3,9 +3,9 @@
 // With few rows their posterior is far from Gaussian, so it is probed. The best optimum keeps a
 // third of its weight. The rest goes to two points along each column of a root of the inverse
 // curvature, on one contour of the log posterior: were it Gaussian after all, they would have about
-// its covariance. Other kernels and optima join them, weighted by their posterior density. With
-// many rows, or rows that take an iteration each time, the optimum and its covariance stand for
-// all.
+// its covariance. With many rows, or rows that take an iteration each time, an optimum's covariance
+// stands for those points. Where rows are few, other kernels and optima join the best, weighted by
+// their posterior density.
 #pragma once
 
 #include <vector>

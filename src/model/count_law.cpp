@@ -22,7 +22,9 @@ class CountLaw final : public Law {
   void move_to(Index point) override {
     latent_ = {p_.location[point], std::pow(p_.scale[point], 2)};
     size_ = size_at(p_, point);
-    most_ = likelihood_.traits.link == Link::probit ? size_ : highest_count;
+    most_ = likelihood_.traits.link == Link::probit
+                ? size_
+                : StraightCounts(p_.response, size_).from_likelihood(highest_count);
   }
 
   // Newton's method on the logarithm of the nearer tail, in which moving the count is about the
@@ -79,7 +81,11 @@ class CountLaw final : public Law {
 
  private:
   Tilt tilt(double count, int side) const {
-    return likelihood_.tilt({count, side, size_}, latent_, {.shape = p_.shape});
+    const StraightCounts straight(p_.response, size_);
+    Tilt result = likelihood_.tilt({straight.to_likelihood(count), side, size_}, latent_,
+                                   {.shape = p_.shape});
+    if (side == 0) result.log_mass += straight.log_stretch(count);
+    return result;
   }
 
   double count_at(double u) const { return std::min(std::floor(size_ * link_.inverse(u)), most_); }

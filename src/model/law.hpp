@@ -1,6 +1,8 @@
 // The distribution of a new observation at one point of a prediction, in the units of y.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <functional>
 #include <memory>
 
@@ -33,6 +35,25 @@ std::unique_ptr<Law> count_law(const Prediction& prediction);
 /// In parallel, at each point that has a location.
 void for_each_law(const Prediction& prediction,
                   const std::function<void(Index, const Law&)>& visit);
+
+/// Where a rate goes straight beyond `Response::curved`, so do the counts. Few are never moved,
+/// since their scatter is chance's and not the rate's.
+class StraightCounts {
+ public:
+  StraightCounts(const Response& response, double size)
+      : knee_(std::max(response.curved.high * size, 20.0)) {}
+
+  double from_likelihood(double count) const {
+    return count <= knee_ ? count : std::round(knee_ * (1 + std::log(count / knee_)));
+  }
+  double to_likelihood(double count) const {
+    return count <= knee_ ? count : std::round(knee_ * std::exp(log_stretch(count)));
+  }
+  double log_stretch(double count) const { return std::clamp(count / knee_ - 1, 0.0, 25.0); }
+
+ private:
+  double knee_;
+};
 
 /// The trials or the exposure.
 inline double size_at(const Prediction& prediction, Index point) {

@@ -8,6 +8,7 @@
 #include "kernel/random_function.hpp"
 #include "kernel/white.hpp"
 #include "kriga/error.hpp"
+#include "model/law.hpp"
 #include "numeric/memory.hpp"
 #include "numeric/random.hpp"
 
@@ -115,7 +116,10 @@ void observe_draws(const Model& model, const Share& share, const AddedVariance& 
       for (Index i = 0; i < column.size(); ++i) {
         const double value =
             likelihood.draw(column[i], size(i), {added.noise[i], bar[i], shape}, random);
-        column[i] = likelihood.counts() ? value : scale.inverse(value);
+        column[i] =
+            likelihood.counts()
+                ? StraightCounts(model.specification().response, size(i)).from_likelihood(value)
+                : scale.inverse(value);
       }
     }
   } else if (!scale.is_identity()) {

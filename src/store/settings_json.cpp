@@ -120,7 +120,10 @@ Response read_response(const Json& json) {
   const bool plain = response.range == Range() && !curves;
   require_sound(response.transform != Transform::automatic &&
                     (plain || !likelihood_named(response.likelihood).counts()) &&
-                    (curves || (!response.mirrored && response.curved == Range())) &&
+                    (curves || !response.mirrored) &&
+                    (curves || response.curved == Range() ||
+                     (likelihood_named(response.likelihood).traits.link == Link::log &&
+                      response.curved.high > 0 && std::isinf(response.curved.low))) &&
                     (response.transform != Transform::logit ||
                      std::isfinite(response.range.high - response.range.low)),
                 "the scale");
