@@ -48,8 +48,8 @@ constexpr double least_count_dispersion = 0.5;
 /// A target is tried as a share of one of these, if it comes so near to it and no farther.
 constexpr std::array wholes = {1.0, 100.0};
 constexpr double nearly_whole = 0.9;
-/// A logarithm that kriga chose is straight beyond these multiples of the least and largest values.
-constexpr std::array log_knees = {0.1, 1.5};
+/// A scale that kriga chose is straight beyond these multiples of the least and largest values.
+constexpr std::array knees = {0.1, 1.5};
 /// Over a narrower ratio of values the logarithm is a line, and not worth a second search.
 constexpr double least_log_range = 1.5;
 /// Fewer rows cannot tell a trend from a cycle.

@@ -57,15 +57,21 @@ struct Values {
     return given_response(
         {.transform = transform, .likelihood = given.likelihood, .y_range = within}, rows);
   }
+  Response root() const {
+    Response response = on(Transform::sqrt, range());
+    (sign > 0 ? response.curved.high : response.curved.low) =
+        sign * sizes.maxCoeff() * policy::knees[1];
+    return response;
+  }
   Response logarithm() const {
     Response response = on(Transform::log, range());
     const double least = (sizes > 0).select(sizes, sizes.maxCoeff()).minCoeff();
     // Values under a limit may be any number of times smaller.
     const bool unbounded =
         zeros == 0 && (sign > 0 ? rows.facts.at_most : rows.facts.at_least).size() > 0;
-    const double knee = unbounded ? Range().low : least * (zeros > 0 ? 1 : policy::log_knees[0]);
+    const double knee = unbounded ? Range().low : least * (zeros > 0 ? 1 : policy::knees[0]);
     std::tie(response.curved.low, response.curved.high) =
-        std::minmax({sign * knee, sign * sizes.maxCoeff() * policy::log_knees[1]});
+        std::minmax({sign * knee, sign * sizes.maxCoeff() * policy::knees[1]});
     return response;
   }
 
@@ -91,7 +97,7 @@ Response events_response(std::string likelihood, const Observations& rows) {
   const Vector& exposure = rows.facts.exposure;
   const double most =
       exposure.size() > 0 ? rows.y.cwiseQuotient(exposure).maxCoeff() : rows.y.maxCoeff();
-  return {.likelihood = std::move(likelihood), .curved = {.high = policy::log_knees[1] * most}};
+  return {.likelihood = std::move(likelihood), .curved = {.high = policy::knees[1] * most}};
 }
 
 Response expected_response(const Specification& specification) {
@@ -103,8 +109,7 @@ Response expected_response(const Specification& specification) {
   if (values.may_count && values.sizes.maxCoeff() == 1)
     return {.likelihood = "binomial", .classes = {"0", "1"}};
   if (!values.may_curve() || !values.has_common_zeros()) return given;
-  return values.may_count ? events_response("negative_binomial", values.rows)
-                          : values.on(Transform::sqrt, values.range());
+  return values.may_count ? events_response("negative_binomial", values.rows) : values.root();
 }
 
 std::optional<Response> logarithm_for(const Specification& specification) {
@@ -118,7 +123,7 @@ std::vector<Response> other_responses(const Specification& specification) {
   std::vector<Response> others;
   if (!expected.classes.empty()) return others;
   if (values.may_curve()) {
-    others.push_back(values.on(Transform::sqrt, values.range()));
+    others.push_back(values.root());
     if (values.zeros > 0) others.push_back(values.logarithm());
     if (values.has_common_zeros()) others.push_back(values.on(Transform::none, values.range()));
     const auto whole = std::ranges::lower_bound(policy::wholes, values.sizes.maxCoeff());
