@@ -11,6 +11,10 @@
 // gradient is the solver's for the kernel and Σ ∂ log Z_i for the likelihood. One sweep costs what
 // a Gaussian evaluation does, and the optimiser takes a step on most of them.
 //
+// Two things leave it a little short of stationary, and so the gradient a little out. The value is
+// at the best β, while a cavity has β's doubt in it: about 0.01 for a constant mean. And an outlier
+// gets a stand-in that narrows the function, where the row itself would widen it: about 0.1.
+//
 // A row of weight w is w copies with one stand-in, and its cavity keeps all but one of them.
 #pragma once
 

@@ -64,7 +64,8 @@ class CountLaw final : public Law {
     const double last = std::max(std::ceil(y), low);
     const double below =
         side < 0 ? 0 : sum_of_squares(low, first - 1, -1) + std::max(y - first, 0.0);
-    const double beyond = side > 0 ? 0 : sum_of_squares(last, high, 1) + last - y;
+    const double beyond =
+        side > 0 ? 0 : sum_of_squares(last, std::min(high, most_ - 1), 1) + last - y;
     return below + beyond;
   }
 
