@@ -42,6 +42,7 @@ sanitize: packages $(VENV)/build.group  ## Run the C++ tests under ASan and UBSa
 	ctest --preset sanitizers
 
 bench: library $(VENV)/bench.group  ## Time kriga beside its peers; ONLY=name,name picks suites
+	@scripts/apt-install r-cran-mgcv
 	cmake --build --preset release --target kriga_python
 	@$(WITH_PACKAGE) python bench/run.py $(if $(ONLY),--only $(ONLY)) $(if $(QUICK),--quick)
 

@@ -14,7 +14,17 @@ import sys
 from pathlib import Path
 
 SUITES = sorted(path.stem for path in Path(__file__).with_name("suites").glob("*.py"))
-PEERS = ("numpy", "scikit-learn", "gpytorch", "torch", "george", "celerite2", "tinygp", "gpboost")
+PEERS = (
+    "numpy",
+    "scikit-learn",
+    "gpytorch",
+    "torch",
+    "george",
+    "celerite2",
+    "tinygp",
+    "gpboost",
+    "catboost",
+)
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
