@@ -62,7 +62,7 @@ Tails fit_tails(const Vector& errors) {
 }
 
 std::vector<Index> find_strays(const Misses& misses, const Tails& tails, double spread) {
-  const auto [of_noise, of_function] = policy::blunder_sds;
+  const auto [of_noise, of_function] = policy::blunder_sds(misses.gap.size());
   std::vector<Index> found;
   for (Index i = 0; i < misses.gap.size(); ++i) {
     const double share = misses.noise_share[i];
@@ -71,6 +71,7 @@ std::vector<Index> find_strays(const Misses& misses, const Tails& tails, double 
         std::sqrt(std::lerp(of_function * of_function, of_noise * of_noise, share));
     if (std::abs(misses.standardised[i] - tails.center) > least * tails.scale &&
         (share > 0.5 || size > policy::least_blunder_size * spread) &&
+        size > policy::least_blunder_steps * misses.step[i] &&
         tails.probability(misses.standardised[i]) > policy::blunder_probability) {
       found.push_back(i);
     }
@@ -78,18 +79,33 @@ std::vector<Index> find_strays(const Misses& misses, const Tails& tails, double 
   return found;
 }
 
-std::vector<Index> Witnesses::blunders(std::vector<Index> strays, const Vector& gaps,
-                                       const std::vector<Index>& discounted,
+std::vector<Index> Witnesses::blunders(std::vector<Index> strays, const Testimony& rows,
                                        const Nearest& nearest) {
-  if (first_gaps_.size() != gaps.size()) first_gaps_ = gaps;
+  const Vector& gap = rows.gap;
+  if (first_gaps_.size() != gap.size()) first_gaps_ = gap;
+  std::vector<Index> accused;
+  std::vector<Index> bereft;
   for (const Index row : strays) {
-    const bool is_new =
-        std::abs(first_gaps_[row]) < policy::least_first_error * std::abs(gaps[row]);
-    if (!is_new || discounted.empty() || std::ranges::binary_search(discounted, row) ||
-        !borne_out_.insert(row).second)
-      continue;
-    const Index support = nearest(row, discounted);
-    if (gaps[row] / gaps[support] > policy::least_witness_error) borne_out_.insert(support);
+    if (borne_out_.contains(row) || std::ranges::binary_search(rows.discounted, row)) continue;
+    const bool is_new = std::abs(first_gaps_[row]) < policy::least_first_error * std::abs(gap[row]);
+    if (is_new && !rows.discounted.empty()) bereft.push_back(row);
+    accused.push_back(row);
+  }
+  if (std::ssize(accused) * gap.size() > policy::most_witness_pairs) accused.clear();
+  std::vector<Index> sound;
+  for (Index row = 0; row < gap.size() && !accused.empty(); ++row) {
+    if (!std::ranges::binary_search(strays, row)) sound.push_back(row);
+  }
+  for (std::size_t k = 0; const Index witness : nearest(accused, sound)) {
+    const Index row = accused[k++];
+    if (std::abs(rows.value[row] - rows.value[witness]) <
+        policy::witness_share * std::abs(gap[row]))
+      borne_out_.insert(row);
+  }
+  for (std::size_t k = 0; const Index support : nearest(bereft, rows.discounted)) {
+    const Index row = bereft[k++];
+    borne_out_.insert(row);
+    if (gap[row] / gap[support] > policy::witness_share) borne_out_.insert(support);
   }
   std::erase_if(strays, [&](Index row) { return borne_out_.contains(row); });
   return strays;

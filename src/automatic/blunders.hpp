@@ -30,21 +30,30 @@ struct Misses {
   Vector gap;
   Vector standardised;
   Vector noise_share;  ///< Of the gap's variance.
+  Vector step;         ///< To which the value may have been rounded.
 };
 
 /// The rows that stand out, ascending. `spread` is a robust sd of the target.
 std::vector<Index> find_strays(const Misses& misses, const Tails& tails, double spread);
 
-/// Tells mistakes from features, over the rounds of a fit. A row that strays only since others were
-/// discounted had those for its support: together they are a peak or a step, and all are kept.
+/// Each row in the units of y.
+struct Testimony {
+  Vector value;
+  Vector gap;
+  std::vector<Index> discounted;  ///< So far; ascending.
+};
+
+/// Tells mistakes from peaks and steps, over the rounds of a fit. A stray is borne out by its
+/// nearest neighbour if that has its value, or by a row that strays once it is discounted.
 class Witnesses {
  public:
-  /// Of a row and some others, the one that tells most of it.
-  using Nearest = std::function<Index(Index row, const std::vector<Index>& among)>;
+  /// For each of some rows, the one among others that tells most of it.
+  using Nearest = std::function<std::vector<Index>(const std::vector<Index>& rows,
+                                                   const std::vector<Index>& among)>;
 
-  /// Those of the `strays` that are mistakes. `gaps` are in the units of y, and all lists ascend.
-  std::vector<Index> blunders(std::vector<Index> strays, const Vector& gaps,
-                              const std::vector<Index>& discounted, const Nearest& nearest);
+  /// Those of the `strays` that are mistakes. Both ascend.
+  std::vector<Index> blunders(std::vector<Index> strays, const Testimony& rows,
+                              const Nearest& nearest);
 
  private:
   Vector first_gaps_;

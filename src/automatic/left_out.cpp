@@ -9,6 +9,16 @@
 
 namespace kriga {
 
+namespace {
+
+double least_step(const Vector& y) {
+  const std::vector<double> values = distinct(y);
+  const auto all = Vector::Map(values.data(), std::ssize(values));
+  return values.size() < 2 ? 0 : (all.tail(all.size() - 1) - all.head(all.size() - 1)).minCoeff();
+}
+
+}  // namespace
+
 LeftOutRows::LeftOutRows(const Heat& heat, Trial& trial, bool on_sample)
     : problem_(heat.learner.problem(trial, on_sample ? heat.learner.sample() : heat.prepared.data)),
       theta_(trial.theta()),
@@ -26,8 +36,10 @@ LeftOutRows::LeftOutRows(const Heat& heat, Trial& trial, bool on_sample)
   const Scale scale(response);
   const Index count = data.size();
   level_ = cavities.mean + heat.prepared.mean.known(data.x.leftCols(rows.x.values.cols()));
-  rows_ = {Vector(count), Eigen::VectorXi(count), cavities.variance, Vector(count)};
-  weights_ = noise_ = Vector(count);
+  rows_ = {Vector(count), Eigen::VectorXi(count), cavities.variance, Vector(count),
+           cavities.variance};
+  weights_ = noise_ = steps_ = Vector(count);
+  const double step = least_step(rows.y(user_rows_));
   for (Index i = 0; i < count; ++i) {
     const Index row = user_rows_[i];
     const double y = rows.y[row];
@@ -39,6 +51,7 @@ LeftOutRows::LeftOutRows(const Heat& heat, Trial& trial, bool on_sample)
     weights_[i] = facts.sample_weight.size() > 0 ? facts.sample_weight[row] : 1;
     noise_[i] = problem_.scatter(theta_, i).noise;
     rows_.gap[i] = reading.value - level_[i];
+    steps_[i] = std::sqrt(scale.error_variance(y, step));
     rows_.side[i] = reading.side;
     rows_.weight[i] = data.weight_of(i);
     if (facts.y_error.size() > 0)
@@ -50,6 +63,9 @@ LeftOutRows::LeftOutRows(const Heat& heat, Trial& trial, bool on_sample)
 NoiseFit LeftOutRows::fit_noise(const std::vector<NoiseCandidate>& candidates,
                                 bool whole_gaps) const {
   LeftOut rows = rows_;
+  // Rows that are rounded to the same value do not show that there is no noise.
+  rows.gap = (rows.side.array() == 0)
+                 .select(rows.gap.cwiseAbs().cwiseMax(steps_ / std::sqrt(12)), rows.gap);
   NoiseFit start{std::max(std::pow(noise_of(*problem_.program, theta_), 2), 1e-200), shape_};
   if (whole_gaps) {
     start.variance += quantile(rows.variance, 0.5);
@@ -70,7 +86,7 @@ Misses LeftOutRows::misses(const Vector& noise) const {
   const Eigen::ArrayXd learned =
       noise.cwiseQuotient(weights_) * std::max(noise_.sum() / noise.sum(), 1.0);
   Misses result{rows_.gap, rows_.gap.array() / variance.sqrt(),
-                learned / (learned + rows_.variance.array())};
+                learned / (learned + rows_.variance.array()), steps_};
   for (Index i = 0; i < level_.size(); ++i) {
     const int side = rows_.side[i];
     double& error = result.standardised[i];
@@ -100,15 +116,21 @@ std::vector<Index> LeftOutRows::impossible_counts(double chance) const {
   return found;
 }
 
-Index LeftOutRows::nearest(Index row, const std::vector<Index>& among) const {
+std::vector<Index> LeftOutRows::nearest(const std::vector<Index>& rows,
+                                        const std::vector<Index>& among) const {
+  std::vector<Index> found(rows.size());
+  if (rows.empty()) return found;
   const TileProgram kernel(problem_.program, theta_);
   const Points others = kernel.embed(take_rows(problem_.data->x, among), Role::function);
-  const Points own = kernel.embed(problem_.data->x.row(row), Role::function);
-  Vector covariances(among.size());
-  fill_block(kernel, {others, 0, covariances.size()}, {own, 0, 1}, covariances);
-  Index best = 0;
-  (2 * covariances - diagonal_of(kernel, others)).maxCoeff(&best);
-  return among[best];
+  const Points own = kernel.embed(take_rows(problem_.data->x, rows), Role::function);
+  const Vector variances = diagonal_of(kernel, others);
+  parallel_for(std::ssize(rows), [&](Index k) {
+    Vector covariances(variances.size());
+    fill_block(kernel, {others, 0, covariances.size()}, {own, k, 1}, covariances);
+    (2 * covariances - variances).maxCoeff(&found[k]);
+    found[k] = among[found[k]];
+  });
+  return found;
 }
 
 double LeftOutRows::expected_beyond(const Range& range) const {

@@ -31,8 +31,8 @@ class LeftOutRows {
   Misses misses(const Vector& noise) const;
   /// The counts of which a table has less than this chance.
   std::vector<Index> impossible_counts(double chance) const;
-  /// The one whose function differs least from this row's, by the kernel.
-  Index nearest(Index row, const std::vector<Index>& among) const;
+  /// For each of some rows, the one among the others whose function differs least, by the kernel.
+  std::vector<Index> nearest(const std::vector<Index>& rows, const std::vector<Index>& among) const;
   /// How many rows would be expected beyond the ends of a range on y's own scale.
   double expected_beyond(const Range& range) const;
 
@@ -45,6 +45,7 @@ class LeftOutRows {
   Vector level_;
   Vector bars_;
   Vector weights_;
+  Vector steps_;
   Vector noise_;
   LeftOut rows_;
 };

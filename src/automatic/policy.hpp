@@ -121,17 +121,25 @@ constexpr double settled_noise_move = 0.3;
 /// common.
 constexpr double blunder_width = 10;
 constexpr double most_blunder_share = 0.15;
-/// A row is discounted if it is one with this probability, and so many sds out: the first where its
-/// error is all noise, and the second where it is all the function's, which may just have a sharp
-/// turn.
+/// A row is discounted if it is one with this probability, and so many sds out. Where its error is
+/// all noise, that is as far as the largest of so many exponential errors. Where it is all the
+/// function's, that may just have a sharp turn.
 constexpr double blunder_probability = 0.95;
-constexpr std::array blunder_sds = {4.0, 12.0};
-/// In that second case it must also be out by this share of the target's sd.
+inline std::array<double, 2> blunder_sds(Index rows) {
+  const double of_noise = std::max(4.0, std::log(static_cast<double>(rows)));
+  return {of_noise, std::max(12.0, of_noise)};
+}
+/// And by more steps of y's rounding than this.
+constexpr double least_blunder_steps = 2;
+/// Where the error is mostly the function's, it must also be this share of the target's sd.
 constexpr double least_blunder_size = 0.5;
-/// A row that had under this share of its error before any was discounted has lost its support. It
-/// bears out the nearest of those, if it has at least this share of that one's error.
+/// A row that had under this share of its error before any was discounted has lost its support.
 constexpr double least_first_error = 0.5;
-constexpr double least_witness_error = 0.25;
+/// It bears that support out if it has this share of the support's error. So does a neighbour whose
+/// value is within this share of the error.
+constexpr double witness_share = 0.25;
+/// Neighbours are sought among so many pairs of rows at most, which takes a few seconds.
+constexpr Index most_witness_pairs = 1'000'000'000;
 /// A count is discounted if a whole table has so small a chance of one as far out.
 constexpr double blunder_count_chance = 1e-6;
 /// A row that `update` is given so many sds from its prediction is put to a new fit, which

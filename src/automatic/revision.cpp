@@ -57,16 +57,16 @@ Findings examine(const Heat& heat, const LeftOutRows& rows, Witnesses& witnesses
 
   const Misses misses = rows.misses(noise);
   const Scale scale(specification.response);
-  Vector gaps(data.size());
-  std::vector<Index> discounted;
+  Testimony testimony{Vector(data.size()), Vector(data.size()), {}};
   for (Index i = 0; i < data.size(); ++i) {
-    gaps[i] = specification.rows.y[rows.user_row(i)] - scale.inverse(rows.levels()[i]);
-    if (data.weight_of(i) == 0) discounted.push_back(i);
+    testimony.value[i] = specification.rows.y[rows.user_row(i)];
+    testimony.gap[i] = testimony.value[i] - scale.inverse(rows.levels()[i]);
+    if (data.weight_of(i) == 0) testimony.discounted.push_back(i);
   }
   const Tails tails = fit_tails(misses.standardised);
-  found.blunders = witnesses.blunders(find_strays(misses, tails, robust_spread(data.y)), gaps,
-                                      discounted, std::bind_front(&LeftOutRows::nearest, &rows));
-  Vector squares = misses.standardised.cwiseAbs2();
+  found.blunders = witnesses.blunders(find_strays(misses, tails, robust_spread(data.y)), testimony,
+                                      std::bind_front(&LeftOutRows::nearest, &rows));
+  Vector squares = misses.gap.cwiseAbs2();
   if (data.weight.size() > 0) squares = (data.weight.array() > 0).select(squares, 0);
   found.misled = squares(found.blunders).sum() > policy::misleading_share * squares.sum();
   found.heavy_tails = tails.degrees <= policy::heavy_degrees && misses.noise_share.mean() > 0.5 &&

@@ -11,8 +11,8 @@
 #include <optional>
 #include <span>
 
-#include "likelihood/likelihood.hpp"
 #include "numeric/blas.hpp"
+#include "numeric/quadrature.hpp"
 
 namespace kriga {
 namespace {
@@ -24,6 +24,22 @@ constexpr Index most_fitted_rows = 20'000;
 constexpr std::array effect_sds = {1.0, 0.3, 3.0};
 /// As shares of the rows. The first is that of the trial which every candidate gets.
 constexpr std::array effect_lengths = {0.5, 2.0, 0.15};
+
+/// Twice the score of a standardised gap by its log variance, were it Student's; scaled so that
+/// normal gaps still give their variance.
+constexpr double tail_freedom = 4;
+double excess(double z) { return (tail_freedom + 1) * z * z / (0.68 * tail_freedom + z * z) - 1; }
+
+/// Its mean below a limit. A censored row is so completed, and so is never surer than a measured
+/// one.
+double excess_beyond(double limit) {
+  const double mass = std::max(normal_cdf(limit), 1e-200);
+  double sum = 0;
+  over_panel(0, 1, [&](double share, double weight) {
+    sum += weight * excess(normal_quantile(share * mass));
+  });
+  return sum;
+}
 
 /// ∂ log p/∂η at each row, and its Fisher information.
 struct Working {
@@ -94,10 +110,15 @@ class NoiseLearner {
     if (candidate.labels == 0) {
       Vector sorted = values;
       std::ranges::sort(sorted);
-      const std::vector<double> some =
-          distinct(Vector::NullaryExpr(most_knots_of_effect, [&](Index k) {
-            return sorted[k * (sorted.size() - 1) / (most_knots_of_effect - 1)];
-          }));
+      // Where the function is flat, levels differ only by the row that each leaves out, and so give
+      // its gap away. Nothing finer than their own uncertainty may count.
+      const double finest =
+          candidate.source == NoiseEffect::of_level ? std::sqrt(quantile(rows_.doubt, 0.5)) : 0;
+      std::vector<double> some{sorted[0]};
+      for (Index k = 1; k < most_knots_of_effect; ++k) {
+        const double knot = sorted[k * (sorted.size() - 1) / (most_knots_of_effect - 1)];
+        if (knot > some.back() + finest) some.push_back(knot);
+      }
       knots = Vector::Map(some.data(), std::ssize(some));
     }
     if (knots.size() < 2) return std::nullopt;
@@ -106,27 +127,17 @@ class NoiseLearner {
     return smooth;
   }
 
-  // The gaps are scored as Student's with 4 degrees of freedom, scaled so that normal ones still
-  // give their variance. One that is censored counts by its expected square.
   Working working() const {
-    constexpr double freedom = 4;
-    constexpr double scale = 0.68;
     Working result{Vector(total_.size()), Vector(total_.size())};
     for (Index k = 0; k < total_.size(); ++k) {
       const Index i = used_[k];
       const double noise = std::exp(total_[k]) / rows_.weight[i];
       const double variance = rows_.variance[i] + noise;
       const double share = noise / variance;
-      const double square = std::min(rows_.gap[i] * rows_.gap[i] / variance, 1e100);
-      double excess = (freedom + 1) * square / (freedom * scale + square) - 1;
-      double weight = freedom / (freedom + 3);
-      if (rows_.side[i] != 0) {
-        const LogCurve tail = log_normal_mass({rows_.gap[i], rows_.side[i]}, 0, variance);
-        excess = std::min((tail.slope * tail.slope - tail.bend) * variance, freedom);
-        weight *= std::min(tail.bend * variance + 0.05, 1.0);
-      }
-      result.slope[k] = share * excess / 2;
-      result.information[k] = share * share * weight / 2;
+      const double z = std::clamp(rows_.gap[i] / std::sqrt(variance), -1e50, 1e50);
+      result.slope[k] =
+          share * (rows_.side[i] == 0 ? excess(z) : excess_beyond(-rows_.side[i] * z)) / 2;
+      result.information[k] = share * share * tail_freedom / (tail_freedom + 3) / 2;
     }
     return result;
   }

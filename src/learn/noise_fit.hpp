@@ -15,6 +15,7 @@ struct LeftOut {
   Eigen::VectorXi side;  ///< As in `Reading`.
   Vector variance;       ///< Of the prediction, plus that of any error bar.
   Vector weight;         ///< Divides the noise's variance. A row of weight 0 does not count.
+  Vector doubt;          ///< The prediction's variance alone.
 };
 
 struct NoiseFit {

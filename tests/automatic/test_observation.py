@@ -53,6 +53,18 @@ def test_a_peak_or_a_step_is_no_mistake(rng, feature, noise):
     assert [misfit.row for misfit in post.report.discounted] == []
 
 
+def test_values_that_are_rounded_the_other_way_are_no_mistakes(rng):
+    x = rng.random(250)
+    assert not kriga.fit(x, np.round(5 + 3 * x + rng.normal(0, 0.15, 250))).report.discounted
+
+
+def test_a_flat_function_does_not_give_away_its_rows_errors(rng):
+    def varies():
+        return bool(kriga.fit(rng.random((200, 2)), rng.normal(size=200)).report.observation)
+
+    assert sum(varies() for _ in range(6)) <= 1
+
+
 def test_update_discounts_a_mistake_and_keeps_the_names_of_earlier_ones(rng):
     X, f = slope(rng, 110)
     y = f + rng.normal(0, 0.5, 110)
