@@ -62,21 +62,31 @@ Tilt tilt_by_threshold(const auto& threshold, int side, Normal guess, Normal cav
   };
   const double share =
       side * (guess.mean - cavity.mean) > 0 ? variance / (variance + guess.variance) : 1;
-  Eigen::Array4d sums = Eigen::Array4d::Zero();
+  // Moving m is moving the threshold the other way. So either factor gives Z's derivatives, and the
+  // smoother one does so without cancellation.
+  Eigen::Array<double, 7, 1> sums = Eigen::Array<double, 7, 1>::Zero();
+  const auto add = [&](double /*u*/, const Product& both, double weight) {
+    const LogCurve& beyond = both.beyond;
+    const double pull = both.slope + beyond.slope;
+    const double bend = both.bend - beyond.bend;
+    sums += weight * decltype(sums){1,
+                                    both.by_shape,
+                                    bend,
+                                    pull,
+                                    pull * pull - bend,
+                                    beyond.slope,
+                                    beyond.slope * beyond.slope - beyond.bend};
+  };
   const double top =
-      integrate_log_concave(product, cavity.mean + share * (guess.mean - cavity.mean),
-                            [&](double /*u*/, const Product& both, double weight) {
-                              // Moving m is moving the threshold the other way, and the threshold
-                              // is the smoother.
-                              const double pull = both.slope + both.beyond.slope;
-                              const double second = pull * pull - (both.bend - both.beyond.bend);
-                              sums += weight * Eigen::Array4d(1, pull, second, both.by_shape);
-                            });
+      integrate_log_concave(product, cavity.mean + share * (guess.mean - cavity.mean), add);
   const double log_mass = std::min(top + std::log(sums[0]), 0.0);
   sums /= sums[0];
-  const double bend = std::max(sums[1] * sums[1] - sums[2], 0.0);
-  return {log_mass, sums[1], std::max(1 / bend - cavity.variance, guess.variance / 2),
-          scatter.noise * sums[2], sums[3]};
+  const Index smoother = sums[2] * variance < 1 ? 3 : 5;
+  const double slope = sums[smoother];
+  const double second = sums[smoother + 1];  // Z''/Z
+  const double own =
+      std::max(1 / std::max(slope * slope - second, 0.0) - variance, 1e-6 * variance);
+  return {log_mass, slope, own + scatter.noise + scatter.bar, scatter.noise * second, sums[1]};
 }
 
 /// `Family` has the static functions mass(k, size, shape) and threshold(k, size, shape), which

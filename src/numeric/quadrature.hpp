@@ -48,6 +48,7 @@ bool integrate_bell(const auto& curve_at, double peak, const LogCurve& top, cons
        {1.636519042435108, 1.1213158598987083},
        {0.5390798113513751, 1.0812286757719958}}};
   const double sd = 1 / std::sqrt(top.bend);
+  if (sd > 1.5) return false;  // A link's knee, about one unit wide, could lie between the points.
   const double center = peak + top.slope / top.bend;
   for (const auto& [node, weight] : rule) {
     const std::array places = {center - node * sd, center + node * sd};
