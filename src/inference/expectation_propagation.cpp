@@ -20,6 +20,7 @@ constexpr Index sweep_block = 256;
 struct SweepSums {
   double log_ratio = 0;
   double doubt = 0;
+  double onward = 0;  ///< The product of this sweep's misfit and the last one's.
   double by_noise = 0;
   double by_shape = 0;
   double shape_information = 0;
@@ -27,6 +28,7 @@ struct SweepSums {
   void add(const SweepSums& more, double weight) {
     log_ratio += weight * more.log_ratio;
     doubt += weight * more.doubt;
+    onward += weight * more.onward;
     by_noise += weight * more.by_noise;
     by_shape += weight * more.by_shape;
     shape_information += weight * more.shape_information;
@@ -45,9 +47,9 @@ bool is_measurement(const Problem& problem, Index row) {
          (problem.data->readings[row].side == 0 && problem.likelihood == &gaussian_likelihood());
 }
 
-/// Moves one stand-in a step of the way to what its row asks for.
+/// Moves one stand-in a step of the way to what its row asks for, and renews its `misfit`.
 SweepSums update_row(const Problem& problem, const Vector& theta, Index row, Normal cavity,
-                     double step, Normal& stand_in) {
+                     double step, Normal& stand_in, Eigen::Vector2f& misfit) {
   const Reading& reading = problem.data->readings[row];
   const Scatter scatter = problem.scatter(theta, row);
   cavity.variance = std::max(cavity.variance, 1e-150);
@@ -67,14 +69,15 @@ SweepSums update_row(const Problem& problem, const Vector& theta, Index row, Nor
   const double firmest = std::min(variance, stand_in.variance);
   const double narrowing = std::log((1 + s2 / variance) / (1 + s2 / stand_in.variance));
   const bool exact = is_measurement(problem, row);
-  const SweepSums sums{
-      .log_ratio = tilt.log_mass - log_normal_density(gap, s2 + stand_in.variance),
-      .doubt = exact ? 0
-                     : pull * pull * (s2 + std::min(firmest, 1e3 * s2)) * (1 + s2 / firmest) / 2 +
-                           narrowing * narrowing / 4,
-      .by_noise = tilt.by_noise,
-      .by_shape = tilt.by_shape,
-      .shape_information = tilt.by_shape * tilt.by_shape};
+  const double held = (s2 + std::min(firmest, 1e3 * s2)) * (1 + s2 / firmest);
+  Eigen::Vector2d now = Eigen::Vector2d::Zero();
+  if (!exact) now << pull * std::sqrt(held / 2), narrowing / 2;
+  const SweepSums sums{.log_ratio = tilt.log_mass - log_normal_density(gap, s2 + stand_in.variance),
+                       .doubt = now.squaredNorm(),
+                       .onward = now.dot(std::exchange(misfit, now.cast<float>()).cast<double>()),
+                       .by_noise = tilt.by_noise,
+                       .by_shape = tilt.by_shape,
+                       .shape_information = tilt.by_shape * tilt.by_shape};
   if (!exact) {
     stand_in =
         blend(stand_in, 1 - step, {cavity.mean + tilt.slope * (s2 + variance), variance}, step);
@@ -126,6 +129,7 @@ Evaluation Propagation::sweep(Solver& solver, const Vector& theta, Request reque
 
   next_.known = data.readings.front().known;
   last_ = next_;
+  misfits_.resize(data.size(), Eigen::Vector2f::Zero());
   std::vector<SweepSums> blocks((data.size() + sweep_block - 1) / sweep_block);
   parallel_blocks(data.size(), sweep_block, [&](Index first, Index count) {
     SweepSums& sums = blocks[first / sweep_block];
@@ -134,7 +138,8 @@ Evaluation Propagation::sweep(Solver& solver, const Vector& theta, Request reque
       sums.log_ratio += log_agreement(data.weight_of(i), stand_in.variance);
       if (data.weight_of(i) == 0) continue;
       const Normal cavity{result.cavities.mean[i], result.cavities.variance[i]};
-      sums.add(update_row(problem_, theta, i, cavity, step_, stand_in), data.weight_of(i));
+      sums.add(update_row(problem_, theta, i, cavity, step_, stand_in, misfits_[i]),
+               data.weight_of(i));
       next_.values[i] = stand_in.mean;
       next_.variances[i] = stand_in.variance;
     }
@@ -145,8 +150,10 @@ Evaluation Propagation::sweep(Solver& solver, const Vector& theta, Request reque
     next_ = last_;
     return {};
   }
-  const bool overshot =
-      theta.size() == theta_.size() && theta == theta_ && sums.doubt > 0.8 * doubt_;
+  // Doubt also falls slowly where the stand-ins have far to go one way, as for separable classes.
+  const bool overshot = theta.size() == theta_.size() && theta == theta_ &&
+                        sums.doubt > 0.8 * doubt_ &&
+                        sums.onward < 0.5 * std::sqrt(sums.doubt * doubt_);
   step_ = std::clamp(step_ * (overshot ? (sums.doubt > doubt_ ? 0.6 : 0.9) : 1.15), shortest_step,
                      longest_step);
   theta_ = theta;

@@ -18,6 +18,8 @@
 // A row of weight w is w copies with one stand-in, and its cavity keeps all but one of them.
 #pragma once
 
+#include <vector>
+
 #include "inference/problem.hpp"
 
 namespace kriga {
@@ -43,6 +45,7 @@ class Propagation {
   StandIns last_;
   StandIns next_;
   Vector theta_;
+  std::vector<Eigen::Vector2f> misfits_;  ///< Of each stand-in's pull and precision.
   double doubt_ = 0;
   double step_;
 };

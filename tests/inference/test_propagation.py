@@ -161,6 +161,22 @@ def test_the_gradient_is_the_slope_of_the_evidence(kind, mean):
     assert slopes == pytest.approx(differences, abs=slack)
 
 
+@pytest.mark.parametrize("censored", [False, True])
+def test_stand_ins_with_far_to_go_still_reach_their_fixed_point(censored):
+    """Separable classes, or long runs below a sharp limit. Short of it, the gradient is far out."""
+    x = np.linspace(0, 10, 300)
+    f = np.sin(x)
+    y, options = (np.maximum(f, 0.7), {"at_most": f < 0.7}) if censored else (f > 0, {})
+    sd, noise = (1, 0.003) if censored else (30, 0)
+
+    def evidence(factor):
+        gp = prior(VALUES | {"matern52.sd": sd * factor, "noise": noise})
+        return gp.log_marginal_likelihood(x, y, gradient=True, **options)
+
+    difference = (evidence(np.exp(0.01))[0] - evidence(np.exp(-0.01))[0]) / 0.02
+    assert evidence(1)[1]["matern52.sd"] == pytest.approx(difference, abs=0.1)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_weight_of_two_is_the_row_twice(kind):
     one = problem(kind, 30)
