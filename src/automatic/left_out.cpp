@@ -98,6 +98,11 @@ Misses LeftOutRows::misses(const Vector& noise) const {
   return result;
 }
 
+Vector LeftOutRows::squared_errors() const {
+  const auto gap = rows_.gap.array();
+  return (rows_.side.cast<double>().array() * gap < 0).select(0, weights_.array() * gap.square());
+}
+
 std::vector<Index> LeftOutRows::impossible_counts(double chance) const {
   const Likelihood& likelihood = *problem_.likelihood;
   const double least = std::log(chance / static_cast<double>(level_.size()));

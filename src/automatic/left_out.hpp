@@ -29,6 +29,8 @@ class LeftOutRows {
 
   /// With those noise variances. A limit that is kept has an error drawn from beyond it.
   Misses misses(const Vector& noise) const;
+  /// Of each row; 0 for a limit that is kept.
+  Vector squared_errors() const;
   /// The counts of which a table has less than this chance.
   std::vector<Index> impossible_counts(double chance) const;
   /// For each of some rows, the one among the others whose function differs least, by the kernel.

@@ -111,6 +111,11 @@ inline double least_noise_gain(Index candidates, Index rows) {
 inline double least_level_gain(Index rows) {
   return std::max(2.0, 0.005 * static_cast<double>(rows));
 }
+/// A noise that is large where the function is hard lets the fit give up there. So one that varies
+/// may raise the held-out squared errors by no more than this factor.
+constexpr double varying_squared_errors = 1.25;
+/// It is fitted to the rows' errors, so that they are not taken to be any narrower than this.
+constexpr double least_fitted_error_scale = 0.7;
 /// Rounds of revising. Rows so few are also climbed again in each, with this many of the trials.
 constexpr int most_revisions = 6;
 constexpr Index most_rows_to_revise_fully = 400;

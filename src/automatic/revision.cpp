@@ -34,7 +34,7 @@ struct Findings {
   bool heavy_tails = false;
 };
 
-Findings examine(const Heat& heat, const LeftOutRows& rows, Witnesses& witnesses) {
+Findings examine(const Heat& heat, const LeftOutRows& rows, bool may_vary, Witnesses& witnesses) {
   const Specification& specification = heat.specification;
   const Dataset& data = *heat.prepared.data;
   Findings found;
@@ -45,7 +45,7 @@ Findings examine(const Heat& heat, const LeftOutRows& rows, Witnesses& witnesses
     return found;
   }
   Vector noise = rows.noise();
-  if (const auto candidates = noise_candidates(specification); !candidates.empty())
+  if (const auto candidates = noise_candidates(specification); may_vary && !candidates.empty())
     found.noise = rows.fit_noise(candidates);
   if (!found.noise.shape.effects.empty() || !specification.noise_shape.effects.empty()) {
     noise = rows.noise_under(found.noise);
@@ -63,7 +63,9 @@ Findings examine(const Heat& heat, const LeftOutRows& rows, Witnesses& witnesses
     testimony.gap[i] = testimony.value[i] - scale.inverse(rows.levels()[i]);
     if (data.weight_of(i) == 0) testimony.discounted.push_back(i);
   }
-  const Tails tails = fit_tails(misses.standardised);
+  Tails tails = fit_tails(misses.standardised);
+  if (!specification.noise_shape.effects.empty())
+    tails.scale = std::max(tails.scale, policy::least_fitted_error_scale);
   found.blunders = witnesses.blunders(find_strays(misses, tails, robust_spread(data.y)), testimony,
                                       std::bind_front(&LeftOutRows::nearest, &rows));
   Vector squares = misses.gap.cwiseAbs2();
@@ -88,6 +90,20 @@ void adopt_noise(Heat& heat, const LeftOutRows& rows, NoiseFit fit) {
     theta[noise_position(*trial.program())] = std::sqrt(fit.variance);
     trial.ascent.z = trial.space->to_z(theta);
   }
+}
+
+bool has_questions(const Heat& heat) {
+  const Specification& specification = heat.specification;
+  return !heat.trials.empty() && (!noise_candidates(specification).empty() ||
+                                  looks_for_blunders(specification) || with_floor(specification));
+}
+
+/// True if that makes some row a censored one.
+bool add_floor(Specification& specification, const LeftOutRows& rows) {
+  const std::optional<Response> floored = with_floor(specification);
+  if (!floored || rows.expected_beyond(floored->range) < policy::expected_negatives) return false;
+  specification.response = *floored;
+  return (specification.rows.y.array() == 0).any();
 }
 
 /// Rivals that cannot be climbed again would be weighed by the scores of another model.
@@ -132,36 +148,42 @@ Heat search_and_revise(Specification specification, const Search& search,
   Heat heat = search(specification);
   Witnesses witnesses;
   bool heavy_tails = false;
-  for (int round = 0; round < policy::most_revisions && !heat.trials.empty(); ++round) {
-    std::optional<Response> floored = with_floor(heat.specification);
-    if (noise_candidates(heat.specification).empty() && !looks_for_blunders(heat.specification) &&
-        !floored)
-      break;
+  bool may_vary = true;
+  std::vector<Trial> steady_trials;  // With their errors: the last under a constant noise.
+  Vector steady_errors;
+  for (int round = 0; round < policy::most_revisions && has_questions(heat); ++round) {
     if (heat.trials.front().rows == 0)
       heat.learner.climb(heat.trials, heat.learner.sample(), "exploring");
     if (heat.trials.empty()) break;
     const LeftOutRows rows(heat, heat.trials.front());
     if (!rows.exist()) break;
-    Findings found = examine(heat, rows, witnesses);
+    if (heat.specification.noise_shape.effects.empty()) {
+      steady_trials = heat.trials;
+      steady_errors = rows.squared_errors();
+    } else if (!steady_trials.empty() && gives_up(heat, rows.squared_errors(), steady_errors)) {
+      may_vary = false;
+      heat.specification.noise_shape = {};
+      heat.specification.levels = {};
+      heat.trials = steady_trials;
+      climb_again(heat);
+      continue;
+    }
+
+    Findings found = examine(heat, rows, may_vary, witnesses);
     const std::vector<Index> earlier = heat.specification.discounted_rows();
     specification.discounted = named(found.blunders, heat, name_of_row);
-    const bool other_rows = specification.discounted_rows() != earlier;
+    const std::vector<Index> discounted = specification.discounted_rows();
     // A row that comes back may be one that the response rules out.
-    if (found.misled || !fault_in_rows(heat.specification.response, specification.rows,
-                                       specification.discounted_rows())
-                             .empty()) {
+    if (found.misled ||
+        !fault_in_rows(heat.specification.response, specification.rows, discounted).empty()) {
       heat = search(specification);
+      steady_trials.clear();
       continue;
     }
     heavy_tails = found.heavy_tails;
-    if (floored &&
-        (other_rows || rows.expected_beyond(floored->range) < policy::expected_negatives))
-      floored.reset();
-    if (floored) heat.specification.response = *floored;
-    const bool censors = floored && (specification.rows.y.array() == 0).any();
-    if (!other_rows && !found.noise_moved && !censors &&
-        (round > 0 || found.noise.shape.effects.empty()))
-      break;
+    const bool censors = discounted == earlier && add_floor(heat.specification, rows);
+    const bool first_shape = round == 0 && !found.noise.shape.effects.empty();
+    if (discounted == earlier && !found.noise_moved && !first_shape && !censors) break;
     heat.specification.discounted = specification.discounted;
     adopt_noise(heat, rows, std::move(found.noise));
     climb_again(heat);

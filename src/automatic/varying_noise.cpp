@@ -29,6 +29,21 @@ std::vector<NoiseCandidate> noise_candidates(const Specification& specification)
   return candidates;
 }
 
+bool gives_up(const Heat& heat, const Vector& squared_errors, const Vector& under_constant_noise) {
+  const Specification& specification = heat.specification;
+  if (specification.recipe.gp.noise_form == NoiseForm::varying ||
+      specification.rows.facts.y_error.hasNaN())
+    return false;
+  const Vector& weights =
+      (squared_errors.size() == heat.learner.data().size() ? heat.learner.data()
+                                                           : *heat.learner.sample())
+          .weight;
+  const auto sum = [&](const Vector& all) {
+    return weights.size() > 0 ? (weights.array() > 0).select(all, 0).sum() : all.sum();
+  };
+  return sum(squared_errors) > policy::varying_squared_errors * sum(under_constant_noise);
+}
+
 std::optional<Heat> with_varying_noise(Heat& heat) {
   std::vector<NoiseCandidate> candidates = noise_candidates(heat.specification);
   std::erase_if(candidates, [](const NoiseCandidate& one) { return one.source < 0; });
@@ -51,6 +66,9 @@ std::optional<Heat> with_varying_noise(Heat& heat) {
   // The effects were fitted to these rows, which gains about as much as they must earn.
   if (rival.trials.empty() ||
       rival.trials.front().score() - 2 * gain * effects < heat.trials.front().score())
+    return std::nullopt;
+  const LeftOutRows after(rival, rival.trials.front(), true);
+  if (!after.exist() || gives_up(rival, after.squared_errors(), rows.squared_errors()))
     return std::nullopt;
   rival.starts += heat.starts;
   return rival;
