@@ -88,7 +88,8 @@ def scikit_learn(x: Array, y: Array, one_length: bool = False) -> GaussianProces
 def classes(cases: list[Case]) -> Table:
     table = Table(
         "Held-out log loss. CatBoost has its defaults. Scikit-learn has a constant times Matérn "
-        "5/2 on standardised inputs, and the better of one length and a length an input.",
+        "5/2 on standardised inputs, and the better of one length and a length an input; it "
+        "is not run on the two large sets, having an n × n matrix for each hyperparameter.",
         ["set", "kriga", "CatBoost", "scikit-learn", "of CatBoost's"],
     )
     ratios = []
