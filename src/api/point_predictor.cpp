@@ -103,8 +103,9 @@ PointPrediction PointPredictor::predict(std::span<const double> x) {
     const double gap = state.location(k, x) - f.mean;
     if (k == 0) {
       state.level[0] = gap;
-      factor = state.model->specification().noise_shape.factor(
-          {state.krigings[0].x, state.level, state.no_bar}, 0);
+      factor = state.model->prepared().typical_noise_factor *
+               state.model->specification().noise_shape.factor(
+                   {state.krigings[0].x, state.level, state.no_bar}, 0);
     }
     const auto [plug_in, white] = state.krigings[k].variances();
     weight += at.weight;

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "automatic/fit.hpp"
+#include "automatic/mistakes.hpp"
 #include "automatic/policy.hpp"
 #include "automatic/responses.hpp"
 #include "automatic/revision.hpp"
@@ -154,11 +155,18 @@ std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema&
   });
 }
 
-std::shared_ptr<const Model> extended(const Model& model, Observations rows) {
+std::shared_ptr<const Model> extended(const Model& model, Observations rows, bool strays) {
   Specification next = model.specification();
   next.rows = std::move(rows);
   next.schema.columns = next.rows.x.columns;
+  constexpr std::string_view surprised =
+      "some added rows are far from their predictions, yet no mistakes; a new fit may suit them "
+      "better";
   for (Note& note : next.notes) note.warns = false;
+  if (strays) {
+    std::erase_if(next.notes, [&](const Note& note) { return note.text == surprised; });
+    next.notes.push_back({.text = std::string(surprised), .warns = true});
+  }
   if (next.likelihood().counts() && next.response.curved != Range()) {
     next.response = events_response(
         next.response.likelihood,
@@ -210,6 +218,8 @@ std::vector<std::shared_ptr<const Model>> update_models(
     const auto more = std::ranges::find(added, fitted.rows.target, &Observations::target);
     if (more == added.end())
       throw DataError(fmt::format("y has no column '{}'", fitted.rows.target));
+    if (fitted.response.classes.empty())
+      *more = with_classes_settled(std::move(*more), fitted.response.likelihood);
     require_facts(fitted, *more);
     *more = in_classes(std::move(*more), fitted.rows.classes);
     const std::string cause = objection(fitted, *more, taken);
@@ -217,7 +227,8 @@ std::vector<std::shared_ptr<const Model>> update_models(
     Observations rows = fitted.rows;
     if (!taken.empty()) rows.x = completed(rows.x, schema.columns, fitted.assumptions);
     rows = joined(std::move(rows), *more);
-    if (!cause.empty() || has_stray_row(*model, *more)) {
+    const bool strays = cause.empty() && has_stray_row(*model, *more);
+    if (!cause.empty() || strays) {
       auto again = refitted(fitted, schema, rows, more->x,
                             cause.empty() ? "hold what looks like a mistake" : cause);
       const std::vector<Index> discounted = again->specification().discounted_rows();
@@ -227,7 +238,7 @@ std::vector<std::shared_ptr<const Model>> update_models(
       }
     }
     result.push_back(for_each_class(std::move(rows), [&](Observations own, Index k) {
-      return extended(*model->functions()[k], std::move(own));
+      return extended(*model->functions()[k], std::move(own), strays);
     }));
   }
   return result;

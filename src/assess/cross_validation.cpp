@@ -163,8 +163,12 @@ Prediction predict_rows(const Model& model, const Moments& function, const std::
                 .function_variance = take_rows(function.variance, sources),
                 .observation_variance = Vector(data.size()),
                 .shape = member.at().shape()};
-  latent.observe(0, member.added_variance(data, data.noise_factor, false),
-                 *member.problem().likelihood);
+  Vector factors = data.noise_factor;
+  if (weighs_precision(model.specification())) {
+    const Vector weights = (data.weight.array() > 0).select(data.weight, 1);
+    factors = or_ones(factors, data.size()).cwiseQuotient(weights);
+  }
+  latent.observe(0, member.added_variance(data, factors, false), *member.problem().likelihood);
   for (Index i = 0; i < data.size(); ++i) {
     if (data.weight_of(i) > 0) latent.observation_variance(i, 0) += data.error_variance[i];
   }

@@ -96,7 +96,8 @@ std::vector<Relevance> relevance_of_inputs(const Model& model, double error) {
 Misfit misfit_of(std::string name, const Prediction& p, Index point, double observed, double z,
                  const RowFacts& facts) {
   const int side = side_of(facts, point);
-  if (p.label.empty()) {
+  if (p.label.empty() || !(observed >= 0 && observed < static_cast<double>(p.probability.cols()) &&
+                           observed == std::floor(observed))) {
     return {std::move(name),          observed, p.mean[point],
             std::clamp(z, -1e9, 1e9), "",       side < 0 ? "at most" : side > 0 ? "at least" : ""};
   }
@@ -113,7 +114,8 @@ std::vector<Misfit> discounted_misfits(const Model& model) {
   const Prediction p = model.predict(rows.x, {.y_error = rows.facts.y_error,
                                               .trials = rows.facts.trials,
                                               .exposure = rows.facts.exposure});
-  const Vector z = surprises(p, rows.y, rows.facts);
+  // A value that the model rules out has no surprise of its own.
+  const Vector z = (rows.y - p.mean).cwiseQuotient(p.sd_y);
   std::vector<Misfit> all;
   for (Index k = 0; k < rows.size(); ++k)
     all.push_back(misfit_of(specification.discounted[k].name, p, k, rows.y[k], z[k], rows.facts));

@@ -109,8 +109,11 @@ Sentences describe_observation(const Model& model) {
     sentences.push_back(describe_effect(effect, specification));
   if (const Vector& weights = specification.rows.facts.sample_weight; weights.size() > 0) {
     sentences.push_back(
-        fmt::format("rows have weights from {} to {}, and the noise is that of a weight of 1",
-                    print_value(weights.minCoeff(), 3), print_value(weights.maxCoeff(), 3)));
+        fmt::format("rows have weights from {} to {}{}", print_value(weights.minCoeff(), 3),
+                    print_value(weights.maxCoeff(), 3),
+                    weighs_precision(specification)
+                        ? "; the noise is that of a weight of 1, and new rows have a typical one"
+                        : ""));
   }
   return sentences;
 }

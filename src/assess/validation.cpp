@@ -38,17 +38,16 @@ RowScores baseline_scores(const Specification& specification, const HeldOut& hel
   const Observations& rows = specification.rows;
   const Vector times =
       forward ? Vector(rows.x.values.col(find_time_column(rows.x.columns))) : Vector();
-  const auto or_ones = [&](const Vector& given) {
-    return given.size() > 0 ? given : Vector::Ones(rows.size());
-  };
-  const Vector sizes = or_ones(sizes_of(rows.facts));
-  const Vector weights = or_ones(specification.counted_facts().sample_weight).cwiseProduct(sizes);
+  const Vector sizes = or_ones(sizes_of(rows.facts), rows.size());
+  const Vector weights =
+      or_ones(specification.counted_facts().sample_weight, rows.size()).cwiseProduct(sizes);
   const Vector& observed = held_out.observed;
   const std::vector<std::string>& classes = specification.response.classes;
   if (!classes.empty()) {
     Matrix shares(observed.size(), classes.size());
     for (Index k = 0; k < shares.cols(); ++k) {
-      const Vector members = (rows.y.array() == static_cast<double>(k)).cast<double>();
+      const Vector members =
+          (specification.sound_values().array() == static_cast<double>(k)).cast<double>();
       shares.col(k) = plain_means(members, weights, held_out, times)
                           .cwiseMax(0.5 / static_cast<double>(rows.size()));
     }
@@ -107,10 +106,15 @@ Validation against_mean(const Model& model, const Prediction& loo, const HeldOut
     plain.nll = pooled_log_losses(held_out, loo);
   }
   if (plain.nll.size() == 0) return result;
-  const Vector gains = shares.cwiseProduct(plain.nll - held_out.each.nll);
+  const Vector gains = plain.nll - held_out.each.nll;
+  const double gain = shares.dot(gains);
+  // A count's weight is a tally of rows.
+  const double tally = model.problem().likelihood->counts() ? held_out.each.weight.mean() : 1;
+  const double variance = shares.dot((gains.array() - gain).square().matrix()) /
+                          (tally * static_cast<double>(gains.size()));
   result.baseline_nll = shares.dot(plain.nll);
-  result.beats_baseline = gains.sum() > 2 * spread(gains) * std::sqrt(gains.size()) &&
-                          static_cast<double>(model.data().size()) * gains.sum() > learned;
+  result.beats_baseline = gain > 2 * std::sqrt(variance) &&
+                          tally * static_cast<double>(model.data().size()) * gain > learned;
   return result;
 }
 

@@ -75,7 +75,10 @@ std::shared_ptr<const Model> conditioned_on_all(Heat& heat) {
   if (const Index merged = result.rows.size() - heat.prepared.data->size();
       merged > 0 && result.repeats == Repeats::copies_merged) {
     result.notes.push_back(
-        {.text = fmt::format("{} rows are exact copies of others, and count once", merged),
+        {.text = fmt::format(
+             fmt::runtime(merged == 1 ? "{} row is an exact copy of another, and counts once"
+                                      : "{} rows are exact copies of others, and count once"),
+             merged),
          .warns = true});
   }
   const Problem problem{result.program(), heat.prepared.data};

@@ -52,6 +52,9 @@ LearnSettings settings_for(const Specification& specification, const Problem& pr
         "the objective {} is for rows that are measured with normal noise; use map or ml",
         name_of(options.objective)));
   }
+  if (gp.noise_form == NoiseForm::varying && problem.likelihood->counts()) {
+    throw UsageError("counts and classes have no noise that could vary");
+  }
   SolverNeeds hardest = settings.solver;
   hardest.learning = true;
   hardest.held_out_objective = !settings.by_likelihood();
@@ -133,9 +136,7 @@ void Heat::enter_given_kernel() {
 std::vector<Index> Heat::user_rows(bool of_sample) const {
   std::vector<Index> rows =
       learner.first_rows(of_sample ? learner.sample()->size() : learner.data().size());
-  if (!prepared.merging.kept.empty()) {
-    for (Index& row : rows) row = prepared.merging.kept[row];
-  }
+  for (Index& row : rows) row = prepared.merging.user_row(row);
   return rows;
 }
 
@@ -171,7 +172,7 @@ std::optional<Standing> Heat::standing() const {
     if (const std::optional<CvOptions> folds = stricter_folds(model))
       result.losses.push_back(losses(cross_validate(model, *folds)));
     // The CRPS of a row with a limit of its own is no proper score.
-    if (loo.facts.at_most.size() + loo.facts.at_least.size() > 0) result.losses.clear();
+    if (has_limits(loo.facts)) result.losses.clear();
     return result;
   } catch (const DataError&) {  // Too few rows for the mean.
     return std::nullopt;

@@ -85,8 +85,30 @@ Misses LeftOutRows::misses(const Vector& noise) const {
   // The share is of the size that was learned, since a few wild rows make a robust one seem none.
   const Eigen::ArrayXd learned =
       noise.cwiseQuotient(weights_) * std::max(noise_.sum() / noise.sum(), 1.0);
-  Misses result{rows_.gap, rows_.gap.array() / variance.sqrt(),
-                learned / (learned + rows_.variance.array()), steps_};
+  return standardised(rows_.gap, variance, learned / (learned + rows_.variance.array()));
+}
+
+Misses LeftOutRows::plain_misses() const {
+  const double noise = std::pow(noise_of(*problem_.program, theta_), 2);
+  Eigen::ArrayXd variance = (rows_.variance - rows_.doubt).array() + noise / weights_.array();
+  Vector gap = rows_.gap;
+  for (Index i = 0; i < gap.size() && problem_.likelihood->counts(); ++i) {
+    const Normal guess =
+        problem_.likelihood->guess(readings_[i], problem_.likelihood->traits.most_shape);
+    gap[i] = rows_.weight[i] > 0 ? guess.mean - level_[i] : 0;
+    variance[i] += rows_.weight[i] > 0 ? guess.variance : 1;
+  }
+  if (!problem_.likelihood->counts()) variance += quantile(rows_.doubt, 0.5);
+  Misses result = standardised(gap, variance.max(1e-200), Vector::Ones(gap.size()));
+  if (problem_.likelihood->counts()) result.step.setZero();
+  return result;
+}
+
+// So that the errors of a right model are normal however many rows are censored, those that keep
+// their limits take quantiles of the normal beyond them, spread evenly by the golden ratio.
+Misses LeftOutRows::standardised(const Vector& gap, const Eigen::ArrayXd& variance,
+                                 Vector noise_share) const {
+  Misses result{gap, gap.array() / variance.sqrt(), std::move(noise_share), steps_};
   for (Index i = 0; i < level_.size(); ++i) {
     const int side = rows_.side[i];
     double& error = result.standardised[i];
@@ -108,6 +130,7 @@ std::vector<Index> LeftOutRows::impossible_counts(double chance) const {
   const double least = std::log(chance / static_cast<double>(level_.size()));
   std::vector<Index> found;
   for (Index i = 0; i < level_.size(); ++i) {
+    if (readings_[i].value < 0) continue;
     const Scatter scatter{.noise = noise_[i], .shape = shape_of(*problem_.program, theta_)};
     const Normal guess = likelihood.guess(readings_[i], scatter.shape);
     const double gap = guess.mean - level_[i];

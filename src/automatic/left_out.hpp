@@ -29,6 +29,9 @@ class LeftOutRows {
 
   /// With those noise variances. A limit that is kept has an error drawn from beyond it.
   Misses misses(const Vector& noise) const;
+  /// As if all rows were equally hard to predict, which no lively kernel, uneven noise or
+  /// dispersion can explain away.
+  Misses plain_misses() const;
   /// Of each row; 0 for a limit that is kept.
   Vector squared_errors() const;
   /// The counts of which a table has less than this chance.
@@ -39,6 +42,8 @@ class LeftOutRows {
   double expected_beyond(const Range& range) const;
 
  private:
+  Misses standardised(const Vector& gap, const Eigen::ArrayXd& variance, Vector noise_share) const;
+
   Problem problem_;
   Vector theta_;
   NoiseShape shape_;

@@ -55,8 +55,12 @@ std::optional<Vector> values_without_learning(Heat& heat) {
     // What is left is rounding, and that is the size of the error bars.
     scales.signal = scales.variation = std::max(1e-12 * values.cwiseAbs().maxCoeff(), 1e-60);
   }
-  return ParameterSpace(heat.program, scales, heat.learner.sample()->x, settings)
-      .starting_values({});
+  Vector theta =
+      ParameterSpace(heat.program, scales, heat.learner.sample()->x, settings).starting_values({});
+  // Nothing scatters more than it must.
+  if (settings.likelihood->traits.shape != nullptr && !settings.shape)
+    theta[theta.size() - 1] = settings.likelihood->traits.most_shape;
+  return theta;
 }
 
 }  // namespace kriga

@@ -150,8 +150,11 @@ constexpr double blunder_count_chance = 1e-6;
 /// A row that `update` is given so many sds from its prediction is put to a new fit, which
 /// takes the old one's place if it discounts the row.
 constexpr double stray_sds = 8;
-/// Where mistakes held this share of the squared errors, all that was chosen in sight of them goes.
-constexpr double misleading_share = 0.5;
+/// Rows that hold this share of the squared errors, each of at least this share of the target's sd,
+/// may have bent the search to themselves. It is done again without them, so often at most.
+constexpr double misleading_share = 0.25;
+constexpr double least_misleading_size = 0.1;
+constexpr int most_new_searches = 3;
 /// A target with no negative value gets a floor if the model expects so many in a table like this.
 constexpr double expected_negatives = 0.3;
 /// Student's noise is tried for tails at least this heavy. Its centre is not a skewed noise's mean,

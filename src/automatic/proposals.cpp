@@ -30,18 +30,22 @@ class Contest {
   /// Sets the heats that are new against the leader. True if one of them has taken its place.
   bool judge() {
     const std::size_t before = leader_;
+    const bool is_series = leader().learner.settings().time_column >= 0 &&
+                           !has_limits(leader().specification.rows.facts);
     if (judged_ == 1 && heats_.size() > 1) holder_ = heats_.front().standing();
     for (; holder_ && judged_ < heats_.size(); ++judged_) {
       std::optional<Standing> rival = heats_[judged_].standing();
       if (!rival) continue;
       if (departs(heats_[judged_].specification))
-        rival->score -=
-            policy::departure_penalty(heats_.front().learner.settings().time_column >= 0);
+        rival->score -= policy::departure_penalty(is_series);
       if (!wins(*rival, *holder_)) continue;
+      const Response holding = leader().specification.response;
       leader_ = judged_;
       if (const Response& response = leader().specification.response;
           response != heats_.front().specification.response) {
-        std::string text = name_of(response) + " is modelled, since it suits the rows better";
+        std::string text = fmt::format(
+            "{} {} the rows better than {}", name_of(response),
+            likelihood_named(response.likelihood).counts() ? "suit" : "suits", name_of(holding));
         if (rival->left_out.nll < holder_->left_out.nll - 0.001) {
           text += fmt::format(" (held-out NLL {:.3f} against {:.3f})", rival->left_out.nll,
                               holder_->left_out.nll);

@@ -30,9 +30,9 @@ struct Values {
                  spread(rows.y) > 0;
     // Censored rows need the likelihood's own objective, and some noise.
     may_censor = options.objective <= Objective::ml && gp.noise != 0;
-    may_count = open_scale && rows.facts.at_most.size() + rows.facts.at_least.size() == 0 &&
-                may_censor && chooses_likelihood(specification.recipe) &&
-                gp.noise_form != NoiseForm::varying && options.y_range == Range() && sign > 0 &&
+    may_count = open_scale && !has_limits(rows.facts) && may_censor &&
+                chooses_likelihood(specification.recipe) && gp.noise_form != NoiseForm::varying &&
+                options.y_range == Range() && sign > 0 &&
                 (sizes == sizes.floor() && sizes < 1e12).all();
   }
 
@@ -44,7 +44,11 @@ struct Values {
   bool spans_a_ratio() const {
     return sizes.maxCoeff() > policy::least_log_range * sizes.minCoeff();
   }
-  bool may_curve() const { return open_scale && spans_a_ratio() && (zeros == 0 || may_censor); }
+  bool may_curve() const {
+    return open_scale && spans_a_ratio() &&
+           (sizes > sizes.minCoeff() && sizes < sizes.maxCoeff()).any() &&
+           (zeros == 0 || may_censor);
+  }
 
   /// The user's, and no farther than 0.
   Range range() const {
@@ -166,7 +170,7 @@ std::optional<Response> with_floor(const Specification& specification) {
 
 std::string name_of(const Response& response) {
   if (likelihood_named(response.likelihood).counts())
-    return fmt::format("the {} likelihood", response.likelihood);
+    return response.likelihood == "poisson" ? "Poisson counts" : "negative binomial counts";
   return response.transform == Transform::none
              ? "y's own scale"
              : fmt::format("the {} scale", name_of(response.transform));

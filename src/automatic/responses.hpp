@@ -27,7 +27,7 @@ std::optional<Response> with_floor(const Specification& specification);
 /// Whether the user has left the likelihood to the fit.
 bool chooses_likelihood(const Recipe& recipe);
 
-/// Such as "the log scale" or "the poisson likelihood".
+/// Such as "the log scale" or "Poisson counts".
 std::string name_of(const Response& response);
 
 }  // namespace kriga

@@ -6,8 +6,6 @@
 
 namespace kriga {
 
-bool looks_for_blunders(const Specification& specification);
-
 /// A row as the summary names it.
 using RowNamer = std::function<std::string(Index row)>;
 

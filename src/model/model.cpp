@@ -121,14 +121,6 @@ double Model::log_marginal_likelihood() const {
   return sum;
 }
 
-Index Model::user_row(Index row) const {
-  return prepared_.merging.kept.empty() ? row : prepared_.merging.kept[row];
-}
-
-Index Model::data_row(Index user_row) const {
-  return prepared_.merging.kept.empty() ? user_row : prepared_.merging.position[user_row];
-}
-
 double Model::target_spread() const {
   return target_spread_.get([&] {
     return spread(data().y +
@@ -166,7 +158,9 @@ Vector Model::noise_factors(const Query& query, Vector level) const {
   if (level.size() == 0 && shape.uses(NoiseEffect::of_level)) {
     level = conditioned().predict(query.rows, false).mean + query.known_mean;
   }
-  return shape.factors({query.x.values, level, query.y_error});
+  const Vector factors = shape.factors({query.x.values, level, query.y_error});
+  const double typical = prepared_.typical_noise_factor;
+  return typical == 1 ? factors : typical * or_ones(factors, query.rows.size());
 }
 
 Latent Model::latent(const Query& query) const {

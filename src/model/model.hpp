@@ -62,7 +62,7 @@ class Model {
   Query query_within(Inputs x) const;
   /// The function's mean on the modelled scale, one column a member.
   Matrix means(const Query& query) const;
-  /// Those of the noise's shape, or empty. `level` is the heaviest member's mean, if it is at hand.
+  /// On the noise's variance, or empty. `level` is the heaviest member's mean, if it is at hand.
   Vector noise_factors(const Query& query, Vector level = {}) const;
   /// Without any error bar of the new rows.
   Latent latent(const Query& query) const;
@@ -73,8 +73,8 @@ class Model {
   double typical_error_variance() const { return prepared_.typical_error_variance; }
 
   /// The user's row for a row of `data`, and the reverse.
-  Index user_row(Index row) const;
-  Index data_row(Index user_row) const;
+  Index user_row(Index row) const { return prepared_.merging.user_row(row); }
+  Index data_row(Index user_row) const { return prepared_.merging.data_row(user_row); }
 
  private:
   void add_members(const Model* earlier);

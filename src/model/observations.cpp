@@ -35,13 +35,17 @@ void check_sizes(const Inputs& x, const ConstView& y, const RowFacts& facts) {
       facts);
 }
 
-/// Without the rows that have no weight, nor, if it may be missing, those that lack the target.
+/// Without the rows that say nothing: of no weight, with no trials or exposure and so no count, or,
+/// if it may be missing, without the target.
 Observations counted(Observations rows, bool may_be_missing) {
   const Vector& weights = rows.facts.sample_weight;
-  if ((may_be_missing && rows.y.hasNaN()) || (weights.array() == 0).any()) {
+  const Vector& sizes = sizes_of(rows.facts);
+  if ((may_be_missing && rows.y.hasNaN()) || (weights.array() == 0).any() ||
+      (sizes.array() == 0).any()) {
     std::vector<Index> present;
     for (Index i = 0; i < rows.size(); ++i) {
-      const bool absent = may_be_missing && std::isnan(rows.y[i]);
+      const bool absent = (may_be_missing && std::isnan(rows.y[i])) ||
+                          (sizes.size() > 0 && sizes[i] == 0 && rows.y[i] == 0);
       if (!absent && (weights.size() == 0 || weights[i] != 0)) present.push_back(i);
     }
     rows = rows.subset(present);
@@ -151,9 +155,12 @@ Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,
   if (repeats == Repeats::all_count) return {};
   Merging merging;
   if (repeats == Repeats::copies_merged) {
+    // A row with a weight says itself how often it counts, and is a site of its own.
+    const Vector& weights = rows.facts.sample_weight;
     Matrix sites(data.size(), rows.x.values.cols() + 2);
-    sites << rows.x.values, data.error_variance,
-        Vector::NullaryExpr(data.size(), [&](Index i) { return side_of(rows.facts, i); });
+    sites << rows.x.values, data.error_variance, Vector::NullaryExpr(data.size(), [&](Index i) {
+      return weights.size() > 0 && weights[i] != 1 ? 2 + i : side_of(rows.facts, i);
+    });
     merging = merge_copies(sites, rows.y);
   } else {
     Matrix sites = Matrix::Zero(data.size(), data.x.cols() + data.basis.cols());

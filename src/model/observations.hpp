@@ -35,6 +35,9 @@ RowFacts facts_in(const auto& options) {
 RowFacts subset_of(const RowFacts& facts, const std::vector<Index>& rows);
 /// −1 where the truth is at most y, 1 where it is at least y, and otherwise 0.
 int side_of(const RowFacts& facts, Index row);
+inline bool has_limits(const RowFacts& facts) {
+  return facts.at_most.size() + facts.at_least.size() > 0;
+}
 /// The trials or the exposure, or empty.
 inline const Vector& sizes_of(const RowFacts& facts) {
   return facts.trials.size() > 0 ? facts.trials : facts.exposure;

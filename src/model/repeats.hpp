@@ -17,6 +17,10 @@ bool has_copied_rows(const Matrix& x, const Vector& y);
 struct Merging {
   std::vector<Index> kept;      ///< Ascending.
   std::vector<Index> position;  ///< For each row, where in `kept` it or its original is.
+
+  /// Both are empty where every row counts.
+  Index user_row(Index row) const { return kept.empty() ? row : kept[row]; }
+  Index data_row(Index user_row) const { return kept.empty() ? user_row : position[user_row]; }
 };
 
 /// Merges rows without an error bar that share a site. Throws `DataError`, naming two of them, if

@@ -31,13 +31,11 @@ void refuse_unsuited(const FitOptions& options, const Observations& rows, const 
   const RowFacts& facts = rows.facts;
   const bool classes = name == "categorical" || (link == Link::probit && !rows.classes.empty());
   refuse_if(rows.classes.size() > 2 && name != "categorical", "target of more than two classes");
-  const bool are_numbers =
-      rows.classes.empty() || rows.classes.front() == "False" || rows.classes.front() == "True";
-  refuse_if(link != Link::probit && !are_numbers, "target of classes");
+  refuse_if(link != Link::probit && !rows.classes.empty(), "target of classes");
   refuse_if(facts.trials.size() > 0 && (link != Link::probit || classes),
             classes ? "trials for classes" : "trials");
   refuse_if(facts.exposure.size() > 0 && link != Link::log, "exposure");
-  refuse_if(classes && facts.at_most.size() + facts.at_least.size() > 0, "limits for classes");
+  refuse_if(classes && has_limits(facts), "limits for classes");
   refuse_if(options.shape && shape == nullptr, "shape");
   if (options.shape && !(*options.shape >= least && *options.shape <= most)) {
     throw UsageError(fmt::format("the shape of a {} likelihood must be from {} to {:g}, and is {}",
@@ -99,6 +97,14 @@ std::string fault_in_count(const Response& response, const Observations& rows, I
 
 Observations with_classes_settled(Observations rows, const std::string& likelihood) {
   if (rows.classes.empty() && likelihood != "categorical") return rows;
+  const bool booleans = std::ranges::all_of(
+      rows.classes, [](const std::string& name) { return name == "False" || name == "True"; });
+  if (booleans && likelihood != "auto" &&
+      likelihood_named(likelihood).traits.link != Link::probit) {
+    for (double& y : rows.y) y = rows.classes[static_cast<std::size_t>(y)] == "True" ? 1 : 0;
+    rows.classes.clear();
+    return rows;
+  }
   const std::vector<double> values = distinct(rows.y);
   if (values.size() > most_classes) {
     throw LimitError(fmt::format("a target takes at most {} classes, and '{}' has {}", most_classes,
@@ -198,9 +204,7 @@ int side_within(const Range& range, double y, int flag) {
 
 void require_information(const Response& response, const Observations& rows) {
   const Link link = likelihood_named(response.likelihood).traits.link;
-  if (link == Link::none && response.range == Range() &&
-      rows.facts.at_most.size() + rows.facts.at_least.size() == 0)
-    return;
+  if (link == Link::none && response.range == Range() && !has_limits(rows.facts)) return;
   Index censored = 0;
   Index low = 0;
   Index high = 0;

@@ -16,6 +16,11 @@ namespace {
 
 bool is_of_classes(const Prediction& p) { return p.probability.size() > 0 && p.sizes.size() == 0; }
 
+/// A row of no weight may hold anything.
+bool counts(const RowFacts& facts, Index row) {
+  return facts.sample_weight.size() == 0 || facts.sample_weight[row] > 0;
+}
+
 void check_observed(const Prediction& p, const Vector& observed, const RowFacts& facts) {
   if (observed.size() != p.mean.size() || p.mean.size() == 0) {
     throw DataError(fmt::format("cannot score {} predictions against {} observed values",
@@ -25,6 +30,7 @@ void check_observed(const Prediction& p, const Vector& observed, const RowFacts&
   const Link link = likelihood_named(p.response.likelihood).traits.link;
   for (Index i = 0; i < observed.size(); ++i) {
     const double y = observed[i];
+    if (!counts(facts, i)) continue;
     if (!std::isfinite(y)) {
       throw DataError(fmt::format("row {} of the observed values is NaN or infinite", i));
     }
@@ -44,6 +50,7 @@ void check_observed(const Prediction& p, const Vector& observed, const RowFacts&
 void score_classes(const Prediction& p, const Vector& observed, RowScores& rows) {
   rows.correct = rows.error;
   for (Index i = 0; i < observed.size(); ++i) {
+    if (rows.weight[i] == 0) continue;
     const auto truth = static_cast<Index>(observed[i]);
     const auto shares = p.probability.row(i);
     rows.crps[i] = (shares - Eigen::RowVectorXd::Unit(shares.size(), truth)).squaredNorm() / 2;
@@ -98,7 +105,7 @@ Vector surprises(const Prediction& p, const Vector& observed, const RowFacts& fa
     result[i] = -normal_quantile(std::clamp(share / 2, 1e-300, 0.5));
   }
   for_each_law(p, [&](Index i, const Law& law) {
-    result[i] = law.surprise(observed[i], side_of(facts, i));
+    if (counts(facts, i)) result[i] = law.surprise(observed[i], side_of(facts, i));
   });
   return result;
 }

@@ -27,7 +27,7 @@ std::vector<Reading> take_readings(const Specification& specification, const Sca
   const Range& range = specification.response.range;
   const bool normal = &likelihood == &gaussian_likelihood();
   std::vector<Reading> readings;
-  if (!normal || facts.at_most.size() + facts.at_least.size() > 0 ||
+  if (!normal || has_limits(facts) ||
       (range != Range() && (y.minCoeff() <= range.low || y.maxCoeff() >= range.high))) {
     const Vector& sizes = sizes_of(facts);
     for (Index i = 0; i < y.size(); ++i) {
@@ -110,7 +110,8 @@ Prepared prepare(const Specification& specification, Matrix x, const MeanModel* 
   }
   Merging merging = merge_repeats(data, rows, specification.repeats, *specification.program());
   return {std::move(mean), std::make_shared<const Dataset>(std::move(data)), std::move(merging),
-          typical};
+          typical,
+          weighs_precision(specification) ? rows.facts.sample_weight.cwiseInverse().mean() : 1};
 }
 
 double log_jacobian(const Specification& specification, const Prepared& prepared, bool by_weight) {
@@ -120,11 +121,16 @@ double log_jacobian(const Specification& specification, const Prepared& prepared
   double sum = 0;
   for (Index i = 0; i < data.size(); ++i) {
     if (data.weight_of(i) == 0 || (!data.readings.empty() && data.readings[i].side != 0)) continue;
-    const double y =
-        specification.rows.y[prepared.merging.kept.empty() ? i : prepared.merging.kept[i]];
+    const double y = specification.rows.y[prepared.merging.user_row(i)];
     sum += (by_weight ? data.weight_of(i) : 1) * std::log(scale.stretch(y));
   }
   return sum;
+}
+
+bool weighs_precision(const Specification& specification) {
+  const auto& [gp, options] = specification.recipe;
+  return specification.rows.facts.sample_weight.size() > 0 && !gp.noise &&
+         options.objective != Objective::ml && !specification.likelihood().counts();
 }
 
 std::optional<double> held_noise(const Specification& specification) {

@@ -66,6 +66,7 @@ struct Prepared {
   Merging merging;  ///< Empty if every row counts.
   /// On the modelled scale, of the error bar that a new row is assumed to have.
   double typical_error_variance = 0;
+  double typical_noise_factor = 1;  ///< Of a new row, where `weighs_precision`.
 };
 
 /// `x` is the rows' expanded inputs. The mean is bound to these rows, unless one is given.
@@ -75,6 +76,10 @@ Prepared prepare(const Specification& specification, Matrix x, const MeanModel* 
 /// z. Unless `by_weight`, each counts once.
 double log_jacobian(const Specification& specification, const Prepared& prepared,
                     bool by_weight = true);
+
+/// Whether a weight only divides a row's noise variance, since that was learned without counting
+/// the agreement of its copies. A new row then has a typical weight, and not that of 1.
+bool weighs_precision(const Specification& specification);
 
 /// The noise that is not learned: the user's, or else none for a count.
 std::optional<double> held_noise(const Specification& specification);

@@ -45,6 +45,10 @@ std::vector<Index> sorted_order(const Vector& values);
 /// The distinct values, ascending.
 std::vector<double> distinct(const Vector& values);
 
+/// For a vector that is empty where all its entries are 1.
+inline Vector or_ones(const Vector& given, Index size) {
+  return given.size() > 0 ? given : Vector::Ones(size);
+}
 Matrix take_rows(const Matrix& matrix, const std::vector<Index>& rows);
 Matrix stack_rows(const Matrix& top, const Matrix& bottom);
 

@@ -114,6 +114,9 @@ class TargetReader {
     specification.solver = plan_from(specification.learned.solver);
     specification.response = read_response(json.at("response"));
     require_sound(specification.response.likelihood != "categorical", "the likelihood");
+    require_sound(specification.rows.classes.empty() ||
+                      specification.rows.classes == specification.response.classes,
+                  "the list of classes");
     specification.repeats = repeats_names.parse(json.at("repeats").get<std::string>());
     for (const Json& note : json.at("notes"))
       specification.notes.push_back({note.at("text"), note.at("column")});
@@ -131,6 +134,8 @@ class TargetReader {
                    .weight;
     }
     require_sound(std::abs(total - 1) < 1e-9, "the sum of the weights");
+    require_sound(specification.discounted.empty() || specification.rows.classes.empty(),
+                  "a discounted row");
     Report report = specification.learned;
     auto model = std::make_shared<const Model>(std::move(specification), std::move(report));
     for (const auto& one : model->members()) {

@@ -15,7 +15,9 @@ std::vector<Proposal> proposed(void (*propose)(const Heat&, const Enter&), const
   const Inputs x(Matrix{{1}, {2}, {4}}, {{"t"}});
   const Heat heat({.schema = schema_of(x), .rows = {"y", x, y, {y_error}}, .recipe = recipe});
   std::vector<Proposal> result;
-  propose(heat, [&](const std::vector<Proposal>& proposals) { result = proposals; });
+  propose(heat, [&](const std::vector<Proposal>& proposals) {
+    result.insert(result.end(), proposals.begin(), proposals.end());
+  });
   return result;
 }
 
@@ -26,7 +28,9 @@ TEST(Proposals, EachSmoothnessOnEitherScale) {
   ASSERT_EQ(plain.size(), 4);
   ASSERT_EQ(logs.size(), 4);
   for (std::size_t k = 0; k < plain.size(); ++k) {
-    EXPECT_EQ(print_formula(*logs[k].kernel), print_formula(*plain[k].kernel));
+    EXPECT_EQ(std::ranges::count(logs, print_formula(*plain[k].kernel),
+                                 [](const Proposal& one) { return print_formula(*one.kernel); }),
+              1);
     EXPECT_EQ(plain[k].response.transform, Transform::none);
     EXPECT_EQ(logs[k].response.transform, Transform::log);
   }

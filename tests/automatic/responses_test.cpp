@@ -36,9 +36,8 @@ TEST(Responses, CommonZerosAreCountsIfWholeAndOtherwiseCensoredOnARoot) {
 }
 
 TEST(Responses, WholeNumbersAreTriedAsCountsIfSmallAndScattered) {
-  EXPECT_THAT(
-      others(target(Vector{{1, 4, 9}})),
-      ElementsAre("the sqrt scale", "the poisson likelihood", "the negative_binomial likelihood"));
+  EXPECT_THAT(others(target(Vector{{1, 4, 9}})),
+              ElementsAre("the sqrt scale", "Poisson counts", "negative binomial counts"));
   EXPECT_THAT(others(target(Vector{{11, 40, 70}})), ElementsAre("the sqrt scale"));
   EXPECT_THAT(others(target(Vector{{5, 6, 7}})), IsEmpty());
   EXPECT_THAT(others(target(Vector{{1, 4, 9}}, {}, {.at_most = Vector{{1, 0, 0}}})),
@@ -46,9 +45,9 @@ TEST(Responses, WholeNumbersAreTriedAsCountsIfSmallAndScattered) {
 }
 
 TEST(Responses, ALogitIsTriedForWhatNearlyFillsAWhole) {
-  EXPECT_EQ(other_responses(target(Vector{{0.1, 0.97}})).back().range, (Range{0, 1}));
-  EXPECT_EQ(other_responses(target(Vector{{10.5, 97}})).back().range, (Range{0, 100}));
-  EXPECT_THAT(others(target(Vector{{0.1, 0.6}})), ElementsAre("the sqrt scale"));
+  EXPECT_EQ(other_responses(target(Vector{{0.1, 0.5, 0.97}})).back().range, (Range{0, 1}));
+  EXPECT_EQ(other_responses(target(Vector{{10.5, 50, 97}})).back().range, (Range{0, 100}));
+  EXPECT_THAT(others(target(Vector{{0.1, 0.5, 0.6}})), ElementsAre("the sqrt scale"));
 }
 
 TEST(Responses, ANegativeTargetHasTheMirrorImageOfTheLogarithm) {
