@@ -67,7 +67,7 @@ class Score final : public Subcommand {
     if (sizes_of(data.facts).size() > 0 ||
         model.models()[target]->specification().recipe.options.likelihood != "auto")
       throw DataError(fault);
-    invocation.note(fault + "; the fit took this target for counts, and gives that no chance");
+    invocation.note(fault + "; the fit took this target for counts");
   }
 
   std::string model_;

@@ -26,7 +26,7 @@ constexpr std::array effect_sds = {1.0, 0.3, 3.0};
 constexpr std::array effect_lengths = {0.5, 2.0, 0.15};
 
 /// Twice the score of a standardised gap by its log variance, were it Student's; scaled so that
-/// normal gaps still give their variance.
+/// normal gaps still give their variance: with 0.68, its mean over a standard normal is 0.
 constexpr double tail_freedom = 4;
 double excess(double z) { return (tail_freedom + 1) * z * z / (0.68 * tail_freedom + z * z) - 1; }
 

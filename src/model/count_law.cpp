@@ -54,7 +54,9 @@ class CountLaw final : public Law {
   }
 
   /// Between whole numbers it goes on smoothly.
-  double log_mass(double y, int side) const override { return tilt(y, side).log_mass; }
+  double log_mass(double y, int side) const override {
+    return y < 0 || y > most_ ? -std::numeric_limits<double>::infinity() : tilt(y, side).log_mass;
+  }
 
   // A sum over the counts, of which the far tails add a millionth each.
   double ranked_probability_score(double y, int side) const override {

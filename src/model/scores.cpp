@@ -34,7 +34,7 @@ void check_observed(const Prediction& p, const Vector& observed, const RowFacts&
     if (!std::isfinite(y)) {
       throw DataError(fmt::format("row {} of the observed values is NaN or infinite", i));
     }
-    if (link != Link::none && !is_of_classes(p) &&
+    if (link != Link::none && p.sizes.size() > 0 &&
         (y < 0 || (link == Link::probit && y > size_at(p, i)))) {
       throw DataError(fmt::format("row {} of the observed values is {}, and a count cannot be {}",
                                   i, y, y < 0 ? "negative" : "more than its trials"));

@@ -137,3 +137,60 @@ def test_a_classifier_with_many_inputs_does_not_overfit_their_lengths(rng):
     post = kriga.fit(X[:150], y[:150])
     assert post.predict(X[150:]).score(y[150:]).nll < 0.48
     assert post.predict(X[:150]).outside.mean() < 0.05
+
+
+@pytest.mark.parametrize("cell", [4000, -40])
+def test_a_mistyped_count_is_discounted_and_the_rest_stay_counts(rng, cell):
+    def is_found():
+        x = rng.uniform(0, 10, 120)
+        y = rng.poisson(np.exp(np.sin(x))).astype(float)
+        y[0] = cell
+        report = kriga.fit(x, y).report
+        return report.likelihood != "gaussian" and [m.row for m in report.discounted] == ["row 0"]
+
+    assert sum(is_found() for _ in range(4)) >= 3
+
+
+def test_a_wild_cell_among_zeros_and_ones_leaves_a_classifier(rng):
+    x = rng.uniform(0, 10, 150)
+    y = 1.0 * (rng.random(150) < 0.5 + 0.45 * np.sin(x))
+    y[20] = 100000.5
+    post = kriga.deserialize(kriga.fit(x, y).serialize())
+    assert post.report.likelihood == "binomial"
+    assert [(m.row, m.observed) for m in post.report.discounted] == [("row 20", 100000.5)]
+    assert post.cv().scores.rows == 149
+
+
+def test_uneven_noise_does_not_swallow_a_spike_in_a_small_table(rng):
+    for _ in range(6):
+        x = rng.uniform(0, 10, 45)
+        y = np.sin(x) + rng.normal(0, 0.1, 45) + 30 * (np.arange(45) == 0)
+        assert "row 0" in [misfit.row for misfit in kriga.fit(x, y).report.discounted]
+
+
+def test_booleans_may_be_plain_numbers(rng):
+    x = rng.uniform(0, 10, 60)
+    post = kriga.fit(x, x > 5, likelihood="gaussian").update([7], np.array([True]))
+    assert not any("censored" in line for line in post.report.observation)
+    assert_allclose(kriga.deserialize(post.serialize()).predict([2, 8]).mean, [0, 1], atol=0.1)
+
+
+def test_the_size_of_the_weights_changes_no_interval_and_held_out_rows_have_their_own(rng):
+    x, readings = rng.uniform(0, 10, 300), rng.integers(1, 50, 300)
+    y = np.sin(x) + rng.normal(0, readings**-0.5)
+    posts = [kriga.GP("rbf").fit(x, y, sample_weight=size * readings) for size in (1, 1e-2)]
+    assert_allclose(*(post.predict([5]).sd_y for post in posts), rtol=0.03)
+    assert 0.9 < posts[0].cv().scores.coverage < 0.99
+
+
+def test_a_weight_counts_where_copies_were_merged(rng):
+    x = rng.uniform(0, 10, 50)
+    with pytest.warns(kriga.KrigaWarning, match="copies"):
+        post = kriga.fit(np.tile(x, 2), np.tile(np.sin(x) + rng.normal(0, 0.3, 50), 2))
+    heavy = post.update([5, 5], [-0.5, -0.5], sample_weight=[1, 1000])
+    assert_allclose(heavy.predict([5]).mean, -0.5, atol=0.02)
+
+
+def test_a_row_with_no_exposure_and_no_count_says_nothing(rng):
+    x, exposure = rng.uniform(0, 10, 40), np.arange(40.0)
+    assert kriga.fit(x, rng.poisson(exposure), exposure=exposure).report.rows == 39
