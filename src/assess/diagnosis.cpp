@@ -96,8 +96,7 @@ std::vector<Relevance> relevance_of_inputs(const Model& model, double error) {
 Misfit misfit_of(std::string name, const Prediction& p, Index point, double observed, double z,
                  const RowFacts& facts) {
   const int side = side_of(facts, point);
-  if (p.label.empty() || !(observed >= 0 && observed < static_cast<double>(p.probability.cols()) &&
-                           observed == std::floor(observed))) {
+  if (p.label.empty()) {
     return {std::move(name),          observed, p.mean[point],
             std::clamp(z, -1e9, 1e9), "",       side < 0 ? "at most" : side > 0 ? "at least" : ""};
   }

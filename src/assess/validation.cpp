@@ -46,8 +46,7 @@ RowScores baseline_scores(const Specification& specification, const HeldOut& hel
   if (!classes.empty()) {
     Matrix shares(observed.size(), classes.size());
     for (Index k = 0; k < shares.cols(); ++k) {
-      const Vector members =
-          (specification.sound_values().array() == static_cast<double>(k)).cast<double>();
+      const Vector members = (rows.y.array() == static_cast<double>(k)).cast<double>();
       shares.col(k) = plain_means(members, weights, held_out, times)
                           .cwiseMax(0.5 / static_cast<double>(rows.size()));
     }

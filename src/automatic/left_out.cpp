@@ -130,7 +130,9 @@ std::vector<Index> LeftOutRows::impossible_counts(double chance) const {
   const double least = std::log(chance / static_cast<double>(level_.size()));
   std::vector<Index> found;
   for (Index i = 0; i < level_.size(); ++i) {
-    if (readings_[i].value < 0) continue;
+    if (readings_[i].value < 0 ||
+        (likelihood.traits.link == Link::probit && readings_[i].value > readings_[i].size))
+      continue;
     const Scatter scatter{.noise = noise_[i], .shape = shape_of(*problem_.program, theta_)};
     const Normal guess = likelihood.guess(readings_[i], scatter.shape);
     const double gap = guess.mean - level_[i];

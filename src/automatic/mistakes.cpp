@@ -9,9 +9,7 @@
 namespace kriga {
 namespace {
 
-/// Those of the `strays` that no other row bears out.
-std::vector<Index> unsupported(std::vector<Index> strays, const Heat& heat, const LeftOutRows& rows,
-                               Witnesses& witnesses) {
+Testimony testimony_of(const Heat& heat, const LeftOutRows& rows) {
   const Observations& all = heat.specification.rows;
   const Dataset& data = *heat.prepared.data;
   const Scale scale(heat.specification.response);
@@ -22,8 +20,31 @@ std::vector<Index> unsupported(std::vector<Index> strays, const Heat& heat, cons
     testimony.gap[i] = testimony.value[i] - scale.inverse(rows.levels()[i]);
     if (data.weight_of(i) == 0) testimony.discounted.push_back(i);
   }
-  return witnesses.blunders(std::move(strays), testimony,
+  return testimony;
+}
+
+/// Those of the `strays` that no other row bears out.
+std::vector<Index> unsupported(std::vector<Index> strays, const Heat& heat, const LeftOutRows& rows,
+                               Witnesses& witnesses) {
+  return witnesses.blunders(std::move(strays), testimony_of(heat, rows),
                             std::bind_front(&LeftOutRows::nearest, &rows));
+}
+
+/// The strays among the rows that count, if they hold this share of the squared errors.
+std::vector<Index> misleading(const Misses& misses, double spread, double share, const Heat& heat,
+                              const LeftOutRows& rows) {
+  const Dataset& data = *heat.prepared.data;
+  std::vector<Index> strays = find_strays(misses, fit_tails(misses.standardised), spread);
+  std::erase_if(strays, [&](Index row) {
+    return data.weight_of(row) == 0 ||
+           std::abs(misses.gap[row]) < policy::least_misleading_size * spread;
+  });
+  const Vector squares =
+      (or_ones(data.weight, data.size()).array() > 0).select(misses.standardised.cwiseAbs2(), 0);
+  const auto mislead = [&] { return squares(strays).sum() > share * squares.sum(); };
+  Witnesses witnesses;
+  if (mislead()) strays = unsupported(std::move(strays), heat, rows, witnesses);
+  return mislead() ? strays : std::vector<Index>();
 }
 
 /// The user's rows that these rows of the data stand for, and the discounted ones that `stay`.
@@ -48,23 +69,19 @@ bool looks_for_blunders(const Specification& specification) {
 }
 
 std::vector<Index> gross_suspects(const Heat& heat, const LeftOutRows& rows) {
-  const Dataset& data = *heat.prepared.data;
-  const Misses misses = rows.plain_misses();
-  const Tails tails = fit_tails(misses.standardised);
-  const double spread = robust_spread(data.y);
-  std::vector<Index> strays = find_strays(misses, tails, spread);
-  std::erase_if(strays, [&](Index row) {
-    return data.weight_of(row) == 0 ||
-           std::abs(misses.gap[row]) < policy::least_misleading_size * spread;
-  });
-  const Vector squares =
-      (or_ones(data.weight, data.size()).array() > 0).select(misses.standardised.cwiseAbs2(), 0);
-  const auto mislead = [&] {
-    return squares(strays).sum() > policy::misleading_share * squares.sum();
-  };
-  Witnesses witnesses;
-  if (mislead()) strays = unsupported(std::move(strays), heat, rows, witnesses);
-  return mislead() ? user_rows(strays, heat) : std::vector<Index>();
+  std::vector<Index> found = misleading(rows.plain_misses(), robust_spread(heat.prepared.data->y),
+                                        policy::misleading_share, heat, rows);
+  // A scale may have won just because it shrinks them.
+  if (found.empty() && heat.specification.response.transform != Transform::none &&
+      heat.specification.recipe.options.transform == Transform::automatic) {
+    const Testimony own = testimony_of(heat, rows);
+    const Misses misses{own.gap, own.gap, Vector::Ones(own.gap.size()),
+                        Vector::Zero(own.gap.size())};
+    found =
+        misleading(misses, robust_spread(own.value), policy::misleading_share_unscaled, heat, rows);
+    if (found.size() > policy::most_unscaled_suspects) found.clear();
+  }
+  return user_rows(found, heat);
 }
 
 Verdict judge_rows(const Heat& heat, const LeftOutRows& rows, const Vector& noise,

@@ -155,6 +155,9 @@ constexpr double stray_sds = 8;
 constexpr double misleading_share = 0.25;
 constexpr double least_misleading_size = 0.1;
 constexpr int most_new_searches = 3;
+/// The same share in the units of y, where a skewed target's largest values hold much by right.
+constexpr double misleading_share_unscaled = 0.75;
+constexpr std::size_t most_unscaled_suspects = 3;  ///< More are its tail.
 /// A target with no negative value gets a floor if the model expects so many in a table like this.
 constexpr double expected_negatives = 0.3;
 /// Student's noise is tried for tails at least this heavy. Its centre is not a skewed noise's mean,

@@ -110,8 +110,12 @@ Response expected_response(const Specification& specification) {
   const Values values(specification);
   if (given.likelihood == "poisson" && chooses_likelihood(specification.recipe))
     return events_response("negative_binomial", values.rows);
-  if (values.may_count && values.sizes.maxCoeff() == 1)
-    return {.likelihood = "binomial", .classes = {"0", "1"}};
+  if (values.may_count && values.sizes.maxCoeff() == 1) {
+    // A discounted value would be of no class.
+    return specification.discounted.empty()
+               ? Response{.likelihood = "binomial", .classes = {"0", "1"}}
+               : Response{"binomial"};
+  }
   if (!values.may_curve() || !values.has_common_zeros()) return given;
   return values.may_count ? events_response("negative_binomial", values.rows) : values.root();
 }
@@ -125,7 +129,7 @@ std::vector<Response> other_responses(const Specification& specification) {
   const Values values(specification);
   const Response expected = expected_response(specification);
   std::vector<Response> others;
-  if (!expected.classes.empty()) return others;
+  if (expected.likelihood == "binomial") return others;
   if (values.may_curve()) {
     others.push_back(values.root());
     if (values.zeros > 0) others.push_back(values.logarithm());

@@ -134,7 +134,7 @@ class TargetReader {
                    .weight;
     }
     require_sound(std::abs(total - 1) < 1e-9, "the sum of the weights");
-    require_sound(specification.discounted.empty() || specification.rows.classes.empty(),
+    require_sound(specification.discounted.empty() || specification.response.classes.empty(),
                   "a discounted row");
     Report report = specification.learned;
     auto model = std::make_shared<const Model>(std::move(specification), std::move(report));

@@ -151,7 +151,7 @@ def test_a_mistyped_count_is_discounted_and_the_rest_stay_counts(rng, cell):
     assert sum(is_found() for _ in range(4)) >= 3
 
 
-def test_a_wild_cell_among_zeros_and_ones_leaves_a_classifier(rng):
+def test_a_wild_cell_among_zeros_and_ones_leaves_a_probability(rng):
     x = rng.uniform(0, 10, 150)
     y = 1.0 * (rng.random(150) < 0.5 + 0.45 * np.sin(x))
     y[20] = 100000.5
