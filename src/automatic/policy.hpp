@@ -120,6 +120,7 @@ constexpr double least_fitted_error_scale = 0.7;
 constexpr int most_revisions = 6;
 constexpr Index most_rows_to_revise_fully = 400;
 constexpr std::size_t revised_trials = 3;
+constexpr double revised_margin = 10;  ///< By which they may trail.
 /// A round is the last if it moves the rows' log noise variances by less than this, RMS.
 constexpr double settled_noise_move = 0.3;
 /// Mistakes are taken to be Cauchy, so many times as wide as the other errors, and at most so

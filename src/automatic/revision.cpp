@@ -32,6 +32,8 @@ struct Examined {
     heat.prepare_again();
     const bool few = heat.learner.data().size() <= policy::most_rows_to_revise_fully;
     heat.trials.resize(std::min(heat.trials.size(), few ? policy::revised_trials : 1));
+    const double least = heat.trials.front().score() - policy::revised_margin;
+    std::erase_if(heat.trials, [&](const Trial& trial) { return trial.score() < least; });
     heat.trials.front().ascent.converged = false;
     if (few) heat.learner.climb(heat.trials, heat.prepared.data, "revising");
     look();
@@ -51,6 +53,7 @@ void discount(Specification& specification, std::vector<Index> rows, const RowNa
 /// guilty.
 Examined search_without_gross_mistakes(Specification specification, const Search& search,
                                        const RowNamer& name_of_row) {
+  if (!looks_for_blunders(specification)) return Examined(search(std::move(specification)));
   Examined now(search(specification));
   for (int count = 0;
        count < policy::most_new_searches && now.rows && looks_for_blunders(now.heat.specification);
