@@ -157,21 +157,21 @@ class Fit final : public Subcommand {
                                                        .likelihood = options_.likelihood,
                                                        .shape = options_.shape,
                                                        .y_range = options_.y_range},
-                                      std::move(data.facts)));
+                                      data.facts));
     }
     options_.folds = folds_.value_or(options_.folds);
-    return gp_.fit(data.x, data.y, with_facts(options_, std::move(data.facts)));
+    return gp_.fit(data.x, data.y, with_facts(options_, data.facts));
   }
 
   template <typename Options>
-  Options with_facts(Options options, RowFacts facts) const {
-    options.y_error = std::move(facts.y_error);
+  Options with_facts(Options options, const RowFacts& facts) const {
+    options.y_error = facts.y_error;
     options.y_error_name = roles_.facts.y_error;
-    options.sample_weight = std::move(facts.sample_weight);
-    options.trials = std::move(facts.trials);
-    options.exposure = std::move(facts.exposure);
-    options.at_most = std::move(facts.at_most);
-    options.at_least = std::move(facts.at_least);
+    options.sample_weight = facts.sample_weight;
+    options.trials = facts.trials;
+    options.exposure = facts.exposure;
+    options.at_most = facts.at_most;
+    options.at_least = facts.at_least;
     return options;
   }
 

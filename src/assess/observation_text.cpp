@@ -83,7 +83,7 @@ std::string describe_effect(const NoiseEffect& effect, const Specification& spec
     return fmt::format("beside the error bars, the noise is {} times as large in rows {} one",
                        ratio, most > 0 ? "with" : "without");
   }
-  const std::string by = fmt::format(
+  std::string by = fmt::format(
       "the noise varies with {} by a factor of {}",
       column != nullptr ? column->name : "the level of " + specification.rows.target, ratio);
   if (column != nullptr && column->kind == ColumnKind::time) return by;

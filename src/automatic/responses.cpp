@@ -105,7 +105,7 @@ Response events_response(std::string likelihood, const Observations& rows) {
 }
 
 Response expected_response(const Specification& specification) {
-  const Response given = given_response(specification.recipe.options, specification.rows);
+  Response given = given_response(specification.recipe.options, specification.rows);
   if (specification.recipe.gp.kernel) return given;
   const Values values(specification);
   if (given.likelihood == "poisson" && chooses_likelihood(specification.recipe))

@@ -198,11 +198,12 @@ class NoiseLearner {
     }
   }
 
-  NoiseFit result(std::vector<Smooth> smooths) const {
+  NoiseFit result(const std::vector<Smooth>& smooths) const {
     NoiseFit fit{std::exp(constant_)};
-    for (auto& [candidate, effect, places] : smooths) {
+    for (const Smooth& smooth : smooths) {
+      NoiseEffect effect = smooth.effect;
       // A new label may be any of the known ones.
-      if (const Index known = candidate.labels; known > 0) {
+      if (const Index known = smooth.candidate.labels; known > 0) {
         effect.values[known] = std::log(effect.values.head(known).array().exp().mean());
       }
       fit.shape.effects.push_back(std::move(effect));
@@ -258,7 +259,7 @@ NoiseFit fit_noise(const LeftOut& rows, const NoiseSources& sources,
     taken.push_back(std::move(waiting[best]));
     waiting.erase(waiting.begin() + best);
   }
-  return learner.result(std::move(taken));
+  return learner.result(taken);
 }
 
 }  // namespace kriga

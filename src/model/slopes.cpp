@@ -51,10 +51,10 @@ Gradient gradient_of(const Model& model, const Inputs& x) {
   result.mean = result.sd = Matrix(x.rows(), std::ssize(columns));
   Vector stretches = Vector::Ones(x.rows());  // dy/dz at the location.
   if (const Scale& scale = model.scale(); !scale.is_identity()) {
-    const auto [low, high] = model.specification().response.range;
+    const Range& range = model.specification().response.range;
     stretches = mixed_mean(model.weights(), model.means(query)).unaryExpr([&](double z) {
       const double y = scale.inverse(z);
-      return y > low && y < high ? scale.stretch(y) : 0;
+      return y > range.low && y < range.high ? scale.stretch(y) : 0;
     });
   }
   for (Index j = 0; j < result.mean.cols(); ++j) {

@@ -1,7 +1,6 @@
 #include "solver/vecchia/cells.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "comparison.hpp"
 #include "data/inputs.hpp"
@@ -104,7 +103,8 @@ TEST_F(VagueMap, EachRowIsInOneCellAndFirmRowsAreAlone) {
   Grouping cells = join_into_cells(distinct, kernel, measurements.variance);
   EXPECT_LT(cells.size(), rows / 3);
   std::ranges::sort(cells.rows);
-  EXPECT_TRUE(std::ranges::equal(cells.rows, std::views::iota(Index(0), rows)));
+  ASSERT_EQ(std::ssize(cells.rows), rows);
+  for (Index i = 0; i < rows; ++i) ASSERT_EQ(cells.rows[i], i);
   for (const double variance : {0.0, 1e-12}) {
     EXPECT_EQ(join_into_cells(distinct, kernel, {variance}).size(), rows);
   }

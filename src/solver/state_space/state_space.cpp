@@ -68,10 +68,11 @@ class KalmanSolver final : public Solver {
         result.curvature = average_information(*at, request.wanted, slopes.solved.col(0));
       }
       if (!request.cavities) return;
-      Moments found = cavities_of(system->measurements, slopes.precisions, slopes.solved.col(0),
-                                  slopes.solved.rightCols(weights.cols() - 1));
-      result.cavities.mean = series_->unsorted(std::move(found.mean));
-      result.cavities.variance = series_->unsorted(std::move(found.variance));
+      const Moments found =
+          cavities_of(system->measurements, slopes.precisions, slopes.solved.col(0),
+                      slopes.solved.rightCols(weights.cols() - 1));
+      result.cavities.mean = series_->unsorted(found.mean);
+      result.cavities.variance = series_->unsorted(found.variance);
     });
     return result;
   }

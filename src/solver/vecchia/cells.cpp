@@ -117,7 +117,7 @@ class Cutter {
     Index axis = 0;
     const double side = (box.rowwise().maxCoeff() - low).maxCoeff(&axis);
     const auto is_low = [&](Site site) { return places_(axis, site) - low[axis] < side / 2; };
-    const std::size_t high = std::ranges::partition(members, is_low).size();
+    const std::size_t high = members.end() - std::partition(members.begin(), members.end(), is_low);
     return high == 0 || high == members.size() ? members.size() / 2 : members.size() - high;
   }
 
