@@ -148,7 +148,7 @@ class Fit final : public Subcommand {
     return data;
   }
 
-  Posterior learn(table::Observations data) {
+  Posterior learn(const table::Observations& data) {
     if (no_learning_) {
       return gp_.condition(data.x, data.y,
                            with_facts(ConditionOptions{.solver = options_.solver,
