@@ -128,8 +128,7 @@ double add_held_out(const Model& model, Report& report) {
   if (model.data().size() < 3 || spread(rows.y) == 0) return unknown;
   try {
     const HeldOut loo = cross_validate(model, {}, affordable_rows(model));
-    const Vector z =
-        (loo.each.weight.array() > 0).select(surprises(loo.prediction, loo.observed, loo.facts), 0);
+    const Vector z = surprises(loo.prediction, loo.observed, loo.facts);
     for (const Index k : sorted_order(-z.cwiseAbs())) {
       if (report.worst_rows.size() == 3 || !(std::abs(z[k]) > 0)) break;
       report.worst_rows.push_back(misfit_of(row_name(rows.x, loo.rows[k]), loo.prediction, k,

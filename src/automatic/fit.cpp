@@ -28,13 +28,17 @@
 namespace kriga {
 namespace {
 
-/// A few hundred rows, whatever the table's order, as plain measurements.
+/// A few hundred rows, whatever the table's order.
 Observations some_rows(const Observations& rows) {
+  if (rows.size() <= policy::counter_trial_rows) return rows;
   std::vector<Index> chosen = shuffled_rows({{rows.x.values, {}}, rows.y, {}});
-  chosen.resize(std::min(rows.size(), policy::counter_trial_rows));
-  Observations some = rows.size() <= policy::counter_trial_rows ? rows : rows.subset(chosen);
-  if (const Vector& sizes = sizes_of(some.facts); sizes.size() > 0) some.y.array() /= sizes.array();
-  return {some.target, some.x, some.y, {.y_error = some.facts.y_error}};
+  chosen.resize(policy::counter_trial_rows);
+  return rows.subset(chosen);
+}
+
+Observations as_measurements(Observations rows) {
+  if (const Vector& sizes = sizes_of(rows.facts); sizes.size() > 0) rows.y.array() /= sizes.array();
+  return {rows.target, rows.x, rows.y, {.y_error = rows.facts.y_error}};
 }
 
 Heat search(Specification specification) {
@@ -57,11 +61,11 @@ void weigh(Heat& heat) {
   Specification& result = heat.specification;
   const FitOptions& options = result.recipe.options;
   const Trial& best = heat.trials.front();
-  result.members = {{best.program(), best.theta()}};
+  result.members = {
+      {.program = best.program(), .theta = best.theta(), .stand_ins = best.stand_ins}};
   if (options.objective == Objective::map && !options.plug_in) {
     result.members = members_of(heat.learner, heat.trials);
   }
-  result.members.front().stand_ins = best.stand_ins;
   result.learned.parameters = estimates_of(best, options.objective == Objective::map);
   result.learned.optimizer = {.objective = std::string(name_of(options.objective)),
                               .starts = heat.starts,
@@ -111,7 +115,8 @@ Screening screen(const Recipe& recipe, const Inputs& x, const Schema& all,
   const Recipe quick{.gp = {.mean = recipe.gp.mean},
                      .options = {.transform = Transform::none, .likelihood = "gaussian"}};
   const auto standing_with = [&](const std::vector<Index>& columns) {
-    const Specification whole{.schema = all, .rows = some_rows(fullest), .recipe = quick};
+    const Specification whole{
+        .schema = all, .rows = as_measurements(some_rows(fullest)), .recipe = quick};
     return best_proposal(Heat(in_columns(whole, columns))).standing();
   };
   return screen_columns(x, all, recipe.options.keep_inputs, fullest, standing_with);

@@ -34,6 +34,10 @@ class LeftOutRows {
   Misses plain_misses() const;
   /// Of each row; 0 for a limit that is kept.
   Vector squared_errors() const;
+  /// Over the rows that are not discounted.
+  double sum_of_counted(const Vector& values) const {
+    return (rows_.weight.array() > 0).select(values, 0).sum();
+  }
   /// The counts of which a table has less than this chance.
   std::vector<Index> impossible_counts(double chance) const;
   /// For each of some rows, the one among the others whose function differs least, by the kernel.

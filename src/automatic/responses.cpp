@@ -30,9 +30,8 @@ struct Values {
                  spread(rows.y) > 0;
     // Censored rows need the likelihood's own objective, and some noise.
     may_censor = options.objective <= Objective::ml && gp.noise != 0;
-    may_count = open_scale && !has_limits(rows.facts) && may_censor &&
-                chooses_likelihood(specification.recipe) && gp.noise_form != NoiseForm::varying &&
-                options.y_range == Range() && sign > 0 &&
+    may_count = open_scale && !has_limits(rows.facts) && chooses_likelihood(specification.recipe) &&
+                gp.noise_form != NoiseForm::varying && options.y_range == Range() && sign > 0 &&
                 (sizes == sizes.floor() && sizes < 1e12).all();
   }
 
@@ -161,13 +160,12 @@ std::vector<Response> other_responses(const Specification& specification) {
 }
 
 std::optional<Response> with_floor(const Specification& specification) {
-  const Values values(specification);
   Response response = specification.response;
-  if (!values.open_scale || !chooses_likelihood(specification.recipe) ||
-      response.transform != Transform::none || likelihood_named(response.likelihood).counts() ||
-      response.range == values.range()) {
+  if (!chooses_likelihood(specification.recipe) || response.transform != Transform::none)
     return std::nullopt;
-  }
+  const Values values(specification);
+  if (!values.open_scale || specification.likelihood().counts() || response.range == values.range())
+    return std::nullopt;
   response.range = values.range();
   return response;
 }

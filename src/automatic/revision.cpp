@@ -113,7 +113,7 @@ class NoiseRevision {
   /// Goes back to the last even noise, if it must.
   bool retreat(Heat& heat, const LeftOutRows& rows) {
     if (heat.specification.noise_shape.effects.empty() || even_trials_.empty() ||
-        !gives_up(heat, rows.squared_errors(), even_errors_))
+        !gives_up(heat.specification, rows, even_errors_))
       return false;
     heat.specification.noise_shape = {};
     heat.specification.levels = {};

@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "automatic/grammar.hpp"
-#include "automatic/left_out.hpp"
 #include "automatic/policy.hpp"
 
 namespace kriga {
@@ -29,19 +28,13 @@ std::vector<NoiseCandidate> noise_candidates(const Specification& specification)
   return candidates;
 }
 
-bool gives_up(const Heat& heat, const Vector& squared_errors, const Vector& under_constant_noise) {
-  const Specification& specification = heat.specification;
+bool gives_up(const Specification& specification, const LeftOutRows& rows,
+              const Vector& under_constant_noise) {
   if (specification.recipe.gp.noise_form == NoiseForm::varying ||
       specification.rows.facts.y_error.hasNaN())
     return false;
-  const Vector& weights =
-      (squared_errors.size() == heat.learner.data().size() ? heat.learner.data()
-                                                           : *heat.learner.sample())
-          .weight;
-  const auto sum = [&](const Vector& all) {
-    return weights.size() > 0 ? (weights.array() > 0).select(all, 0).sum() : all.sum();
-  };
-  return sum(squared_errors) > policy::varying_squared_errors * sum(under_constant_noise);
+  return rows.sum_of_counted(rows.squared_errors()) >
+         policy::varying_squared_errors * rows.sum_of_counted(under_constant_noise);
 }
 
 std::optional<Heat> with_varying_noise(Heat& heat) {
@@ -68,7 +61,7 @@ std::optional<Heat> with_varying_noise(Heat& heat) {
       rival.trials.front().score() - 2 * gain * effects < heat.trials.front().score())
     return std::nullopt;
   const LeftOutRows after(rival, rival.trials.front(), true);
-  if (!after.exist() || gives_up(rival, after.squared_errors(), rows.squared_errors()))
+  if (!after.exist() || gives_up(rival.specification, after, rows.squared_errors()))
     return std::nullopt;
   rival.starts += heat.starts;
   return rival;

@@ -1,16 +1,15 @@
 #pragma once
 
-#include "automatic/heat.hpp"
-#include "learn/noise_fit.hpp"
+#include "automatic/left_out.hpp"
 
 namespace kriga {
 
 /// What the noise may vary with, given what the user said and so many rows.
 std::vector<NoiseCandidate> noise_candidates(const Specification& specification);
 
-/// Whether a heat's varying noise, which nobody asked for, has cost too much accuracy. The errors
-/// are of its data or its sample.
-bool gives_up(const Heat& heat, const Vector& squared_errors, const Vector& under_constant_noise);
+/// Whether a varying noise, which nobody asked for, has cost these rows too much accuracy.
+bool gives_up(const Specification& specification, const LeftOutRows& rows,
+              const Vector& under_constant_noise);
 
 /// Under a constant noise, a lively kernel can take the scatter of the noisier rows for its own. So
 /// the best plain kernel's errors are all put down to a noise that varies along the inputs. This is
