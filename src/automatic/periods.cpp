@@ -1,53 +1,77 @@
 #include "automatic/periods.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "automatic/policy.hpp"
+#include "data/time.hpp"
 #include "learn/periodogram.hpp"
-#include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
 
-/// Cycles in opposite phases cancel, so the rows of the labels that vary most are also looked at
-/// alone.
-Folds liveliest_labels(const std::vector<Column>& columns, const Dataset& rows,
-                       const Vector& values) {
-  std::map<std::pair<Index, double>, std::vector<Index>> parts;
-  for (Index j = 0; j < rows.x.cols(); ++j) {
-    if (columns[j].kind != ColumnKind::label) continue;
-    for (Index i = 0; i < rows.size(); ++i) parts[{j, rows.x(i, j)}].push_back(i);
-  }
-  std::multimap<double, std::vector<Index>, std::greater<>> by_variation;
-  for (auto& [label, part] : parts) {
-    const double variation = spread(take_rows(values, part)) * std::sqrt(std::ssize(part));
-    by_variation.emplace(variation, std::move(part));
-  }
-  Folds liveliest;
-  for (auto& [variation, part] : by_variation) {
-    if (liveliest.size() < policy::most_labels_with_peaks) liveliest.push_back(std::move(part));
-  }
-  return liveliest;
+bool is_dated(const Heat& heat) {
+  const Index time = heat.learner.settings().time_column;
+  return heat.specification.rows.x.columns[time].kind == ColumnKind::time;
 }
 
-/// Strongest first, by the sum of squares explained, since a period hides its overtones.
-std::vector<double> prominent_periods(const std::vector<Column>& columns, const Dataset& rows,
-                                      const Vector& values) {
-  std::multimap<double, double, std::greater<>> found;
-  const auto look = [&](const Vector& times, const Vector& series) {
-    for (const Peak& peak : find_peaks(times, series, policy::most_peaks)) {
-      if (peak.prominent)
-        found.emplace(peak.power / static_cast<double>(times.size()), peak.period);
-    }
-  };
-  const Vector times = rows.x.col(find_time_column(columns));
-  look(times, values);
-  for (const std::vector<Index>& part : liveliest_labels(columns, rows, values)) {
-    look(take_rows(times, part), take_rows(values, part));
+Folds rows_by_label(const Vector& labels) {
+  std::map<double, std::vector<Index>> parts;
+  for (Index i = 0; i < labels.size(); ++i) {
+    if (!std::isnan(labels[i])) parts[labels[i]].push_back(i);
   }
-  std::vector<double> periods;
-  for (const auto& [strength, period] : found) periods.push_back(period);
+  Folds rows;
+  for (auto& [label, part] : parts) rows.push_back(std::move(part));
+  return rows;
+}
+
+/// Cycles in opposite phases cancel, so each label is also taken as a series of its own.
+std::vector<Peak> prominent_peaks(const Heat& heat, const Dataset& rows, const Vector& values) {
+  const std::vector<Column>& columns = heat.specification.rows.x.columns;
+  const Vector times = rows.x.col(heat.learner.settings().time_column);
+  std::vector<Peak> peaks = find_peaks(times, values, policy::most_peaks);
+  for (Index j = 0; j < std::ssize(columns); ++j) {
+    if (columns[j].kind != ColumnKind::label) continue;
+    std::ranges::copy(find_peaks(times, values, policy::most_peaks, rows_by_label(rows.x.col(j))),
+                      std::back_inserter(peaks));
+  }
+  std::erase_if(peaks, [](const Peak& peak) { return !peak.prominent; });
+  return peaks;
+}
+
+/// A period of the calendar has the strength of the peaks at its harmonics, and takes the place of
+/// one that cannot be told from it.
+void credit_calendar(std::vector<Peak>& peaks, const Heat& heat) {
+  const double range = heat.learner.scales().columns[heat.learner.settings().time_column].range;
+  const std::vector<double> shown = periods_of_calendar(heat);
+  const std::vector<Peak> searched = peaks;
+  for (const double period : calendar_periods) {
+    const auto slip = [&](const Peak& peak, double harmonic) {
+      return range * std::abs(1 / peak.period - harmonic / period);
+    };
+    const int harmonics = std::ranges::count(shown, period) > 0 ? policy::held_overtones : 1;
+    Peak exact{.period = period};
+    bool has_fundamental = false;
+    for (const Peak& peak : searched) {
+      const double harmonic = std::clamp<double>(std::round(period / peak.period), 1, harmonics);
+      if (slip(peak, harmonic) > policy::harmonic_slip) continue;
+      exact.share += peak.share;
+      has_fundamental = has_fundamental || harmonic == 1;
+    }
+    std::erase_if(peaks, [&](const Peak& peak) { return slip(peak, 1) < policy::calendar_slip; });
+    // Among equals it leads its own peak, and follows a lone overtone, which may be all there is.
+    if (exact.share > 0) peaks.insert(has_fundamental ? peaks.begin() : peaks.end(), exact);
+  }
+}
+
+/// Strongest first, since a period hides its overtones.
+std::vector<double> prominent_periods(const Heat& heat, const Dataset& rows, const Vector& values) {
+  std::vector<Peak> peaks = prominent_peaks(heat, rows, values);
+  if (is_dated(heat)) credit_calendar(peaks, heat);
+  std::ranges::stable_sort(peaks, std::greater(), &Peak::share);
+  std::vector<double> periods(peaks.size());
+  std::ranges::transform(peaks, periods.begin(), &Peak::period);
   return periods;
 }
 
@@ -61,14 +85,30 @@ Vector whitened_sample(const Learner& learner, const Trial& trial) {
 
 }  // namespace
 
+std::vector<double> periods_of_calendar(const Heat& heat) {
+  if (!is_dated(heat)) return {};
+  const ColumnScale& time = heat.learner.scales().columns[heat.learner.settings().time_column];
+  std::vector<double> periods;
+  for (const double period : calendar_periods) {
+    if (period >= policy::fewest_steps_a_period * time.spacing &&
+        time.range + time.spacing >= policy::fewest_calendar_turns * period) {
+      periods.push_back(period);
+    }
+  }
+  return periods;
+}
+
 std::vector<double> periods_in_data(const Heat& heat) {
-  return prominent_periods(heat.specification.rows.x.columns, heat.learner.data(),
-                           heat.learner.scales().residual);
+  std::vector<double> periods =
+      prominent_periods(heat, heat.learner.data(), heat.learner.scales().residual);
+  for (const double period : periods_of_calendar(heat)) {
+    if (std::ranges::count(periods, period) == 0) periods.push_back(period);
+  }
+  return periods;
 }
 
 std::vector<double> periods_missed_by(const Trial& trial, const Heat& heat) {
-  return prominent_periods(heat.specification.rows.x.columns, *heat.learner.sample(),
-                           whitened_sample(heat.learner, trial));
+  return prominent_periods(heat, *heat.learner.sample(), whitened_sample(heat.learner, trial));
 }
 
 }  // namespace kriga

@@ -1,4 +1,5 @@
-// The periods that are worth a climb, in the units of the time column and strongest first.
+// The periods that are worth a climb, in the units of the time column and strongest first. On dates,
+// one that equals an entry of `calendar_periods` is exact, and is not to be learned.
 #pragma once
 
 #include <vector>
@@ -7,6 +8,10 @@
 
 namespace kriga {
 
+/// Those of the day, the week and the year that the span and the step of a column of dates can show.
+std::vector<double> periods_of_calendar(const Heat& heat);
+
+/// Those of the spectrum's prominent peaks, and of the calendar.
 std::vector<double> periods_in_data(const Heat& heat);
 
 /// Of the cycles that are left in what a trial's kernel does not explain.

@@ -11,6 +11,9 @@
 namespace kriga {
 
 inline constexpr double seconds_per_day = 86400;
+inline constexpr double days_per_year = 365.2425;
+/// The day, the week and the year.
+inline constexpr std::array calendar_periods = {1.0, 7.0, days_per_year};
 
 enum class DateOrder { day_first, month_first, year_first };
 
