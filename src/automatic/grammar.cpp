@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "automatic/policy.hpp"
+#include "data/time.hpp"
 
 namespace kriga {
 namespace {
@@ -58,7 +59,7 @@ ExpressionPointer without_values(const Expression& kernel) {
 }
 
 Grammar::Grammar(const std::vector<Column>& columns, Index time, ColumnScale time_scale)
-    : scale_(time_scale) {
+    : scale_(time_scale), dated_(time >= 0 && columns[time].kind == ColumnKind::time) {
   for (const Column& column : columns) {
     (column.kind == ColumnKind::label ? labels_ : numbers_).emplace_back(column.name);
   }
@@ -112,7 +113,9 @@ ExpressionPointer Grammar::cycle(Term periodic, CycleKind kind) const {
 }
 
 ExpressionPointer Grammar::cycle(double period, CycleKind kind) const {
-  return cycle(on_time("periodic", {{"period", period}})->term, kind);
+  Term periodic = on_time("periodic")->term;
+  periodic.settings["period"] = setting_of(period, is_exact(period));
+  return cycle(std::move(periodic), kind);
 }
 
 ExpressionPointer Grammar::short_term(std::string_view family) const {
@@ -132,12 +135,18 @@ bool Grammar::is_smooth_in_time(const Expression& summand) const {
          find_term(summand, &Family::is_periodic) == nullptr;
 }
 
-/// A cycle already holds its first few overtones.
+bool Grammar::is_exact(double period) const {
+  return dated_ && std::ranges::count(calendar_periods, period) > 0;
+}
+
+/// A cycle already holds its first few overtones. An exact period and a searched one near it
+/// compete.
 bool Grammar::is_new(double period, const Kernels& summands) const {
   return std::ranges::none_of(summands, [&](const ExpressionPointer& summand) {
     if (periodic_in(summand) == nullptr) return false;
     const double known = periodic_in(summand)->number("period", 0);
     const double overtone = std::round(known / period);
+    if (overtone == 1 && is_exact(known) != is_exact(period)) return false;
     return overtone >= 1 && overtone <= policy::held_overtones &&
            std::abs(1 / period - overtone / known) < std::max(1 / scale_.range, 0.01 / period);
   });

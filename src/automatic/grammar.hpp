@@ -42,12 +42,14 @@ class Grammar {
   ExpressionPointer short_term(std::string_view family) const;
   ExpressionPointer timeless_term() const;
   bool is_smooth_in_time(const Expression& summand) const;
+  bool is_exact(double period) const;
   bool is_new(double period, const Kernels& summands) const;
 
   std::vector<ColumnReference> numbers_;
   std::vector<ColumnReference> labels_;
   ColumnReference time_;
   ColumnScale scale_;
+  bool dated_ = false;
 };
 
 }  // namespace kriga

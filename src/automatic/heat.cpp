@@ -74,6 +74,23 @@ bool is_allowed(const Learner& learner, const Expression& kernel, const Inputs& 
   }
 }
 
+double penalty_of(const Trial& trial, const Learner& learner) {
+  const Program& program = *trial.program();
+  const Vector theta = trial.theta();
+  Index periods = 0;
+  double of_short_periods = 0;
+  for (const Leaf& leaf : program.leaves) {
+    for (const Axis& axis : leaf.axes) {
+      if (axis.period < 0 || program.parameters[axis.period].fixed) continue;
+      ++periods;
+      of_short_periods += policy::short_period_penalty(
+          learner.scales().columns[axis.column].range / theta[axis.period], learner.data().size());
+    }
+  }
+  return policy::kernel_penalty(trial.space->size(), periods, learner.sample()->size()) +
+         of_short_periods;
+}
+
 }  // namespace
 
 Heat::Heat(Specification unfinished)
@@ -95,14 +112,12 @@ void Heat::enter(const std::vector<ExpressionPointer>& kernels) {
   for (const ExpressionPointer& kernel : kernels) {
     if (!is_allowed(learner, *kernel, sample)) continue;
     const auto bound = bind_kernel(*kernel, sample, Binding::fitted).program;
-    const Index periods = std::ranges::count_if(
-        bound->leaves, [](const Leaf& leaf) { return leaf.family->is_periodic; });
     const bool has_values = std::ranges::any_of(
         bound->parameters, [](const Parameter& one) { return one.given && !one.fixed; });
     const std::optional<int> count =
         trials.empty() && !has_values ? specification.recipe.options.starts : 1;
     for (Trial& trial : starting_points(learner, bound, count)) {
-      trial.penalty = policy::kernel_penalty(trial.space->size(), periods, sample.rows());
+      trial.penalty = penalty_of(trial, learner);
       if (!trials.empty()) {
         const Trial& best = trials.front();
         Vector theta = trial.theta();

@@ -1,5 +1,5 @@
-// The periods that are worth a climb, in the units of the time column and strongest first. On dates,
-// one that equals an entry of `calendar_periods` is exact, and is not to be learned.
+// The periods that are worth a climb, in the units of the time column and strongest first. On
+// dates, one that equals an entry of `calendar_periods` is exact, and is not to be learned.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,8 @@
 
 namespace kriga {
 
-/// Those of the day, the week and the year that the span and the step of a column of dates can show.
+/// Those of the day, the week and the year that the span and the step of a column of dates can
+/// show.
 std::vector<double> periods_of_calendar(const Heat& heat);
 
 /// Those of the spectrum's prominent peaks, and of the calendar.

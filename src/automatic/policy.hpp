@@ -64,13 +64,26 @@ constexpr int most_cycles = 3;
 constexpr int held_overtones = 6;
 /// Each peak that is proposed costs a climb.
 constexpr std::size_t most_peaks = 4;
-constexpr std::size_t most_labels_with_peaks = 8;
+/// Dates propose a period of the calendar that has so many steps (two, but months are uneven), and
+/// that they go through so often: it is known beforehand, so that a part of a repeat can confirm
+/// it.
+constexpr double fewest_steps_a_period = 1.9;
+constexpr double fewest_calendar_turns = 1.5;
+/// A peak speaks for such a period if it slips against a harmonic by less than this many turns over
+/// all the rows. It is that period if it slips by so little that no fit would differ.
+constexpr double harmonic_slip = 0.5;
+constexpr double calendar_slip = 0.1;
 
 // Racing. Penalties and margins are in log posterior.
 
-/// Schwarz's ½ log n a parameter, and log n for each period, which was the best of some n.
+/// Schwarz's ½ log n a parameter, and log n for each learned period, which was the best of some n.
 inline double kernel_penalty(Index parameters, Index periods, Index rows) {
   return std::log(static_cast<double>(rows)) * static_cast<double>(parameters + 2 * periods) / 2;
+}
+/// One of more turns than half the rows was the best of many more. By the square of that excess,
+/// the chances of them all have a finite sum.
+inline double short_period_penalty(double turns, Index rows) {
+  return 2 * std::log(std::max(1.0, 2 * turns / static_cast<double>(rows)));
 }
 /// For other columns or another scale than the user's. A series is forecast beyond its rows, where
 /// a wrong scale does most harm, and with less than this short ones take the logarithm by chance.

@@ -2,7 +2,6 @@
 // before the next is sought. Frequencies are in cycles over the range of the times.
 #include "learn/periodogram.hpp"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -20,7 +19,8 @@ namespace {
 
 /// Entries of a spectrum for each cycle over the range.
 constexpr Index oversampling = 4;
-/// Values are clipped at so many robust sds, since a flare has power at every frequency.
+/// Values are clipped at so many robust sds, since a flare has power at every frequency. Where that
+/// shows nothing they are taken whole, since spikes may be the cycle.
 constexpr double clipping_sds = 3;
 /// Noise gives a prominent line about once in e to this power.
 constexpr double least_surprise = 3;
@@ -37,9 +37,10 @@ struct Strand {
   Vector u;  ///< Times, in [0, 1] over all series.
   Vector y;
   Vector taper;  ///< Its squares add up to 1, so that white noise has a power of 1.
+  bool lost_spikes = false;
 };
 
-std::optional<Strand> strand_of(Vector u, Vector y) {
+std::optional<Strand> strand_of(Vector u, Vector y, double sds) {
   const Index rows = u.size();
   if (rows < 3 || u.minCoeff() == u.maxCoeff()) return std::nullopt;
   const Eigen::ArrayXd own = (u.array() - u.minCoeff()) / (u.maxCoeff() - u.minCoeff());
@@ -51,14 +52,15 @@ std::optional<Strand> strand_of(Vector u, Vector y) {
   if (spread(y) == 0) return std::nullopt;
   detrend();
   const double middle = quantile(y, 0.5);
-  const double reach = clipping_sds * robust_spread(y);
+  const double reach = sds * robust_spread(y);
+  const bool clipped = (y.array() - middle).abs().maxCoeff() > 2 * reach;
   y = y.cwiseMax(middle - reach).cwiseMin(middle + reach);
   detrend();
-  if (spread(y) == 0) return std::nullopt;
+  if (!(spread(y) > 0)) return std::nullopt;
   y /= spread(y);
   const double edge = std::max(0.02, 0.5 / static_cast<double>(rows));
   const Vector taper = (std::numbers::pi * (edge + (1 - 2 * edge) * own)).sin();
-  return Strand{std::move(u), std::move(y), taper.normalized()};
+  return Strand{std::move(u), std::move(y), taper.normalized(), clipped};
 }
 
 struct Band {
@@ -196,17 +198,22 @@ std::vector<Strand> without_wave(std::vector<Strand> strands, double frequency) 
       waves.col(3) = 2 * waves.col(1).array().square() - 1;
       waves.col(4) = 2 * waves.col(1).array() * waves.col(2).array();
     }
-    const Matrix weighted = strand.taper.asDiagonal() * waves;
-    Matrix gram = weighted.transpose().lazyProduct(waves);
-    gram.diagonal().array() += 1e-6 * gram(0, 0);  // On a lattice a wave may vanish at every row.
-    strand.y -= waves.lazyProduct(gram.llt().solve(weighted.transpose().lazyProduct(strand.y)));
+    // On a lattice the overtone, or even the wave, may repeat an earlier column.
+    for (Index count = waves.cols(); count > 1; --count) {
+      const Matrix weighted = strand.taper.asDiagonal() * waves.leftCols(count);
+      if (const auto fit = estimate_mean(weighted, strand.taper.cwiseProduct(strand.y))) {
+        strand.y = fit->residual.cwiseQuotient(strand.taper);
+        break;
+      }
+    }
   }
   return strands;
 }
 
 double sum_of_squares(const std::vector<Strand>& strands) {
   double sum = 0;
-  for (const Strand& strand : strands) sum += strand.y.squaredNorm();
+  for (const Strand& strand : strands)
+    sum += strand.y.cwiseProduct(strand.taper).squaredNorm() * static_cast<double>(strand.y.size());
   return sum;
 }
 
@@ -225,24 +232,9 @@ double source_of(const std::vector<Line>& lines, const std::vector<Strand>& stra
   return best;
 }
 
-}  // namespace
-
-std::vector<Peak> find_peaks(const Vector& t, const Vector& y, std::size_t most, Folds series) {
-  const double range = t.size() > 0 ? t.maxCoeff() - t.minCoeff() : 0;
-  if (!(range > 0 && std::isfinite(range))) return {};
-  if (series.empty()) {
-    series.emplace_back(t.size());
-    std::iota(series.front().begin(), series.front().end(), 0);
-  }
-  const Vector u = (t.array() - t.minCoeff()) / range;
-  std::vector<Strand> strands;
+std::vector<Peak> peaks_of(std::vector<Strand> strands, double range, std::size_t most) {
   double rows = 0;
-  for (const std::vector<Index>& part : series) {
-    if (std::optional<Strand> strand = strand_of(u(part), y(part))) {
-      strands.push_back(std::move(*strand));
-      rows += static_cast<double>(part.size());
-    }
-  }
+  for (const Strand& strand : strands) rows += static_cast<double>(strand.y.size());
   const Band band = band_of(strands);
   if (band.top < 2) return {};
 
@@ -269,6 +261,31 @@ std::vector<Peak> find_peaks(const Vector& t, const Vector& y, std::size_t most,
     if (peaks.size() < most && !is_overshadowed(line)) peaks.push_back({range / line.frequency});
   }
   return peaks;
+}
+
+}  // namespace
+
+std::vector<Peak> find_peaks(const Vector& t, const Vector& y, std::size_t most, Folds series) {
+  const double range = t.size() > 0 ? t.maxCoeff() - t.minCoeff() : 0;
+  if (!(range > 0 && std::isfinite(range))) return {};
+  if (series.empty()) {
+    series.emplace_back(t.size());
+    std::iota(series.front().begin(), series.front().end(), 0);
+  }
+  const Vector u = (t.array() - t.minCoeff()) / range;
+  const auto clipped_at = [&](double sds) {
+    std::vector<Strand> strands;
+    for (const std::vector<Index>& part : series) {
+      if (auto strand = strand_of(u(part), y(part), sds)) strands.push_back(std::move(*strand));
+    }
+    return strands;
+  };
+  const std::vector<Strand> strands = clipped_at(clipping_sds);
+  const auto has_cycle = [](const auto& peaks) { return !peaks.empty() && peaks[0].prominent; };
+  std::vector<Peak> peaks = peaks_of(strands, range, most);
+  if (has_cycle(peaks) || std::ranges::none_of(strands, &Strand::lost_spikes)) return peaks;
+  std::vector<Peak> whole = peaks_of(clipped_at(HUGE_VAL), range, most);
+  return has_cycle(whole) ? whole : peaks;
 }
 
 }  // namespace kriga
