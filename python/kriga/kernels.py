@@ -66,6 +66,18 @@ rq = _term("rq", "(1 + r² / (2 alpha))^-alpha. Keywords: sd, length, alpha.")
 periodic = _term(
     "periodic", "exp(-2 Σ sin²(π (xⱼ - x'ⱼ) / periodⱼ) / lengthⱼ²). Keywords: sd, length, period."
 )
+cosine = _term("cosine", "cos(2π (x - x') / period), on one column. Keywords: sd, period.")
+sho = _term(
+    "sho", "A damped oscillator that noise drives, on one column. Keywords: sd, period, quality."
+)
+wiener = _term("wiener", "A random walk from 0 at center. Keywords: sd, length, center.")
+trend = _term(
+    "trend",
+    "A path from 0 at center, whose random slope has the sd sd / length, and lasts about a length. "
+    "Keywords: sd, length, center.",
+)
+exponential = matern12
+gaussian = rbf
 linear = _term("linear", "Σ (xⱼ - cⱼ)(x'ⱼ - cⱼ) / lengthⱼ². Keywords: sd, length, center.")
 polynomial = _term(
     "polynomial",

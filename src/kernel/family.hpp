@@ -2,8 +2,10 @@
 //
 //     k(x, x') = sd² · profile(s),    s = Σ_c pair(u_c, u'_c) / length_c²,    u = embedding(x)
 //
-// where pair is a squared difference or a product. A family, in its file under families/, declares
-// those three and whatever follows from them. No other code asks which family a term is of.
+// where pair is a squared difference or a product. A walk has no finite variance, only finite
+// steps, so it is *anchored*: the same less its values for (u, 0) and for (0, u'), which makes it 0
+// where u is. A family, in its file under families/, declares those three and whatever follows from
+// them. No other code asks which family a term is of.
 #pragma once
 
 #include <limits>
@@ -50,6 +52,8 @@ struct Family {
   bool is_periodic = false;
   bool is_trend = false;  ///< A polynomial in its columns, whose lengths trade against its sd.
   bool is_line = false;
+  bool is_anchored = false;
+  bool is_scale_free = false;  ///< It looks alike at any length, which so trades against its sd.
   bool compares_labels = false;
   bool has_feature_map = false;
   /// Matérn's ν: the functions have every derivative of a lower order.
@@ -69,6 +73,7 @@ struct Family {
 using Trait = bool Family::*;
 
 std::span<const Family> all_families();
+/// By its name, or by another that it goes by.
 const Family* find_family(std::string_view name);
 
 }  // namespace kriga

@@ -23,6 +23,15 @@ struct Jet {
   }
 };
 
+/// A term's profile at s, and its −2 ∂/∂s.
+std::array<double, 2> profile_at(const TileProgram& kernel, Index index, double s) {
+  std::array<double, lane_padding> value{s};
+  std::array<double, lane_padding> slope{};
+  kernel.program().leaves[index].family->profile.evaluate(
+      kernel.profile(index), {lane_padding, value.data(), slope.data()});
+  return {value[0], slope[0]};
+}
+
 Jet jet_of_term(const TileProgram& kernel, Index index, const Points& x, const Points& tangent,
                 Index row) {
   const Leaf& leaf = kernel.program().leaves[index];
@@ -40,12 +49,14 @@ Jet jet_of_term(const TileProgram& kernel, Index index, const Points& x, const P
     speed += du * du;
   }
   const bool is_product = profile.metric == Metric::product;
-  std::array<double, lane_padding> value{is_product ? norm : 0};
-  std::array<double, lane_padding> slope{};
-  profile.evaluate(settings, {lane_padding, value.data(), slope.data()});
-  if (!is_product) return {.value = value[0], .mixed = slope[0] * speed};
+  const auto [value, slope] = profile_at(kernel, index, is_product ? norm : 0);
+  if (leaf.family->is_anchored) {
+    const auto [end, end_slope] = profile_at(kernel, index, norm);
+    return {-2 * end, end_slope * along, slope * speed};
+  }
+  if (!is_product) return {.value = value, .mixed = slope * speed};
   const double bend = profile.bend != nullptr ? profile.bend(settings, norm) : 0;
-  return {value[0], -slope[0] / 2 * along, bend * along * along - slope[0] / 2 * speed};
+  return {value, -slope / 2 * along, bend * along * along - slope / 2 * speed};
 }
 
 }  // namespace
@@ -76,13 +87,16 @@ Matrix slope_covariance(const TileProgram& kernel, const Points& a, const Points
         for (Index j = 0; j < pairs.columns; ++j) {
           const double scale = kernel.scales()[c];
           const double speed = tangent.values()(first + j, c) * scale;
+          const double own = x.values()(first + j, c) * scale;
+          const double from_anchor =
+              leaf.family->is_anchored ? profile_at(kernel, index, own * own)[1] * own : 0;
           for (Index i = 0; i < rows && speed != 0; ++i) {
             // −½ ∂pair(u, u')/∂u'
             const double u = a.values()(first_row + i, c);
             const double pull = scale * (is_product ? -u / 2 : u - x.values()(first + j, c));
             const Index at = j * pairs.rows + i;
             result(first_row + i, first + j) +=
-                (weight != nullptr ? weight[at] : 1) * slope[at] * pull * speed;
+                (weight != nullptr ? weight[at] : 1) * (slope[at] * pull + from_anchor) * speed;
           }
         }
       }

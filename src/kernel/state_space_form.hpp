@@ -1,9 +1,11 @@
-// A product of terms on one column as Σ_c φ_c(t) g_c(t): independent Matérn processes g of
-// smoothness `order` − ½, each times a harmonic of the period and the same polynomial.
+// A product of terms on one column as Σ_c φ_c(t) g_c(t): independent processes g of the same
+// dynamics, each times a harmonic of the period and the same polynomial.
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "kernel/dynamics.hpp"
 #include "kriga/matrix.hpp"
 
 namespace kriga {
@@ -11,7 +13,7 @@ namespace kriga {
 constexpr Index most_states = 500;
 
 /// The ways in which θ can change a form, each by its logarithm.
-enum Change : int { by_amplitude, by_length, by_sharpness, by_period, change_count };
+enum Change : int { by_amplitude, by_length, by_shape, by_sharpness, by_period, change_count };
 
 /// As it starts, the constant 1.
 struct StateSpaceForm {
@@ -21,8 +23,9 @@ struct StateSpaceForm {
     double factor = 1;
   };
 
-  int order = 1;
-  double rate = 0;  ///< √(2 order − 1)/length
+  std::shared_ptr<const Dynamics> dynamics = matern_dynamics(1);
+  double rate = 0;               ///< Of the dynamics' scaled time. A constant's stands still.
+  std::optional<double> anchor;  ///< The time at which g is 0, unless it is stationary.
   double scale = 1;
   std::vector<double> centers;  ///< The polynomial is scale · Π (t − center).
   double period = 0;

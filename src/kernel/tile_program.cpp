@@ -1,6 +1,7 @@
 #include "kernel/tile_program.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace kriga {
 
@@ -27,6 +28,7 @@ class TileProgram::Pass {
           tiles_.profile(node.leaf),
           {pairs_.size(), out, with_slopes ? slope(index) : nullptr,
            with_slopes && leaf.shape >= 0 ? shape_slope(index) : nullptr});
+      if (leaf.family->is_anchored) anchor(node.leaf, false, nullptr, out);
     } else {
       const auto join = node.kind == Expression::Kind::sum ? operations_.add : operations_.multiply;
       const double* so_far = forward(node.children.front(), with_slopes);
@@ -68,6 +70,7 @@ class TileProgram::Pass {
     for (const Axis& axis : leaf.axes) {  // ∂s/∂ log length is −2 times this axis's part of s.
       if (axis.length < 0 || !wanted[axis.length]) continue;
       measure(leaf, axis.first, axis.count, weighted_slope(), derivative);
+      if (leaf.family->is_anchored) anchor(program_.nodes[index].leaf, true, weight, derivative);
       sink(axis.length, 1, derivative);
     }
     for (const auto& [parameter, first, count, stored] : leaf.tangents) {
@@ -99,6 +102,39 @@ class TileProgram::Pass {
   void measure(const Leaf& leaf, Index first, Index count, const double* weight, double* out) {
     operations_.measure(pairs_.from(leaf.first + first), leaf.family->profile.metric, count,
                         tiles_.scales().data() + leaf.first + first, weight, out);
+  }
+
+  using Ends = std::array<double, tile_capacity>;
+
+  /// A term's profile between each of `count` points and 0, or its derivative by log length.
+  void measure_ends(Index term, const double* u, Index count, bool by_length, Ends& out) const {
+    const Leaf& leaf = program_.leaves[term];
+    const auto squared = [scale = tiles_.scales()[leaf.first], u](Index i) {
+      return (u[i] * scale) * (u[i] * scale);
+    };
+    Ends slopes;
+    for (Index i = 0; i < padded(count); ++i) out[i] = i < count ? squared(i) : 0;
+    leaf.family->profile.evaluate(tiles_.profile(term), {padded(count), out.data(), slopes.data()});
+    for (Index i = 0; by_length && i < count; ++i) out[i] = slopes[i] * squared(i);
+  }
+
+  /// Takes those of both points of each pair, times its weight, from `out`.
+  void anchor(Index term, bool by_length, const double* weight, double* out) const {
+    const Pairs pairs = pairs_.from(program_.leaves[term].first);
+    Ends of_a;
+    Ends of_b;
+    measure_ends(term, pairs.a, pairs.rows, by_length, of_a);
+    measure_ends(term, pairs.b, pairs.paired ? pairs.rows : pairs.columns, by_length, of_b);
+    using Tile = Eigen::Map<Eigen::ArrayXd>;
+    Ends both;
+    for (Index j = 0, at = 0; j < pairs.columns; ++j, at += pairs.rows) {
+      Tile ends(both.data(), pairs.rows);
+      ends = Tile(of_a.data(), pairs.rows);
+      pairs.paired ? ends += Tile(of_b.data(), pairs.rows) : ends += of_b[j];
+      if (weight != nullptr)
+        operations_.multiply(pairs.rows, weight + at, both.data(), both.data());
+      Tile(out + at, pairs.rows) -= ends;
+    }
   }
 
   const TileProgram& tiles_;

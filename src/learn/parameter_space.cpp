@@ -166,8 +166,8 @@ void ParameterSpace::size_terms(Index index, double variance, const std::vector<
   };
   if (node.leaf >= 0) {
     const Leaf& leaf = program_->leaves[node.leaf];
-    const double at_unit_sd =
-        open[leaf.sd] && leaf.family->profile.metric == Metric::product ? variance_of(index) : 1;
+    const bool grows = leaf.family->profile.metric == Metric::product || leaf.family->is_anchored;
+    const double at_unit_sd = open[leaf.sd] && grows ? variance_of(index) : 1;
     if (open[leaf.sd]) theta[leaf.sd] = std::sqrt(variance / at_unit_sd);
     return;
   }

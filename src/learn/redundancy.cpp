@@ -11,7 +11,8 @@ namespace {
 /// where it has none.
 Index free_size_of_term(const Leaf& leaf, std::vector<bool>& learned) {
   const auto is_free = [&](const Axis& axis) -> bool { return learned[axis.length]; };
-  const bool by_lengths = leaf.family->is_trend && std::ranges::all_of(leaf.axes, is_free);
+  const bool by_lengths = (leaf.family->is_trend || leaf.family->is_scale_free) &&
+                          std::ranges::all_of(leaf.axes, is_free);
   if (!learned[leaf.sd]) return by_lengths && leaf.family->is_line ? leaf.axes.front().length : -1;
   if (!by_lengths) return leaf.sd;
   const Index first_length = leaf.axes.front().length;

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <complex>
 #include <functional>
 #include <numbers>
 #include <string>
@@ -21,7 +22,7 @@ struct RandomKernel {
   Function function;
 };
 
-constexpr int family_count = 11;
+constexpr int family_count = 15;
 
 inline RandomKernel random_term(int family, Index dimensions, Random& random) {
   const auto draw = [&] { return 0.6 + 2 * random.uniform(); };
@@ -34,6 +35,7 @@ inline RandomKernel random_term(int family, Index dimensions, Random& random) {
   const Vector periods = Vector::NullaryExpr(std::ssize(columns), draw);
   const double sd = draw();
   const double shape = draw();
+  const double quality = shape * shape / 3;  // On both sides of ½.
   const std::string scaled = fmt::format("{}, length={}", fmt::join(columns, ", "), list(lengths));
   const std::vector<std::string> heads = {
       "rbf(" + scaled,
@@ -45,6 +47,10 @@ inline RandomKernel random_term(int family, Index dimensions, Random& random) {
       fmt::format("linear({}, center=0.5", scaled),
       fmt::format("polynomial({}, center=0.5, degree=3, offset={}", scaled, shape),
       fmt::format("category({}, correlation={}", columns[0], shape / 3),
+      fmt::format("wiener({}, length={}, center=0.5", columns[0], lengths[0]),
+      fmt::format("trend({}, length={}, center=0.5", columns[0], lengths[0]),
+      fmt::format("sho({}, period={}, quality={}", columns[0], periods[0], quality),
+      fmt::format("cosine({}, period={}", columns[0], periods[0]),
       "bias(",
       "white("};
   const auto function = [=](const Vector& a, const Vector& b, bool same) {
@@ -60,6 +66,11 @@ inline RandomKernel random_term(int family, Index dimensions, Random& random) {
     const double r = std::sqrt(squares);
     const double r3 = std::sqrt(3) * r;
     const double r5 = std::sqrt(5) * r;
+    const double u = (a[columns[0]] - 0.5) / lengths[0];
+    const double v = (b[columns[0]] - 0.5) / lengths[0];
+    const auto carried = [](double lag) { return std::abs(lag) + std::expm1(-std::abs(lag)); };
+    const double angle = 2 * std::numbers::pi * std::abs(u - v) * lengths[0] / periods[0];
+    const std::complex<double> eta = std::sqrt(std::complex(1 - 1 / (4 * quality * quality)));
     switch (family) {
       case 0: return std::exp(-squares / 2);
       case 1: return std::exp(-r);
@@ -70,12 +81,18 @@ inline RandomKernel random_term(int family, Index dimensions, Random& random) {
       case 6: return dot;
       case 7: return std::pow(shape * shape + dot, 3);
       case 8: return a[columns[0]] == b[columns[0]] ? 1 : shape / 3;
-      case 9: return 1.0;
+      case 9: return u * v > 0 ? std::min(std::abs(u), std::abs(v)) : 0;
+      case 10: return carried(u) + carried(v) - carried(u - v);
+      case 11:
+        return std::exp(-angle / (2 * quality)) *
+               (std::cos(eta * angle) + std::sin(eta * angle) / (2 * quality * eta)).real();
+      case 12: return std::cos(angle);
+      case 13: return 1.0;
       default: return same ? 1.0 : 0.0;
     }
   };
   return {
-      fmt::format("{}{}sd={})", heads[family], family < 9 ? ", " : "", sd),
+      fmt::format("{}{}sd={})", heads[family], family < 13 ? ", " : "", sd),
       [=](const Vector& a, const Vector& b, bool same) { return sd * sd * function(a, b, same); }};
 }
 

@@ -75,11 +75,17 @@ TEST_P(StateSpace, ConditionsAsTheDenseSolver) {
   EXPECT_LT((errors.cwiseAbs2().array().colwise() / moments.variance.array()).maxCoeff(), 25);
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernels, StateSpace,
-                         testing::Values("matern12(length=2)", "matern32()", "matern52(sd=2)",
-                                         "matern52() + matern12(length=9) + 2 * white(sd=0.1)",
-                                         "periodic(period=6, length=2) * matern52(length=20) + "
-                                         "periodic(period=2.5) * (bias() + linear(length=30))"));
+INSTANTIATE_TEST_SUITE_P(
+    Kernels, StateSpace,
+    testing::Values("matern12(length=2)", "matern32()", "matern52(sd=2)",
+                    "matern52() + matern12(length=9) + 2 * white(sd=0.1)",
+                    "periodic(period=6, length=2) * matern52(length=20) + "
+                    "periodic(period=2.5) * (bias() + linear(length=30))",
+                    "wiener(length=3) + trend(length=4, sd=0.5)", "sho(period=5, quality=4)",
+                    "sho(period=2, quality=0.5) + wiener()",
+                    "sho(period=3, quality=0.1) * cosine(period=7) + matern52()",
+                    "periodic(period=6, length=2) * wiener(length=9) + cosine(period=2) * "
+                    "trend(center=-30, length=20)"));
 
 }  // namespace
 }  // namespace kriga

@@ -40,12 +40,23 @@ CASES = [
         {},
         (),
     ),
+    ("state_space", "wiener(length=2) + trend(length=0.7) + cosine(period=1.7)", 1, 1e-8, {}, ()),
+    (
+        "state_space",
+        "sho(period=2, quality=3) + sho(period=5, quality=0.3) * linear()"
+        " + trend(length=3) * cosine(period=1.7)",
+        1,
+        1e-8,
+        {},
+        (),
+    ),
 ]
 LOCAL = ({"neighbors": 100}, ("alpha", "influence", "components", "functions"))
 CASES += [
     ("vecchia", "matern52(length=[1, 2])", 2, 1e-9, *LOCAL),
     ("vecchia", "rq(0, 1) * periodic(2, period=3) + linear() + white(sd=0.1)", 3, 1e-9, *LOCAL),
     ("vecchia", "matern32(0) + white(sd=0.2) * rbf(0) * polynomial(0, degree=2)", 2, 1e-9, *LOCAL),
+    ("vecchia", "trend(0) * sho(1, period=3) + wiener(0) + cosine(1)", 2, 1e-9, *LOCAL),
 ]
 ROWS = 90
 

@@ -71,7 +71,8 @@ def test_a_long_series_takes_it_with_the_same_bits_on_any_threads():
     [
         ("rbf(0)", "no rbf term"),
         ("matern32", "only one input"),
-        ("matern32(0) * matern12(0)", "two Matérn terms"),
+        ("matern32(0) * matern12(0)", "two Matérn, sho"),
+        ("wiener(0, center=0.5)", "center is after the first row"),
         ("periodic(0, length=0.001)", "at most 500 states"),
     ],
 )

@@ -72,7 +72,7 @@ Family matern(std::string_view name, decltype(Profile::evaluate) evaluate) {
   Family family = local(name, {.evaluate = evaluate, .spectrum = spectrum});
   family.smoothness = nu;
   family.state_space = [](const Leaf& leaf, const Vector& theta, StateSpaceForm& form) {
-    form.order = order;
+    form.dynamics = matern_dynamics(order);
     form.rate = std::sqrt(2 * nu) / theta[leaf.axes.front().length];
     form.effects.push_back({leaf.axes.front().length, by_length});
   };

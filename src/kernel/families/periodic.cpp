@@ -1,5 +1,5 @@
 // rbf's profile on a circle a column: u = (sin, cos) of 2πx/period, so that
-// |u − u'|² = 4 sin²(π(x − x')/period).
+// |u − u'|² = 4 sin²(π(x − x')/period). cosine is 1 less half of that.
 #include <algorithm>
 
 #include "kernel/families/table.hpp"
@@ -85,19 +85,43 @@ void expand_harmonics(const Leaf& leaf, const Vector& theta, StateSpaceForm& for
   form.effects.insert(form.effects.end(), {{axis.length, by_sharpness}, {axis.period, by_period}});
 }
 
+void cosine_profile(const ProfileSettings& settings, const ProfileTile& tile) {
+  for (Index i = 0; i < tile.size; ++i) tile.value[i] = settings.variance * (1 - tile.value[i] / 2);
+  if (tile.slope != nullptr) std::fill_n(tile.slope, tile.size, settings.variance);
+}
+
+void embed_in_one_circle(Term& term, Leaf& leaf, const Matrix& x, Binding binding) {
+  only_axis(leaf);
+  embed_in_circles(term, leaf, x, binding);
+}
+
+void keep_first_harmonic(const Leaf& leaf, const Vector& theta, StateSpaceForm& form) {
+  form.weights = {0, 1};
+  form.sharpening = {0, 0};
+  form.period = theta[leaf.axes.front().period];
+  form.effects.push_back({leaf.axes.front().period, by_period});
+}
+
 }  // namespace
 
+Family cosine() {
+  return {.name = "cosine",
+          .keywords = {period_keyword, sd_keyword},
+          .is_periodic = true,
+          .embed = embed_in_one_circle,
+          .profile = {.evaluate = cosine_profile, .draw = linear().profile.draw},
+          .state_space = keep_first_harmonic};
+}
+
 Family periodic() {
-  return {
-      .name = "periodic",
-      .keywords =
-          {{"period", spans, Keyword::Role::period, Keyword::Size::neighborhood, {.sd = HUGE_VAL}},
-           {"length", spans, Keyword::Role::length, Keyword::Size::one, {1, 2, 3}},
-           sd_keyword},
-      .is_periodic = true,
-      .embed = embed_in_circles,
-      .profile = rbf().profile,
-      .state_space = expand_harmonics};
+  return {.name = "periodic",
+          .keywords = {period_keyword,
+                       {"length", spans, Keyword::Role::length, Keyword::Size::one, {1, 2, 3}},
+                       sd_keyword},
+          .is_periodic = true,
+          .embed = embed_in_circles,
+          .profile = rbf().profile,
+          .state_space = expand_harmonics};
 }
 
 }  // namespace kriga::families

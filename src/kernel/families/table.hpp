@@ -12,6 +12,12 @@
 namespace kriga::families {
 
 Family rbf(), matern12(), matern32(), matern52(), rq(), periodic(), linear(), polynomial(), bias(),
-    white(), category(), features();
+    white(), category(), features(), wiener(), trend(), sho(), cosine();
+
+/// The axis of a term that takes no more than one column. Throws `FormulaError` otherwise.
+Axis& only_axis(Leaf& leaf);
+
+constexpr Keyword period_keyword{
+    "period", spans, Keyword::Role::period, Keyword::Size::neighborhood, {.sd = HUGE_VAL}};
 
 }  // namespace kriga::families

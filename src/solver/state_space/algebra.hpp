@@ -30,5 +30,7 @@ struct Algebra {
 };
 
 const Algebra& algebra();
+/// For an A whose fourth column is the diagonal below the main one: A(j, j − 1) in row j.
+const Algebra& oscillating_algebra();
 
 }  // namespace kriga::state_space

@@ -14,13 +14,24 @@ Block::Block(const Product& of, const Vector& theta, double origin, Index start)
     effects.push_back({leaf->sd, by_amplitude});
     leaf->family->state_space(*leaf, theta, *this);
   }
+  order = dynamics->order;
   chains = 2 * std::ssize(weights) - 1;
   if (period > 0) frequency = 2 * std::numbers::pi / period;
 }
 
-ChainMatrix Block::noise(double x) const {
-  const double decay = std::exp(-x);
-  return order == 1 ? noise<1>(x, decay) : order == 2 ? noise<2>(x, decay) : noise<3>(x, decay);
+Eigen::Matrix3d Block::covariance(double later, double t) const {
+  const auto transition = [&](double gap) {
+    return as_matrix(dynamics->step(distance(gap)).transition);
+  };
+  const double from = anchor.value_or(t);
+  const Dynamics::Step out = dynamics->step(distance(std::abs(t - from)));
+  const Eigen::Matrix3d with_anchor = as_matrix(out.transition) * as_matrix(dynamics->start);
+  const Eigen::Matrix3d own = with_anchor * as_matrix(out.transition).transpose() +
+                              Eigen::Matrix3d(as_matrix(out.noise).selfadjointView<Eigen::Upper>());
+  if (t >= from) return transition(later - t) * own;
+  const Eigen::Matrix3d reversal = Eigen::Vector3d(1, -1, 1).asDiagonal();
+  if (later == t) return reversal * own * reversal;
+  return transition(later - from) * reversal * with_anchor.transpose() * reversal;
 }
 
 double Block::amplitude_slope(double t) const {

@@ -1,5 +1,6 @@
 #include "solver/state_space/convolution.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "numeric/random.hpp"
@@ -9,63 +10,77 @@
 namespace kriga::state_space {
 namespace {
 
-using ChainMoments = std::array<double, 4>;
-
-/// The weights of the moments in each order's profile, and in its derivative by log length.
-constexpr std::array<ChainMoments, 3> profiles = {{{1}, {1, 1}, {1, 1, 2.0 / 3}}};
-constexpr std::array<ChainMoments, 3> profile_slopes = {{{0, 1}, {0, 0, 2}, {0, 0, 2.0 / 3, 2}}};
-
-ChainMoments powers_of(double x) {
-  const double decay = std::exp(-x);
-  return {decay, decay * x, decay * x * x / 2, decay * x * x * x / 6};
-}
-
-void step_moments(const ChainMoments& a, ChainMoments& m) {
-  m = {a[0] * m[0], a[0] * m[1] + a[1] * m[0], a[0] * m[2] + a[1] * m[1] + a[2] * m[0],
-       a[0] * m[3] + a[1] * m[2] + a[2] * m[1] + a[3] * m[0]};
-}
-
-double weigh(const ChainMoments& a, const ChainMoments& m) {
-  return a[0] * m[0] + a[1] * m[1] + a[2] * m[2] + a[3] * m[3];
-}
-
 /// The part of the times on one side. Each side takes half of the diagonal.
 Matrix convolve_side(const Block& block, const ConstView& times, const Vector& v, bool forwards) {
   const Index count = v.size();
-  const ChainMoments& profile = profiles.at(block.order - 1);
-  const ChainMoments& slope = profile_slopes.at(block.order - 1);
+  const Dynamics& dynamics = *block.dynamics;
+  const Lags& profile = dynamics.profile;
   const bool periodic = block.period > 0;
-  Matrix result(count, periodic ? change_count : by_sharpness);
-  std::vector<ChainMoments> plain(block.chains);
-  std::vector<ChainMoments> turned(block.chains);
+  Matrix result(count, periodic ? change_count : dynamics.has_shape ? by_sharpness : by_shape);
+  std::vector<Lags> plain(block.chains);
+  std::vector<Lags> turned(block.chains);
   Vector features(block.chains);
-  ChainMoments powers = powers_of(0);
+  Lags lags = dynamics.lags(0);
   double last_gap = 0;
   for (Index k = 0; k < count; ++k) {
     if (k % 4096 == 4095) check_interrupt();
     const Index i = forwards ? k : count - 1 - k;
     const double t = times(i, 0);
     const double gap = k == 0 ? 0 : std::abs(t - times(forwards ? i - 1 : i + 1, 0));
-    if (gap != std::exchange(last_gap, gap)) powers = powers_of(block.distance(gap));
+    if (gap != std::exchange(last_gap, gap)) lags = dynamics.lags(block.distance(gap));
+    dynamics.delay(lags, plain);
+    if (periodic) dynamics.delay(lags, turned);
     block.features(t, block.amplitude(t), features.data(), 1);
     std::array<double, change_count> sums{};
     for (Index c = 0; c < block.chains; ++c) {
-      step_moments(powers, plain[c]);
-      const double total = weigh(profile, plain[c]) + features[c] * v[i] / 2;
+      const double total = weigh(profile, plain[c]) + profile[0] * features[c] * v[i] / 2;
       plain[c][0] += features[c] * v[i];
       sums[by_amplitude] += 2 * features[c] * total;
-      sums[by_length] += features[c] * weigh(slope, plain[c]);
+      sums[by_length] += features[c] * weigh(dynamics.profile_by_length, plain[c]);
+      if (dynamics.has_shape) {
+        sums[by_shape] += features[c] * weigh(dynamics.profile_by_shape, plain[c]);
+      }
       if (!periodic) continue;
       const double moved = -block.phase(t) * Block::turned(features.data(), 1, c);
-      step_moments(powers, turned[c]);
       sums[by_sharpness] += 2 * block.sharpening[(c + 1) / 2] * features[c] * total;
       sums[by_period] +=
-          moved * total + features[c] * (weigh(profile, turned[c]) + moved * v[i] / 2);
+          moved * total + features[c] * (weigh(profile, turned[c]) + profile[0] * moved * v[i] / 2);
       turned[c][0] += moved * v[i];
     }
     for (Index change = 0; change < result.cols(); ++change) result(i, change) = sums[change];
   }
   return result;
+}
+
+/// Takes from `result` what an anchored kernel lacks of its profile g: φ φ' (g(t) + g(t')), with g
+/// of the lag from the anchor.
+void subtract_ends(const Block& block, const ConstView& times, const Vector& v, Matrix& result) {
+  using Array = Eigen::ArrayXd;
+  const Index count = v.size();
+  Matrix features(count, block.chains);
+  Array profile(count);
+  Array slope(count);
+  for (Index i = 0; i < count; ++i) {
+    block.features(times(i, 0), block.amplitude(times(i, 0)), &features(i, 0), count);
+    const Lags ends = block.ends(times(i, 0));
+    profile[i] = weigh(block.dynamics->profile, ends);
+    slope[i] = weigh(block.dynamics->profile_by_length, ends);
+  }
+  const auto both_ends = [&](const Array& g, const Array& feature) -> Array {
+    return g * (feature * v.array()).sum() + (g * feature * v.array()).sum();
+  };
+  for (Index c = 0; c < block.chains; ++c) {
+    const Array own = features.col(c);
+    const Array total = both_ends(profile, own);
+    result.col(by_amplitude).array() -= 2 * own * total;
+    result.col(by_length).array() -= own * both_ends(slope, own);
+    if (block.period == 0) continue;
+    const Array moved = Array::NullaryExpr(count, [&](Index i) {
+      return -block.phase(times(i, 0)) * Block::turned(&features(i, 0), count, c);
+    });
+    result.col(by_sharpness).array() -= 2 * block.sharpening[(c + 1) / 2] * own * total;
+    result.col(by_period).array() -= moved * total + own * both_ends(profile, moved);
+  }
 }
 
 /// The upper U with UᵀU = q, for a q that may be singular.
@@ -80,22 +95,36 @@ ChainMatrix chain_root(ChainMatrix q, int order) {
   return q;
 }
 
+using Chains = std::vector<std::array<double, 3>>;
+
+void take_step(const Dynamics::Step& step, int order, Random& random, Chains& chains) {
+  const ChainMatrix root = chain_root(step.noise, order);
+  for (std::array<double, 3>& z : chains) {
+    const std::array<double, 3> before = std::exchange(z, {});
+    for (int j = 0; j < order; ++j) {
+      const double normal = random.normal();
+      for (int k = 0; k < order; ++k) z[j] += step.transition[j][k] * before[k];
+      for (int k = j; k < order; ++k) z[k] += root[j][k] * normal;
+    }
+  }
+}
+
+/// Forwards from the anchor, or else from the first time; and then backwards from there.
 void add_draw(const Block& block, const Vector& times, Random& random, double* out) {
-  std::vector<std::array<double, 3>> chains(block.chains);
+  const double origin = block.anchor.value_or(times[0]);
+  const Index first = std::ranges::lower_bound(times, origin) - times.begin();
+  Chains start(block.chains);
+  take_step({.noise = block.dynamics->start}, block.order, random, start);
   Vector features(block.chains);
-  for (Index i = 0; i < times.size(); ++i) {
-    const double x = i == 0 ? 0 : block.distance(times[i] - times[i - 1]);
-    const ChainMoments a = powers_of(x);
-    const ChainMatrix root = chain_root(i == 0 ? block.stationary() : block.noise(x), block.order);
-    block.features(times[i], block.amplitude(times[i]), features.data(), 1);
-    for (Index c = 0; c < block.chains; ++c) {
-      std::array<double, 3>& z = chains[c];
-      z = {a[0] * z[0] + a[1] * z[1] + a[2] * z[2], a[0] * z[1] + a[1] * z[2], a[0] * z[2]};
-      for (int j = 0; j < block.order && (i == 0 || x > 0); ++j) {
-        const double normal = random.normal();
-        for (int k = j; k < block.order; ++k) z[k] += root[j][k] * normal;
-      }
-      out[i] += features[c] * z[0];
+  for (const Index direction : {1, -1}) {
+    Chains chains = start;
+    for (std::array<double, 3>& z : chains) z[1] *= static_cast<double>(direction);
+    double last = origin;
+    for (Index i = direction > 0 ? first : first - 1; i >= 0 && i < times.size(); i += direction) {
+      const double x = block.distance(std::abs(times[i] - std::exchange(last, times[i])));
+      if (x > 0) take_step(block.dynamics->step(x), block.order, random, chains);
+      block.features(times[i], block.amplitude(times[i]), features.data(), 1);
+      for (Index c = 0; c < block.chains; ++c) out[i] += features[c] * chains[c][0];
     }
   }
 }
@@ -129,6 +158,7 @@ Matrix convolve(const Block& block, const ConstView& times, const Vector& v) {
   std::array<Matrix, 2> sides;
   parallel_for(2, [&](Index side) { sides[side] = convolve_side(block, times, v, side == 0); });
   sides[0] += sides[1];
+  if (block.anchor) subtract_ends(block, times, v, sides[0]);
   return std::move(sides[0]);
 }
 

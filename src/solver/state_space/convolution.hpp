@@ -1,8 +1,8 @@
-// ProductSum of the prior covariance, and of its derivatives, with a vector, in linear time.
+// Products of the prior covariance, and of its derivatives, with a vector, in linear time.
 //
-// A Matérn profile and its slope are e^−x times a polynomial. So the sum over earlier times follows
-// from the moments Σ_j b_j e^−x x^k/k!, which step forward as a chain's states do; and likewise the
-// sum over later times.
+// A profile and its slopes are sums of a few functions of the lag: see kernel/dynamics.hpp. So the
+// sum over earlier times follows from the moments Σ_j b_j lags(t − t_j), which step forward as a
+// chain's states do; and likewise the sum over later times.
 #pragma once
 
 #include "solver/state_space/system.hpp"

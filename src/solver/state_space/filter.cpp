@@ -40,7 +40,7 @@ constexpr double least_share = std::numeric_limits<double>::epsilon() / 2;
 /// takes `whitened`, and records.
 double filter_wide(const System& system, const Track& track, Belief& belief, const Matrix& data,
                    Matrix* whitened, Replay* replay) {
-  const Algebra& ops = algebra();
+  const Algebra& ops = system.ops();
   const Index stride = system.stride;
   const Index states = system.states;
   const Index columns = data.cols();
@@ -92,7 +92,7 @@ template <int count>
 }
 
 /// The same for up to three states, whose covariance stays in registers.
-template <int d>
+template <int d, bool oscillates = false>
 [[gnu::flatten]] double filter_narrow(const System& system, const Track& track, Belief& belief,
                                       const Matrix& data, Matrix* whitened, Replay* replay) {
   constexpr Index stride = 4;
@@ -111,6 +111,7 @@ template <int d>
     const auto moved = [&](int j, const auto& v) {  // (A v)_j
       double sum = step[j] * v[j];
       unrolled<d>([&](int k) { sum = k > j ? sum + step[(k - j) * stride + j] * v[k] : sum; });
+      if (oscillates && j > 0) sum += step[below_diagonal * stride + j] * v[j - 1];
       return sum;
     };
     const auto observed = [&](const Column& v) {  // hᵀv
@@ -160,8 +161,8 @@ template <int d>
 auto filter_for(const System& system) {
   switch (system.states) {
     case 1: return filter_narrow<1>;
-    case 2: return filter_narrow<2>;
-    case 3: return filter_narrow<3>;
+    case 2: return system.oscillates ? filter_narrow<2, true> : filter_narrow<2>;
+    case 3: return system.oscillates ? filter_narrow<3, true> : filter_narrow<3>;
     default: return filter_wide;
   }
 }
@@ -231,7 +232,7 @@ std::optional<Filter> Filter::run(std::shared_ptr<const System> system, Matrix c
   const Index width = columns.cols();
   filter.covariances_.resize(stride * system->states, system->segments());
   filter.means_.resize(stride * system->segments(), width);
-  Belief belief{system->stationary(), Panel(stride, width)};
+  Belief belief{system->initial(), Panel(stride, width)};
   pipeline(
       system->segments(), batch_for(*system), Track(*system),
       [&](Index segment, Track& track) { track.load(*system, segment); },
@@ -274,7 +275,7 @@ Adjoint::Adjoint(const System& system, Index columns, bool with_information)
       informed_gain(system.stride, 2) {}
 
 void Adjoint::step_back(const System& system, const Replay& replay, Index i) {
-  const Algebra& ops = algebra();
+  const Algebra& ops = system.ops();
   const Index stride = system.stride;
   const Index states = system.states;
   const double* h = replay.step(i) + loading * stride;

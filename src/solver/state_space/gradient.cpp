@@ -1,5 +1,7 @@
 #include "solver/state_space/gradient.hpp"
 
+#include <numeric>
+
 namespace kriga::state_space {
 namespace {
 
@@ -10,11 +12,8 @@ class SlopeSums {
       : system_(system),
         sums_(system.blocks.size()),
         row_sums_(system.row_slopes.size()),
-        work_(system.stride, 4) {
-    for (const Block& block : system.blocks) {
-      intensities_.push_back(2 * block.stationary()[block.order - 1][block.order - 1]);
-    }
-  }
+        work_(system.stride, 6),
+        later_(system.stride, 1 + system.states) {}
 
   void add(const Replay& replay, Index i, const Adjoint& adjoint) {
     const Index stride = system_.stride;
@@ -40,19 +39,25 @@ class SlopeSums {
     for (std::size_t b = 0; b < sums_.size(); ++b) {
       const Block& block = system_.blocks[b];
       std::array<double, change_count>& sums = sums_[b];
+      const double by_size = 2 * system_.jitter * by_variance * block.variance(t);
       for (Index c = 0; c < block.chains; ++c) {
         const Index head = block.head(c);
         const double part = by_loading[head] * h[head];
-        sums[by_amplitude] += part + 2 * system_.jitter * by_variance * h[head] * h[head];
+        sums[by_amplitude] += part + by_size * h[head] * h[head];
         if (block.period == 0) continue;
         sums[by_sharpness] += part * block.sharpening[(c + 1) / 2];
         sums[by_period] -=
             by_loading[head] * block.phase(t) * Block::turned(h + block.first, block.order, c);
       }
-      if (const double x = block.distance(replay.gaps[i]); x > 0) {
-        sums[by_length] -= x * by_distance(block, intensities_[b], p, adjoint);
+      const double gap = replay.first + i == 0 ? t - block.anchor.value_or(t) : replay.gaps[i];
+      if (const double x = block.distance(gap); x > 0) {
+        sums[by_length] -= x * by_distance(block, p, adjoint);
       }
+      if (block.dynamics->has_shape) sums[by_shape] += by_next_step(block, replay, i, adjoint);
     }
+    if (!system_.oscillates) return;
+    std::copy_n(adjoint.pull[0], stride, later_[0]);
+    std::copy_n(adjoint.information[0], stride * states, later_[1]);
   }
 
   Vector gradient(const Wanted& wanted) const {
@@ -70,35 +75,70 @@ class SlopeSums {
   }
 
  private:
-  double by_distance(const Block& block, double intensity, const double* p,
-                     const Adjoint& adjoint) {
+  double by_distance(const Block& block, const double* p, const Adjoint& adjoint) {
     const Index stride = system_.stride;
-    const double* smoothed = work_[0];
-    const double* r = adjoint.pull[0];
+    const ChainMatrix& drift = block.dynamics->drift;
+    const double* smoothed = work_[0] + block.first;
+    const double* r = adjoint.pull[0] + block.first;
     const double* n = adjoint.information[block.first];
-    double* own = work_[2];   // (P N)_jj
-    double* next = work_[3];  // (P N)_{j+1,j}
+    double* own = work_[2];     // (P N)_jj
+    double* next = work_[3];    // (P N)_{j+1,j}
+    double* before = work_[4];  // (P N)_{j,j+1}
     p += block.first * stride;
     ops_.dots(stride, block.states(), n, p, stride, own);
     if (block.order > 1) ops_.dots(stride, block.states() - 1, n, p + stride, stride, next);
+    if (drift[1][0] != 0) ops_.dots(stride, block.states() - 1, n + stride, p, stride, before);
     double sum = 0;
-    for (Index c = 0, k = 0; c < block.chains; ++c) {
-      for (int level = 1; level <= block.order; ++level, ++k) {
-        const Index j = block.first + k;
-        sum += own[k] - r[j] * smoothed[j] +
-               (level < block.order ? r[j] * smoothed[j + 1] - next[k]
-                                    : intensity * (r[j] * r[j] - n[k * stride + j]) / 2);
+    for (Index c = 0, j = 0; c < block.chains; ++c) {
+      if (drift[1][0] != 0) sum += drift[1][0] * (r[j + 1] * smoothed[j] - before[j]);
+      for (int k = 0; k < block.order; ++k, ++j) {
+        sum += drift[k][k] * (r[j] * smoothed[j] - own[j]) +
+               (k + 1 < block.order ? drift[k][k + 1] * (r[j] * smoothed[j + 1] - next[j])
+                                    : block.dynamics->intensity *
+                                          (r[j] * r[j] - n[j * stride + block.first + j]) / 2);
+      }
+    }
+    return sum;
+  }
+
+  /// What the shape does through the step from row i to the next.
+  double by_next_step(const Block& block, const Replay& replay, Index i, const Adjoint& adjoint) {
+    if (replay.gaps[i + 1] == 0) return 0;
+    const Index stride = system_.stride;
+    const Index states = system_.states;
+    const Dynamics::Step slope = block.dynamics->step_by_shape(block.distance(replay.gaps[i + 1]));
+    const double* gain = replay.gains[i];
+    const double* r = later_[0];
+    double* moved = work_[5];  // A column of A P.
+    double sum = 0;
+    for (Index c = 0; c < block.chains; ++c) {
+      for (int k = 0; k < block.order; ++k) {
+        const Index j = block.head(c) + k;
+        const double* p = replay.covariances[i * states + j];
+        for (Index l = 0; l < states; ++l)
+          moved[l] = p[l] - replay.variances[i] * gain[j] * gain[l];
+        ops_.advance(stride, 1, replay.step(i + 1), moved);
+        const double mean =
+            replay.means[i * adjoint.alpha.size()][j] + gain[j] * replay.innovations(0, i);
+        const double smoothed = std::inner_product(r, r + states, moved, mean);
+        for (int row = 0; row < block.order; ++row) {
+          const Index l = block.head(c) + row;
+          const double* n = later_[1 + l];
+          sum += slope.transition[row][k] *
+                     (r[l] * smoothed - std::inner_product(n, n + states, moved, 0.0)) +
+                 slope.noise[std::min(row, k)][std::max(row, k)] * (r[l] * r[j] - n[j]) / 2;
+        }
       }
     }
     return sum;
   }
 
   const System& system_;
-  const Algebra& ops_ = algebra();
+  const Algebra& ops_ = system_.ops();
   std::vector<std::array<double, change_count>> sums_;
-  std::vector<double> intensities_;
   std::vector<double> row_sums_;
   Panel work_;
+  Panel later_;  ///< r, and then N, of the row after.
 };
 
 }  // namespace

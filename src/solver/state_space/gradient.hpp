@@ -7,7 +7,10 @@
 //     ∂ log p/∂x = rᵀF ẑ − tr(F P N) + ½ tr((r rᵀ − N) W)
 //
 // The last holds because m' = F m and P' = F P + P Fᵀ + W between rows, for the chains' drift F and
-// the intensity W of the noise that drives them.
+// the intensity W of the noise that drives them. A shape acts through each step's A and Q: with m
+// and P from after a row's update, and r and N of the next row,
+//
+//     ∂ log p/∂A = r mᵀ + (r rᵀ − N) A P,    ∂ log p/∂Q = ½ (r rᵀ − N).
 #pragma once
 
 #include "solver/state_space/filter.hpp"

@@ -10,10 +10,14 @@ namespace {
 constexpr double most_products = 64;
 
 std::string obstacle_in(const Product& product) {
-  if (product.count(&Family::is_local) > 1) return "takes no product of two Matérn terms";
-  if (product.count(&Family::is_periodic) > 1) return "takes no product of two periodic terms";
-  if (product.count(&Family::is_white) > 0 && product.count(&Family::is_trend) > 0) {
-    return "takes no product of a white and a linear term";
+  const Index walks = product.count(&Family::is_anchored);
+  if (product.count(&Family::is_local) + walks > 1) {
+    return "takes no product of two Matérn, sho, wiener or trend terms";
+  }
+  if (product.count(&Family::is_periodic) > 1)
+    return "takes no product of two periodic or cosine terms";
+  if (product.count(&Family::is_white) > 0 && product.count(&Family::is_trend) + walks > 0) {
+    return "takes no product of a white term and a linear, wiener or trend term";
   }
   return {};
 }

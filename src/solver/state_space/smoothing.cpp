@@ -32,28 +32,29 @@ class Interpolator {
     double* u = work_[1];
     double* c = work_[2];
     set_functional(t, ell);
-    std::copy_n(ell, stride, u);
-    ops_.retreat(stride, 1, steps_[0], u);
-    // The first row's P is the prior's.
-    ops_.dots(stride, states, replay.covariances[std::max<Index>(i, 0) * states], u, 0, c);
     auto means = out_.means.row(into);
-    means.setZero();
+    double variance = 0;
     if (i >= 0) {
+      std::copy_n(ell, stride, u);
+      ops_.retreat(stride, 1, steps_[0], u);
+      ops_.dots(stride, states, replay.covariances[i * states], u, 0, c);
       const double* gain = replay.gains[i];
       const double along = std::inner_product(u, u + states, gain, 0.0);
       for (Index j = 0; j < states; ++j) c[j] -= along * replay.variances[i] * gain[j];
       ops_.dots(stride, means_.size(), replay.means[i * means_.size()], u, 0, means_.data());
       means = means_ + along * replay.innovations.col(i);
-    }
-    ops_.advance(stride, 1, steps_[0], c);
-    const double* q = steps_[process_noise];
-    for (Index j = 0; j < states; ++j) {
-      c[j] += q[j] * ell[j] + q[stride + j] * ell[j + 1] + q[2 * stride + j] * ell[j + 2] +
-              q[stride + j - 1] * ell[j - 1] + q[2 * stride + j - 2] * ell[j - 2];
-    }
-    double variance = std::inner_product(c, c + states, ell, 0.0);
-    ops_.advance(stride, 1, steps_[step_columns], c);
-    if (i < 0) {
+      ops_.advance(stride, 1, steps_[0], c);
+      const double* q = steps_[process_noise];
+      for (Index j = 0; j < states; ++j) {
+        c[j] += q[j] * ell[j] + q[stride + j] * ell[j + 1] + q[2 * stride + j] * ell[j + 2] +
+                q[stride + j - 1] * ell[j - 1] + q[2 * stride + j - 2] * ell[j - 2];
+      }
+      variance = std::inner_product(c, c + states, ell, 0.0);
+      ops_.advance(stride, 1, steps_[step_columns], c);
+    } else {
+      apply_prior(t, t, ell, c);
+      variance = std::inner_product(c, c + states, ell, 0.0);
+      apply_prior(series.times()[0], t, ell, c);
       const double along =
           std::inner_product(c, c + states, replay.step(0) + loading * stride, 0.0);
       means = along / replay.variances[0] * replay.innovations.col(0);
@@ -69,6 +70,19 @@ class Interpolator {
   }
 
  private:
+  /// out ← Cov(z(later), z(t)) ℓ, under the prior.
+  void apply_prior(double later, double t, const double* ell, double* out) const {
+    for (const Block& block : system_.blocks) {
+      const Eigen::Matrix3d chain = block.covariance(later, t);
+      for (Index c = 0; c < block.chains; ++c) {
+        const Vector::ConstMapType own(ell + block.head(c), block.order);
+        for (int j = 0; j < block.order; ++j) {
+          out[block.head(c) + j] = chain.row(j).head(block.order).dot(own);
+        }
+      }
+    }
+  }
+
   void set_functional(double t, double* ell) {
     for (const Block& block : system_.blocks) {
       if (functional_.node >= 0 && block.product->node != functional_.node) continue;
@@ -76,21 +90,22 @@ class Interpolator {
         block.features(t, block.amplitude(t), ell + block.first, block.order);
         continue;
       }
-      // (φ g)' = φ' g + φ · rate · (z₁ − z₀)
+      // (φ g)' = φ' g + φ · rate · (F z)₀
       double* unit = work_[3];
       block.features(t, 1, unit, 1);
       const double amplitude = block.amplitude(t);
-      const double growth = block.amplitude_slope(t) - block.rate * amplitude;
+      const auto& drift = block.dynamics->drift[0];
+      const double growth = block.amplitude_slope(t) + block.rate * drift[0] * amplitude;
       for (Index c = 0; c < block.chains; ++c) {
         ell[block.head(c)] =
             growth * unit[c] + amplitude * block.frequency * Block::turned(unit, 1, c);
-        if (block.order > 1) ell[block.head(c) + 1] = block.rate * amplitude * unit[c];
+        if (block.order > 1) ell[block.head(c) + 1] = block.rate * drift[1] * amplitude * unit[c];
       }
     }
   }
 
   const System& system_;
-  const Algebra& ops_ = algebra();
+  const Algebra& ops_ = system_.ops();
   Functional functional_;
   Smoothed& out_;
   Panel steps_;

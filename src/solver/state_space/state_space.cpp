@@ -115,12 +115,18 @@ Quote quote(const Process& process, const SolverNeeds& /*needs*/) {
   // Learning may sharpen a periodic term, which then needs more harmonics.
   Vector theta = process.program->given_values();
   for (const Leaf& leaf : process.program->leaves) {
-    if (!leaf.family->is_periodic) continue;
+    if (!leaf.family->is_periodic || leaf.axes.front().length < 0) continue;
     const Index length = leaf.axes.front().length;
     if (!process.program->parameters[length].fixed) theta[length] = std::min(theta[length], 0.35);
   }
   Index states = 0;
-  for (const Product& product : products.terms) states += Block(product, theta, 0, 0).states();
+  for (const Product& product : products.terms) {
+    const Block block(product, theta, 0, 0);
+    if (block.anchor && *block.anchor > process.rows->x.col(products.column).minCoeff()) {
+      return {"takes no wiener or trend term whose center is after the first row"};
+    }
+    states += block.states();
+  }
   if (states > most_states) return {too_many_states()};
 
   // Up to some 200 rows the dense solver takes under a millisecond, and has every operation in

@@ -9,23 +9,18 @@ namespace {
 
 template <int order>
 void set_chains(const Block& block, const double* gaps, Index count, Index stride, double* out) {
-  std::array<double, 3> powers{};
-  ChainMatrix noise{};
+  Dynamics::Step step;
   for (Index i = 0; i < count; ++i, out += step_columns * stride) {
-    if (i == 0 || gaps[i] != gaps[i - 1]) {
-      const double x = block.distance(gaps[i]);
-      const double decay = std::exp(-x);
-      powers = {decay, decay * x, decay * x * x / 2};
-      noise = Block::noise<order>(x, decay);
-    }
+    if (i == 0 || gaps[i] != gaps[i - 1]) step = block.dynamics->step(block.distance(gaps[i]));
     for (Index chain = 0; chain < block.chains; ++chain) {
       double* head = out + block.first + chain * order;
+      if (order == 2) head[below_diagonal * stride + 1] = step.transition[1][0];
 #pragma GCC unroll 3
       for (int band = 0; band < order; ++band) {
 #pragma GCC unroll 3
         for (int k = 0; k < order - band; ++k) {
-          head[(transition + band) * stride + k] = powers[band];
-          head[(process_noise + band) * stride + k] = noise[k][k + band];
+          head[(transition + band) * stride + k] = step.transition[k][k + band];
+          head[(process_noise + band) * stride + k] = step.noise[k][k + band];
         }
       }
     }
@@ -81,6 +76,7 @@ System::System(std::shared_ptr<const Series> of, const Vector& at, Measurements 
         row_slopes.emplace_back(leaf->sd, PerRow{2 * variance});
     } else {
       states += blocks.emplace_back(product, theta, middle, states).states();
+      oscillates = oscillates || blocks.back().dynamics->drift[1][0] != 0;
     }
   }
   stride = states / 4 * 4 + 4;
@@ -101,7 +97,7 @@ void System::set_loadings(const double* times, Index count, double* out, double*
     double* h = out + loading * stride + block.first;
     for (Index i = 0; i < count; ++i, h += step_columns * stride) {
       const double amplitude = block.amplitude(times[i]);
-      variances[i] += amplitude * amplitude;
+      variances[i] += amplitude * amplitude * block.variance(times[i]);
       *h = amplitude;
       if (block.chains > 1) block.features(times[i], amplitude, h, block.order);
     }
@@ -119,14 +115,14 @@ void System::add_process_noise(const double* step, double* p) const {
   }
 }
 
-Panel System::stationary() const {
+Panel System::initial() const {
   Panel p(stride, states);
   for (const Block& block : blocks) {
-    const ChainMatrix chain = block.stationary();
+    const Eigen::Matrix3d chain = block.covariance(series->times()[0], series->times()[0]);
     for (Index head = block.first; head < block.first + block.states(); head += block.order) {
       for (int j = 0; j < block.order; ++j) {
         for (int k = j; k < block.order; ++k) {
-          p[head + j][head + k] = p[head + k][head + j] = chain[j][k];
+          p[head + j][head + k] = p[head + k][head + j] = chain(j, k);
         }
       }
     }

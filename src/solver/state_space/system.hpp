@@ -47,8 +47,15 @@ class Panel {
   Vector values_;
 };
 
-/// The columns of one step in a `Panel`: the three upper diagonals of A, those of Q, and h.
-enum StepColumn : Index { transition = 0, process_noise = 3, loading = 6, step_columns = 7 };
+/// The columns of one step in a `Panel`: the three upper diagonals of A and the one below, the
+/// upper ones of Q, and h.
+enum StepColumn : Index {
+  transition = 0,
+  below_diagonal = 3,
+  process_noise = 4,
+  loading = 7,
+  step_columns = 8
+};
 
 struct System {
   System(std::shared_ptr<const Series> of, const Vector& at, Measurements sorted,
@@ -60,8 +67,9 @@ struct System {
   void set_loadings(const double* times, Index count, double* out, double* variances) const;
   /// p ← p + Q, for a step's Q.
   void add_process_noise(const double* step, double* p) const;
-  /// The states' prior covariance.
-  Panel stationary() const;
+  /// The states' prior covariance at the first row.
+  Panel initial() const;
+  const Algebra& ops() const { return oscillates ? oscillating_algebra() : algebra(); }
   /// R for a row whose f has this prior variance.
   double row_variance(Index row, double prior) const {
     const double own = white_variance + measurements.variance[row];
@@ -76,6 +84,7 @@ struct System {
   Measurements measurements;
   double jitter;
   std::vector<Block> blocks;
+  bool oscillates = false;  ///< Some A has an entry below its diagonal.
   double white_variance = 0;
   /// The parts of ∂R/∂ log θ before jitter, each with its parameter.
   std::vector<std::pair<Index, PerRow>> row_slopes;
