@@ -26,10 +26,13 @@ struct Column {
 ///
 /// Where both the training inputs and the new ones have named columns, they are matched by name
 /// (others are ignored) and labels by their text. Otherwise they are matched by position.
+///
+/// NaN is a missing input. Fits and predictions average over its likely values.
 struct Inputs {
   Matrix values;
   std::vector<Column> columns;  ///< Empty for plain numbers, which are then x0, x1, …
-  std::vector<Index> lines;     ///< Each row's line in its file, for messages; may be empty.
+  /// For messages, each row's line in its file, or else −1 − its position; may be empty.
+  std::vector<Index> lines;
 
   Inputs() = default;
   template <typename Derived>
@@ -40,7 +43,7 @@ struct Inputs {
 };
 
 /// Observed values, one column a target. Any Eigen vector or matrix converts to it.
-/// With several targets NaN means "not observed"; with one it is an error.
+/// NaN means "not observed". A single target's fit leaves such a row out, with a warning.
 struct Targets {
   Matrix values;
   std::vector<std::string> names;  ///< Empty means y, or y0, y1, …

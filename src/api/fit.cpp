@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "automatic/gaps.hpp"
 #include "kriga/error.hpp"
+#include "model/gaps.hpp"
 #include "model/given.hpp"
 
 namespace kriga {
@@ -19,6 +22,7 @@ std::string identified_row(const Inputs& identifiers, Index row) {
   std::string name = row_name(identifiers, row);
   for (Index j = 0; const Column& column : identifiers.columns) {
     const double value = identifiers.values(row, j++);
+    if (std::isnan(value)) continue;
     name += fmt::format(", {} {}", column.name,
                         column.labels.empty() ? fmt::format("{}", value)
                                               : column.labels[static_cast<std::size_t>(value)]);
@@ -30,7 +34,9 @@ void refuse_target_among_inputs(const Inputs& x, const Targets& y) {
   for (Index t = 0; t < std::min(std::ssize(y.names), y.values.cols()); ++t) {
     const Index j = position_of(x.columns, y.names[t]);
     if (j < x.values.cols() && x.rows() > 2 && x.rows() == y.values.rows() &&
-        x.values.col(j) == y.values.col(t)) {
+        (x.values.col(j).array() == y.values.col(t).array() || y.values.col(t).array().isNaN())
+            .all() &&
+        !y.values.col(t).array().isNaN().all()) {
       throw DataError(fmt::format("the target '{}' is also among the inputs", y.names[t]));
     }
   }
@@ -43,19 +49,27 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
   refuse_by_size(options.solver, x.rows());
   refuse_swapped_place(x.columns);
   const Recipe recipe{*this, without_facts(options)};
-  std::vector<Observations> targets = split_targets(checked(x), y, facts_in(options));
+  std::vector<Observations> targets = split_targets(checked_with_gaps(x), y, facts_in(options));
   Screening screening{schema_of(x)};
   if (!kernel && !mean.callable()) {
-    const Inputs points = checked(x);
+    const Inputs points = checked_with_gaps(x);
     refuse_target_among_inputs(points, y);
-    screening = screen(recipe, points, screening.schema,
-                       *std::ranges::max_element(targets, {}, &Observations::size));
+    const Observations& fullest = *std::ranges::max_element(targets, {}, &Observations::size);
+    if (fullest.size() == 0)
+      throw DataError(fmt::format("the target '{}' has no values", fullest.target));
+    screening = screen_with_gaps(recipe, points, screening.schema, fullest);
+  } else {
+    refuse_empty_columns(x);
   }
+  if (const auto note = note_on_unobserved(x, y)) screening.notes.push_back(*note);
   return for_each_target(*this, std::move(targets), [&](Observations rows) {
     const std::vector<Index>& kept = screening.schema.positions;
+    Screening own = screening;
+    if (const auto note = leave_out_unplaced(rows, kept)) own.notes.push_back(*note);
     const Inputs identifiers = select_columns(rows.x, screening.identifiers);
     if (std::ssize(kept) < rows.x.values.cols()) rows.x = select_columns(rows.x, kept);
-    return fit_target(recipe, screening, std::move(rows),
+    fill_gaps(rows);
+    return fit_target(recipe, std::move(own), std::move(rows),
                       std::bind_front(identified_row, std::cref(identifiers)));
   });
 }

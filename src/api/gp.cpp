@@ -1,9 +1,12 @@
 #include "kriga/gp.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "kernel/random_function.hpp"
 #include "kriga/error.hpp"
+#include "model/gaps.hpp"
 #include "model/given.hpp"
 #include "model/response.hpp"
 #include "model/sampling.hpp"
@@ -31,7 +34,7 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
   Recipe recipe{gp, as_fit_options(options)};
   check_options(gp, recipe.options);
   refuse_swapped_place(rows.x.columns);
-  if (rows.size() == 0) throw DataError("it has no values");
+  if (rows.size() == 0) throw DataError(fmt::format("'{}' has no values", rows.target));
   Response response = given_response(recipe.options, rows);
   const Likelihood& likelihood = likelihood_named(response.likelihood);
   BoundKernel bound =
@@ -103,17 +106,24 @@ LikelihoodGradient likelihood(const GP& gp, Inputs x, Vector y, const ConditionO
 
 Posterior GP::condition(const Inputs& x, const Targets& y, const ConditionOptions& options) const {
   refuse_by_size(options.solver, x.rows());
-  const auto make = [&](Observations rows, Index /*position*/) {
-    AsGiven given = as_given(*this, schema_of(x), std::move(rows), options);
-    return std::make_shared<const Model>(std::move(given.specification), std::move(given.prepared));
-  };
-  return for_each_target(
-      *this, split_targets(checked(x), y, facts_in(options)), [&](Observations rows) {
-        rows = with_classes_settled(std::move(rows), options.likelihood);
-        if (rows.size() > 0)
-          require_information(given_response(as_fit_options(options), rows), rows);
-        return for_each_class(std::move(rows), make);
-      });
+  std::vector<Observations> targets = split_targets(checked_with_gaps(x), y, facts_in(options));
+  refuse_empty_columns(x);
+  const Schema schema = schema_of(x);
+  return for_each_target(*this, std::move(targets), [&](Observations rows) {
+    std::vector<Note> notes;
+    for (const auto& note :
+         {note_on_unobserved(x, y), leave_out_unplaced(rows, schema.positions)}) {
+      if (note) notes.push_back(*note);
+    }
+    fill_gaps(rows);
+    rows = with_classes_settled(std::move(rows), options.likelihood);
+    if (rows.size() > 0) require_information(given_response(as_fit_options(options), rows), rows);
+    return for_each_class(std::move(rows), [&](Observations own, Index /*position*/) {
+      AsGiven given = as_given(*this, schema, std::move(own), options);
+      given.specification.notes = notes;
+      return condition_over_gaps(std::move(given.specification), std::move(given.prepared));
+    });
+  });
 }
 
 double GP::log_marginal_likelihood(Inputs x, Vector y, const ConditionOptions& options) const {

@@ -12,6 +12,7 @@
 #include "automatic/responses.hpp"
 #include "automatic/revision.hpp"
 #include "kriga/error.hpp"
+#include "model/gaps.hpp"
 #include "model/response.hpp"
 #include "model/scores.hpp"
 #include "numeric/statistics.hpp"
@@ -55,6 +56,12 @@ Observations joined(Observations rows, const Observations& more) {
       rows.facts, more.facts);
   rows.x = {stack_rows(rows.x.values, more.x.values), more.x.columns};  // No lines of two files.
   rows.y = stack_rows(rows.y, more.y);
+  for (auto& [name, missing] : rows.gaps.cells) {
+    missing.conservativeResize(rows.size());
+    missing.tail(more.size()) = false;
+  }
+  rows.gaps.shift = rows.gaps.variance = {};
+  fill_gaps(rows);
   if (!rows.classes.empty()) rows.classes = more.classes;
   return rows;
 }
@@ -77,16 +84,15 @@ Inputs completed(const Inputs& table, const std::vector<Column>& columns,
   return result;
 }
 
-/// A column that the new rows make an input needs a value of its kind in each of them.
+/// A column that the new rows make an input can only hold values of its kind.
 void require_values(const Inputs& table, const std::string& name) {
   const auto values = table.values.col(position_of(table.columns, name));
   for (Index i = 0; i < table.rows(); ++i) {
-    if (std::isfinite(values[i])) continue;
+    if (!std::isinf(values[i])) continue;
     throw DataError(fmt::format(
-        "{}: '{}' now varies, and so becomes an input, but {}", row_name(table, i), name,
-        std::isnan(values[i])
-            ? "this row has no value for it; fill that in, or leave the row out"
-            : "this value is of another kind than the model's; fit all the rows again"));
+        "{}: '{}' now varies, and so becomes an input, but this value is of another kind than the "
+        "model's; fit all the rows again",
+        row_name(table, i), name));
   }
 }
 
@@ -128,8 +134,8 @@ bool has_stray_row(const Model& model, const Observations& more) {
 
 std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema& schema,
                                       Observations rows, const Inputs& added,
-                                      const std::string& cause) {
-  Screening screening{schema};
+                                      const std::string& cause, const std::vector<Note>& notes) {
+  Screening screening{.schema = schema, .notes = notes};
   screening.schema.columns = rows.x.columns;
   // An input that is still constant is found again.
   const auto stands = [&](const std::string& name) {
@@ -155,7 +161,24 @@ std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema&
   });
 }
 
-std::shared_ptr<const Model> extended(const Model& model, Observations rows, bool strays) {
+/// The rows that `model` has keep what their gaps do, and it measures that for the others.
+void extend_gaps(const Model& model, Observations& rows) {
+  if (rows.gap_shares().size() == 0) return;
+  const Observations& old = model.specification().rows;
+  const Index added = rows.size() - old.size();
+  const Inputs given = rows.given_inputs();
+  const Moments effects = over_gaps(
+      InputLaw(given), given.values.bottomRows(added), rows.x.values.bottomRows(added),
+      mean_of(model.conditioned(), *model.specification().program(), model.prepared().mean), false);
+  const auto after = [&](const Vector& known, const Vector& more) {
+    return stack_rows(known.size() > 0 ? known : Vector::Zero(old.size()), more);
+  };
+  rows.gaps.shift = after(old.gaps.shift, effects.mean);
+  rows.gaps.variance = after(old.gaps.variance, effects.variance);
+}
+
+std::shared_ptr<const Model> extended(const Model& model, Observations rows, bool strays,
+                                      const std::vector<Note>& notes) {
   Specification next = model.specification();
   next.rows = std::move(rows);
   next.schema.columns = next.rows.x.columns;
@@ -163,6 +186,9 @@ std::shared_ptr<const Model> extended(const Model& model, Observations rows, boo
       "some added rows are far from their predictions, yet no mistakes; a new fit may suit them "
       "better";
   for (Note& note : next.notes) note.warns = false;
+  next.notes.insert(next.notes.end(), notes.begin(), notes.end());
+  extend_gaps(model, next.rows);
+  note_gaps(next);
   if (strays) {
     std::erase_if(next.notes, [&](const Note& note) { return note.text == surprised; });
     next.notes.push_back({.text = std::string(surprised), .warns = true});
@@ -223,14 +249,21 @@ std::vector<std::shared_ptr<const Model>> update_models(
     require_facts(fitted, *more);
     *more = in_classes(std::move(*more), fitted.rows.classes);
     const std::string cause = objection(fitted, *more, taken);
-    more->x = checked(completed(more->x, schema.columns, fitted.assumptions));
+    more->x = checked_with_gaps(completed(more->x, schema.columns, fitted.assumptions));
+    std::vector<Note> notes;
+    for (auto note :
+         {note_on_unobserved(x, y), leave_out_unplaced(*more, schema_of(more->x).positions)}) {
+      if (!note) continue;
+      note->text = "in an update, " + note->text;
+      notes.push_back(*note);
+    }
     Observations rows = fitted.rows;
     if (!taken.empty()) rows.x = completed(rows.x, schema.columns, fitted.assumptions);
     rows = joined(std::move(rows), *more);
     const bool strays = cause.empty() && has_stray_row(*model, *more);
     if (!cause.empty() || strays) {
       auto again = refitted(fitted, schema, rows, more->x,
-                            cause.empty() ? "hold what looks like a mistake" : cause);
+                            cause.empty() ? "hold what looks like a mistake" : cause, notes);
       const std::vector<Index> discounted = again->specification().discounted_rows();
       if (!cause.empty() || (!discounted.empty() && discounted.back() >= fitted.rows.size())) {
         result.push_back(std::move(again));
@@ -238,7 +271,7 @@ std::vector<std::shared_ptr<const Model>> update_models(
       }
     }
     result.push_back(for_each_class(std::move(rows), [&](Observations own, Index k) {
-      return extended(*model->functions()[k], std::move(own), strays);
+      return extended(*model->functions()[k], std::move(own), strays, notes);
     }));
   }
   return result;

@@ -163,6 +163,7 @@ Prediction predict_rows(const Model& model, const Moments& function, const std::
                 .function_variance = take_rows(function.variance, sources),
                 .observation_variance = Vector(data.size()),
                 .shape = member.at().shape()};
+  if (all.gaps.shift.size() > 0) latent.mean += all.gaps.shift(rows);
   Vector factors = data.noise_factor;
   if (weighs_precision(model.specification())) {
     const Vector weights = (data.weight.array() > 0).select(data.weight, 1);

@@ -23,6 +23,7 @@
 #include "automatic/revision.hpp"
 #include "automatic/uncertainty.hpp"
 #include "kriga/error.hpp"
+#include "model/gaps.hpp"
 #include "model/response.hpp"
 
 namespace kriga {
@@ -94,7 +95,7 @@ std::shared_ptr<const Model> conditioned_on_all(Heat& heat) {
                       : choose_solver(problem, needs);
   // Without a cheap derivative of the mean, so many rows leave too little doubt to pay for it.
   if (!result.solver.abilities().sensitivity) result.members.front().root = {};
-  return std::make_shared<const Model>(std::move(result), std::move(heat.prepared));
+  return condition_over_gaps(std::move(result), std::move(heat.prepared));
 }
 
 std::shared_ptr<const Model> fit_function(Specification specification,

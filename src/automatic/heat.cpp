@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "assess/cross_validation.hpp"
+#include "automatic/gaps.hpp"
 #include "automatic/policy.hpp"
 #include "kernel/finite_features.hpp"
 #include "kriga/error.hpp"
@@ -22,6 +23,7 @@ Prepared prepare_rows(Specification& specification, std::shared_ptr<const Progra
   BoundKernel bound = bind_kernel(*kernel_or_default(gp, rows.x).root(), rows.x, Binding::fitted);
   program = bound.program;
   specification.members = {{program}};
+  specification.rows.gaps.shift = specification.rows.gaps.variance = {};  // Of another heat.
   // Counts agree by chance, and weights say themselves how often a row counts.
   const bool may_merge = !gp.noise && options.objective != Objective::ml &&
                          !specification.likelihood().counts() &&
@@ -136,6 +138,7 @@ void Heat::enter(const std::vector<ExpressionPointer>& kernels) {
     if (is_allowed(learner, *trial.kernel(), sample)) trials.push_back(std::move(trial));
   }
   std::ranges::stable_sort(trials, std::greater(), &Trial::score);
+  weigh_gaps(*this);
 }
 
 void Heat::enter_given_kernel() {
@@ -146,6 +149,7 @@ void Heat::enter_given_kernel() {
   if (starts > 1 || (count != 1 && learner.data().size() > 2 * learner.sample()->size())) {
     learner.climb(trials, learner.sample(), "exploring");
   }
+  weigh_gaps(*this);
 }
 
 std::vector<Index> Heat::user_rows(bool of_sample) const {

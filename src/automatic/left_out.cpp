@@ -56,6 +56,8 @@ LeftOutRows::LeftOutRows(const Heat& heat, Trial& trial, bool on_sample)
     rows_.weight[i] = data.weight_of(i);
     if (facts.y_error.size() > 0)
       rows_.variance[i] += scale.error_variance(y, facts.y_error[row]) / weights_[i];
+    if (heat.prepared.gap_variance.size() > 0)
+      rows_.variance[i] += heat.prepared.gap_variance[row] / weights_[i];
   }
   if (facts.y_error.size() > 0) bars_ = facts.y_error(user_rows_);
 }

@@ -12,6 +12,9 @@ namespace kriga::policy {
 
 // Screening.
 
+/// An input that is known in under this share of the rows helps few predictions, and its likely
+/// values mostly repeat the other inputs.
+constexpr double least_known_share = 0.1;
 /// With more distinct labels a row than this, few have a second row to inform.
 constexpr double naming_labels_a_row = 0.9;
 /// Distinct whole numbers count the rows if they span less than this a row (a table may have lost
@@ -37,6 +40,8 @@ constexpr double date_steps = 0.2;
 
 // Proposing.
 
+/// A heat measures so often what its gaps do, since the first fit rests on a guess at that.
+constexpr int gap_passes = 2;
 /// Zeros are a part of how y comes about if there are so many, and so large a share.
 constexpr Index fewest_common_zeros = 3;
 constexpr double common_zero_share = 0.02;

@@ -46,7 +46,7 @@ const char* fault_in(double value, const Column& column) {
   return nullptr;
 }
 
-void check_column(const Inputs& x, Index j, const Column& column, bool may_be_missing = false) {
+void check_column(const Inputs& x, Index j, const Column& column, bool may_be_missing) {
   for (Index i = 0; i < x.rows(); ++i) {
     if (may_be_missing && std::isnan(x.values(i, j))) continue;
     if (const char* fault = fault_in(x.values(i, j), column)) {
@@ -74,7 +74,7 @@ void recode(Eigen::Ref<Vector> codes, const std::vector<std::string>& given,
 }
 
 /// Makes column j of `x`, which was given as `given`, hold what its own `Column` says.
-void convert(Inputs& x, Index j, const Column* given, bool may_be_missing) {
+void convert(Inputs& x, Index j, const Column* given) {
   Column& column = x.columns[j];
   if (given != nullptr && x.rows() > 0 &&
       std::string_view(contents(given->kind)) != contents(column.kind)) {
@@ -82,8 +82,24 @@ void convert(Inputs& x, Index j, const Column* given, bool may_be_missing) {
                                 contents(given->kind), contents(column.kind)));
   }
   if (column.kind != ColumnKind::label) return;
-  check_column(x, j, given != nullptr ? *given : column, may_be_missing);
+  check_column(x, j, given != nullptr ? *given : column, true);
   if (given != nullptr) recode(x.values.col(j), given->labels, column.labels);
+}
+
+void check_columns(const Inputs& x, bool may_be_missing) {
+  for (Index j = 0; j < x.values.cols(); ++j) check_column(x, j, x.columns[j], may_be_missing);
+}
+
+Inputs with_names(Inputs x) {
+  check_shape(x);
+  if (x.values.cols() == 0) throw DataError("the inputs have no columns");
+  if (x.columns.empty()) x.columns = numbered_columns(x.values.cols());
+  std::unordered_set<std::string_view> seen;
+  for (const Column& column : x.columns) {
+    if (!seen.insert(column.name).second)
+      throw DataError(fmt::format("two columns are named '{}'", column.name));
+  }
+  return x;
 }
 
 std::vector<Index> locate(const Schema& schema, const Inputs& x) {
@@ -115,7 +131,8 @@ std::vector<Index> locate(const Schema& schema, const Inputs& x) {
 }  // namespace
 
 std::string row_name(const Inputs& x, Index row) {
-  return x.lines.empty() ? fmt::format("row {}", row) : fmt::format("line {}", x.lines[row]);
+  if (!x.lines.empty() && x.lines[row] >= 0) return fmt::format("line {}", x.lines[row]);
+  return fmt::format("row {}", x.lines.empty() ? row : -1 - x.lines[row]);
 }
 
 std::vector<std::string> names_of(const std::vector<Column>& columns) {
@@ -135,17 +152,23 @@ std::vector<Column> numbered_columns(Index count) {
 }
 
 Inputs checked(Inputs x) {
-  check_shape(x);
-  if (x.values.cols() == 0) throw DataError("the inputs have no columns");
-  if (x.columns.empty()) x.columns = numbered_columns(x.values.cols());
-  std::unordered_set<std::string_view> seen;
-  for (Index j = 0; j < x.values.cols(); ++j) {
-    if (!seen.insert(x.columns[j].name).second) {
-      throw DataError(fmt::format("two columns are named '{}'", x.columns[j].name));
-    }
-    check_column(x, j, x.columns[j]);
-  }
+  x = with_names(std::move(x));
+  check_columns(x, false);
   return x;
+}
+
+Inputs checked_with_gaps(Inputs x) {
+  x = with_names(std::move(x));
+  check_columns(x, true);
+  return x;
+}
+
+void refuse_empty_columns(const Inputs& x) {
+  for (Index j = 0; j < x.values.cols() && x.rows() > 0; ++j) {
+    if (!x.values.col(j).array().isNaN().all()) continue;
+    throw DataError(fmt::format("column '{}' is missing (NaN) in every row",
+                                (x.columns.empty() ? numbered_columns(j + 1) : x.columns)[j].name));
+  }
 }
 
 void refuse_swapped_place(const std::vector<Column>& columns) {
@@ -172,6 +195,14 @@ std::vector<Index> impossible_rows(const Inputs& x) {
   return rows;
 }
 
+std::vector<Index> where(const Eigen::ArrayX<bool>& flags) {
+  std::vector<Index> positions;
+  for (Index i = 0; i < flags.size(); ++i) {
+    if (flags[i]) positions.push_back(i);
+  }
+  return positions;
+}
+
 Inputs select_rows(const Inputs& x, const std::vector<Index>& rows) {
   Inputs selected(take_rows(x.values, rows), x.columns);
   if (!x.lines.empty()) {
@@ -196,20 +227,26 @@ Inputs Schema::select(const Inputs& x) const {
   Inputs matched = select_columns(x, locate(*this, x));
   const std::vector<Column> given = std::exchange(matched.columns, columns);
   for (Index j = 0; j < std::ssize(columns); ++j) {
-    convert(matched, j, given.empty() ? nullptr : &given[j], false);
+    convert(matched, j, given.empty() ? nullptr : &given[j]);
   }
   return matched;
 }
 
 Inputs Schema::match(const Inputs& x) const {
   Inputs matched = select(x);
-  for (Index j = 0; j < std::ssize(columns); ++j) check_column(matched, j, matched.columns[j]);
+  check_columns(matched, false);
+  return matched;
+}
+
+Inputs Schema::match_with_gaps(const Inputs& x) const {
+  Inputs matched = select(x);
+  check_columns(matched, true);
   return matched;
 }
 
 Inputs Schema::match_with_optional(const Inputs& x) const {
   constexpr double missing = std::numeric_limits<double>::quiet_NaN();
-  Inputs table = match(x);
+  Inputs table = match_with_gaps(x);
   const Index width = x.values.cols();
   table.values.conservativeResize(Eigen::NoChange, std::ssize(columns) + std::ssize(optional));
   for (std::size_t k = 0; k < optional.size(); ++k) {
@@ -221,7 +258,7 @@ Inputs Schema::match_with_optional(const Inputs& x) const {
     table.values.col(j).setConstant(missing);
     if (source == width) continue;
     table.values.col(j) = x.values.col(source);
-    if (!x.columns.empty()) convert(table, j, &x.columns[source], true);
+    if (!x.columns.empty()) convert(table, j, &x.columns[source]);
     for (double& value : table.values.col(j)) {
       if (std::isfinite(value) && fault_in(value, table.columns[j]) != nullptr) value = missing;
     }

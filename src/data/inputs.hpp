@@ -22,6 +22,10 @@ std::vector<Column> numbered_columns(Index count);
 /// `x` with every column named. Throws `DataError` for no columns, a repeated name, NaN, infinity,
 /// an unknown label or a latitude past a pole.
 Inputs checked(Inputs x);
+/// The same, but NaN may stand for a missing value.
+Inputs checked_with_gaps(Inputs x);
+/// Throws `DataError` for a column that is missing in every row.
+void refuse_empty_columns(const Inputs& x);
 
 /// Throws `DataError` where a latitude has a longitude's name, or the reverse.
 void refuse_swapped_place(const std::vector<Column>& columns);
@@ -29,6 +33,8 @@ void refuse_swapped_place(const std::vector<Column>& columns);
 /// The rows with a finite value that no input can take, such as a latitude of −999.
 std::vector<Index> impossible_rows(const Inputs& x);
 
+/// The positions that are true.
+std::vector<Index> where(const Eigen::ArrayX<bool>& flags);
 Inputs select_rows(const Inputs& x, const std::vector<Index>& rows);
 Inputs select_columns(const Inputs& x, const std::vector<Index>& columns);
 
@@ -43,10 +49,12 @@ struct Schema {
 
   /// `x` in these columns, checked. Labels not seen before follow the known ones.
   Inputs match(const Inputs& x) const;
+  /// The same, but NaN may stand for a missing value.
+  Inputs match_with_gaps(const Inputs& x) const;
   /// The same, with only the labels checked.
   Inputs select(const Inputs& x) const;
-  /// `match`, and then the optional columns, with NaN for whatever `x` lacks of those. Infinity
-  /// there stands for a value of another kind, such as a word among numbers.
+  /// `match_with_gaps`, and then the optional columns, with NaN for whatever `x` lacks of those.
+  /// Infinity there stands for a value of another kind, such as a word among numbers.
   Inputs match_with_optional(const Inputs& x) const;
   /// With these optional columns among the others, in the order of the first table.
   Schema requiring(const std::vector<std::string>& names) const;

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "kriga/error.hpp"
+#include "model/gaps.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -135,8 +136,32 @@ Query Model::query_within(Inputs x) const {
   return {std::move(x), std::move(rows), std::move(known_mean), std::move(doubt)};
 }
 
+Query Model::query_with_gaps(Inputs x) const {
+  const InputLaw& law =
+      input_law_.get([&] { return InputLaw(specification_.rows.given_inputs()); });
+  const Matrix given = std::exchange(x.values, law.centers(x.values));
+  Query result = query_within(std::move(x));
+  result.unplaced = where(given.array().isNaN().rowwise().all());
+  result.gap_shift = result.gap_variance = Matrix(given.rows(), std::ssize(members_));
+  for (Index k = 0; const auto& member : members_) {
+    const auto moments_at = [&](const Matrix& at, bool with_variance) {
+      const Query points = query_within(at);
+      Moments moments = member->conditioned().predict(points.rows, with_variance);
+      if (with_variance) moments = member->widened(points.rows, std::move(moments));
+      moments.mean += points.known_mean;
+      return moments;
+    };
+    const Moments effects = over_gaps(law, given, result.x.values, moments_at, true);
+    result.gap_shift.col(k) = effects.mean;
+    result.gap_variance.col(k++) = effects.variance;
+  }
+  return result;
+}
+
 Query Model::query(const Inputs& x) const {
-  Query result = query_within(specification_.schema.match(x));
+  Inputs matched = specification_.schema.match_with_gaps(x);
+  Query result = matched.values.hasNaN() ? query_with_gaps(std::move(matched))
+                                         : query_within(std::move(matched));
   if (specification_.assumptions.empty()) return result;
   // As between two labels, each of which shifts the function and redraws it by the target's sd.
   result.doubt =
@@ -150,6 +175,7 @@ Matrix Model::means(const Query& query) const {
   for (Index k = 0; k < result.cols(); ++k) {
     result.col(k) = members_[k]->conditioned().predict(query.rows, false).mean + query.known_mean;
   }
+  if (query.gap_shift.size() > 0) result += query.gap_shift;
   return result;
 }
 
@@ -157,6 +183,7 @@ Vector Model::noise_factors(const Query& query, Vector level) const {
   const NoiseShape& shape = specification_.noise_shape;
   if (level.size() == 0 && shape.uses(NoiseEffect::of_level)) {
     level = conditioned().predict(query.rows, false).mean + query.known_mean;
+    if (query.gap_shift.size() > 0) level += query.gap_shift.col(0);
   }
   const Vector factors = shape.factors({query.x.values, level, query.y_error});
   const double typical = prepared_.typical_noise_factor;
@@ -179,6 +206,10 @@ Latent Model::latent(const Query& query, const Moments& plug_in) const {
     result.mean.col(k) = own.mean + query.known_mean;
     result.function_variance.col(k) = own.variance + query.doubt.rowwise().squaredNorm();
   });
+  if (query.gap_shift.size() > 0) {
+    result.mean += query.gap_shift;
+    result.function_variance += query.gap_variance;
+  }
   result.shape = members_.front()->at().shape();
   const Vector factors = noise_factors(query, result.mean.col(0));
   for (Index k = 0; k < count; ++k) {
@@ -200,6 +231,7 @@ Matrix Model::covariance(const Query& query) const {
         (each.colwise() - mixed_mean(shares, each)) * shares.cwiseSqrt().asDiagonal();
     syrk(1, apart, Op::plain, 1, result);
   }
+  if (query.gap_variance.size() > 0) result.diagonal() += query.gap_variance * weights();
   syrk(1, query.doubt, Op::plain, 1, result);
   symmetrize(result);
   return result;
@@ -242,6 +274,7 @@ Prediction Model::predict(const Inputs& x, const PredictOptions& options) const 
   Prediction prediction = to_prediction(std::move(moments), response, options.level,
                                         options.interval, std::move(sizes));
   prediction.outside = outside(points, plug_in.variance, own);
+  prediction.outside(points.unplaced).setOnes();
   return prediction;
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "data/input_law.hpp"
 #include "model/footprint.hpp"
 #include "model/prediction.hpp"
 #include "model/specification.hpp"
@@ -18,6 +19,11 @@ struct Query {
   /// The sd of an unknown shift at each point, one column for each assumption that it may break.
   Matrix doubt;
   Vector y_error = {};  ///< The new rows' own error bars, if any.
+  /// Where inputs are missing, `x` has their centres. Each member's function then gains a column of
+  /// each of these, independently at each point. Otherwise they are empty.
+  Matrix gap_shift = {};
+  Matrix gap_variance = {};
+  std::vector<Index> unplaced = {};  ///< The points that have no input at all.
 };
 
 /// Immutable, with its costly parts made on first use. What belongs to one kernel and θ is that of
@@ -78,6 +84,7 @@ class Model {
 
  private:
   void add_members(const Model* earlier);
+  Query query_with_gaps(Inputs x) const;
   /// `plug_in` are the heaviest member's moments at θ alone.
   Latent latent(const Query& query, const Moments& plug_in) const;
   /// From that member's variances there: of the function, and what an observation adds.
@@ -95,6 +102,7 @@ class Model {
   std::vector<std::shared_ptr<const Member>> members_;
   std::vector<std::shared_ptr<const Model>> classes_;
   Lazy<Footprint> footprint_;
+  Lazy<InputLaw> input_law_;
   Lazy<double> target_spread_;
   Lazy<Report> report_;
 };

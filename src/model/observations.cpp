@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <limits>
 #include <set>
 
 #include "kriga/error.hpp"
@@ -48,6 +49,7 @@ Observations counted(Observations rows, bool may_be_missing) {
                           (sizes.size() > 0 && sizes[i] == 0 && rows.y[i] == 0);
       if (!absent && (weights.size() == 0 || weights[i] != 0)) present.push_back(i);
     }
+    if (rows.y.hasNaN()) rows = named_as_given(std::move(rows));
     rows = rows.subset(present);
   }
   const auto classes = static_cast<double>(rows.classes.size());
@@ -115,7 +117,39 @@ void check_facts(const RowFacts& facts, const Inputs& x, Index rows) {
 }
 
 Observations Observations::subset(const std::vector<Index>& rows) const {
-  return {target, select_rows(x, rows), take_rows(y, rows), subset_of(facts, rows), classes};
+  Gaps some;
+  for (const auto& [name, missing] : gaps.cells) {
+    if (missing(rows).any()) some.cells[name] = missing(rows);
+  }
+  if (gaps.shift.size() > 0) some.shift = gaps.shift(rows);
+  if (gaps.variance.size() > 0) some.variance = gaps.variance(rows);
+  return {target,  select_rows(x, rows), take_rows(y, rows), subset_of(facts, rows),
+          classes, std::move(some)};
+}
+
+Inputs Observations::given_inputs() const {
+  Inputs given = x;
+  for (Index j = 0; j < x.values.cols(); ++j) {
+    if (const auto found = gaps.cells.find(x.columns[j].name); found != gaps.cells.end())
+      given.values(where(found->second), j).setConstant(std::numeric_limits<double>::quiet_NaN());
+  }
+  return given;
+}
+
+Vector Observations::gap_shares() const {
+  Vector counts;
+  for (const Column& column : x.columns) {
+    const auto found = gaps.cells.find(column.name);
+    if (found == gaps.cells.end()) continue;
+    if (counts.size() == 0) counts.setZero(size());
+    counts.array() += found->second.cast<double>();
+  }
+  return counts / static_cast<double>(x.values.cols());
+}
+
+Observations named_as_given(Observations rows) {
+  for (Index i = std::ssize(rows.x.lines); i < rows.size(); ++i) rows.x.lines.push_back(-1 - i);
+  return rows;
 }
 
 std::vector<Observations> split_targets(Inputs x, const Targets& y, const RowFacts& facts) {
@@ -140,7 +174,7 @@ std::vector<Observations> split_targets(Inputs x, const Targets& y, const RowFac
     if (!y.classes.empty()) rows.classes = y.classes[j];
     if (j + 1 < count) rows.x = x;
     if (j + 1 == count) std::swap(rows.x, x);
-    targets.push_back(counted(std::move(rows), count > 1));
+    targets.push_back(counted(std::move(rows), true));
   }
   return targets;
 }
@@ -153,12 +187,15 @@ Observations only_target(Inputs x, Vector y, RowFacts facts) {
 Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,
                       const Program& program) {
   if (repeats == Repeats::all_count) return {};
+  // A gap makes a row differ from whole ones, as an error bar does.
+  Vector bars = data.error_variance;
+  if (const Vector shares = rows.gap_shares(); shares.size() > 0) bars += shares;
   Merging merging;
   if (repeats == Repeats::copies_merged) {
     // A row with a weight says itself how often it counts, and is a site of its own.
     const Vector& weights = rows.facts.sample_weight;
     Matrix sites(data.size(), rows.x.values.cols() + 2);
-    sites << rows.x.values, data.error_variance, Vector::NullaryExpr(data.size(), [&](Index i) {
+    sites << rows.x.values, bars, Vector::NullaryExpr(data.size(), [&](Index i) {
       return weights.size() > 0 && weights[i] != 1 ? 2 + i : side_of(rows.facts, i);
     });
     merging = merge_copies(sites, rows.y);
@@ -171,7 +208,7 @@ Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,
         if (axis.longitude >= 0) sites.col(axis.longitude) = data.x.col(axis.longitude);
       }
     }
-    merging = merge_exact_repeats(sites, data.y, data.error_variance, rows.x);
+    merging = merge_exact_repeats(sites, data.y, bars, rows.x);
   }
   if (std::ssize(merging.kept) == data.size()) return {};
   data = data.subset(merging.kept);

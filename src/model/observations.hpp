@@ -1,6 +1,7 @@
 // One target's rows, from the user's arrays to a solver's data set.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -45,20 +46,37 @@ inline const Vector& sizes_of(const RowFacts& facts) {
 /// Throws `DataError` for a wrong length or a value that no row can have. `x` names the rows.
 void check_facts(const RowFacts& facts, const Inputs& x, Index rows);
 
-/// As the user gave them, checked.
+/// The inputs that some rows lack, and what that does to the function: see gaps.hpp.
+struct Gaps {
+  /// By the column's name, which of its values only stand in for missing ones.
+  std::map<std::string, Eigen::ArrayX<bool>> cells;
+  /// On the modelled scale, for each row; or empty until they are measured.
+  Vector shift = {};
+  Vector variance = {};
+};
+
+/// As the user gave them, checked; and once their gaps are filled, with no NaN among the inputs.
 struct Observations {
   std::string target;
   Inputs x;
   Vector y;
   RowFacts facts = {};
   std::vector<std::string> classes = {};  ///< Where y is a position among them.
+  Gaps gaps = {};
 
   Index size() const { return y.size(); }
   Observations subset(const std::vector<Index>& rows) const;
+  /// With NaN in the gaps.
+  Inputs given_inputs() const;
+  /// The share of its inputs that each row lacks, or empty if none lacks any.
+  Vector gap_shares() const;
 };
 
+/// So that messages name the rows by their present positions, after some are left out.
+Observations named_as_given(Observations rows);
+
 /// Each target's rows, where it is present and has weight. `x` is already checked. Throws
-/// `DataError` for mismatched shapes and for values that are not finite.
+/// `DataError` for mismatched shapes and for infinite values.
 std::vector<Observations> split_targets(Inputs x, const Targets& y, const RowFacts& facts);
 Observations only_target(Inputs x, Vector y, RowFacts facts);
 

@@ -27,7 +27,8 @@ enum Stream : std::uint64_t {
   assumed,
   which_member,
   of_theta,
-  first_member,
+  first_member,  ///< And upwards.
+  of_gaps = 1ULL << 63U,
 };
 
 /// One a column. Pivoting finds the covariance's rank, so a singular one needs no jitter.
@@ -47,6 +48,7 @@ void add_noise(Matrix& draws, const Vector& variance, Random random) {
 struct Share {
   const Member* member;
   std::uint64_t seed;
+  Index position;  ///< Among the members.
   std::vector<Index> draws = {};
 
   Index count() const { return std::ssize(draws); }
@@ -55,8 +57,9 @@ struct Share {
 std::vector<Share> share_out(const Model& model, Index count, std::uint64_t seed) {
   std::vector<Share> shares;
   for (const auto& member : model.members()) {
-    shares.push_back(
-        {member.get(), shares.empty() ? seed : Random(seed, first_member + shares.size()).bits()});
+    shares.push_back({member.get(),
+                      shares.empty() ? seed : Random(seed, first_member + shares.size()).bits(),
+                      std::ssize(shares)});
   }
   Random random(seed, which_member);
   for (Index draw = 0; draw < count; ++draw) {
@@ -143,11 +146,15 @@ Matrix gather(const Model& model, const Query& query, const std::vector<Share>& 
   const Vector factors = model.noise_factors(query);
   const Matrix shifts = Random(options.seed, assumed).normals(query.doubt.cols(), options.n);
   for (std::size_t k = 0; k < shares.size(); ++k) {
-    const auto& [member, seed, places] = shares[k];
+    const auto& [member, seed, position, places] = shares[k];
     Matrix draws = draw(k);
     member->widen(rows, draws, Random(seed, of_theta).bits());
     if (shifts.size() > 0) draws += product(query.doubt, shifts(Eigen::all, places));
     draws.colwise() += query.known_mean;
+    if (query.gap_shift.size() > 0) {
+      draws.colwise() += query.gap_shift.col(position);
+      add_noise(draws, query.gap_variance.col(position), Random(seed, of_gaps));
+    }
     observe_draws(model, shares[k], member->added_variance(rows, factors), sizes, options.noisy,
                   draws);
     all(Eigen::all, places) = draws;

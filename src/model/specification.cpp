@@ -50,6 +50,25 @@ std::vector<Reading> take_readings(const Specification& specification, const Sca
   return readings;
 }
 
+/// Returns what each of the user's rows gains in variance. Until that is measured, the inputs are
+/// taken to share half of the target's equally.
+Vector add_gaps(const Observations& rows, const Merging& merging, Dataset& data) {
+  const Vector shares = rows.gap_shares();
+  if (shares.size() == 0) return {};
+  const double whole = std::pow(std::max(spread(data.y), 1e-60), 2);
+  Vector variance = rows.gaps.variance.size() > 0 ? rows.gaps.variance : Vector(whole / 2 * shares);
+  // Rows that differ may have been placed together, which a noise of 0 could not explain.
+  variance = variance.cwiseMax(1e-12 * whole * shares);
+  for (Index i = 0; i < data.size(); ++i) {
+    const Index row = merging.user_row(i);
+    data.error_variance[i] += variance[row];
+    if (rows.gaps.shift.size() == 0) continue;
+    data.y[i] -= rows.gaps.shift[row];
+    if (!data.readings.empty()) data.readings[i].known += rows.gaps.shift[row];
+  }
+  return variance;
+}
+
 }  // namespace
 
 std::vector<Index> Specification::discounted_rows() const {
@@ -109,9 +128,13 @@ Prepared prepare(const Specification& specification, Matrix x, const MeanModel* 
         .setConstant(std::pow(drowning * std::max(spread(data.y), 1e-60), 2));
   }
   Merging merging = merge_repeats(data, rows, specification.repeats, *specification.program());
-  return {std::move(mean), std::make_shared<const Dataset>(std::move(data)), std::move(merging),
+  Vector gap_variance = add_gaps(rows, merging, data);
+  return {std::move(mean),
+          std::make_shared<const Dataset>(std::move(data)),
+          std::move(merging),
           typical,
-          weighs_precision(specification) ? rows.facts.sample_weight.cwiseInverse().mean() : 1};
+          weighs_precision(specification) ? rows.facts.sample_weight.cwiseInverse().mean() : 1,
+          std::move(gap_variance)};
 }
 
 double log_jacobian(const Specification& specification, const Prepared& prepared, bool by_weight) {

@@ -67,6 +67,8 @@ struct Prepared {
   /// On the modelled scale, of the error bar that a new row is assumed to have.
   double typical_error_variance = 0;
   double typical_noise_factor = 1;  ///< Of a new row, where `weighs_precision`.
+  /// For each of the user's rows, the part of its error bar that is owed to gaps; or empty.
+  Vector gap_variance = {};
 };
 
 /// `x` is the rows' expanded inputs. The mean is bound to these rows, unless one is given.

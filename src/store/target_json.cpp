@@ -60,6 +60,10 @@ Json store_function(const Model& model, std::vector<double>& numbers) {
                                      {"values", store_matrix(effect.values, numbers)}});
   }
   if (specification.levels.size() > 0) json["levels"] = store_matrix(specification.levels, numbers);
+  if (const Gaps& gaps = specification.rows.gaps; gaps.variance.size() > 0) {
+    json["gap_shifts"] = store_matrix(gaps.shift, numbers);
+    json["gap_variances"] = store_matrix(gaps.variance, numbers);
+  }
   for (const Discounted& one : specification.discounted)
     json["discounted"].push_back({{"row", one.row}, {"name", one.name}});
   return json;
@@ -87,7 +91,7 @@ class TargetReader {
   Observations rows(const Json& json, const Schema& schema, const std::string& name) {
     Inputs x(matrix(json.at("x")), schema.columns);
     for (const double line : column(json.at("lines"))) {
-      require_sound(line >= 0 && line < 1e15, "a line number");
+      require_sound(std::abs(line) < 1e15, "a line number");
       x.lines.push_back(static_cast<Index>(line));
     }
     Targets y(column(json.at("y")), {name});
@@ -104,7 +108,19 @@ class TargetReader {
     facts.y_error = (facts.y_error.array() == -1)
                         .select(std::numeric_limits<double>::quiet_NaN(), facts.y_error);
     require_sound((facts.sample_weight.array() > 0).all(), "a weight");
-    return std::move(split_targets(checked(std::move(x)), y, facts).front());
+    Observations all = std::move(split_targets(checked(std::move(x)), y, facts).front());
+    for (const Json& one : json.value("gaps", Json::array())) {
+      Eigen::ArrayX<bool>& missing = all.gaps.cells[one.at("column").get<std::string>()];
+      missing.setConstant(all.size(), false);
+      for (const double row : column(one.at("rows"))) {
+        require_sound(row >= 0 && row < static_cast<double>(all.size()), "a row with a gap");
+        missing[static_cast<Index>(row)] = true;
+      }
+      require_sound(position_of(schema.columns, one.at("column").get<std::string>()) <
+                        std::ssize(schema.columns),
+                    "a column with gaps");
+    }
+    return all;
   }
 
   std::shared_ptr<const Model> function(const Json& json, Specification specification,
@@ -121,6 +137,13 @@ class TargetReader {
     for (const Json& note : json.at("notes"))
       specification.notes.push_back({note.at("text"), note.at("column")});
     read_noise_shape(json, specification);
+    if (Gaps& gaps = specification.rows.gaps; !gaps.cells.empty()) {
+      gaps.shift = column(json.at("gap_shifts"));
+      gaps.variance = column(json.at("gap_variances"));
+      require_sound(gaps.shift.size() == specification.rows.size() &&
+                        gaps.variance.size() == gaps.shift.size() && gaps.variance.minCoeff() >= 0,
+                    "the effect of the gaps");
+    }
     for (Index last = -1; const Json& one : json.value("discounted", Json::array())) {
       specification.discounted.push_back({read_count(one.at("row")), one.at("name")});
       const Index row = specification.discounted.back().row;
@@ -237,6 +260,15 @@ Json store_target(const Model& model, std::vector<double>& numbers) {
   json["x"] = store_matrix(rows.x.values, numbers);
   json["lines"] =
       store_matrix(Lines(rows.x.lines.data(), std::ssize(rows.x.lines)).cast<double>(), numbers);
+  for (const Column& column : rows.x.columns) {
+    const auto found = rows.gaps.cells.find(column.name);
+    if (found == rows.gaps.cells.end()) continue;
+    const std::vector<Index> lacking = where(found->second);
+    json["gaps"].push_back(
+        {{"column", column.name},
+         {"rows",
+          store_matrix(Lines(lacking.data(), std::ssize(lacking)).cast<double>(), numbers)}});
+  }
   json["y"] = store_matrix(rows.y, numbers);
   if (!rows.classes.empty()) json["y_classes"] = rows.classes;
   for_each_fact(

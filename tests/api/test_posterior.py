@@ -162,9 +162,10 @@ def spoiled(array, value):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ((spoiled(X, np.nan), y), "row 2, column 'x1' is missing"),
+        ((X * np.nan, y), "column 'x0' is missing .* in every row|no row has both"),
         ((spoiled(X, np.inf), y), "row 2, column 'x1' is infinite"),
-        ((X, spoiled(y, np.nan)), "row 5, column 'y' is missing"),
+        ((X, spoiled(y, np.inf)), "row 5, column 'y' is infinite"),
+        ((X, y * np.nan), "'y' has no values"),
         ((X, y[:-1]), "150 rows, and y has 149"),
         ((X[:0], y[:0]), "no rows"),
         ((X, y, spoiled(y, -1)), "row 5: y_error"),

@@ -22,8 +22,6 @@ def table(case, part="train"):
 @cache
 def fitted(case):
     X, y = table(case)
-    complete = X.notna().all(axis=1) & y.notna()
-    X, y = X[complete], y[complete]
     words = shlex.split(EXPECTED["options"].get(case, ""))
     options = dict(zip(words[::2], words[1::2], strict=True))
     errors = X.pop(options["--y-error"]) if "--y-error" in options else None
@@ -80,8 +78,8 @@ def test_one_point():
     assert post.predict(X).mean == pytest.approx(y)
 
 
-def test_the_library_names_a_missing_value():
-    with pytest.raises(kriga.DataError, match=r"row \d+, column '\w+' is missing"):
+def test_the_library_names_the_rows_with_no_target():
+    with pytest.warns(kriga.KrigaWarning, match="8 of 90 rows, for a missing 'y': row 9, row 28"):
         kriga.fit(*table("missing_values"))
 
 

@@ -108,9 +108,9 @@ def test_inputs_in_step_are_watched_even_if_both_are_kept(rng):
     assert_allclose(post.predict(X).mean, kriga.fit(X, y).predict(X).mean, atol=1e-3)
 
 
-def test_update_invents_no_value_for_a_column_that_starts_to_vary(rng):
+def test_a_column_that_starts_to_vary_may_have_a_gap(rng):
     rows, y = machines(rng)
     post = kriga.fit(rows[:50], y[:50])
     rows.loc[60, "machine"] = None
-    with pytest.raises(kriga.DataError, match=r"row 10: 'machine' now varies.* no value"):
-        post.update(rows[50:], y[50:])
+    notes = post.update(rows[50:], y[50:]).report.notes
+    assert any("('machine' in 1)" in note for note in notes)

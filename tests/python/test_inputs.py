@@ -242,11 +242,7 @@ def test_error_bars_may_be_one_number_and_keep_their_name():
         (np.zeros((12, 2, 2)), r"shape is \(12, 2, 2\)"),
         (X + 1j, "complex"),
         ([[1, 2]] * 11 + [[3]], "differ in length"),
-        (np.ma.masked_equal(X, X[3, 0]), "row"),
         (pd.DataFrame(X, columns=["a", "a"]), "two columns are named 'a'"),
-        (pd.DataFrame({"depth": pd.array([*range(11), None])}), "depth"),
-        (pd.DataFrame({"site": [*SITES[1:], None]}), "site"),
-        (pd.DataFrame({"day": [*DAYS[1:], pd.NaT]}), "day"),
         ({"depth": [*"12345678901", "n.d."]}, "'depth', row 11: 'n.d.' is not a number"),
         (
             {"day": [f"0{day % 9 + 1}/03/2021" for day in range(12)]},
@@ -261,6 +257,20 @@ def test_error_bars_may_be_one_number_and_keep_their_name():
 def test_bad_inputs_are_named(x, message):
     with pytest.raises(kriga.DataError, match=message):
         GP.condition(x, Y)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        np.ma.masked_equal(np.arange(12.0), 11),
+        pd.array([*range(11), None]),
+        [*SITES[1:], None],
+        [*DAYS[1:], pd.NaT],
+    ],
+)
+def test_each_kind_of_column_may_have_a_gap(cells):
+    post = GP.condition({"x": X[:, 0], "other": cells}, Y)
+    assert "1 of 12 rows ('other' in 1)" in post.report.notes[0]
 
 
 def test_bad_targets_and_error_bars_are_named():

@@ -1,0 +1,139 @@
+#include "model/gaps.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+namespace {
+
+/// A variance costs far more than a mean and changes less, so it is taken at one draw in so many.
+constexpr Index draws_a_variance = 8;
+constexpr Index numbers_a_gap_block = 1 << 17;
+constexpr std::string_view gaps_heading = "inputs are missing in ";
+
+std::string some_listed(std::vector<std::string> items, std::size_t most) {
+  const std::size_t rest = items.size() - std::min(items.size(), most);
+  items.resize(items.size() - rest);
+  return fmt::format("{}{}", fmt::join(items, ", "),
+                     rest > 0 ? fmt::format(" and {} more", rest) : "");
+}
+
+std::optional<Note> note_on_left_out(const Inputs& x, const Eigen::ArrayX<bool>& lost,
+                                     std::string_view why) {
+  std::vector<std::string> names;
+  for (const Index row : where(lost)) names.push_back(row_name(x, row));
+  if (names.empty()) return std::nullopt;
+  return Note{.text = fmt::format("left out {} of {} rows, for {}: {}", names.size(), x.rows(), why,
+                                  some_listed(names, 5)),
+              .warns = true};
+}
+
+}  // namespace
+
+Moments over_gaps(const InputLaw& law, const Matrix& given, const Matrix& placed,
+                  const MomentsAt& moments_at, bool with_doubt) {
+  constexpr Index draws = InputLaw::draws_a_row;
+  const std::vector<Index> open = where(given.array().isNaN().rowwise().any());
+  const Index block = 1 + numbers_a_gap_block / (given.cols() + draws);
+  Moments result(given.rows());
+  for (Index first = 0; first < std::ssize(open); first += block) {
+    check_interrupt();
+    const Index count = std::min(block, std::ssize(open) - first);
+    const std::vector<Index> rows(open.begin() + first, open.begin() + first + count);
+    const Matrix points = law.draws(take_rows(given, rows));
+    const Moments center = moments_at(take_rows(placed, rows), with_doubt);
+    const Matrix moves =
+        moments_at(points, false).mean.reshaped(draws, count).rowwise() - center.mean.transpose();
+    const Eigen::RowVectorXd shift = moves.colwise().mean();
+    result.mean(rows) = shift.transpose();
+    result.variance(rows) = (moves.rowwise() - shift).colwise().squaredNorm().transpose() / draws;
+    if (!with_doubt) continue;
+    const Matrix few =
+        points(Eigen::seq(draws_a_variance / 2, points.rows() - 1, draws_a_variance), Eigen::all);
+    const Matrix doubts = moments_at(few, true).variance.reshaped(draws / draws_a_variance, count);
+    result.variance(rows) += (doubts.colwise().mean().transpose() - center.variance).cwiseMax(0);
+  }
+  return result;
+}
+
+MomentsAt mean_of(const Conditioned& posterior, const Program& program, const MeanModel& mean) {
+  return [&](const Matrix& x, bool with_variance) {
+    Moments moments = posterior.predict({program.expansion.apply(x), mean.basis(x)}, with_variance);
+    moments.mean += mean.known(x);
+    return moments;
+  };
+}
+
+void fill_gaps(Observations& rows) {
+  if (!rows.x.values.hasNaN()) return;
+  const InputLaw law(rows.given_inputs());
+  for (Index j = 0; j < rows.x.values.cols(); ++j) {
+    const Eigen::ArrayX<bool> missing = rows.x.values.col(j).array().isNaN();
+    if (!missing.any()) continue;
+    auto& cells = rows.gaps.cells.try_emplace(rows.x.columns[j].name, missing).first->second;
+    cells = cells || missing;
+  }
+  rows.x.values = law.centers(rows.x.values);
+}
+
+std::optional<Note> leave_out_unplaced(Observations& rows, const std::vector<Index>& columns) {
+  if (!rows.x.values.col(columns.front()).hasNaN()) return std::nullopt;
+  const Eigen::ArrayX<bool> lost =
+      rows.x.values(Eigen::all, columns).array().isNaN().rowwise().all();
+  std::optional<Note> note = note_on_left_out(rows.x, lost, "having no input at all");
+  if (note) rows = named_as_given(std::move(rows)).subset(where(!lost));
+  return note;
+}
+
+std::optional<Note> note_on_unobserved(const Inputs& x, const Targets& y) {
+  if (y.values.cols() != 1 || !y.values.hasNaN()) return std::nullopt;
+  return note_on_left_out(x, y.values.array().isNaN(),
+                          fmt::format("a missing '{}'", y.names.empty() ? "y" : y.names.front()));
+}
+
+void note_gaps(Specification& specification) {
+  const Observations& rows = specification.rows;
+  std::erase_if(specification.notes,
+                [](const Note& note) { return note.text.starts_with(gaps_heading); });
+  std::vector<std::string> counts;
+  for (const Column& column : rows.x.columns) {
+    if (const auto found = rows.gaps.cells.find(column.name); found != rows.gaps.cells.end())
+      counts.push_back(fmt::format("'{}' in {}", column.name, found->second.count()));
+  }
+  if (counts.empty()) return;
+  specification.notes.push_back({fmt::format(
+      "{}{} of {} rows ({}); the function is averaged over their likely values, and those rows "
+      "count for less",
+      gaps_heading, (rows.gap_shares().array() > 0).count(), rows.size(),
+      some_listed(counts, 12))});
+}
+
+std::shared_ptr<const Model> condition_over_gaps(Specification specification, Prepared prepared) {
+  Observations& rows = specification.rows;
+  if (rows.gap_shares().size() > 0) {
+    note_gaps(specification);
+    const Inputs given = rows.given_inputs();
+    const InputLaw law(given);
+    const Program& program = *specification.program();
+    Hyperparameters& at = specification.members.front();
+    // Learning has made a pass already.
+    for (int pass = rows.gaps.variance.size() > 0 ? 1 : 0; pass < 2; ++pass) {
+      const Member member(at, prepared.data, specification.likelihood(), specification.solver);
+      Moments effects = over_gaps(law, given.values, rows.x.values,
+                                  mean_of(member.conditioned(), program, prepared.mean), false);
+      rows.gaps.shift = std::move(effects.mean);
+      rows.gaps.variance = std::move(effects.variance);
+      at.stand_ins = member.at().stand_ins;
+      prepared = prepare(specification, program.expansion.apply(rows.x.values));
+    }
+    for (Hyperparameters& member : specification.members) member.settled = false;
+  }
+  return std::make_shared<const Model>(std::move(specification), std::move(prepared));
+}
+
+}  // namespace kriga
