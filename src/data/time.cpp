@@ -248,6 +248,10 @@ class TimeReader {
   bool zoned_ = false;
 };
 
+std::string capitalized(std::string_view name) {
+  return static_cast<char>(name[0] - 'a' + 'A') + std::string(name.substr(1));
+}
+
 auto count_marks(std::string_view text) {
   return std::ranges::count_if(text, [](char c) { return c < '0' || c > '9'; });
 }
@@ -282,7 +286,6 @@ std::optional<WrittenTime> read_terse_time(std::string_view text) {
 }
 
 std::string format_time(double days) {
-  constexpr double calendar_reach = 1e7;  // Of std::chrono::year.
   if (!(std::abs(days) < calendar_reach)) return fmt::format("day {}", days);
 
   // Far from 1970 a double no longer resolves a microsecond.
@@ -312,6 +315,24 @@ std::string format_clock(double days) {
   const std::string text = format_time(days);
   const std::size_t clock = text.find('T');
   return clock != std::string::npos ? text.substr(clock + 1) : days < 0.5 ? "00:00" : "24:00";
+}
+
+std::string CalendarTime::month_name() const { return capitalized(month_names.at(month - 1)); }
+std::string CalendarTime::weekday_name() const { return capitalized(weekday_names.at(weekday - 1)); }
+
+CalendarTime calendar_time(double days) {
+  const double seconds = std::round(std::clamp(days, -calendar_reach, calendar_reach) * seconds_per_day);
+  const double day = std::floor(seconds / seconds_per_day);
+  const auto clock = static_cast<int>(seconds - day * seconds_per_day);
+  const auto date = calendar_date(day);
+  return {.year = static_cast<int>(date.year()),
+          .month = static_cast<int>(static_cast<unsigned>(date.month())),
+          .day = static_cast<int>(static_cast<unsigned>(date.day())),
+          .weekday = static_cast<int>(std::chrono::weekday(date).iso_encoding()),
+          .day_of_year = static_cast<int>(day - day_count(date.year() / 1 / 1)) + 1,
+          .hour = clock / 3600,
+          .minute = clock / 60 % 60,
+          .second = clock % 60};
 }
 
 double add_months(double days, int months) {

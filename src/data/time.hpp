@@ -12,6 +12,8 @@ namespace kriga {
 
 inline constexpr double seconds_per_day = 86400;
 inline constexpr double days_per_year = 365.2425;
+/// Either side of 1970, in days: that of std::chrono::year.
+inline constexpr double calendar_reach = 1e7;
 /// The day, the week and the year.
 inline constexpr std::array calendar_periods = {1.0, 7.0, days_per_year};
 
@@ -46,6 +48,23 @@ std::string format_time(double days);
 
 /// The same for a time of day alone: 08:30.
 std::string format_clock(double days);
+
+/// A time's parts, to the nearest second. Days and months count from 1, and weekdays from Monday.
+struct CalendarTime {
+  int year = 0;
+  int month = 0;
+  int day = 0;
+  int weekday = 0;
+  int day_of_year = 0;
+  int hour = 0;
+  int minute = 0;
+  int second = 0;
+
+  std::string month_name() const;
+  std::string weekday_name() const;
+};
+
+CalendarTime calendar_time(double days);
 
 /// The same day and hour in another month, or that month's last day where it is shorter.
 double add_months(double days, int months);

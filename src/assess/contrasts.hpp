@@ -1,0 +1,55 @@
+// The posterior of a weighted sum of some of a model's terms, L = Σ_j w_j g(x_j).
+//
+// With c the prior covariance of L with the rows, b = Hᵀw for the mean's basis H at the points, and
+// α(·) and β(·) what conditioning makes of any data,
+//
+//     E L = cᵀα(y) + bᵀβ(y),    var L = prior var L − cᵀα(c) − 2 bᵀβ(c) + var bᵀβ
+//
+// so that any exact solver gives it, by conditioning once more.
+#pragma once
+
+#include <vector>
+
+#include "model/model.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga {
+
+/// The variance of hᵀβ for each row h of `directions`. `x` is any one point, expanded.
+Vector variances_along(const Conditioned& posterior, const Matrix& x, const Matrix& directions);
+
+/// Of one member, with a line of no prior along one column added to its mean, so that a slope is not
+/// drawn towards none. Where its rows are too many to solve exactly and soon, it has some of them.
+class Contrasts {
+ public:
+  /// `line` is a column, or −1.
+  Contrasts(const Member& member, Index line);
+
+  const Program& program() const { return *process_.program; }
+  const Vector& theta() const { return theta_; }
+
+  /// The posterior mean of the sum of these nodes at each point.
+  Vector means(const Matrix& x, const std::vector<Index>& nodes) const;
+  /// Of these nodes, and `with_mean` of the mean's basis.
+  Normal sum(const Rows& points, const Vector& weights, const std::vector<Index>& nodes,
+             bool with_mean) const;
+
+ private:
+  /// K(a, b) v, for the sum of the nodes.
+  Vector apply(const Matrix& a, const Matrix& b, const Vector& v,
+               const std::vector<Index>& nodes) const;
+  Matrix with_line(const Rows& rows) const;
+
+  Process process_;
+  Vector theta_;
+  double inflation_;
+  Measurements measurements_;
+  SolverPlan plan_;
+  Index line_ = -1;
+  double center_ = 0;
+  double unit_ = 1;
+  std::shared_ptr<const Conditioned> posterior_;
+  Vector alpha_;
+};
+
+}  // namespace kriga
