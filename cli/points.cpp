@@ -28,11 +28,17 @@ void ResultColumn::write(table::Writer& writer, Index row) const {
 
 Points::Points(Invocation& invocation, const std::string& path,
                const std::vector<std::string>& grid, const Posterior& model,
-               const FactColumns& sizes)
+               const FactColumns& sizes, Index ahead)
     : invocation_(invocation) {
-  check_one_source(path, grid);
+  if (ahead == 0) check_one_source(path, grid);
   const std::vector<Column> known = known_columns(model);
-  if (path.empty()) {
+  if (ahead > 0) {
+    x_ = model.ahead(ahead);
+    incomplete_.resize(rows());
+    for (Index j = 0; j < x_.values.cols(); ++j)
+      ahead_.push_back(
+          table::Grid::Axis::like(x_.columns[j], x_.values.col(j), model.provenance()));
+  } else if (path.empty()) {
     make_grid(grid, model.columns(), known);
   } else {
     table_ = invocation.open_table(path, model);
@@ -160,7 +166,7 @@ void Points::read_table(const table::Selection& selection) {
 
 std::vector<std::string> Points::header(const std::vector<ResultColumn>& results) const {
   std::vector<std::string> names;
-  if (grid_) {
+  if (!table_) {
     for (const Column& column : x_.columns) names.push_back(column.name);
   } else {
     for (const std::size_t j : repeated_columns(*table_)) names.push_back(table_->column_name(j));
@@ -212,8 +218,11 @@ void Points::write(const std::string& path, Index block, const Compute& compute)
         finish_row();
       });
     }
-    while (grid_ && row < rows()) {
-      for (const std::string& cell : grid_->cells(row)) writer.text(cell);
+    while (!table_ && row < rows()) {
+      if (grid_) {
+        for (const std::string& cell : grid_->cells(row)) writer.text(cell);
+      }
+      for (const table::Grid::Axis& axis : ahead_) writer.text(axis.text(axis.values[row]));
       finish_row();
     }
   });

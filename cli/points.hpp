@@ -20,16 +20,17 @@ struct ResultColumn {
   void write(table::Writer& writer, Index row) const;
 };
 
-/// The rows at which results are wanted: those of a table, or of a grid.
+/// The rows at which results are wanted: those of a table, of a grid, or ahead of a series.
 class Points {
  public:
   /// Results for some consecutive rows; of their facts, the error bars, trials and exposure.
   using Compute = std::function<std::vector<ResultColumn>(const Inputs& x, const RowFacts& facts)>;
 
-  /// The model's inputs, from the table at `path` or else from the grid. The trials and the
-  /// exposure of `sizes` are each a column, a number for all rows, or empty for the fit's column.
+  /// The model's inputs, from the table at `path`, the grid, or so many steps `ahead`. The trials
+  /// and the exposure of `sizes` are each a column, a number for all rows, or empty for the fit's
+  /// column.
   Points(Invocation& invocation, const std::string& path, const std::vector<std::string>& grid,
-         const Posterior& model, const FactColumns& sizes);
+         const Posterior& model, const FactColumns& sizes, Index ahead = 0);
   /// The named columns as whatever they hold; with no names, all columns.
   Points(Invocation& invocation, const std::string& path, const std::vector<std::string>& grid,
          const std::vector<std::string>& names);
@@ -52,6 +53,7 @@ class Points {
   Invocation& invocation_;
   std::unique_ptr<table::Table> table_;
   std::optional<table::Grid> grid_;
+  std::vector<table::Grid::Axis> ahead_;  ///< Each has a value for every row.
   Inputs x_;
   RowFacts facts_;
   std::vector<bool> incomplete_;

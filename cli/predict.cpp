@@ -9,8 +9,9 @@ namespace kriga::cli {
 class Predict final : public Subcommand {
  public:
   Help help() const override {
-    return {"predict", "Predict at the rows of a table or on a grid", R"(
+    return {"predict", "Predict at the rows of a table, on a grid or ahead", R"(
   kriga predict concrete.kriga new.csv -o predicted.csv
+  kriga predict co2.kriga --ahead 24
   kriga predict co2.kriga --grid month=2002-01:2010-12:1mo --components
   kriga predict zinc.kriga --grid east=0:3000:100 north=0:4000:120 --above 500
 
@@ -33,6 +34,7 @@ Classes add label (the likeliest) and p_LABEL for each.)"};
             model_argument(model_),
             {"NEW", "", "A table with the model's inputs; - is standard input", into(table_)},
             grid_option(grid_),
+            {"--ahead", "N", "Continue the series for N of its own steps", count_into(ahead_, 1)},
             level_option(options_.level, "interval"),
             {"--interval", "observation|function", "What lower and upper are of (observation)",
              [this](const std::string& name) { options_.interval = parse_interval(name); }},
@@ -49,9 +51,13 @@ Classes add label (the likeliest) and p_LABEL for each.)"};
   void run(Invocation& invocation) override {
     // Enough to share out a solver's fixed cost, and few enough that results take little memory.
     constexpr Index block = 250'000;
+    if (ahead_ > 0 && !(table_.empty() && grid_.empty()))
+      throw UsageError("--ahead makes its own points: give no table or --grid with it");
+    if (ahead_ == 0 && table_.empty() && grid_.empty())
+      throw UsageError("give either a table of points (- for standard input), --grid or --ahead");
     check_outputs({{output_, invocation.table_content()}}, {model_, table_});
     const Posterior model = invocation.load_model(model_);
-    Points(invocation, table_, grid_, model, sizes_)
+    Points(invocation, table_, grid_, model, sizes_, ahead_)
         .write(output_, block,
                [&](const Inputs& x, const RowFacts& facts) { return results(model, x, facts); });
   }
@@ -103,6 +109,7 @@ Classes add label (the likeliest) and p_LABEL for each.)"};
   std::string model_;
   std::string table_;
   std::vector<std::string> grid_;
+  Index ahead_ = 0;
   PredictOptions options_;
   FactColumns sizes_;
   std::vector<double> quantiles_;

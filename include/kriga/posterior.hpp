@@ -48,6 +48,10 @@ class Posterior {
   std::vector<Column> optional_columns() const;
   const std::string& y_error_name() const;
 
+  /// The points that continue a series at its own step: so many for each label, a label at a time.
+  /// Throws where the model has an input that cannot be continued, or the times no steady step.
+  Inputs ahead(Index steps) const;
+
   Prediction predict(const Inputs& x, const PredictOptions& options = {}) const;
   /// The function's joint covariance, m × m, on the modelled scale.
   Matrix covariance(const Inputs& x) const;

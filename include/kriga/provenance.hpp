@@ -49,6 +49,8 @@ struct Provenance {
   FactColumns facts = {};
   /// Targets whose classes a program gave as text, however much they look like numbers.
   std::set<std::string> text_classes = {};
+  /// By column: how its dates were written, such as "%d/%m/%Y", where one pattern gives them all.
+  std::map<std::string, std::string> time_patterns = {};
 
   bool operator==(const Provenance&) const = default;
 };

@@ -48,16 +48,19 @@ struct Relevance {
   bool idle = false;
 };
 
-/// The slope of a linear mean or of a `linear` term, on the modelled scale, with its 95% interval.
+/// A slope in the units of y, with its 95% interval. Along a series' time it is the average over
+/// the record, of all terms that neither repeat nor soon forget; along another input, that of a
+/// line.
 struct Trend {
   std::string input;
   std::string per;  ///< For a time: "year", "day" or "hour". Otherwise empty, for the input's unit.
   double slope = 0;
   double lower = 0;
   double upper = 0;
+  bool percent = false;  ///< The three are in per cent, since the function is a logarithm.
 
-  /// A sentence. The slope of a logarithm is told in percent.
-  std::string text(bool logarithmic) const;
+  /// A sentence.
+  std::string text() const;
 };
 
 struct Cycle {
@@ -65,6 +68,18 @@ struct Cycle {
   double period = 0;
   std::string unit;
   std::string kind;  ///< "steady", "drifting" or "growing".
+  /// From trough to peak of the average turn, in the units of y, with its 95% interval.
+  double size = 0;
+  double lower = 0;
+  double upper = 0;
+  bool percent = false;  ///< The three are in per cent of the trough.
+  double peak = 0;       ///< The input's value at the last peak among the rows.
+  /// Such as "in May" or "at 14:00". Empty where the rows show no two phases, and so no size.
+  std::string highest = {};
+  std::string where = {};  ///< Such as "site north", where other inputs change the cycle.
+
+  /// A sentence.
+  std::string text() const;
 };
 
 struct Misfit {

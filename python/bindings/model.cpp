@@ -134,6 +134,7 @@ void bind_posterior(nb::module_& module) {
       .def("transform", [](const Posterior& self) { return name_of(self.transform()); })
       .def("response", &Posterior::response, copy)
       .def("report", &Posterior::report, copy, works)
+      .def("ahead", &Posterior::ahead, works)
       .def("training_inputs", &Posterior::training_inputs, copy)
       .def("training_targets", &Posterior::training_targets, copy)
       .def("training_errors", &Posterior::training_errors, copy)

@@ -36,13 +36,21 @@ void bind_report(nb::module_& module) {
          Field("idle", &Relevance::idle));
 
   record(module, "Trend",
-         "The slope along one input, on the modelled scale, with its 95% interval.",
+         "The slope along one input, with its 95% interval: in the units of y, or in `percent`.",
          Field("input", &Trend::input), Field("per", &Trend::per), Field("slope", &Trend::slope),
-         Field("lower", &Trend::lower), Field("upper", &Trend::upper));
+         Field("lower", &Trend::lower), Field("upper", &Trend::upper),
+         Field("percent", &Trend::percent))
+      .def("__str__", &Trend::text);
 
-  record(module, "Cycle", "A periodic term: steady, drifting or growing.",
-         Field("input", &Cycle::input), Field("period", &Cycle::period),
-         Field("unit", &Cycle::unit), Field("kind", &Cycle::kind));
+  record(
+      module, "Cycle",
+      "A periodic term: steady, drifting or growing. Its `size` from trough to peak, with a 95%\n"
+      "interval, is in the units of y or in `percent`. `peak` is the input at the last peak.",
+      Field("input", &Cycle::input), Field("period", &Cycle::period), Field("unit", &Cycle::unit),
+      Field("kind", &Cycle::kind), Field("size", &Cycle::size), Field("lower", &Cycle::lower),
+      Field("upper", &Cycle::upper), Field("percent", &Cycle::percent), Field("peak", &Cycle::peak),
+      Field("highest", &Cycle::highest), Field("where", &Cycle::where))
+      .def("__str__", &Cycle::text);
 
   record(
       module, "Misfit",

@@ -53,6 +53,24 @@ def read_column(name: str, cells: Any, like: Column | None = None, optional: boo
     return read
 
 
+def column_cells(values: Array, column: Column, spelling: TimeSpelling | None) -> NDArray[Any]:
+    """Cells that `read_column` takes back to these values."""
+    if column.kind is ColumnKind.label:
+        return np.array(column.labels)[values.astype(np.intp)]
+    if column.kind is not ColumnKind.time:
+        return np.array(values)
+    days = np.floor(values)
+    # Far from 1970 a double no longer resolves a microsecond.
+    tick = 1 if np.abs(days).max() < 32768 else 1000
+    clock = np.rint((values - days) * (86400e6 / tick)).astype(np.int64) * tick
+    times: NDArray[Any] = _EPOCH + days.astype(np.int64) + clock.astype("timedelta64[us]")
+    if spelling is TimeSpelling.clock:
+        return np.array([time.time() for time in times.tolist()])
+    if spelling in (TimeSpelling.utc, TimeSpelling.offset):
+        return np.array([time.replace(tzinfo=datetime.timezone.utc) for time in times.tolist()])
+    return times if clock.any() else times.astype("datetime64[D]")
+
+
 def is_categorical(cells: Any) -> bool:
     return str(_type_of(cells)).lower().startswith(("categor", "enum", "dictionary"))
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import operator
 import os
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import Array, checked_seed, per_row
-from ._columns import label_codes
+from ._columns import column_cells, label_codes
 from ._data import Table, as_inputs
 from ._facts import FACTS, Fact, look_up, read_facts, set_apart
 from ._invert import Inversion, Range, ends_by_input, from_native
@@ -80,6 +81,18 @@ class Posterior:
 
     def _inputs(self, X: Table) -> _core.Inputs:
         return as_inputs(X, self._columns, self._optional, self._provenance)
+
+    def ahead(self, steps: int) -> dict[str, NDArray[Any]]:
+        """The points that continue a series at its own step, as columns that `predict` takes.
+
+        There are `steps` of them for each label, a label at a time. Dates are `datetime64`, or
+        where they had a time zone, `datetime`s in UTC.
+        """
+        x, times = self._native.ahead(operator.index(steps)), self._provenance.times
+        return {
+            column.name: column_cells(values, column, times.get(column.name))
+            for values, column in zip(x.values.T, x.columns, strict=True)
+        }
 
     def predict(
         self,

@@ -7,6 +7,7 @@
 #include "api/update.hpp"
 #include "assess/cross_validation.hpp"
 #include "assess/diagnosis.hpp"
+#include "data/ahead.hpp"
 #include "data/names.hpp"
 #include "kriga/error.hpp"
 #include "model/sampling.hpp"
@@ -89,6 +90,18 @@ std::vector<std::string> Posterior::warnings() const {
 
 const std::string& Posterior::y_error_name() const {
   return models_.front()->specification().recipe.options.y_error_name;
+}
+
+Inputs Posterior::ahead(Index steps) const {
+  Inputs seen(Matrix(0, std::ssize(columns())), columns());
+  const Matrix* last = nullptr;
+  for (const auto& model : models_) {  // Targets may lack different rows.
+    const Matrix& own = model->specification().rows.x.values;
+    if (last == nullptr || last->rows() != own.rows() || *last != own)
+      seen.values = stack_rows(seen.values, own);
+    last = &own;
+  }
+  return points_ahead(seen, steps);
 }
 
 Prediction Posterior::predict(const Inputs& x, const PredictOptions& options) const {

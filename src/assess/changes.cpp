@@ -19,7 +19,8 @@ Changes::Changes(const Model& model) : model_(model), contrasts_(model.members()
 const Contrasts& Changes::contrasts(std::size_t member) const {
   std::optional<Contrasts>& kept = contrasts_[member];
   if (kept) return *kept;
-  return kept.emplace(*model_.members()[member], find_time_column(model_.specification().schema.columns));
+  return kept.emplace(*model_.members()[member],
+                      find_time_column(model_.specification().schema.columns));
 }
 
 Normal Changes::mixed(const std::function<std::optional<Normal>(const Contrasts&)>& of) const {

@@ -16,7 +16,9 @@ class Changes {
 
   const Model& model() const { return model_; }
   /// The inputs as they are solved, without what the kernel adds to them.
-  auto inputs() const { return model_.data().x.leftCols(std::ssize(model_.specification().schema.columns)); }
+  auto inputs() const {
+    return model_.data().x.leftCols(std::ssize(model_.specification().schema.columns));
+  }
   const Contrasts& heaviest() const { return contrasts(0); }
   /// The mixture of what each member says. One that says nothing is left out.
   Normal mixed(const std::function<std::optional<Normal>(const Contrasts&)>& of) const;

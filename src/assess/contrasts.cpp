@@ -73,7 +73,8 @@ Vector Contrasts::apply(const Matrix& a, const Matrix& b, const Vector& v,
     for_each_tile(left, right, false, [&](const Pairs& pairs, Index i, Index j, Index rows) {
       const double* values = kernel.evaluate(pairs, node);
       for (Index c = 0; c < pairs.columns; ++c)
-        result.segment(i, rows) += v[j + c] * Eigen::Map<const Vector>(values + c * pairs.rows, rows);
+        result.segment(i, rows) +=
+            v[j + c] * Eigen::Map<const Vector>(values + c * pairs.rows, rows);
     });
   }
   return result;

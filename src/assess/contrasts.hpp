@@ -18,8 +18,9 @@ namespace kriga {
 /// The variance of hᵀβ for each row h of `directions`. `x` is any one point, expanded.
 Vector variances_along(const Conditioned& posterior, const Matrix& x, const Matrix& directions);
 
-/// Of one member, with a line of no prior along one column added to its mean, so that a slope is not
-/// drawn towards none. Where its rows are too many to solve exactly and soon, it has some of them.
+/// Of one member, with a line of no prior along one column added to its mean, so that a slope is
+/// not drawn towards none. Where its rows are too many to solve exactly and soon, it has some of
+/// them.
 class Contrasts {
  public:
   /// `line` is a column, or −1.

@@ -84,7 +84,8 @@ std::vector<double> turns_over(const Rhythm& rhythm, Index pattern) {
 }
 
 /// A row of the commonest labels among these columns, and their names.
-std::pair<Index, std::string> commonest_row(const Changes& changes, const std::vector<Index>& used) {
+std::pair<Index, std::string> commonest_row(const Changes& changes,
+                                            const std::vector<Index>& used) {
   const std::vector<Column>& columns = changes.model().specification().schema.columns;
   std::map<std::vector<double>, Index> counts;
   std::vector<double> key(used.size());
@@ -110,7 +111,8 @@ std::vector<Index> other_columns(const Changes& changes, const CycleTerms& terms
     for (const Index leaf : program.leaves_under(node)) {
       for (const Axis& axis : program.leaves[leaf].axes) {
         const bool is_other = axis.column != own && axis.column < changes.inputs().cols();
-        if (is_other && std::ranges::count(columns, axis.column) == 0) columns.push_back(axis.column);
+        if (is_other && std::ranges::count(columns, axis.column) == 0)
+          columns.push_back(axis.column);
       }
     }
   }
@@ -118,7 +120,8 @@ std::vector<Index> other_columns(const Changes& changes, const CycleTerms& terms
 }
 
 /// `at_row` is the time of a row at the same phase.
-std::string when(double peak, double at_row, const Rhythm& rhythm, const Vector& times, bool dated) {
+std::string when(double peak, double at_row, const Rhythm& rhythm, const Vector& times,
+                 bool dated) {
   if (!dated) {
     const double digits = std::log10(std::max(std::abs(peak) / rhythm.period, 1.0));
     return fmt::format("at {:.{}g}", peak, 3 + static_cast<int>(digits));
@@ -176,7 +179,9 @@ void measure_cycle(const Changes& changes, Index column, Cycle& cycle) {
   cycle.peak = first + phases[high] +
                rhythm.period * std::floor((rhythm.range - phases[high]) / rhythm.period);
   // Months are uneven, so that on dates it is a row which tells the day.
-  const auto distance = [&](double time) { return std::abs(std::remainder(time - cycle.peak, rhythm.period)); };
+  const auto distance = [&](double time) {
+    return std::abs(std::remainder(time - cycle.peak, rhythm.period));
+  };
   const double at_row = *std::ranges::min_element(times, {}, distance);
   cycle.highest = when(cycle.peak, at_row, rhythm, times, columns[column].kind == ColumnKind::time);
   cycle.where = held.second;
@@ -202,7 +207,8 @@ std::vector<Cycle> find_cycles(const Changes& changes) {
         if (axis.period < 0) continue;
         cycles.push_back({axis.name, specification.theta()[axis.period],
                           program.parameters[axis.period].unit, kind});
-        if (axis.column < changes.inputs().cols()) measure_cycle(changes, axis.column, cycles.back());
+        if (axis.column < changes.inputs().cols())
+          measure_cycle(changes, axis.column, cycles.back());
       }
     }
   }

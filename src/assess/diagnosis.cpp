@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "assess/cycles.hpp"
 #include "assess/observation_text.hpp"
 #include "assess/trends.hpp"
 #include "assess/validation.hpp"
@@ -29,29 +30,6 @@ std::vector<Estimate> all_parameters(const Specification& specification) {
     estimates.push_back(std::move(estimate));
   }
   return estimates;
-}
-
-std::vector<Cycle> cycles_in(const Specification& specification) {
-  const Program& program = *specification.program();
-  std::vector<Cycle> cycles;
-  for (const Summand& summand : program.summands()) {
-    const std::vector<Index> leaves = program.leaves_under(summand.node);
-    const auto with = [&](Trait trait) {
-      return std::ranges::any_of(leaves,
-                                 [&](Index leaf) { return program.leaves[leaf].family->*trait; });
-    };
-    const char* kind = with(&Family::is_local)   ? "drifting"
-                       : with(&Family::is_trend) ? "growing"
-                                                 : "steady";
-    for (const Index leaf : leaves) {
-      for (const Axis& axis : program.leaves[leaf].axes) {
-        if (axis.period < 0) continue;
-        cycles.push_back({axis.name, specification.theta()[axis.period],
-                          program.parameters[axis.period].unit, kind});
-      }
-    }
-  }
-  return cycles;
 }
 
 /// `error` is the held-out RMSE on the modelled scale.
@@ -176,8 +154,9 @@ Report diagnose(const Model& model) {
   if (model.classes().empty()) {
     report.parameters = all_parameters(specification);
     report.coefficients = estimate_coefficients(model);
-    report.trends = find_trends(model, report.coefficients);
-    report.cycles = cycles_in(specification);
+    const Changes changes(model);
+    report.trends = find_trends(changes, report.coefficients);
+    report.cycles = find_cycles(changes);
   }
   for (const Note& note : specification.notes) report.notes.push_back(note.text);
   report.relevance = relevance_of_inputs(model, add_held_out(model, report));

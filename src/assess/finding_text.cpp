@@ -28,11 +28,11 @@ std::string with_interval(double value, double lower, double upper, bool percent
 std::string period_text(double period, const std::string& unit) {
   if (unit != "days") return print_value(period, 4) + (unit.empty() ? "" : " " + unit);
   if (period == 7) return "1 week";
-  const auto [name, days] = period >= 330         ? std::pair("year", days_per_year)
+  const auto [name, days] = period >= 330                ? std::pair("year", days_per_year)
                             : period >= 2 || period == 1 ? std::pair("day", 1.0)
-                            : period >= 1.0 / 24  ? std::pair("hour", 1.0 / 24)
-                            : period >= 1.0 / 1440 ? std::pair("minute", 1.0 / 1440)
-                                                  : std::pair("second", 1 / seconds_per_day);
+                            : period >= 1.0 / 24         ? std::pair("hour", 1.0 / 24)
+                            : period >= 1.0 / 1440       ? std::pair("minute", 1.0 / 1440)
+                                                         : std::pair("second", 1 / seconds_per_day);
   const std::string count = print_value(period / days, 4);
   return fmt::format("{} {}{}", count, name, count == "1" ? "" : "s");
 }

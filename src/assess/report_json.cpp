@@ -28,10 +28,12 @@ void fields(Estimate& s, auto&& f) {
 void fields(Relevance& s, auto&& f) { f("input", s.input); f("share", s.share); f("idle", s.idle); }
 void fields(Trend& s, auto&& f) {
   f("input", s.input); f("per", s.per); f("slope", s.slope); f("lower", s.lower);
-  f("upper", s.upper);
+  f("upper", s.upper); f("percent", s.percent);
 }
 void fields(Cycle& s, auto&& f) {
   f("input", s.input); f("period", s.period); f("unit", s.unit); f("kind", s.kind);
+  f("size", s.size); f("lower", s.lower); f("upper", s.upper); f("percent", s.percent);
+  f("peak", s.peak); f("highest", s.highest); f("where", s.where);
 }
 void fields(Misfit& s, auto&& f) {
   f("row", s.row); f("observed", s.observed); f("predicted", s.predicted); f("z", s.z);

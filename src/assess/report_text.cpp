@@ -76,17 +76,8 @@ std::string describe_parameters(const Report& report) {
 
 std::string describe_findings(const Report& report) {
   std::string text;
-  const bool in_own_units =
-      report.is_logarithmic() ||
-      (report.transform == "none" && !likelihood_named(report.likelihood).counts());
-  for (const Trend& trend : report.trends) {
-    text += trend.text(report.is_logarithmic()) +
-            (in_own_units ? "\n" : " That is on the kernel's scale.\n");
-  }
-  for (const Cycle& cycle : report.cycles) {
-    text += fmt::format("A {} cycle in {}, with period {}.\n", cycle.kind, cycle.input,
-                        quantity(cycle.period, cycle.unit));
-  }
+  for (const Trend& trend : report.trends) text += trend.text() + "\n";
+  for (const Cycle& cycle : report.cycles) text += cycle.text() + "\n";
   std::vector<std::string> important;
   std::vector<std::string> others;
   for (const Relevance& input : report.relevance) {
@@ -161,15 +152,6 @@ std::string describe_validation(const Report& report) {
 }
 
 }  // namespace
-
-std::string Trend::text(bool logarithmic) const {
-  const auto change = [&](double value) {
-    return logarithmic ? print_value(100 * std::expm1(value), 3) + "%" : print_value(value, 3);
-  };
-  return fmt::format("Trend in {}: {} per {} (95%: {} to {}){}.", input, change(slope),
-                     per.empty() ? "unit" : per, change(lower), change(upper),
-                     lower <= 0 && upper >= 0 ? ", not distinguishable from none" : "");
-}
 
 bool Report::is_logarithmic() const {
   return transform == "log" || likelihood_named(likelihood).traits.link == Link::log;

@@ -119,7 +119,9 @@ std::vector<Trend> trends_of_terms(const Changes& changes) {
     const Moments rise = model.conditioned().components(rows)[s + 1];
     for (Index a = 0; a < count; ++a) {
       if (steps[a] == 0) continue;
-      trends.push_back(trend_of(changes, leaf.axes[a].column, {rise.mean[a] / steps[a], rise.variance[a] / (steps[a] * steps[a])}));
+      trends.push_back(
+          trend_of(changes, leaf.axes[a].column,
+                   {rise.mean[a] / steps[a], rise.variance[a] / (steps[a] * steps[a])}));
     }
   }
   // Two terms on one input share its slope in a way that the data cannot tell.
@@ -130,7 +132,8 @@ std::vector<Trend> trends_of_terms(const Changes& changes) {
   return trends;
 }
 
-std::vector<Trend> trends_of_lines(const Changes& changes, const std::vector<Estimate>& coefficients) {
+std::vector<Trend> trends_of_lines(const Changes& changes,
+                                   const std::vector<Estimate>& coefficients) {
   const Specification& specification = changes.model().specification();
   const Mean::Kind kind = specification.recipe.gp.mean.kind();
   if (kind == Mean::Kind::quadratic) return {};
@@ -162,7 +165,8 @@ std::vector<Estimate> estimate_coefficients(const Model& model) {
   for (Index j = 0; j < beta.size(); ++j) {
     directions.col(j) = mean.user_slopes(Vector::Unit(beta.size(), j));
   }
-  const Vector reach = z95 * variances_along(model.conditioned(), model.data().x.row(0), directions).cwiseSqrt();
+  const Vector reach =
+      z95 * variances_along(model.conditioned(), model.data().x.row(0), directions).cwiseSqrt();
   std::vector<Estimate> estimates;
   for (std::string& name : mean.coefficient_names(model.specification().schema.columns)) {
     const Index j = std::ssize(estimates);

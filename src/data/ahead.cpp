@@ -99,7 +99,8 @@ Inputs points_ahead(const Inputs& x, Index steps) {
   require_memory(8.0 * static_cast<double>(steps * std::ssize(all) * x.values.cols()),
                  "the points ahead");
   std::vector<double> times;
-  for (const Series& series : all) times.insert(times.end(), series.times.begin(), series.times.end());
+  for (const Series& series : all)
+    times.insert(times.end(), series.times.begin(), series.times.end());
   const std::optional<Cadence> common =
       Cadence::of(distinct(Eigen::Map<const Vector>(times.data(), std::ssize(times))), dates);
 
@@ -109,8 +110,9 @@ Inputs points_ahead(const Inputs& x, Index steps) {
     if (!common || (all.size() > 1 && series.times.size() >= fewest_times_for_own_step))
       own = Cadence::of(series.times, dates);
     if (!own && !common) {
-      throw DataError(fmt::format("{} has no steady step to go on by; give the points to predict at",
-                                  x.columns[time].name));
+      throw DataError(
+          fmt::format("{} has no steady step to go on by; give the points to predict at",
+                      x.columns[time].name));
     }
     const Cadence& cadence = own ? *own : *common;
     const double last = series.times.back();

@@ -102,7 +102,8 @@ Lattice even_lattice(const std::vector<double>& times, double about, bool dates)
     scatter = std::max(scatter, std::abs(gap - about));
   }
   const double step =
-      count > 0 ? rounded_step(sum / count, 1.01 * scatter * std::sqrt(runs) / count, dates) : about;
+      count > 0 ? rounded_step(sum / count, 1.01 * scatter * std::sqrt(runs) / count, dates)
+                : about;
   const auto time_at = [=, last = times.back()](Index place) {
     const double time = last + static_cast<double>(place) * step;
     // So that 0.2 is followed by 0.3.

@@ -8,8 +8,8 @@
 
 namespace kriga {
 
-/// The steady step of a series: whole months on the calendar, or a fixed length. The record may have
-/// gaps. Steps that it has always left out, such as weekends or nights, are left out again.
+/// The steady step of a series: whole months on the calendar, or a fixed length. The record may
+/// have gaps. Steps that it has always left out, such as weekends or nights, are left out again.
 class Cadence {
  public:
   /// For ascending, distinct times. Nothing where they have no such step.

@@ -318,10 +318,13 @@ std::string format_clock(double days) {
 }
 
 std::string CalendarTime::month_name() const { return capitalized(month_names.at(month - 1)); }
-std::string CalendarTime::weekday_name() const { return capitalized(weekday_names.at(weekday - 1)); }
+std::string CalendarTime::weekday_name() const {
+  return capitalized(weekday_names.at(weekday - 1));
+}
 
 CalendarTime calendar_time(double days) {
-  const double seconds = std::round(std::clamp(days, -calendar_reach, calendar_reach) * seconds_per_day);
+  const double seconds =
+      std::round(std::clamp(days, -calendar_reach, calendar_reach) * seconds_per_day);
   const double day = std::floor(seconds / seconds_per_day);
   const auto clock = static_cast<int>(seconds - day * seconds_per_day);
   const auto date = calendar_date(day);

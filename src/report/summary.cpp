@@ -119,15 +119,10 @@ std::string headline(const Posterior& model, const std::vector<std::string>& not
     cards += card(counted(std::ssize(report.discounted)),
                   report.discounted.size() == 1 ? "row discounted" : "rows discounted");
   }
-  if (!report.trends.empty() && report.trends.size() <= 3) {
-    for (const Trend& trend : report.trends) words += " " + trend.text(report.is_logarithmic());
-    if (!scale.empty() && !report.is_logarithmic())
-      words += fmt::format(" That is on the {} scale.", scale);
+  if (report.trends.size() <= 3) {
+    for (const Trend& trend : report.trends) words += " " + trend.text();
   }
-  for (const Cycle& cycle : report.cycles) {
-    words += fmt::format(" Along {}, it finds a {} cycle with a period of {}.", cycle.input,
-                         cycle.kind, with_unit(cycle.period, cycle.unit, 4));
-  }
+  for (const Cycle& cycle : report.cycles) words += " " + cycle.text();
   words += inputs_sentence(report);
   words += skew_sentence(model.response(), report.target);
   std::vector<std::string> all_notes = notes;

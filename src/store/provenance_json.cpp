@@ -37,6 +37,7 @@ Json store_provenance(const Provenance& provenance) {
   }
   return {{"units", provenance.units},
           {"times", times},
+          {"time_patterns", provenance.time_patterns},
           {"clocks", provenance.clocks},
           {"missing", provenance.missing},
           {"decimal_comma", provenance.decimal_comma},
@@ -67,6 +68,7 @@ Provenance read_provenance(const Json& json) {
   const Json facts = json.value("facts", Json::object());
   for (const auto& [key, column] : fact_keys) provenance.facts.*column = facts.value(key, "");
   json.value("text_classes", Json::array()).get_to(provenance.text_classes);
+  json.value("time_patterns", Json::object()).get_to(provenance.time_patterns);
   return provenance;
 }
 

@@ -9,6 +9,7 @@
 #include "numeric/memory.hpp"
 #include "table/cell.hpp"
 #include "table/text.hpp"
+#include "table/time_pattern.hpp"
 #include "table/time_survey.hpp"
 
 namespace kriga::table {
@@ -20,7 +21,7 @@ struct StepUnit {
   int months;
 };
 
-constexpr double mean_month = 30.436875 * seconds_per_day;
+constexpr double mean_month = days_per_year / 12 * seconds_per_day;
 constexpr std::array<StepUnit, 7> step_units = {{{"min", 60, 0},
                                                  {"mo", mean_month, 1},
                                                  {"s", 1, 0},
@@ -211,17 +212,41 @@ class AxisReader {
   AxisPlan plan_;
 };
 
-std::string axis_text(const Grid::Axis& axis, double value) {
-  if (axis.column.kind == ColumnKind::label) return axis.column.labels[static_cast<Index>(value)];
-  if (axis.column.kind != ColumnKind::time) return fmt::format("{}", value);
-  if (!axis.dated) return format_clock(value);
-  std::string text = format_time(value);
-  if (axis.has_clock && text.find('T') == std::string::npos) text += "T00:00";
-  if (axis.characters < text.size()) text.resize(axis.characters);
-  return axis.zoned ? text + "Z" : text;
-}
+bool has_fraction(double value) { return value != std::floor(value); }
 
 }  // namespace
+
+Grid::Axis Grid::Axis::like(const Column& column, const Vector& values,
+                            const Provenance& provenance) {
+  Axis axis{column, {values.begin(), values.end()}};
+  if (column.kind != ColumnKind::time) return axis;
+  const auto known = provenance.times.find(column.name);
+  const TimeSpelling spelling =
+      known == provenance.times.end() ? TimeSpelling::plain : known->second;
+  axis.zoned = spelling == TimeSpelling::utc || spelling == TimeSpelling::offset;
+  // A time of day cannot say that it is on the next day.
+  if (spelling == TimeSpelling::clock && values.maxCoeff() > 1)
+    throw UsageError(
+        fmt::format("{} has no dates, and so cannot go past midnight", shown(column.name)));
+  axis.dated = spelling != TimeSpelling::clock;
+  axis.has_clock = axis.zoned || std::ranges::any_of(axis.values, has_fraction);
+  const auto pattern = provenance.time_patterns.find(column.name);
+  const auto suits = [&](double value) { return write_time(value, pattern->second).has_value(); };
+  if (pattern != provenance.time_patterns.end() && std::ranges::all_of(axis.values, suits))
+    axis.pattern = pattern->second;
+  return axis;
+}
+
+std::string Grid::Axis::text(double value) const {
+  if (column.kind == ColumnKind::label) return column.labels[static_cast<Index>(value)];
+  if (column.kind != ColumnKind::time) return fmt::format("{}", value);
+  if (auto written = pattern.empty() ? std::nullopt : write_time(value, pattern)) return *written;
+  if (!dated) return format_clock(value);
+  std::string iso = format_time(value);
+  if (has_clock && iso.find('T') == std::string::npos) iso += "T00:00";
+  if (characters < iso.size()) iso.resize(characters);
+  return zoned ? iso + "Z" : iso;
+}
 
 Grid::Grid(const std::vector<std::string>& axes, const std::vector<Column>& known,
            const Options& options) {
@@ -242,9 +267,7 @@ Grid::Grid(const std::vector<std::string>& axes, const std::vector<Column>& know
     }
     Axis& axis = axes_.emplace_back(std::move(plan.axis));
     for (Index i = 0; i < static_cast<Index>(plan.count); ++i) axis.values.push_back(plan.value(i));
-    axis.has_clock = axis.zoned || std::ranges::any_of(axis.values, [](double value) {
-                       return value != std::floor(value);
-                     });
+    axis.has_clock = axis.zoned || std::ranges::any_of(axis.values, has_fraction);
   }
 }
 
@@ -272,7 +295,7 @@ std::vector<std::string> Grid::cells(Index row) const {
   Index run = rows_;
   for (const Axis& axis : axes_) {
     run /= std::ssize(axis.values);
-    cells.push_back(axis_text(axis, axis.values[row / run % std::ssize(axis.values)]));
+    cells.push_back(axis.text(axis.values[row / run % std::ssize(axis.values)]));
   }
   return cells;
 }

@@ -32,6 +32,11 @@ class Grid {
     bool has_clock = false;
     bool zoned = false;
     bool dated = false;
+    std::string pattern = {};  ///< Or else by this one, which suits them all.
+
+    /// Of a model's column, to be written as its table had it.
+    static Axis like(const Column& column, const Vector& values, const Provenance& provenance);
+    std::string text(double value) const;
   };
 
  private:

@@ -252,6 +252,9 @@ Provenance provenance_of(const Table& table, const Observations& data, const Rol
     if (column.kind != ColumnKind::time) continue;
     const std::size_t position = table.require(column.name);
     result.times[column.name] = table.spelling(position);
+    if (std::string pattern = table.cells(position).times().pattern(table.options());
+        !pattern.empty())
+      result.time_patterns[column.name] = std::move(pattern);
     if (!table.has_whole_days(position)) continue;
     const auto clock = table.clock_of(position);
     result.clocks[column.name] = clock ? table.column_name(*clock) : "";

@@ -10,7 +10,8 @@
 namespace kriga::table {
 namespace {
 
-/// The letters after %, in the order in which they are tried. Those of one entry exclude each other.
+/// The letters after %, in the order in which they are tried. Those of one entry exclude each
+/// other.
 constexpr std::array<std::string_view, 10> fields = {"GYy", "mnBbq", "de", "HkIl", "M",
                                                      "S",   "p",     "Aa", "V",    "j"};
 constexpr std::size_t longest_cell = 48;
@@ -65,7 +66,9 @@ std::optional<std::string> completed(const std::string& pattern,
   };
   const std::string& cell = rest.front().cell;
   if (cell.empty()) return std::nullopt;
-  const auto is_used = [&](char field) { return pattern.find(std::string{'%', field}) != std::string::npos; };
+  const auto is_used = [&](char field) {
+    return pattern.find(std::string{'%', field}) != std::string::npos;
+  };
   for (const std::string_view choices : fields) {
     if (std::ranges::any_of(choices, is_used)) continue;
     for (const char field : choices) {

@@ -7,6 +7,8 @@
 #include <span>
 #include <utility>
 
+#include "table/time_pattern.hpp"
+
 namespace kriga::table {
 namespace {
 
@@ -16,6 +18,10 @@ constexpr std::array<std::string_view, 3> order_names = {"dmy", "mdy", "ymd"};
 
 void TimeSurvey::add(Index line, std::string_view cell, const WrittenTime& time) {
   orders_.add(line, cell, time.days);
+  if (cells_++ == next_example_) {
+    examples_.emplace_back(cell, time);
+    next_example_ = cells_ + cells_ / 16;
+  }
   (time.zoned ? zoned_ : unzoned_).offer(line, cell);
   (time.dated ? dated_ : undated_).offer(line, cell);
   offset_ = offset_ || time.offset;
@@ -64,6 +70,14 @@ void TimeSurvey::note_assumptions(const Place& place, const Options& options) co
 
 TimeSpelling TimeSurvey::spelling() const {
   return spelling_of({.zoned = bool(zoned_), .offset = offset_, .dated = !undated_});
+}
+
+std::string TimeSurvey::pattern(Options options) const {
+  options.note = [](const std::string&) {};
+  const auto order = static_cast<std::size_t>(date_order({}, options));
+  std::vector<TimeExample> known;
+  for (const auto& [cell, time] : examples_) known.push_back({cell, time.days.at(order)});
+  return find_time_pattern(known);
 }
 
 DateOrder TimeSurvey::date_order(const Place& place, const Options& options) const {

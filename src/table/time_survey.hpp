@@ -21,6 +21,8 @@ class TimeSurvey {
   /// Throws a `DataError` that starts with the place unless every cell can be read in one way,
   /// and notes what it assumes.
   DateOrder date_order(const Place& place, const Options& options) const;
+  /// One that writes the times as they were written, or nothing. The order must be settled.
+  std::string pattern(Options options) const;
 
  private:
   void add_month(const WrittenTime& time);
@@ -28,6 +30,10 @@ class TimeSurvey {
   void note_assumptions(const Place& place, const Options& options) const;
 
   Readings<3> orders_;
+  /// The first cells, and then ever fewer.
+  std::vector<std::pair<std::string, WrittenTime>> examples_;
+  Index cells_ = 0;
+  Index next_example_ = 0;
   Witness zoned_;
   Witness unzoned_;
   Witness dated_;
