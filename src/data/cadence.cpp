@@ -18,8 +18,8 @@ using Lattice = Cadence::Lattice;
 constexpr double step_tolerance = 0.1;
 constexpr double least_whole_share = 0.9;
 constexpr double least_single_share = 1.0 / 3;
-/// Steps are left out by rule if stray gaps have less than this chance of looking so.
-constexpr double chance_of_rule = 0.01;
+/// Steps are left out by rule if stray gaps have less than this chance of emptying a slot.
+constexpr double chance_of_rule = 0.05;
 constexpr double most_steps_a_turn = 1e6;
 constexpr double most_places = 1e15;
 
@@ -126,16 +126,17 @@ std::optional<std::vector<bool>> open_slots(const std::vector<Index>& places, In
   std::vector<bool> open(turn);
   for (const Index place : places) open[slot_of(place, turn)] = true;
   const Index span = places.back() - places.front() + 1;
-  Index chances = 0;
-  Index fewest_passes = span;
+  std::vector<double> passes;  // Of each open slot.
   for (Index slot = 0; slot < turn; ++slot) {
-    const Index passes = (span - slot_of(slot - places.front(), turn) + turn - 1) / turn;
-    if (open[slot]) chances += passes;
-    if (!open[slot]) fewest_passes = std::min(fewest_passes, passes);
+    const Index count = (span - slot_of(slot - places.front(), turn) + turn - 1) / turn;
+    if (open[slot]) passes.push_back(static_cast<double>(count));
+    if (!open[slot] && count < 2) return std::nullopt;
   }
-  const double missed = 1 - static_cast<double>(places.size()) / static_cast<double>(chances);
-  const double chance = static_cast<double>(turn) * std::pow(missed, fewest_passes);
-  return fewest_passes >= 2 && chance < chance_of_rule ? std::optional(open) : std::nullopt;
+  const double missed =
+      1 - static_cast<double>(places.size()) / std::accumulate(passes.begin(), passes.end(), 0.0);
+  double chance = 0;
+  for (const double count : passes) chance += std::pow(missed, count);
+  return chance < chance_of_rule ? std::optional(open) : std::nullopt;
 }
 
 }  // namespace
