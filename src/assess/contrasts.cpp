@@ -84,18 +84,23 @@ Vector Contrasts::means(const Matrix& x, const std::vector<Index>& nodes) const 
   return apply(x, process_.rows->x, alpha_, nodes);
 }
 
-Normal Contrasts::sum(const Rows& points, const Vector& weights, const std::vector<Index>& nodes,
-                      bool with_mean) const {
-  const Vector cross = apply(process_.rows->x, points.x, weights, nodes);
+Normal Contrasts::sum(const std::vector<Part>& parts) const {
+  Vector cross = Vector::Zero(process_.rows->size());
+  Vector along = Vector::Zero(process_.rows->basis.cols());
+  double prior = 0;
+  for (const Part& part : parts) {
+    cross += apply(process_.rows->x, part.points.x, part.weights, part.nodes);
+    prior += part.weights.dot(apply(part.points.x, part.points.x, part.weights, part.nodes));
+    if (part.with_mean && along.size() > 0)
+      along += inner_product(with_line(part.points), part.weights);
+  }
   Measurements as_data = measurements_;
   as_data.values = std::make_shared<const Vector>(cross);
   const auto echo = condition(process_, theta_, as_data, plan_);
-  Normal result{cross.dot(alpha_),
-                weights.dot(apply(points.x, points.x, weights, nodes)) - cross.dot(echo->alpha())};
-  if (with_mean && process_.rows->basis.cols() > 0) {
-    const Vector along = inner_product(with_line(points), weights);
+  Normal result{cross.dot(alpha_), prior - cross.dot(echo->alpha())};
+  if (!along.isZero(0)) {
     result.mean += along.dot(posterior_->coefficients());
-    result.variance += variances_along(*posterior_, points.x.row(0), along.transpose())[0] -
+    result.variance += variances_along(*posterior_, process_.rows->x.row(0), along.transpose())[0] -
                        2 * along.dot(echo->coefficients());
   }
   result.variance = inflation_ * std::max(result.variance, 0.0);

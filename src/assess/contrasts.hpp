@@ -31,9 +31,15 @@ class Contrasts {
 
   /// The posterior mean of the sum of these nodes at each point.
   Vector means(const Matrix& x, const std::vector<Index>& nodes) const;
-  /// Of these nodes, and `with_mean` of the mean's basis.
-  Normal sum(const Rows& points, const Vector& weights, const std::vector<Index>& nodes,
-             bool with_mean) const;
+  /// Some nodes of the kernel, or `with_mean` also the mean's basis, summed over some points.
+  struct Part {
+    Rows points;
+    Vector weights;
+    std::vector<Index> nodes;
+    bool with_mean = false;
+  };
+  /// Of parts that share no node.
+  Normal sum(const std::vector<Part>& parts) const;
 
  private:
   /// K(a, b) v, for the sum of the nodes.

@@ -37,7 +37,7 @@ CycleTerms terms_of(const Contrasts& member, const Rhythm& rhythm) {
     bool belongs = false;
     for (const Index leaf : program.leaves_under(summand.node)) {
       for (const Axis& axis : program.leaves[leaf].axes) {
-        if (axis.period < 0 || axis.column != rhythm.column) continue;
+        if (!program.leaves[leaf].family->is_periodic || axis.column != rhythm.column) continue;
         const double ratio = member.theta()[axis.period] / rhythm.period;
         const double whole = std::max(ratio, 1 / ratio);
         // A member's own estimate of the period slips by less than a turn, or is as near.
@@ -169,7 +169,7 @@ void measure_cycle(const Changes& changes, Index column, Cycle& cycle) {
   weights.head(count) *= -1;
   const Normal swing = changes.mixed([&](const Contrasts& member) -> std::optional<Normal> {
     const CycleTerms own = terms_of(member, rhythm);
-    return own.has_own ? std::optional(member.sum(ends, weights, own.nodes, false)) : std::nullopt;
+    return own.has_own ? std::optional(member.sum({{ends, weights, own.nodes}})) : std::nullopt;
   });
   const std::array<double, 3> told = changes.in_units_of_y(swing, 1, middle);
   cycle.size = told[0];
@@ -207,7 +207,8 @@ std::vector<Cycle> find_cycles(const Changes& changes) {
         if (axis.period < 0) continue;
         cycles.push_back({axis.name, specification.theta()[axis.period],
                           program.parameters[axis.period].unit, kind});
-        if (axis.column < changes.inputs().cols())
+        // An oscillator soon loses its phase, and has no average turn.
+        if (program.leaves[leaf].family->is_periodic && axis.column < changes.inputs().cols())
           measure_cycle(changes, axis.column, cycles.back());
       }
     }

@@ -17,7 +17,10 @@ constexpr double z95 = 1.959963984540054;
 constexpr double passing_share = 0.2;
 /// Pairs of times over which a slope is taken, and a stride through them that scatters them well.
 constexpr Index slope_pairs = 128;
-constexpr Index slope_stride = 49;
+constexpr Index slope_stride = 53;
+/// The same for a cycle's level, which is the average of so many phases at each time.
+constexpr Index level_pairs = 16;
+constexpr Index level_phases = 13;
 
 double range_of(const Changes& changes, Index column) {
   return changes.inputs().col(column).maxCoeff() - changes.inputs().col(column).minCoeff();
@@ -40,27 +43,32 @@ Trend trend_of(const Changes& changes, Index column, Normal slope) {
   return trend;
 }
 
-/// The terms along a column that neither repeat nor soon forget.
-std::vector<Index> lasting_terms(const Contrasts& member, Index column, double range) {
-  const Program& program = member.program();
-  std::vector<Index> nodes;
-  for (const Summand& summand : program.summands()) {
-    bool passes = false;
-    for (const Index index : program.leaves_under(summand.node)) {
-      const Leaf& leaf = program.leaves[index];
-      for (const Axis& axis : leaf.axes) {
-        const bool is_short = leaf.family->is_local && axis.length >= 0 &&
-                              member.theta()[axis.length] < passing_share * range;
-        passes = passes || (axis.column == column && (axis.period >= 0 || is_short));
-      }
+/// What one of the terms that are added does over time.
+struct Course {
+  bool forgets = false;
+  bool varies = false;  ///< Other than by repeating.
+  double period = 0;
+};
+
+Course course_of(const Contrasts& member, Index node, Index time, double range) {
+  Course course;
+  for (const Index index : member.program().leaves_under(node)) {
+    const Leaf& leaf = member.program().leaves[index];
+    for (const Axis& axis : leaf.axes) {
+      if (axis.column != time) continue;
+      const double period = axis.period >= 0 ? member.theta()[axis.period] : 0;
+      // An oscillator has no length, and loses its level in a part of a turn.
+      const double memory = axis.length >= 0 ? member.theta()[axis.length] : period / 4;
+      course.varies = course.varies || !leaf.family->is_periodic;
+      course.forgets = course.forgets || (leaf.family->is_local && memory < passing_share * range);
+      if (leaf.family->is_periodic) course.period = std::max(course.period, period);
     }
-    if (!passes) nodes.push_back(summand.node);
   }
-  return nodes;
+  return course;
 }
 
-/// Rows in which each label has its share.
-std::vector<Index> representative_rows(const Changes& changes) {
+/// The rows, sorted by their labels.
+std::vector<Index> order_by_labels(const Changes& changes) {
   const std::vector<Column>& columns = changes.model().specification().schema.columns;
   std::vector<Index> order(changes.inputs().rows());
   std::iota(order.begin(), order.end(), 0);
@@ -68,30 +76,61 @@ std::vector<Index> representative_rows(const Changes& changes) {
     if (columns[j].kind != ColumnKind::label) continue;
     std::ranges::stable_sort(order, {}, [&](Index i) { return changes.inputs()(i, j); });
   }
-  std::vector<Index> rows(slope_pairs);
-  for (Index k = 0; k < slope_pairs; ++k)
-    rows[k] = order[(2 * k + 1) * std::ssize(order) / (2 * slope_pairs)];
-  return rows;
+  return order;
 }
 
-// The least-squares slope over the record. Each row is taken at two times, either side of the
-// middle, so that whatever does not change with time cancels.
+/// The points and weights of a least-squares slope over the record. Rows from all along `order` are
+/// each taken at two times, either side of the middle, so that what does not change with time
+/// cancels.
+std::pair<Matrix, Vector> slope_design(const Changes& changes, Index time,
+                                       const std::vector<Index>& order, Index pairs) {
+  std::vector<Index> rows(pairs);
+  Vector offsets(2 * pairs);
+  for (Index k = 0; k < pairs; ++k) {
+    rows[k] = order[(2 * k + 1) * std::ssize(order) / (2 * pairs)];
+    offsets[k] =
+        (static_cast<double>(k * slope_stride % pairs) + 0.5) / static_cast<double>(2 * pairs);
+    offsets[pairs + k] = -offsets[k];
+  }
+  const double range = range_of(changes, time);
+  Matrix x = take_rows(changes.inputs(), rows).replicate(2, 1);
+  x.col(time) = changes.inputs().col(time).minCoeff() + range * (offsets.array() + 0.5);
+  return {std::move(x), offsets / (offsets.squaredNorm() * range)};
+}
+
 Trend trend_over_time(const Changes& changes, Index time) {
   const Model& model = changes.model();
+  const std::vector<Column>& columns = model.specification().schema.columns;
   const double range = range_of(changes, time);
-  Vector offsets(2 * slope_pairs);
-  for (Index k = 0; k < slope_pairs; ++k) {
-    offsets[k] = (static_cast<double>(k * slope_stride % slope_pairs) + 0.5) / (2 * slope_pairs);
-    offsets[slope_pairs + k] = -offsets[k];
-  }
-  Matrix x = take_rows(changes.inputs(), representative_rows(changes)).replicate(2, 1);
-  x.col(time) = changes.inputs().col(time).minCoeff() + range * (offsets.array() + 0.5);
-  const Query points = model.query_within({x, model.specification().schema.columns});
-  const Vector weights = offsets / (offsets.squaredNorm() * range);
+  const std::vector<Index> order = order_by_labels(changes);
+  const auto fine = slope_design(changes, time, order, slope_pairs);
+  const auto coarse = slope_design(changes, time, order, level_pairs);
+  const Query points = model.query_within({fine.first, columns});
+  // A cycle that drifts or grows may take its level with it.
+  const auto level_of = [&](Index node, double period) {
+    Matrix x = coarse.first.replicate(level_phases, 1);
+    for (Index i = 0; i < x.rows(); ++i) {
+      const Index phase = i / coarse.first.rows() - level_phases / 2;
+      x(i, time) += period * static_cast<double>(phase) / level_phases;
+    }
+    return Contrasts::Part{model.query_within({x, columns}).rows,
+                           coarse.second.replicate(level_phases, 1) / level_phases,
+                           {node}};
+  };
   Normal slope = changes.mixed([&](const Contrasts& member) {
-    return member.sum(points.rows, weights, lasting_terms(member, time, range), true);
+    std::vector<Contrasts::Part> parts{{points.rows, fine.second, {}, true}};
+    for (const Summand& summand : member.program().summands()) {
+      const Course course = course_of(member, summand.node, time, range);
+      if (course.forgets) continue;
+      if (course.period == 0) {
+        parts.front().nodes.push_back(summand.node);
+      } else if (course.varies) {
+        parts.push_back(level_of(summand.node, course.period));
+      }
+    }
+    return member.sum(parts);
   });
-  slope.mean += weights.dot((points.known_mean.array() - points.known_mean[0]).matrix());
+  slope.mean += fine.second.dot((points.known_mean.array() - points.known_mean[0]).matrix());
   return trend_of(changes, time, slope);
 }
 
