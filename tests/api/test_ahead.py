@@ -78,9 +78,9 @@ def test_predict_takes_the_points_of_unnamed_and_of_zoned_times():
 
 def test_what_cannot_be_continued_is_refused_by_name(rng):
     days, y = pd.date_range("2020", periods=40), rng.normal(size=40)
-    with pytest.raises(kriga.UsageError, match="also needs.*price"):
+    with pytest.raises(kriga.UsageError, match=r"also needs.*price"):
         kriga.GP("rbf", noise=1).condition({"t": days, "price": y}, y).ahead(3)
-    with pytest.raises(kriga.UsageError, match="also needs.*weather"):
+    with pytest.raises(kriga.UsageError, match=r"also needs.*weather"):
         X = {"t": days, "weather": rng.choice(["dry", "wet"], 40)}
         kriga.GP("rbf(t) + category(weather)", noise=1).condition(X, y).ahead(3)
     with pytest.raises(kriga.UsageError, match="only a series"):
