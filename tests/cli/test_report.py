@@ -142,8 +142,8 @@ def test_a_value_that_a_few_sites_share_hides_no_others(run, write):
 @pytest.mark.parametrize(
     ("sign", "options", "words"),
     [
-        (1, "--likelihood poisson", "% per unit"),
-        (1, "--transform log", "% per unit"),
+        (1, "--likelihood poisson", "%) per unit"),
+        (1, "--transform log", "%) per unit"),
         (-1, "--transform log", "further down than up"),
     ],
 )
@@ -152,7 +152,7 @@ def test_the_summary_speaks_of_the_modelled_scale(run, write, sign, options, wor
     run(f"fit a.csv --y y --kernel linear {options} --report a.html")
     page = Path("a.html").read_text()
     assert words in page
-    assert ("% per unit" in page) == (sign > 0)
+    assert ("%) per unit" in page) == (sign > 0)
 
 
 def test_a_limit_that_fits_badly_is_shown_as_one(run, write):
