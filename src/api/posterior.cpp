@@ -94,12 +94,12 @@ const std::string& Posterior::y_error_name() const {
 
 Inputs Posterior::ahead(Index steps) const {
   Inputs seen(Matrix(0, std::ssize(columns())), columns());
-  const Matrix* last = nullptr;
-  for (const auto& model : models_) {  // Targets may lack different rows.
-    const Matrix& own = model->specification().rows.x.values;
-    if (last == nullptr || last->rows() != own.rows() || *last != own)
-      seen.values = stack_rows(seen.values, own);
-    last = &own;
+  // Targets that lack no row have the same ones.
+  const Inputs& first = models_.front()->specification().rows.x;
+  for (const auto& model : models_) {
+    const Observations& own = model->specification().rows;
+    if (seen.rows() == 0 || own.x.rows() != first.rows() || own.x.values != first.values)
+      seen.values = stack_rows(seen.values, own.given_inputs().values);
   }
   return points_ahead(seen, steps);
 }

@@ -42,3 +42,9 @@ def test_each_label_is_continued(run):
     ahead = run("predict sites.kriga --ahead 2")
     assert ahead.texts("month") == ["2020-07", "2020-08"] * 2
     assert ahead.texts("site") == list("nnss")
+
+
+def test_it_takes_no_other_points_and_needs_a_steady_step(run, wave):
+    assert "no table or --grid" in run("predict wave.kriga wave.csv --ahead 2", status=2).err
+    assert "--ahead" in run("predict wave.kriga --ahead 0", status=2).err
+    assert "x has no steady step" in run("predict wave.kriga --ahead 2", status=3).err
