@@ -20,8 +20,11 @@ class Cv final : public Subcommand {
   kriga cv concrete.kriga --folds 10 -o held_out.csv
   kriga cv zinc.kriga --group farm --data survey.csv
   kriga cv co2.kriga --forward
+  kriga cv zinc.kriga --block 500
+  kriga cv co2.kriga --block 2y --forward --refit
 
-With no option, each row is left out by itself. The hyperparameters stay as they were learned.)"};
+With no option, each row is left out by itself. Without --refit, the hyperparameters stay as they
+were learned from all rows, which flatters the scores where they are many.)"};
   }
 
   std::vector<Option> options() override {
@@ -32,6 +35,9 @@ With no option, each row is left out by itself. The hyperparameters stay as they
         {"--group", "COL", "Leave out together the rows that share a value", into(group_)},
         {"--data", "TABLE", "The training table, if --group is no input", into(data_)},
         {"--forward", "", "Predict later rows from earlier ones", into(options_.forward)},
+        {"--block", "SIZE", "Leave out blocks of space or time, such as 500 or 30d", into(block_)},
+        {"--block-by", "COL,...", "The inputs that are cut into blocks", names_into(block_by_)},
+        {"--refit", "", "Make the whole fit again in each fold", into(options_.refit)},
         seed_option(options_.seed),
         level_option(options_.level),
         {"-o,--output", "FILE", "Also write each row's held-out prediction", into(output_)},
@@ -41,6 +47,13 @@ With no option, each row is left out by itself. The hyperparameters stay as they
   void run(Invocation& invocation) override {
     if (!group_.empty() && (options_.folds || options_.forward)) {
       throw UsageError("--group goes with neither --folds nor --forward");
+    }
+    if (!block_.empty()) {
+      if (!group_.empty()) throw UsageError("--group does not go with --block");
+      options_.block = parse_block(block_);
+      options_.block->columns = block_by_;
+    } else if (!block_by_.empty()) {
+      throw UsageError("--block-by goes with --block");
     }
     if (!data_.empty() && group_.empty()) throw UsageError("--data goes with --group");
     check_outputs({{output_, invocation.table_content()}}, {model_, data_});
@@ -62,10 +75,13 @@ With no option, each row is left out by itself. The hyperparameters stay as they
 
  private:
   std::string method(const CrossValidation& result) const {
-    if (options_.forward) return "forward in time";
-    if (!group_.empty()) return "left out by " + group_;
-    return options_.folds ? fmt::format("{} folds", std::ranges::max(result.fold) + 1)
-                          : "leave-one-out";
+    const std::string folds = fmt::format("{} folds", std::ranges::max(result.fold) + 1);
+    const std::string way = options_.forward  ? "forward in time"
+                            : !group_.empty() ? "left out by " + group_
+                            : options_.block || options_.folds || options_.refit ? folds
+                                                                                 : "leave-one-out";
+    return way + (options_.block ? ", in blocks of " + block_ : "") +
+           (options_.refit ? ", refitted" : "");
   }
 
   std::vector<Index> groups_in(const Posterior& target) const {
@@ -176,6 +192,8 @@ With no option, each row is left out by itself. The hyperparameters stay as they
   std::string model_;
   CvOptions options_;
   std::string group_;
+  std::string block_;
+  std::vector<std::string> block_by_;
   std::string data_;
   std::string output_;
 };

@@ -94,6 +94,17 @@ struct SampleOptions {
   Vector exposure = {};
 };
 
+/// Spans of time, squares of a map, or cubes, of one size.
+struct Block {
+  double size = 0;        ///< In the columns' own units: days for a date, and km for a place.
+  bool duration = false;  ///< It was written with a unit of time.
+  /// Unless named: for a duration the date; otherwise the place, or else up to three numbers.
+  std::vector<std::string> columns = {};
+};
+
+/// A number, or a duration such as "30d". Throws `UsageError` for anything else.
+Block parse_block(std::string_view size);
+
 /// Which rows are held out together. With nothing set, one row at a time.
 struct CvOptions {
   std::optional<int> folds = {};   ///< Seeded random folds, or with `forward` blocks of time.
@@ -103,6 +114,12 @@ struct CvOptions {
   bool forward = false;
   std::uint64_t seed = 0;
   double level = 0.95;
+  /// Each block is a fold, or they are dealt at random into `folds`. With `forward` they are the
+  /// blocks of time, and `folds` keeps the last so many.
+  std::optional<Block> block = {};
+  /// Make the fit again without each fold, with all its choices. In place of single rows, or of
+  /// more groups or blocks, there are then 10 folds unless `folds` is given.
+  bool refit = false;
 };
 
 }  // namespace kriga

@@ -19,6 +19,12 @@ struct Scores {
   double crps = 0;      ///< Continuous ranked probability score.
   double coverage = 0;  ///< The share of rows inside [lower, upper].
   std::optional<double> accuracy = {};  ///< For classes, the share of rows in the likeliest.
+  /// The same of the training rows' plain mean or rate, which ignores the inputs. For classes it is
+  /// their plain shares, and only those have the last two.
+  std::optional<double> baseline_rmse = {};
+  std::optional<double> baseline_mae = {};
+  std::optional<double> baseline_nll = {};
+  std::optional<double> baseline_accuracy = {};
 };
 
 /// One entry a point, in the units of y. With more than two classes y has no units, and the
@@ -54,6 +60,13 @@ struct Prediction {
   double shape = 0;
   Matrix noises;
   Vector sizes;
+  /// The training rows' plain mean, for each unit of `sizes`, or each class's share of them. It has
+  /// one row for all points, or one for each.
+  Matrix plain;
+  /// Where the points were predicted by different fits: the prediction of each, and each point's
+  /// position among those. Only they then have a mixture, and each has its own modelled scale.
+  std::vector<Prediction> parts;
+  std::vector<Index> part_of;
 
   /// The probability that a new observation exceeds `value`.
   Vector above(double value) const;

@@ -98,6 +98,9 @@ struct Validation {
   bool beats_baseline = false;
   /// For classes, counts and censored rows: the log loss of one distribution for all rows.
   std::optional<double> baseline_nll = {};
+  /// Each row was predicted with hyperparameters that were learned again without it; or, of many
+  /// rows, enough were to correct the rest.
+  bool relearned = false;
 };
 
 /// What was done for one target, and what came of it.

@@ -69,9 +69,19 @@ void bind_options(nb::module_& module) {
   nb::class_<SampleOptions>(module, "SampleOptions")
       .def(nb::init<Index, std::uint64_t, bool>())
       .def(nb::init<Index, std::uint64_t, bool, Vector, Vector>());
+  nb::class_<Block>(module, "Block")
+      .def(
+          "__init__",
+          [](Block* self, std::string_view size, std::vector<std::string> columns) {
+            new (self) Block(parse_block(size));
+            self->columns = std::move(columns);
+          },
+          "size"_a, "columns"_a);
+
   nb::class_<CvOptions>(module, "CvOptions")
-      .def(nb::init<std::optional<int>, std::vector<Index>, bool, std::uint64_t, double>(),
-           "folds"_a, "groups"_a, "forward"_a, "seed"_a, "level"_a);
+      .def(nb::init<std::optional<int>, std::vector<Index>, bool, std::uint64_t, double,
+                    std::optional<Block>, bool>(),
+           "folds"_a, "groups"_a, "forward"_a, "seed"_a, "level"_a, "block"_a.none(), "refit"_a);
 }
 
 void bind_posterior(nb::module_& module) {

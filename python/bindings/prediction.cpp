@@ -10,10 +10,14 @@ void bind_prediction(nb::module_& module) {
       "Means over the rows scored, in the units of y: root mean square and absolute error,\n"
       "negative log predictive density, continuous ranked probability score, and the share of\n"
       "rows inside the interval. For classes `nll` is the log loss and `crps` Brier's score, and\n"
-      "`accuracy` is the share of rows that are in their likeliest class.",
+      "`accuracy` is the share of rows that are in their likeliest class. Each `baseline_`\n"
+      "is the same score of the training rows' plain mean, or of the classes' plain shares.",
       Field("rows", &Scores::rows), Field("rmse", &Scores::rmse), Field("mae", &Scores::mae),
       Field("nll", &Scores::nll), Field("crps", &Scores::crps),
-      Field("coverage", &Scores::coverage), Field("accuracy", &Scores::accuracy));
+      Field("coverage", &Scores::coverage), Field("accuracy", &Scores::accuracy),
+      Field("baseline_rmse", &Scores::baseline_rmse), Field("baseline_mae", &Scores::baseline_mae),
+      Field("baseline_nll", &Scores::baseline_nll),
+      Field("baseline_accuracy", &Scores::baseline_accuracy));
 
   nb::enum_<Transform>(module, "Transform")
       .value("none", Transform::none)
@@ -48,7 +52,8 @@ void bind_prediction(nb::module_& module) {
          Field("logarithmic", &Prediction::logarithmic), Field("weights", &Prediction::weights),
          Field("locations", &Prediction::locations), Field("scales", &Prediction::scales),
          Field("shape", &Prediction::shape), Field("noises", &Prediction::noises),
-         Field("sizes", &Prediction::sizes))
+         Field("sizes", &Prediction::sizes), Field("plain", &Prediction::plain),
+         Field("parts", &Prediction::parts), Field("part_of", &Prediction::part_of))
       .def("above", &Prediction::above, works)
       .def("quantile", &Prediction::quantile, works)
       .def("score", &Prediction::score, works);

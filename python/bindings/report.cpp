@@ -62,11 +62,13 @@ void bind_report(nb::module_& module) {
 
   record(module, "Validation",
          "Held-out scores, beside the error of the plain mean. Classes, counts and censored rows\n"
-         "also have `baseline_nll`, the log loss of one distribution for all rows.",
+         "also have `baseline_nll`, the log loss of one distribution for all rows. If\n"
+         "`relearned`, the rows had no say in the hyperparameters that predicted them.",
          Field("method", &Validation::method), Field("scores", &Validation::scores),
          Field("baseline_rmse", &Validation::baseline_rmse),
          Field("beats_baseline", &Validation::beats_baseline),
-         Field("baseline_nll", &Validation::baseline_nll));
+         Field("baseline_nll", &Validation::baseline_nll),
+         Field("relearned", &Validation::relearned));
 
   record(module, "Report", "What was done for one target, and what came of it.",
          Field("target", &Report::target), Field("rows", &Report::rows),

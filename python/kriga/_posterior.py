@@ -3,6 +3,7 @@ from __future__ import annotations
 import operator
 import os
 from collections.abc import Callable, Collection, Sequence
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,7 +21,7 @@ from ._mean import Mean
 from ._prediction import SCORED, CrossValidation, Prediction, target_position
 from ._targets import class_values, labelled, read_targets
 from ._warnings import warn
-from .errors import DataError
+from .errors import DataError, UsageError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -185,25 +186,43 @@ class Posterior:
         *,
         groups: ArrayLike | None = None,
         forward: bool = False,
+        block: float | str | timedelta | np.timedelta64 | None = None,
+        block_by: str | Sequence[str] = (),
+        refit: bool = False,
         seed: int = 0,
         level: float = 0.95,
     ) -> CrossValidation:
-        """Cross-validation at these hyperparameters; with no arguments, leave-one-out.
+        """Cross-validation; with no arguments, leave-one-out at these hyperparameters.
 
         Args:
             folds: The number of seeded random folds, or with `forward` of blocks of time.
             groups: One label a training row; rows with equal labels are held out together.
             forward: Predict each block of the later half from all that came before it.
+            block: The side of the blocks of space or time that are held out together: in the
+                inputs' units, in km for a place, or a duration such as "30d".
+            block_by: The inputs that are cut into blocks. By default the date for a duration, and
+                otherwise the place, or else all of up to three numbers.
+            refit: Make the fit again without each fold, with all its choices. There are then at
+                most 10 folds, unless `folds` is given.
         """
+        names = [block_by] if isinstance(block_by, str) else list(block_by)
+        if names and block is None:
+            raise UsageError("block_by goes with block")
+        if isinstance(block, timedelta):
+            block = f"{block / timedelta(days=1)}d"
+        elif isinstance(block, np.timedelta64):
+            block = f"{block / np.timedelta64(1, 'D')}d"
+        blocks = None if block is None else _core.Block(str(block), names)
         codes = np.empty(0) if groups is None else label_codes(np.asarray(groups).ravel())
         if groups is not None and len(codes) == 0:
             raise DataError("groups is empty, and needs one label a training row")
         if np.isnan(codes).any():
             raise DataError(f"groups has no label in row {np.isnan(codes).argmax()}")
         labels = codes.astype(int).tolist()
-        result = self._native.cv(
-            _core.CvOptions(folds, labels, bool(forward), checked_seed(seed), level)
+        options = _core.CvOptions(
+            folds, labels, bool(forward), checked_seed(seed), level, blocks, bool(refit)
         )
+        result = self._native.cv(options)
         return CrossValidation(
             rows=np.array(result.rows, dtype=np.intp),
             fold=np.array(result.fold, dtype=np.intp),

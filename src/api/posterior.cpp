@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "api/refit.hpp"
 #include "api/update.hpp"
 #include "assess/cross_validation.hpp"
 #include "assess/diagnosis.hpp"
@@ -105,7 +106,10 @@ Inputs Posterior::ahead(Index steps) const {
 }
 
 Prediction Posterior::predict(const Inputs& x, const PredictOptions& options) const {
-  return only("predict").predict(x, options);
+  const Model& model = only("predict");
+  Prediction prediction = model.predict(x, options);
+  prediction.plain = model.plain_mean();
+  return prediction;
 }
 
 Matrix Posterior::covariance(const Inputs& x) const {
@@ -162,7 +166,11 @@ SampledFunctions Posterior::sample_functions(Index n, std::uint64_t seed) const 
 Prediction Posterior::loo(double level) const { return cv({.level = level}).prediction; }
 
 CrossValidation Posterior::cv(const CvOptions& options) const {
-  return cross_validate(only("cross-validation"), options);
+  const Model& model = only("cross-validation");
+  // Of a model that was given its values, there is no fit to make again.
+  if (options.refit && model.specification().learned.optimizer)
+    return cross_validate_refitting(model, options);
+  return cross_validate(model, options);
 }
 
 Posterior Posterior::update(const Inputs& x, const Targets& y, const Vector& y_error) const {

@@ -7,56 +7,12 @@
 
 #include "data/name_hints.hpp"
 #include "kriga/error.hpp"
-#include "learn/scales.hpp"
-#include "numeric/random.hpp"
+#include "model/plain_mean.hpp"
 #include "numeric/statistics.hpp"
 #include "solver/least_squares.hpp"
 
 namespace kriga {
 namespace {
-
-/// At most `most` of the rows, at random.
-std::vector<Index> some_of(std::vector<Index> rows, Index most) {
-  if (std::ssize(rows) <= most) return rows;
-  std::vector<Index> chosen = Random(0).permutation(std::ssize(rows));
-  chosen.resize(most);
-  for (Index& k : chosen) k = rows[k];
-  return chosen;
-}
-
-Folds folds_for(const Model& model, const CvOptions& options, Index most_rows) {
-  const Dataset& data = model.data();
-  if (options.folds) return deal_folds(shuffled_rows(data, options.seed), *options.folds);
-  if (options.groups.empty()) {
-    if (data.size() <= most_rows) return single_folds(data.size());
-    return deal_folds(some_of(sorted_order(data.y), most_rows), most_rows);
-  }
-  if (std::ssize(options.groups) != model.specification().rows.size()) {
-    throw DataError(fmt::format("the model has {} rows, and there are {} group labels",
-                                model.specification().rows.size(), options.groups.size()));
-  }
-  std::map<Index, std::vector<Index>> groups;
-  for (Index i = 0; i < data.size(); ++i) groups[options.groups[model.user_row(i)]].push_back(i);
-  if (groups.size() < 2)
-    throw DataError("all rows are in one group, so none is left to learn from");
-  Folds folds;
-  for (auto& [label, rows] : groups) folds.push_back(std::move(rows));
-  return folds;
-}
-
-/// Blocks of the later half of the sorted times. Equal times stay together.
-std::vector<Index> forward_starts(const Vector& times, Index blocks) {
-  std::vector<Index> starts;
-  const Index n = times.size();
-  for (Index block = 0; block < std::min(blocks, n); ++block) {
-    Index start = n / 2 + block * (n - n / 2) / std::min(blocks, n);
-    while (start < n && start > 0 && times[start] == times[start - 1]) ++start;
-    if (start > 0 && start < n && (starts.empty() || start > starts.back()))
-      starts.push_back(start);
-  }
-  if (starts.empty()) throw DataError("too few different times to predict forward");
-  return starts;
-}
 
 /// From the moments of held-out measurements, which solvers give.
 Moments of_function(const Model& model, Moments measured) {
@@ -85,68 +41,69 @@ void predict_fold(const Model& model, const std::vector<Index>& known,
   result.variance(fold) = moments.variance;
 }
 
-/// Every `count`th fold together.
-Folds joined(const Folds& folds, std::size_t count) {
-  Folds result(std::min(count, folds.size()));
-  for (std::size_t k = 0; k < folds.size(); ++k) {
-    result[k % count].insert(result[k % count].end(), folds[k].begin(), folds[k].end());
+Moments predict_each(const Model& model, const Split& split) {
+  constexpr std::size_t most_conditionings = 1000;
+  if (split.folds.size() > most_conditionings) {
+    throw LimitError(fmt::format("the {} solver conditions once a fold, and takes at most {} folds",
+                                 model.conditioned().report().name, most_conditionings));
   }
-  for (std::vector<Index>& fold : result) std::ranges::sort(fold);
+  Moments result(model.data().size());
+  for (Index k = 0; k < std::ssize(split.folds); ++k)
+    predict_fold(model, split.known(k, model.data().size()), split.folds[k], result);
   return result;
 }
 
-Moments predict_folds(const Model& model, const Folds& asked) {
-  if (std::optional<Moments> closed_form = model.conditioned().held_out(asked))
+Moments predict_folds(const Model& model, const Split& split) {
+  if (std::optional<Moments> closed_form = model.conditioned().held_out(split.folds))
     return of_function(model, std::move(*closed_form));
   // With this many rows, a twentieth fewer hardly changes a prediction.
   const bool may_join = !model.specification().solver.exact() && model.data().size() > 3000;
-  const Folds folds = may_join ? joined(asked, 20) : asked;
-  constexpr std::size_t most_refits = 1000;
-  if (folds.size() > most_refits) {
-    throw LimitError(fmt::format("the {} solver conditions once a fold, and takes at most {} folds",
-                                 model.conditioned().report().name, most_refits));
-  }
-  Moments result(model.data().size());
-  for (const std::vector<Index>& fold : folds) {
-    std::vector<Index> others;
-    for (Index i = 0; i < model.data().size(); ++i) {
-      if (!std::ranges::binary_search(fold, i)) others.push_back(i);
-    }
-    predict_fold(model, others, fold, result);
-  }
-  return result;
+  return predict_each(model, may_join ? Split{joined(split.folds, 20)} : split);
 }
 
-Moments predict_forward(const Model& model, Index blocks, Index most_rows, Folds& folds) {
-  const Specification& specification = model.specification();
-  const Index column = find_time_column(specification.schema.columns);
-  if (column < 0) throw UsageError("forward in time needs a date column, or a single input");
-  const Dataset& data = model.data();
-  const std::vector<Index> order = sorted_order(data.x.col(column));
-  const std::vector<Index> starts = forward_starts(take_rows(data.x.col(column), order), blocks);
-  folds.clear();
-  for (std::size_t k = 0; k < starts.size(); ++k) {
-    const Index end = k + 1 < starts.size() ? starts[k + 1] : data.size();
-    const Index most = data.size() <= most_rows ? most_rows : 1 + most_rows / std::ssize(starts);
-    folds.push_back(some_of({order.begin() + starts[k], order.begin() + end}, most));
-  }
-
+Moments predict_forward(const Model& model, const Split& split) {
+  const SolverPlan& solver = model.specification().solver;
   std::optional<Moments> in_order;
-  if (std::ranges::is_sorted(order)) {
-    in_order = model.conditioned().forward(starts);
-  } else if (specification.solver.abilities().forward) {
-    in_order = condition_on(model, order, specification.solver)->forward(starts);
+  if (std::ranges::is_sorted(split.order)) {
+    in_order = model.conditioned().forward(split.starts);
+  } else if (solver.abilities().forward) {
+    in_order = condition_on(model, split.order, solver)->forward(split.starts);
   }
-  Moments result(data.size());
-  if (in_order) {
-    result.mean(order) = in_order->mean;
-    result.variance(order) = in_order->variance;
-    return of_function(model, std::move(result));
+  if (!in_order) return predict_each(model, split);
+  Moments result(model.data().size());
+  result.mean(split.order) = in_order->mean;
+  result.variance(split.order) = in_order->variance;
+  return of_function(model, std::move(result));
+}
+
+/// For each fold, the plain mean of the rows that its prediction knew.
+Matrix plain_means(const Model& model, const Split& split, const HeldOut& held_out) {
+  const PlainRows plain(model.specification());
+  const Index count = std::ssize(split.folds);
+  Matrix sums = Matrix::Zero(count, plain.center.size());
+  Vector totals = Vector::Constant(count, plain.weights.sum());
+  const auto withhold = [&](Index row, Index fold) {
+    sums.row(fold) -= plain.pulls.row(row);
+    totals[fold] -= plain.weights[row];
+  };
+  if (split.is_forward()) {
+    std::vector<Index> block_of(model.data().size(), -1);
+    for (Index k = 0, i = split.starts.front(); i < model.data().size(); ++i) {
+      if (k + 1 < count && i == split.starts[k + 1]) ++k;
+      block_of[split.order[i]] = k;
+    }
+    for (Index row = 0; row < plain.weights.size(); ++row) {
+      if (const Index k = block_of[model.data_row(row)]; k >= 0) withhold(row, k);
+    }
+    for (Index k = count - 1; k > 0; --k) {  // Nor does a block know the later ones.
+      sums.row(k - 1) += sums.row(k);
+      totals[k - 1] -= plain.weights.sum() - totals[k];
+    }
+  } else {
+    for (std::size_t k = 0; k < held_out.rows.size(); ++k)
+      withhold(held_out.rows[k], held_out.fold[k]);
   }
-  for (std::size_t k = 0; k < starts.size(); ++k) {
-    predict_fold(model, {order.begin(), order.begin() + starts[k]}, folds[k], result);
-  }
-  return result;
+  return plain.bounded((totals.cwiseInverse().asDiagonal() * sums).rowwise() + plain.center);
 }
 
 /// Of these of the user's rows, at θ alone. `function` is of the data's.
@@ -189,27 +146,11 @@ Index affordable_rows(const Model& model) {
                            500, most);
 }
 
-HeldOut cross_validate(const Model& model, const CvOptions& options, Index most_rows) {
-  if (!options.groups.empty() && (options.folds || options.forward)) {
-    throw UsageError("groups cannot be combined with folds or forward");
-  }
-  if (options.folds.value_or(2) < (options.forward ? 1 : 2))
-    throw UsageError("folds must be at least 2");
+HeldOut rows_held_out(const Model& model, const Split& split) {
   const Specification& specification = model.specification();
-  const Dataset& data = model.data();
-  if (data.size() < 2) throw DataError("cross-validation needs at least two different rows");
-  report_progress("cross-validating");
-  Folds folds = options.forward ? Folds() : folds_for(model, options, most_rows);
-  std::vector<Moments> moments;
-  for (const Model* one : model.functions()) {
-    moments.push_back(options.forward
-                          ? predict_forward(*one, options.folds.value_or(5), most_rows, folds)
-                          : predict_folds(*one, folds));
-  }
-
-  std::vector<Index> fold_of(data.size(), -1);
-  for (Index k = 0; k < std::ssize(folds); ++k) {
-    for (const Index row : folds[k]) fold_of[row] = k;
+  std::vector<Index> fold_of(model.data().size(), -1);
+  for (Index k = 0; k < std::ssize(split.folds); ++k) {
+    for (const Index row : split.folds[k]) fold_of[row] = k;
   }
   HeldOut result;
   for (Index row = 0; row < specification.rows.size(); ++row) {
@@ -217,14 +158,32 @@ HeldOut cross_validate(const Model& model, const CvOptions& options, Index most_
     result.rows.push_back(row);
     result.fold.push_back(fold_of[model.data_row(row)]);
   }
-  result.prediction = model.by_function([&](const Model& one, Index k) {
-    return predict_rows(one, moments[k], result.rows, options.level);
-  });
   result.observed = take_rows(specification.rows.y, result.rows);
   result.facts = subset_of(specification.counted_facts(), result.rows);
-  result.each = score_rows(result.prediction, result.observed, result.facts);
-  result.scores = result.each.means();
   return result;
+}
+
+void score_held_out(const Model& model, const Split& split, Prediction prediction, HeldOut& rows) {
+  rows.prediction = std::move(prediction);
+  rows.prediction.plain = take_rows(plain_means(model, split, rows), rows.fold);
+  rows.each = score_rows(rows.prediction, rows.observed, rows.facts);
+  rows.scores = rows.each.means();
+}
+
+HeldOut hold_out(const Model& model, const Split& split, double level) {
+  report_progress("cross-validating");
+  HeldOut result = rows_held_out(model, split);
+  Prediction prediction = model.by_function([&](const Model& one, Index /*k*/) {
+    return predict_rows(
+        one, split.is_forward() ? predict_forward(one, split) : predict_folds(one, split),
+        result.rows, level);
+  });
+  score_held_out(model, split, std::move(prediction), result);
+  return result;
+}
+
+HeldOut cross_validate(const Model& model, const CvOptions& options, Index most_rows) {
+  return hold_out(model, split_rows(model, options, most_rows), options.level);
 }
 
 std::optional<CvOptions> stricter_folds(const Model& model) {

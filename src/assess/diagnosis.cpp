@@ -1,5 +1,7 @@
 #include "assess/diagnosis.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -113,6 +115,12 @@ double add_held_out(const Model& model, Report& report) {
                                             loo.observed[k], z[k], loo.facts));
     }
     report.validation = validate(model, loo);
+    if (report.validation->method.starts_with("clusters") && !loo.scores.accuracy) {
+      report.notes.push_back(fmt::format(
+          "the rows lie in clusters, so the held-out error is that at new places; close beside a "
+          "row it is nearer {}",
+          print_value(loo.scores.rmse, 4)));
+    }
     if (loo.scores.rows >= 30 && loo.scores.coverage < 0.75) {
       report.notes.emplace_back(
           "the intervals are far too narrow for these rows: the kernel or its values do not suit "

@@ -10,7 +10,9 @@ namespace {
 // clang-format off
 void fields(Scores& s, auto&& f) {
   f("rows", s.rows); f("rmse", s.rmse); f("mae", s.mae); f("nll", s.nll); f("crps", s.crps);
-  f("coverage", s.coverage); f("accuracy", s.accuracy);
+  f("coverage", s.coverage); f("accuracy", s.accuracy); f("baseline_rmse", s.baseline_rmse);
+  f("baseline_mae", s.baseline_mae); f("baseline_nll", s.baseline_nll);
+  f("baseline_accuracy", s.baseline_accuracy);
 }
 void fields(SolverReport& s, auto&& f) {
   f("name", s.name); f("reason", s.reason); f("exact", s.exact); f("jitter", s.jitter);
@@ -42,6 +44,7 @@ void fields(Misfit& s, auto&& f) {
 void fields(Validation& s, auto&& f) {
   f("method", s.method); f("scores", s.scores); f("baseline_rmse", s.baseline_rmse);
   f("beats_baseline", s.beats_baseline); f("baseline_nll", s.baseline_nll);
+  f("relearned", s.relearned);
 }
 void fields(Report& s, auto&& f) {
   f("target", s.target); f("rows", s.rows); f("inputs", s.inputs); f("kernel", s.kernel);

@@ -137,7 +137,8 @@ std::string describe_scores(const Validation& validation) {
 std::string describe_validation(const Report& report) {
   if (!report.validation) return {};
   const Validation& validation = *report.validation;
-  std::string text = fmt::format("\nHeld out ({}{}): {}.\n", validation.method,
+  std::string text = fmt::format("\nHeld out ({}{}{}): {}.\n", validation.method,
+                                 validation.relearned ? ", hyperparameters relearned" : "",
                                  report.discounted.empty() ? "" : ", without the discounted rows",
                                  describe_scores(validation));
   if (!validation.beats_baseline) {

@@ -5,7 +5,8 @@
 
 namespace kriga {
 
-/// By `stricter_folds`, or else from `loo`.
+/// By `stricter_folds`, by clusters, or else from `loo`; and without the rows' say in the
+/// hyperparameters, where that matters.
 Validation validate(const Model& model, const HeldOut& loo);
 
 }  // namespace kriga

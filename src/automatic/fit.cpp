@@ -22,6 +22,7 @@
 #include "automatic/responses.hpp"
 #include "automatic/revision.hpp"
 #include "automatic/uncertainty.hpp"
+#include "automatic/widening.hpp"
 #include "kriga/error.hpp"
 #include "model/gaps.hpp"
 #include "model/response.hpp"
@@ -66,6 +67,7 @@ void weigh(Heat& heat) {
       {.program = best.program(), .theta = best.theta(), .stand_ins = best.stand_ins}};
   if (options.objective == Objective::map && !options.plug_in) {
     result.members = members_of(heat.learner, heat.trials);
+    widen_if_noiseless(heat.learner, best, result.members);
   }
   result.learned.parameters = estimates_of(best, options.objective == Objective::map);
   result.learned.optimizer = {.objective = std::string(name_of(options.objective)),

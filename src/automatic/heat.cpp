@@ -7,10 +7,10 @@
 #include "assess/cross_validation.hpp"
 #include "automatic/gaps.hpp"
 #include "automatic/policy.hpp"
-#include "kernel/finite_features.hpp"
 #include "kriga/error.hpp"
 #include "learn/starts.hpp"
 #include "model/given.hpp"
+#include "model/learning.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -40,15 +40,7 @@ Prepared prepare_rows(Specification& specification, std::shared_ptr<const Progra
 LearnSettings settings_for(const Specification& specification, const Problem& problem,
                            const MeanModel& mean) {
   const auto& [gp, options] = specification.recipe;
-  const bool noise_free = specification.repeats == Repeats::noise_free;
-  LearnSettings settings{
-      .space = {held_noise(specification), mean.has_constant(), options.bounds, problem.likelihood,
-                options.shape, !specification.response.classes.empty()},
-      .solver = {.name = options.solver, .neighbors = options.neighbors, .noise_free = noise_free},
-      .objective = options.objective,
-      .folds = options.folds,
-      .time_column = find_time_column(specification.rows.x.columns),
-      .few_features = !noise_free && count_features(*problem.program) <= 1000};
+  LearnSettings settings = learn_settings(specification, *problem.program, mean);
   if (!problem.is_gaussian() && !settings.by_likelihood()) {
     throw UsageError(fmt::format(
         "the objective {} is for rows that are measured with normal noise; use map or ml",

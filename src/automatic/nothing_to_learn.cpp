@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "kriga/error.hpp"
 #include "numeric/statistics.hpp"
@@ -47,13 +48,23 @@ std::optional<Vector> values_without_learning(Heat& heat) {
   if (!all_fixed) {
     const Vector values =
         data.y + heat.prepared.mean.known(data.x.leftCols(specification.rows.x.values.cols()));
+    const bool constant = spread(specification.rows.y) == 0;
     note(
-        spread(specification.rows.y) == 0
+        constant
             ? fmt::format("'{}' is {} in every row, so there is nothing to learn",
                           specification.rows.target, specification.rows.y[0])
             : "the mean alone fits every row exactly, so there is nothing for the kernel to learn");
     // What is left is rounding, and that is the size of the error bars.
     scales.signal = scales.variation = std::max(1e-12 * values.cwiseAbs().maxCoeff(), 1e-60);
+    // Yet equal values may be a plateau. By Laplace's rule, one row in n + 2 elsewhere is another,
+    // and only the value itself says by how much.
+    if (constant && data.readings.empty()) {
+      const double size = specification.response.transform == Transform::none && values[0] != 0
+                              ? std::max(std::abs(values[0]), 1e-50)
+                              : 1;
+      scales.signal = size / std::sqrt(static_cast<double>(data.size() + 2));
+      scales.variation = 1e-4 * scales.signal;
+    }
   }
   Vector theta =
       ParameterSpace(heat.program, scales, heat.learner.sample()->x, settings).starting_values({});

@@ -6,6 +6,7 @@
 
 #include "data/input_law.hpp"
 #include "model/footprint.hpp"
+#include "model/plain_mean.hpp"
 #include "model/prediction.hpp"
 #include "model/specification.hpp"
 
@@ -60,6 +61,10 @@ class Model {
   const Conditioned& conditioned() const { return members_.front()->conditioned(); }
   const Kernel& kernel() const { return kernel_; }
   double log_marginal_likelihood() const;
+  /// As `Prediction::plain`.
+  const Matrix& plain_mean() const {
+    return plain_mean_.get([&] { return PlainRows(specification_).mean(); });
+  }
   /// That of the model file, or else what `make` gives on the first call.
   const Report& report(Report (*make)(const Model&)) const;
 
@@ -104,6 +109,7 @@ class Model {
   Lazy<Footprint> footprint_;
   Lazy<InputLaw> input_law_;
   Lazy<double> target_spread_;
+  Lazy<Matrix> plain_mean_;
   Lazy<Report> report_;
 };
 

@@ -47,16 +47,41 @@ void check_observed(const Prediction& p, const Vector& observed, const RowFacts&
   }
 }
 
+/// The root of Brier's score.
+double class_error(const Eigen::RowVectorXd& shares, Index truth) {
+  return std::sqrt((shares - Eigen::RowVectorXd::Unit(shares.size(), truth)).squaredNorm() / 2);
+}
+
 void score_classes(const Prediction& p, const Vector& observed, RowScores& rows) {
   rows.correct = rows.error;
   for (Index i = 0; i < observed.size(); ++i) {
     if (rows.weight[i] == 0) continue;
     const auto truth = static_cast<Index>(observed[i]);
-    const auto shares = p.probability.row(i);
-    rows.crps[i] = (shares - Eigen::RowVectorXd::Unit(shares.size(), truth)).squaredNorm() / 2;
-    rows.error[i] = std::sqrt(rows.crps[i]);
-    rows.nll[i] = -std::log(shares[truth]);
+    rows.error[i] = class_error(p.probability.row(i), truth);
+    rows.crps[i] = rows.error[i] * rows.error[i];
+    rows.nll[i] = -std::log(p.probability(i, truth));
     rows.correct[i] = p.label[i] == p.response.classes[truth] ? 1 : 0;
+  }
+}
+
+void score_plain(const Prediction& p, const Vector& observed, const RowFacts& facts,
+                 RowScores& rows) {
+  rows.plain_error.setZero(observed.size());
+  if (is_of_classes(p)) rows.plain_nll = rows.plain_correct = rows.plain_error;
+  for (Index i = 0; i < observed.size(); ++i) {
+    if (rows.weight[i] == 0) continue;
+    const auto plain = p.plain.row(p.plain.rows() > 1 ? i : 0);
+    if (!is_of_classes(p)) {
+      const double mean = plain[plain.size() - 1] * size_at(p, i);
+      rows.plain_error[i] = error_of(mean, observed[i], side_of(facts, i));
+      continue;
+    }
+    const auto truth = static_cast<Index>(observed[i]);
+    Index commonest = 0;
+    plain.maxCoeff(&commonest);
+    rows.plain_error[i] = class_error(plain, truth);
+    rows.plain_nll[i] = -std::log(plain[truth]);
+    rows.plain_correct[i] = commonest == truth ? 1 : 0;
   }
 }
 
@@ -66,13 +91,21 @@ Scores RowScores::means() const {
   const double total = weight.sum();
   if (total == 0) throw DataError("no row to be scored has any weight");
   const auto mean = [&](const Vector& values) { return weight.cwiseProduct(values).sum() / total; };
+  const auto mean_if_any = [&](const Vector& values) {
+    return values.size() > 0 ? std::optional(mean(values)) : std::nullopt;
+  };
+  const std::optional<double> plain_square = mean_if_any(plain_error.cwiseAbs2());
   return {.rows = (weight.array() > 0).count(),
           .rmse = std::sqrt(mean(error.cwiseAbs2())),
           .mae = mean(error),
           .nll = mean(nll),
           .crps = mean(crps),
           .coverage = mean(inside),
-          .accuracy = correct.size() > 0 ? std::optional(mean(correct)) : std::nullopt};
+          .accuracy = mean_if_any(correct),
+          .baseline_rmse = plain_square ? std::optional(std::sqrt(*plain_square)) : std::nullopt,
+          .baseline_mae = mean_if_any(plain_error),
+          .baseline_nll = mean_if_any(plain_nll),
+          .baseline_accuracy = mean_if_any(plain_correct)};
 }
 
 RowScores score_rows(const Prediction& p, const Vector& observed, const RowFacts& facts) {
@@ -85,6 +118,7 @@ RowScores score_rows(const Prediction& p, const Vector& observed, const RowFacts
   if (p.response.likelihood == "categorical")
     rows.inside.setConstant(std::numeric_limits<double>::quiet_NaN());
   if (is_of_classes(p)) score_classes(p, observed, rows);
+  if (p.plain.size() > 0) score_plain(p, observed, facts, rows);
   for_each_law(p, [&](Index i, const Law& law) {
     if (rows.weight[i] == 0) return;
     const double y = observed[i];

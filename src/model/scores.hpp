@@ -13,6 +13,10 @@ struct RowScores {
   Vector crps;
   Vector inside;
   Vector correct;  ///< Empty but for classes.
+  /// The same of `Prediction::plain`, if it has one. The last two are empty but for classes.
+  Vector plain_error = {};
+  Vector plain_nll = {};
+  Vector plain_correct = {};
 
   Scores means() const;
 };

@@ -204,7 +204,7 @@ class TargetReader {
                        json.at("inflation"),
                        json.at("inflates_noise")};
     require_sound(at.weight >= 0, "a weight");
-    require_sound(at.inflation >= 1 && at.inflation <= 2, "the inflation");
+    require_sound(at.inflation >= 1 && at.inflation <= 100, "the inflation");
     require_sound(at.root.size() == 0 || at.root.rows() == at.theta.size(),
                   "the covariance's shape");
     at.settled = true;

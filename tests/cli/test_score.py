@@ -19,6 +19,9 @@ def test_score_follows_the_formulas(run, write, wave):
     assert scores["nll"] == pytest.approx(-stats.norm(mean, np.hypot(sd_f, 0.1)).logpdf(y).mean())
     assert scores["coverage"] == pytest.approx(2 / 3)
     assert f"{scores['mae']:.5g}" in run("score wave.kriga test.csv").out
+    plain = np.sqrt(np.mean((y - wave[1].mean()) ** 2))
+    assert scores["baseline_rmse"] == pytest.approx(plain)
+    assert f"the plain mean has {plain:.5g}" in run("score wave.kriga test.csv").out
 
 
 def test_cv_equals_refitting(run, write, wave):
@@ -33,6 +36,20 @@ def test_cv_equals_refitting(run, write, wave):
     assert folds["rmse"] == pytest.approx(held_out_rmse(wave, rows["fold"]))
 
     assert run("cv wave.kriga --forward --json").json["rmse"] > loo["rmse"]
+
+
+def test_cv_in_blocks_of_time_with_a_new_fit_for_each(run, write, rng):
+    days = np.arange(60)
+    y = np.sin(days / 5) + rng.normal(0, 0.1, 60)
+    write("days.csv", date=np.datetime64("2024-01-01") + days, y=y)
+    run("fit days.csv --y y --kernel matern32 -o m.kriga")
+    np.testing.assert_array_equal(run("cv m.kriga --block 2w -o -")["fold"], days // 14)
+    fixed, refitted = (run(f"cv m.kriga --block 2w --json {how}").json for how in ("", "--refit"))
+    assert refitted["method"] == "5 folds, in blocks of 2w, refitted"
+    assert refitted["baseline_rmse"] == fixed["baseline_rmse"]
+    assert refitted["rmse"] != fixed["rmse"]
+    assert "such as 30d" in run("cv m.kriga --block wide", status=2).err
+    assert "goes with --block" in run("cv m.kriga --block-by date", status=2).err
 
 
 def test_cv_by_a_group_that_is_no_input(run, write, wave):

@@ -1,0 +1,22 @@
+#include "model/learning.hpp"
+
+#include "kernel/finite_features.hpp"
+
+namespace kriga {
+
+LearnSettings learn_settings(const Specification& specification, const Program& program,
+                             const MeanModel& mean) {
+  const FitOptions& options = specification.recipe.options;
+  const bool noise_free = specification.repeats == Repeats::noise_free;
+  return {
+      .space = {held_noise(specification), mean.has_constant(), options.bounds,
+                &specification.likelihood(), options.shape,
+                !specification.response.classes.empty()},
+      .solver = {.name = options.solver, .neighbors = options.neighbors, .noise_free = noise_free},
+      .objective = options.objective,
+      .folds = options.folds,
+      .time_column = find_time_column(specification.rows.x.columns),
+      .few_features = !noise_free && count_features(program) <= 1000};
+}
+
+}  // namespace kriga
