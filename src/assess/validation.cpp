@@ -80,9 +80,14 @@ std::optional<CvOptions> clustered_folds(const Model& model) {
   const Specification& specification = model.specification();
   if (specification.rows.size() > most_clustered_rows(specification.solver.exact()))
     return std::nullopt;
-  std::vector<Index> groups = find_clusters(specification.rows.x);
-  for (Index& group : groups) group %= most_folds;
-  return groups.empty() ? std::nullopt : std::optional(CvOptions{.groups = std::move(groups)});
+  std::vector<Index> counted(model.data().size());  // Copies that were merged are no company.
+  for (Index i = 0; i < model.data().size(); ++i) counted[i] = model.user_row(i);
+  const std::vector<Index> clusters = find_clusters(select_rows(specification.rows.x, counted));
+  if (clusters.empty()) return std::nullopt;
+  CvOptions options;
+  for (Index row = 0; row < specification.rows.size(); ++row)
+    options.groups.push_back(clusters[model.data_row(row)] % most_folds);
+  return options;
 }
 
 }  // namespace

@@ -56,6 +56,13 @@ def test_rows_placed_at_random_are_no_clusters(rng, inputs, draw):
         assert post.report.validation.scores.rmse == post.cv().scores.rmse
 
 
+def test_copies_that_count_once_are_no_clusters(rng):
+    X, y = friedman(rng, 40, 5)
+    with pytest.warns(kriga.KrigaWarning, match="exact copies"):
+        post = kriga.fit(np.r_[X, X], np.r_[y, y])
+    assert post.report.validation.method == "leave-one-out"
+
+
 def test_with_as_many_inputs_as_rows():
     def measure(rng):
         X, y = friedman(rng, 600, 100)
