@@ -12,6 +12,8 @@ namespace {
 /// Each sum takes a conditioning, and the kernel between each row and some hundreds of points.
 constexpr Index most_contrast_rows = 100'000;
 constexpr double most_contrast_flops = 3e10;
+/// Well above the rounding of the covariance, which would otherwise be taken for signal.
+constexpr double contrast_jitter = 1e-13;
 
 }  // namespace
 
@@ -51,8 +53,22 @@ Contrasts::Contrasts(const Member& member, Index line)
   }
   rows.basis = with_line(rows);
   process_.rows = std::make_shared<const Rows>(std::move(rows));
-  posterior_ = condition(process_, theta_, measurements_, plan_);
-  alpha_ = posterior_->alpha();
+  plan_.jitter = contrast_jitter;
+  given_ = solve(*measurements_.values);
+}
+
+// With next to no noise α is large, and its rounding must not meet a large line in the data.
+Contrasts::Solution Contrasts::solve(const Vector& data) const {
+  const std::optional<MeanEstimate> plain = estimate_mean(process_.rows->basis, data);
+  Solution result;
+  result.rest = plain ? plain->residual : data;
+  Measurements measurements = measurements_;
+  measurements.values = std::make_shared<const Vector>(result.rest);
+  result.posterior = condition(process_, theta_, measurements, plan_);
+  result.alpha = result.posterior->alpha();
+  result.beta = result.posterior->coefficients();
+  if (plain) result.beta += plain->coefficients;
+  return result;
 }
 
 Matrix Contrasts::with_line(const Rows& rows) const {
@@ -81,7 +97,7 @@ Vector Contrasts::apply(const Matrix& a, const Matrix& b, const Vector& v,
 }
 
 Vector Contrasts::means(const Matrix& x, const std::vector<Index>& nodes) const {
-  return apply(x, process_.rows->x, alpha_, nodes);
+  return apply(x, process_.rows->x, given_.alpha, nodes);
 }
 
 Normal Contrasts::sum(const std::vector<Part>& parts) const {
@@ -94,14 +110,13 @@ Normal Contrasts::sum(const std::vector<Part>& parts) const {
     if (part.with_mean && along.size() > 0)
       along += inner_product(with_line(part.points), part.weights);
   }
-  Measurements as_data = measurements_;
-  as_data.values = std::make_shared<const Vector>(cross);
-  const auto echo = condition(process_, theta_, as_data, plan_);
-  Normal result{cross.dot(alpha_), prior - cross.dot(echo->alpha())};
+  const Solution echo = solve(cross);
+  Normal result{echo.rest.dot(given_.alpha), prior - echo.rest.dot(echo.alpha)};
   if (!along.isZero(0)) {
-    result.mean += along.dot(posterior_->coefficients());
-    result.variance += variances_along(*posterior_, process_.rows->x.row(0), along.transpose())[0] -
-                       2 * along.dot(echo->coefficients());
+    result.mean += along.dot(given_.beta);
+    result.variance +=
+        variances_along(*given_.posterior, process_.rows->x.row(0), along.transpose())[0] -
+        2 * along.dot(echo.beta);
   }
   result.variance = inflation_ * std::max(result.variance, 0.0);
   return result;

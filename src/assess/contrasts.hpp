@@ -47,6 +47,15 @@ class Contrasts {
                const std::vector<Index>& nodes) const;
   Matrix with_line(const Rows& rows) const;
 
+  /// What conditioning makes of some data.
+  struct Solution {
+    std::shared_ptr<const Conditioned> posterior;  ///< Of `rest`.
+    Vector rest;  ///< The data less a combination of the basis, which α is blind to.
+    Vector alpha;
+    Vector beta;
+  };
+  Solution solve(const Vector& data) const;
+
   Process process_;
   Vector theta_;
   double inflation_;
@@ -55,8 +64,7 @@ class Contrasts {
   Index line_ = -1;
   double center_ = 0;
   double unit_ = 1;
-  std::shared_ptr<const Conditioned> posterior_;
-  Vector alpha_;
+  Solution given_;
 };
 
 }  // namespace kriga

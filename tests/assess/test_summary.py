@@ -116,3 +116,16 @@ def test_a_cycle_that_differs_by_label_is_told_for_the_commonest(rng):
     (cycle,) = gp.fit({"time": hours, "site": site}, y + rng.normal(0, 0.1, 168)).report.cycles
     assert (cycle.where, cycle.highest) == ("site north", "at 14:00")
     assert cycle.size == pytest.approx(4, rel=0.05)
+
+
+def test_the_trend_of_values_with_no_noise():
+    t = np.arange(40.0)
+    for y, slope in [(2 * t, 2), (t**2, 39), (1e6 - 0.5 * t + np.sin(t), -0.5)]:
+        assert kriga.fit(t, y).report.trends[0].slope == pytest.approx(slope, rel=0.001)
+
+
+def test_a_trend_that_a_drifting_cycle_carries_is_told_as_closely(rng):
+    y = 2 * YEARS + 3 * np.cos(2 * np.pi * YEARS) + rng.normal(0, 0.2, 60)
+    gp = kriga.GP("periodic(period=1y, length=9, sd=15) * matern32(length=25y)", noise=0.2)
+    (trend,) = gp.condition({"date": DATES}, y).report.trends
+    assert 1.8 < trend.lower < trend.upper < 2.2

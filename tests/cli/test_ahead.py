@@ -47,4 +47,4 @@ def test_each_label_is_continued(run):
 def test_it_takes_no_other_points_and_needs_a_steady_step(run, wave):
     assert "no table or --grid" in run("predict wave.kriga wave.csv --ahead 2", status=2).err
     assert "--ahead" in run("predict wave.kriga --ahead 0", status=2).err
-    assert "x has no steady step" in run("predict wave.kriga --ahead 2", status=3).err
+    assert "x has no steady step" in run("predict wave.kriga --ahead 2", status=1).err
