@@ -118,6 +118,14 @@ ExpressionPointer Grammar::cycle(double period, CycleKind kind) const {
   return cycle(std::move(periodic), kind);
 }
 
+/// A week may change the shape of its days, which no climb from a smooth week finds.
+ExpressionPointer Grammar::week_of_days() const {
+  Term periodic = on_time("periodic")->term;
+  periodic.settings["period"] = setting_of(days_per_week, true);
+  periodic.settings["length"] = setting_of(policy::fine_week_length, true);
+  return cycle(std::move(periodic), CycleKind::steady);
+}
+
 ExpressionPointer Grammar::short_term(std::string_view family) const {
   return on_time(family, {{"length", 5 * scale_.spacing}});
 }
@@ -214,6 +222,8 @@ Kernels Grammar::neighbors(const ExpressionPointer& kernel,
   for (const double period : periods) {
     if (cycles < policy::most_cycles && is_new(period, summands)) {
       moves.push_back(sum_of({kernel, cycle(period, CycleKind::steady)}));
+      if (dated_ && period == days_per_week && !is_new(1, summands))
+        moves.push_back(sum_of({kernel, week_of_days()}));
     }
   }
   return moves;

@@ -39,6 +39,7 @@ class Grammar {
                             const std::map<std::string, double>& values = {}) const;
   ExpressionPointer cycle(Term periodic, CycleKind kind) const;
   ExpressionPointer cycle(double period, CycleKind kind) const;
+  ExpressionPointer week_of_days() const;
   ExpressionPointer short_term(std::string_view family) const;
   ExpressionPointer timeless_term() const;
   bool is_smooth_in_time(const Expression& summand) const;

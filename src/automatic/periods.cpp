@@ -65,10 +65,26 @@ void credit_calendar(std::vector<Peak>& peaks, const Heat& heat) {
   }
 }
 
+/// Days that differ over the week throw bands beside the day's harmonics. These are the week's.
+void credit_week(std::vector<Peak>& peaks, const Heat& heat) {
+  if (std::ranges::count(periods_of_calendar(heat), days_per_week) == 0) return;
+  for (Peak& peak : peaks) {
+    const double harmonic = days_per_week / peak.period;
+    if (std::abs(std::remainder(harmonic, 1)) < policy::weekly_band && harmonic > 0.5 &&
+        std::abs(std::remainder(harmonic, days_per_week)) > 0.5) {
+      peak.period = days_per_week;
+    }
+  }
+}
+
 /// Strongest first, since a period hides its overtones.
-std::vector<double> prominent_periods(const Heat& heat, const Dataset& rows, const Vector& values) {
+std::vector<double> prominent_periods(const Heat& heat, const Dataset& rows, const Vector& values,
+                                      bool has_day = false) {
   std::vector<Peak> peaks = prominent_peaks(heat, rows, values);
-  if (is_dated(heat)) credit_calendar(peaks, heat);
+  if (is_dated(heat)) {
+    credit_calendar(peaks, heat);
+    if (has_day || std::ranges::count(peaks, 1.0, &Peak::period) > 0) credit_week(peaks, heat);
+  }
   std::ranges::stable_sort(peaks, std::greater(), &Peak::share);
   std::vector<double> periods(peaks.size());
   std::ranges::transform(peaks, periods.begin(), &Peak::period);
@@ -108,7 +124,11 @@ std::vector<double> periods_in_data(const Heat& heat) {
 }
 
 std::vector<double> periods_missed_by(const Trial& trial, const Heat& heat) {
-  return prominent_periods(heat, *heat.learner.sample(), whitened_sample(heat.learner, trial));
+  bool has_day = false;
+  for_each_term(*trial.kernel(),
+                [&](const Term& term) { has_day = has_day || term.number("period", 0) == 1; });
+  return prominent_periods(heat, *heat.learner.sample(), whitened_sample(heat.learner, trial),
+                           has_day);
 }
 
 }  // namespace kriga

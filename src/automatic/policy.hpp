@@ -78,6 +78,11 @@ constexpr double fewest_calendar_turns = 1.5;
 /// all the rows. It is that period if it slips by so little that no fit would differ.
 constexpr double harmonic_slip = 0.5;
 constexpr double calendar_slip = 0.1;
+/// Beside a daily cycle, a peak is the week's if it is this near one of its harmonics, in their
+/// spacing. Such a week is as fine as a smooth day, and is held there: the solver's states grow
+/// with its fineness.
+constexpr double weekly_band = 0.025;
+constexpr double fine_week_length = 0.1;
 
 // Racing. Penalties and margins are in log posterior.
 

@@ -11,11 +11,12 @@
 namespace kriga {
 
 inline constexpr double seconds_per_day = 86400;
+inline constexpr double days_per_week = 7;
 inline constexpr double days_per_year = 365.2425;
 /// Either side of 1970, in days: that of std::chrono::year.
 inline constexpr double calendar_reach = 1e7;
 /// The day, the week and the year.
-inline constexpr std::array calendar_periods = {1.0, 7.0, days_per_year};
+inline constexpr std::array calendar_periods = {1.0, days_per_week, days_per_year};
 
 enum class DateOrder { day_first, month_first, year_first };
 

@@ -67,3 +67,11 @@ def test_no_cycle_in_noise_or_a_random_walk_at_uneven_times(dated):
         x = {"t": pd.to_datetime(t, unit="D") if dated else t}
         steps = rng.normal(size=80)
         assert periods(kriga.fit(x, steps)) == periods(kriga.fit(x, steps.cumsum())) == []
+
+
+def test_a_week_whose_days_differ_only_in_shape(rng):
+    hours = pd.date_range("2024-01-01", periods=336, freq="2h")
+    weekend = np.where(hours.day_of_week >= 5, -1, 0.4)
+    angle = 2 * np.pi * hours.hour.to_numpy() / 24
+    y = 3 * np.exp(np.cos(angle)) + weekend * np.sin(2 * angle) + rng.normal(0, 0.2, 336)
+    assert periods(kriga.fit({"time": hours}, y)) == [1, 7]
