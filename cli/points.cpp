@@ -138,8 +138,7 @@ std::string Points::find_size(const std::string& given, const std::string& usual
 
 void Points::read_table(const table::Selection& selection) {
   table::Observations data = table::read(*table_, selection);
-  for (Index i = 0; i < data.x.rows(); ++i)
-    incomplete_.push_back(data.lacks_input(i) || data.lacks_fact(i));
+  for (Index i = 0; i < data.x.rows(); ++i) incomplete_.push_back(data.lacks_fact(i));
   x_ = std::move(data.x);
   facts_.y_error = std::move(data.facts.y_error);
   if (!selection.facts.trials.empty()) facts_.trials = std::move(data.facts.trials);
@@ -148,20 +147,12 @@ void Points::read_table(const table::Selection& selection) {
     *sizes = sizes->array().isNaN().select(1, *sizes);
 
   std::vector<Index> lines;
-  Eigen::RowVectorXd stand_in = Eigen::RowVectorXd::Zero(x_.values.cols());
   for (Index i = 0; i < rows(); ++i) {
     if (incomplete_[i]) lines.push_back(x_.lines[i]);
   }
   if (lines.empty()) return;
   invocation_.note(fmt::format("{}: no results for {}, where a value is missing", table_->name(),
                                table::line_list(lines)));
-  // Such rows borrow a whole row's inputs, which keeps results and rows in step.
-  const Index whole =
-      std::find(incomplete_.begin(), incomplete_.end(), false) - incomplete_.begin();
-  if (whole < rows()) stand_in = x_.values.row(whole);
-  for (Index i = 0; i < rows(); ++i) {
-    if (incomplete_[i]) x_.values.row(i) = stand_in;
-  }
 }
 
 std::vector<std::string> Points::header(const std::vector<ResultColumn>& results) const {

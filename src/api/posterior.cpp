@@ -132,6 +132,7 @@ std::vector<Component> Posterior::components(const Inputs& x) const {
                       std::move(part.mean), part.variance.cwiseSqrt()});
   }
   result.front().mean += query.known_mean;
+  if (query.gap_shift.size() > 0) result.front().mean += query.gap_shift.col(0);
   if (model.members().size() > 1) {  // The others' terms may be different ones.
     const Matrix means = model.means(query);
     result.front().mean += mixed_mean(model.weights(), means) - means.col(0);

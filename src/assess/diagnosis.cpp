@@ -90,9 +90,9 @@ std::vector<Misfit> discounted_misfits(const Model& model) {
   const Specification& specification = model.specification();
   if (specification.discounted.empty()) return {};
   const Observations rows = specification.rows.subset(specification.discounted_rows());
-  const Prediction p = model.predict(rows.x, {.y_error = rows.facts.y_error,
-                                              .trials = rows.facts.trials,
-                                              .exposure = rows.facts.exposure});
+  const Prediction p = model.predict(rows.given_inputs(), {.y_error = rows.facts.y_error,
+                                                           .trials = rows.facts.trials,
+                                                           .exposure = rows.facts.exposure});
   // A value that the model rules out has no surprise of its own.
   const Vector z = (rows.y - p.mean).cwiseQuotient(p.sd_y);
   std::vector<Misfit> all;

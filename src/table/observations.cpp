@@ -61,49 +61,21 @@ void note_left_out(const Table& table, const std::string& column, std::string_vi
       fmt::format("{}: column {} is not an input, since {}", table.name(), shown(column), why));
 }
 
-/// Each column may be mostly there while together they leave few rows whole. The first `named`
-/// columns stay whatever they cost.
-void drop_costly_columns(Observations& data, std::size_t named, const Table& table) {
-  Inputs& x = data.x;
-  while (x.columns.size() > std::max<std::size_t>(named, 1)) {
-    const auto first = static_cast<Index>(named);
-    Index usable = 0;
-    Index whole = 0;
-    std::vector<Index> gaps(x.columns.size());
-    for (Index i = 0; i < x.rows(); ++i) {
-      if (!has_target(data, i) || x.values.row(i).head(first).hasNaN()) continue;
-      ++usable;
-      if (!data.lacks_input(i)) ++whole;
-      for (Index j = first; j < x.values.cols(); ++j) gaps[j] += std::isnan(x.values(i, j)) ? 1 : 0;
-    }
-    if (2 * whole >= usable) return;
-
-    const Index worst = std::ranges::max_element(gaps) - gaps.begin();
-    note_left_out(
-        table, x.columns[worst].name,
-        fmt::format("it is missing in {} of {} rows; --x can name it", gaps[worst], usable));
-    x.columns.erase(x.columns.begin() + worst);
-    for (Index j = worst + 1; j < x.values.cols(); ++j) x.values.col(j - 1) = x.values.col(j);
-    x.values.conservativeResize(x.rows(), x.values.cols() - 1);
-  }
-}
-
 void drop_incomplete(Observations& data, const Table& table, const FactColumns& columns) {
   const Index rows = data.x.rows();
   std::vector<bool> kept(rows);
   std::vector<Index> dropped;
   std::set<std::string> lacking;
   for (Index i = 0; i < rows; ++i) {
-    kept[i] = has_target(data, i) && !data.lacks_input(i) && !data.lacks_fact(i);
+    kept[i] = has_target(data, i) && data.has_input(i) && !data.lacks_fact(i);
     if (kept[i]) continue;
     dropped.push_back(data.x.lines[i]);
     if (!has_target(data, i)) lacking.insert(data.y.names.begin(), data.y.names.end());
     for (const NumericFact& fact : numeric_facts) {
       if (fact.is_lacking(data.facts, i)) lacking.insert(columns.*fact.column);
     }
-    for (Index j = 0; j < data.needed(); ++j) {
-      if (std::isnan(data.x.values(i, j))) lacking.insert(data.x.columns[j].name);
-    }
+    for (Index j = 0; j < data.needed() && !data.has_input(i); ++j)
+      lacking.insert(data.x.columns[j].name);
   }
   if (dropped.empty()) return;
 
@@ -308,14 +280,12 @@ Observations read_training(Table& table, const Roles& roles) {
     }
     input->kind = k == 0 ? ColumnKind::latitude : ColumnKind::longitude;
   }
-  const std::size_t named = inputs.size();
   if (roles.inputs.empty()) {
     std::ranges::move(unnamed_inputs(table, casting, observed), std::back_inserter(inputs));
   }
   if (inputs.empty()) throw DataError(table.name() + " has no column left to be an input");
 
   Observations data = read(table, selection);
-  drop_costly_columns(data, named, table);
   keep_observed(data, table, selection, nullptr);
   return data;
 }

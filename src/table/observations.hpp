@@ -27,11 +27,13 @@ struct Observations {
   Inputs x;
   Targets y;
   RowFacts facts;
-  Index optional = 0;          ///< The last columns of `x`, whose gaps cost no row.
+  Index optional = 0;          ///< The last columns of `x`, which are no inputs.
   std::optional<Gap> floored;  ///< The kind of gap that the floor stands for.
 
   Index needed() const { return x.values.cols() - optional; }
-  bool lacks_input(Index row) const { return x.values.row(row).head(needed()).hasNaN(); }
+  bool has_input(Index row) const {
+    return !x.values.row(row).head(needed()).array().isNaN().all();
+  }
   /// Whether the cell of its weight, its trials or its exposure is missing.
   bool lacks_fact(Index row) const;
 };
@@ -40,7 +42,7 @@ std::vector<Response> responses_of(const Posterior& model, const std::vector<std
 
 Observations read(Table& table, const Selection& selection);
 
-/// Leaves out the rows that lack an input, a fact or every target, and notes which. It is
+/// Leaves out the rows that lack a fact, every input or every target, and notes which. It is
 /// a `DataError` if none remain, or one holds a code for no value. `model` is the one that the rows
 /// are for, or null.
 void keep_observed(Observations& data, const Table& table, const Selection& selection,
@@ -57,8 +59,8 @@ struct Roles {
   std::string likelihood = "auto";
 };
 
-/// The complete rows, for a fit. A column that the user did not name is left out, with a note,
-/// rather than let its gaps take most of the rows with them.
+/// The rows for a fit. A column that the user did not name is left out, with a note, if it is
+/// mostly empty.
 Observations read_training(Table& table, const Roles& roles);
 
 /// What a model must remember of how those rows were read.

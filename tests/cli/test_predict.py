@@ -32,9 +32,9 @@ def test_rows_come_back_as_typed_and_incomplete_ones_stay(run, wave):
     assert p.header == ["id", "X", "input_mean", *RESULTS]
     assert (p.texts("id"), p.texts("X")) == (["007", "008", "009"], ["1,50", "n/a", "2,5E0"])
     np.testing.assert_allclose(p["mean"][[0, 2]], wave[2]([1.5, 2.5])[0])
-    assert [p.rows[1][name] for name in RESULTS] == [""] * 7
-    assert "line 3" in p.err
-    assert run("predict wave.kriga -", stdin=b"x\nNA\n").texts("mean") == [""]
+    assert p.texts("outside") == ["0", "1", "0"]
+    assert p["sd_y"][1] == pytest.approx(wave[1].std(), rel=0.1)
+    assert run("predict wave.kriga -", stdin=b"x\nNA\n")["mean"] == pytest.approx([p["mean"][1]])
 
 
 def test_text_cannot_run_as_a_formula(run, wave):

@@ -98,7 +98,7 @@ def test_update_names_labels_that_are_new(run, write):
 @pytest.mark.usefixtures("wave")
 def test_a_quoted_gap_in_one_column_keeps_its_row(run):
     result = run("predict wave.kriga -", stdin=b'x\n1\n""\n3\n')
-    assert np.isnan(result["mean"]).tolist() == [False, True, False]
+    assert result.texts("outside") == ["0", "1", "0"]
 
 
 def test_a_date_is_joined_with_its_time_as_in_training(run, write):

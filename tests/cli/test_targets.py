@@ -147,7 +147,8 @@ def test_classes_have_their_own_columns_and_scores(run, write):
     run(f"fit a.csv {GIVEN}")
     p = run("predict m.kriga new.csv")
     assert p.header == ["x", "y", "label", "p_clay", "p_loam", "p_sand", "outside"]
-    assert p.texts("label") == ["sand", "clay", ""]
+    assert p.texts("label")[:2] == ["sand", "clay"]
+    assert p["p_loam"][2] == pytest.approx(1 / 3, abs=0.05)
     score = run("score m.kriga new.csv --json").json
     assert score["nll"] == pytest.approx(-np.log([p["p_sand"][0], p["p_clay"][1]]).mean())
     assert score["accuracy"] == 1

@@ -95,6 +95,7 @@ def test_samples_covariance_and_components_agree_with_predict(rng):
     new = np.array([[np.nan, 1], [0.5, np.nan], [0.5, 1]])
     p = post.predict(new)
     assert_allclose(np.sqrt(post.covariance(new).diagonal()), p.sd_f)
+    assert_allclose(sum(part.mean for part in post.components(new)), p.location)
     draws = post.sample(new, 4000)
     assert_allclose((draws.mean(axis=0) - p.mean) / p.sd_f, 0, atol=0.08)
     assert_allclose(draws.std(axis=0), p.sd_f, rtol=0.08)

@@ -293,12 +293,12 @@ TEST_F(TableReading, LabelsAreTheirText) {
   EXPECT_THAT(notes, testing::AllOf(HasSubstr("line 3 for the #"), HasSubstr("line 5 as totals")));
 }
 
-TEST_F(TableReading, ColumnsThatNobodyAskedForDoNotCostMostRows) {
-  EXPECT_EQ(read("x,a,b,c,y\n1,,1,,1\n2,,1,,2\n3,1,,,3\n4,1,1,,4\n5,1,1,,5\n"),
-            "x=1 b=1 y=1; x=2 b=1 y=2; x=4 b=1 y=4; x=5 b=1 y=5");
+TEST_F(TableReading, OnlyARowWithNoInputAndAColumnThatIsMostlyEmptyAreLeftOut) {
+  EXPECT_EQ(read("x,a,b,c,y\n1,,1,,1\n,,1,,2\n,1,,,3\n4,1,,,4\n5,,1,,5\n"),
+            "x=1 b=1 y=1; x=nan b=1 y=2; x=4 b=nan y=4; x=5 b=1 y=5");
   EXPECT_THAT(notes,
               testing::AllOf(HasSubstr("'a' is not an input"), HasSubstr("'c' is not an input"),
-                             HasSubstr("1 of 5 rows for a missing value in 'b': line 4")));
+                             HasSubstr("1 of 5 rows for a missing value in 'b', 'x': line 4")));
 }
 
 TEST_F(TableReading, AnOptionalColumnCostsNoRow) {
