@@ -60,6 +60,9 @@ struct Prediction {
   double shape = 0;
   Matrix noises;
   Vector sizes;
+  /// Where a measurement's inputs are missing, equally likely offsets from the heaviest part's
+  /// mean, which hold most of what the gaps add to its variance. Zeros for a whole point; or empty.
+  Matrix outlines;
   /// The training rows' plain mean, for each unit of `sizes`, or each class's share of them. It has
   /// one row for all points, or one for each.
   Matrix plain;

@@ -52,8 +52,9 @@ void bind_prediction(nb::module_& module) {
          Field("logarithmic", &Prediction::logarithmic), Field("weights", &Prediction::weights),
          Field("locations", &Prediction::locations), Field("scales", &Prediction::scales),
          Field("shape", &Prediction::shape), Field("noises", &Prediction::noises),
-         Field("sizes", &Prediction::sizes), Field("plain", &Prediction::plain),
-         Field("parts", &Prediction::parts), Field("part_of", &Prediction::part_of))
+         Field("sizes", &Prediction::sizes), Field("outlines", &Prediction::outlines),
+         Field("plain", &Prediction::plain), Field("parts", &Prediction::parts),
+         Field("part_of", &Prediction::part_of))
       .def("above", &Prediction::above, works)
       .def("quantile", &Prediction::quantile, works)
       .def("score", &Prediction::score, works);

@@ -12,6 +12,7 @@
 #include "automatic/responses.hpp"
 #include "automatic/revision.hpp"
 #include "kriga/error.hpp"
+#include "model/gap_offsets.hpp"
 #include "model/gaps.hpp"
 #include "model/response.hpp"
 #include "model/scores.hpp"
@@ -167,13 +168,15 @@ void extend_gaps(const Model& model, Observations& rows) {
   const Observations& old = model.specification().rows;
   const Index added = rows.size() - old.size();
   const Inputs given = rows.given_inputs();
-  const Moments effects = over_gaps(
+  const GapEffects effects = over_gaps(
       InputLaw(given), given.values.bottomRows(added), rows.x.values.bottomRows(added),
       mean_of(model.conditioned(), *model.specification().program(), model.prepared().mean), false);
   const auto after = [&](const Vector& known, const Vector& more) {
     return stack_rows(known.size() > 0 ? known : Vector::Zero(old.size()), more);
   };
-  rows.gaps.shift = after(old.gaps.shift, effects.mean);
+  rows.gaps.offsets = old.gaps.offsets;
+  rows.gaps.shift =
+      after(old.gaps.shift, effects.shift + offsets_at(old.gaps.offsets, given).tail(added));
   rows.gaps.variance = after(old.gaps.variance, effects.variance);
 }
 

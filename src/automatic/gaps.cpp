@@ -5,6 +5,7 @@
 #include "automatic/fit.hpp"
 #include "automatic/policy.hpp"
 #include "kriga/error.hpp"
+#include "model/gap_offsets.hpp"
 #include "model/gaps.hpp"
 
 namespace kriga {
@@ -56,12 +57,18 @@ void weigh_gaps(Heat& heat) {
     const Problem problem = heat.learner.problem(best, heat.learner.sample());
     const SolverPlan plan =
         choose_solver(problem, {.noise_free = heat.learner.settings().solver.noise_free});
-    const auto posterior = condition(problem, best.theta(), plan, best.stand_ins.get());
-    const Moments effects =
+    const Member member({.program = best.program(),
+                         .theta = best.theta(),
+                         .stand_ins = best.stand_ins,
+                         .settled = true},
+                        problem.data, *problem.likelihood, plan);
+    const GapEffects effects =
         over_gaps(law, given.values, rows.x.values,
-                  mean_of(*posterior, *heat.program, heat.prepared.mean), false);
+                  mean_of(member.conditioned(), *heat.program, heat.prepared.mean), false);
+    const Vector offsets = offsets_at(find_gap_offsets(member, rows, heat.user_rows(true)), given);
     // A shift would change the values by which heats share their sample, so it counts as scatter.
-    rows.gaps.variance = effects.variance + effects.mean.cwiseAbs2();
+    // The offsets are then of the whole shift.
+    rows.gaps.variance = effects.variance + effects.shift.cwiseAbs2().cwiseMax(offsets.cwiseAbs2());
     heat.prepare_again();
     heat.learner.climb(heat.trials, heat.learner.sample(), "exploring");
   }

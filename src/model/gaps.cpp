@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/gap_offsets.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -13,6 +14,8 @@ namespace {
 
 /// A variance costs far more than a mean and changes less, so it is taken at one draw in so many.
 constexpr Index draws_a_variance = 8;
+/// The rest of the variance is normal, and smooths over the steps between so few draws.
+constexpr double outlined_share = 0.96;
 constexpr Index numbers_a_gap_block = 1 << 17;
 constexpr std::string_view gaps_heading = "inputs are missing in ";
 
@@ -35,24 +38,31 @@ std::optional<Note> note_on_left_out(const Inputs& x, const Eigen::ArrayX<bool>&
 
 }  // namespace
 
-Moments over_gaps(const InputLaw& law, const Matrix& given, const Matrix& placed,
-                  const MomentsAt& moments_at, bool with_doubt) {
+GapEffects over_gaps(const InputLaw& law, const Matrix& given, const Matrix& placed,
+                     const MomentsAt& moments_at, bool to_predict) {
   constexpr Index draws = InputLaw::draws_a_row;
   const std::vector<Index> open = where(given.array().isNaN().rowwise().any());
   const Index block = 1 + numbers_a_gap_block / (given.cols() + draws);
-  Moments result(given.rows());
+  GapEffects result{Vector::Zero(given.rows()), Vector::Zero(given.rows()),
+                    Matrix::Zero(given.rows(), to_predict ? draws / 2 : 0)};
   for (Index first = 0; first < std::ssize(open); first += block) {
     check_interrupt();
     const Index count = std::min(block, std::ssize(open) - first);
     const std::vector<Index> rows(open.begin() + first, open.begin() + first + count);
     const Matrix points = law.draws(take_rows(given, rows));
-    const Moments center = moments_at(take_rows(placed, rows), with_doubt);
-    const Matrix moves =
+    const Moments center = moments_at(take_rows(placed, rows), to_predict);
+    Matrix moves =
         moments_at(points, false).mean.reshaped(draws, count).rowwise() - center.mean.transpose();
     const Eigen::RowVectorXd shift = moves.colwise().mean();
-    result.mean(rows) = shift.transpose();
-    result.variance(rows) = (moves.rowwise() - shift).colwise().squaredNorm().transpose() / draws;
-    if (!with_doubt) continue;
+    result.shift(rows) = shift.transpose();
+    moves.rowwise() -= shift;
+    result.variance(rows) = moves.colwise().squaredNorm().transpose() / draws;
+    if (!to_predict) continue;
+    for (Index k = 0; k < count; ++k) {
+      std::sort(moves.col(k).begin(), moves.col(k).end());
+      result.outlines.row(rows[k]) =
+          std::sqrt(outlined_share) * moves.col(k).reshaped(2, draws / 2).colwise().mean();
+    }
     const Matrix few =
         points(Eigen::seq(draws_a_variance / 2, points.rows() - 1, draws_a_variance), Eigen::all);
     const Matrix doubts = moments_at(few, true).variance.reshaped(draws / draws_a_variance, count);
@@ -111,28 +121,44 @@ void note_gaps(Specification& specification) {
       "count for less",
       gaps_heading, (rows.gap_shares().array() > 0).count(), rows.size(),
       some_listed(counts, 12))});
+  for (const auto& [name, offset] : rows.gaps.offsets) {
+    specification.notes.back().text +=
+        fmt::format("; those that lack '{}' lie {} than that, which predictions allow for", name,
+                    (offset > 0) != specification.response.mirrored ? "higher" : "lower");
+  }
 }
 
 std::shared_ptr<const Model> condition_over_gaps(Specification specification, Prepared prepared) {
   Observations& rows = specification.rows;
-  if (rows.gap_shares().size() > 0) {
-    note_gaps(specification);
-    const Inputs given = rows.given_inputs();
-    const InputLaw law(given);
-    const Program& program = *specification.program();
-    Hyperparameters& at = specification.members.front();
-    // Learning has made a pass already.
-    for (int pass = rows.gaps.variance.size() > 0 ? 1 : 0; pass < 2; ++pass) {
-      const Member member(at, prepared.data, specification.likelihood(), specification.solver);
-      Moments effects = over_gaps(law, given.values, rows.x.values,
-                                  mean_of(member.conditioned(), program, prepared.mean), false);
-      rows.gaps.shift = std::move(effects.mean);
-      rows.gaps.variance = std::move(effects.variance);
-      at.stand_ins = member.at().stand_ins;
-      prepared = prepare(specification, program.expansion.apply(rows.x.values));
-    }
+  if (rows.gap_shares().size() == 0)
+    return std::make_shared<const Model>(std::move(specification), std::move(prepared));
+  const Inputs given = rows.given_inputs();
+  const InputLaw law(given);
+  const Program& program = *specification.program();
+  const auto prepared_again = [&] {
     for (Hyperparameters& member : specification.members) member.settled = false;
+    note_gaps(specification);
+    return prepare(specification, program.expansion.apply(rows.x.values));
+  };
+  // Learning has made a pass already.
+  for (int pass = rows.gaps.variance.size() > 0 ? 1 : 0; pass < 2; ++pass) {
+    Hyperparameters& at = specification.members.front();
+    const Member member(at, prepared.data, specification.likelihood(), specification.solver);
+    GapEffects effects = over_gaps(law, given.values, rows.x.values,
+                                   mean_of(member.conditioned(), program, prepared.mean), false);
+    rows.gaps = {std::move(rows.gaps.cells), std::move(effects.shift), std::move(effects.variance)};
+    at.stand_ins = member.at().stand_ins;
+    prepared = prepared_again();
   }
+
+  auto model = std::make_shared<const Model>(specification, std::move(prepared));
+  std::vector<Index> user_rows(model->data().size());
+  for (Index i = 0; i < std::ssize(user_rows); ++i) user_rows[i] = model->user_row(i);
+  rows.gaps.offsets = find_gap_offsets(*model->members().front(), rows, user_rows);
+  if (rows.gaps.offsets.empty()) return model;
+  model.reset();
+  rows.gaps.shift += offsets_at(rows.gaps.offsets, given);
+  prepared = prepared_again();
   return std::make_shared<const Model>(std::move(specification), std::move(prepared));
 }
 

@@ -18,10 +18,17 @@ namespace kriga {
 /// A function's moments at some points, on the modelled scale. The variances only if asked for.
 using MomentsAt = std::function<Moments(const Matrix& x, bool with_variance)>;
 
-/// The shift and the variance of each row of `given`, which lies at that row of `placed`; zeros for
-/// a whole row. `with_doubt` adds by how much the function is less known there than at the centre.
-Moments over_gaps(const InputLaw& law, const Matrix& given, const Matrix& placed,
-                  const MomentsAt& moments_at, bool with_doubt);
+/// Zeros for a whole row.
+struct GapEffects {
+  Vector shift;
+  Vector variance;
+  Matrix outlines;  ///< As in `Prediction`.
+};
+
+/// Of each row of `given`, which lies at that row of `placed`. Only those `to_predict` have
+/// outlines, and gain the variance by which the function is less known there than at the centre.
+GapEffects over_gaps(const InputLaw& law, const Matrix& given, const Matrix& placed,
+                     const MomentsAt& moments_at, bool to_predict);
 
 /// The posterior mean of a model whose inputs `program` expands. It refers to its arguments.
 MomentsAt mean_of(const Conditioned& posterior, const Program& program, const MeanModel& mean);

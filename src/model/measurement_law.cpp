@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "likelihood/likelihood.hpp"
-#include "likelihood/normal_mixture.hpp"
 #include "likelihood/scale.hpp"
 #include "model/law.hpp"
+#include "model/outlined_mixture.hpp"
 #include "model/response.hpp"
 #include "numeric/quadrature.hpp"
 
@@ -27,21 +27,23 @@ class MeasurementLaw final : public Law {
         scale_(p.response),
         parts_(likelihood.parts(p.shape)),
         spread_(likelihood.spread(p.shape)),
-        mixture_(parts_.size() > 1 ? NormalMixture(joint_weights(p.weights, parts_))
-                                   : NormalMixture(p.weights)) {}
+        mixture_(parts_.size() > 1 ? joint_weights(p.weights, parts_) : p.weights, p.outlines) {}
 
   void move_to(Index point) override {
     i_ = point;
+    mixture_.move_to(point);
     for (Index member = 0, k = 0; member < p_.weights.size(); ++member) {
       const double sd = p_.scales(i_, member);
+      const double share =
+          mixture_.is_outlined() ? normal_variance(member) / normal_variance(0) : 0;
       if (parts_.size() == 1) {
-        mixture_.set(k++, p_.locations(i_, member), sd);
+        mixture_.set(k++, p_.locations(i_, member), sd, share);
         continue;
       }
       const double noise = p_.noises(i_, member);
-      const double rest = std::max(sd * sd - spread_ * noise, 0.0);
+      const double rest = normal_variance(member);
       for (const NoisePart& part : parts_) {
-        mixture_.set(k++, p_.locations(i_, member), std::sqrt(rest + part.factor * noise));
+        mixture_.set(k++, p_.locations(i_, member), std::sqrt(rest + part.factor * noise), share);
       }
     }
   }
@@ -50,7 +52,7 @@ class MeasurementLaw final : public Law {
 
   double above(double y) const override {
     const Range& range = p_.response.range;
-    return y < range.low ? 1 : y >= range.high ? 0 : mixture_.tail(scale_.forward(y), 1);
+    return y < range.low ? 1 : y >= range.high ? 0 : mixture_->tail(scale_.forward(y), 1);
   }
 
   double log_mass(double y, int side) const override {
@@ -60,16 +62,22 @@ class MeasurementLaw final : public Law {
     if (y < range.low || y > range.high) return never;
     const double z = scale_.forward(y);
     side = side_within(range, y, side);
-    if (side != 0) return std::log(mixture_.tail(z, side));
-    return std::isinf(z) ? never : mixture_.log_density(z) - std::log(scale_.stretch(y));
+    if (side != 0) return std::log(mixture_->tail(z, side));
+    return std::isinf(z) ? never : mixture_->log_density(z) - std::log(scale_.stretch(y));
   }
 
   double ranked_probability_score(double y, int side) const override {
-    if (side == 0 && parts_.size() == 1 && scale_.is_plain()) return score_in_closed_form(y);
+    if (side == 0 && parts_.size() == 1 && scale_.is_plain() && !mixture_.is_outlined())
+      return score_in_closed_form(y);
     // Between two breaks the distribution function and the scale are both smooth.
     std::vector<double> breaks = scale_.corners();
     for (const double score : {-5.0, -3.0, -1.5, 0.0, 1.5, 3.0, 5.0})
       breaks.push_back(modelled_quantile(score));
+    if (constexpr int steps = 16; mixture_.is_outlined()) {  // It may have several peaks.
+      const double low = modelled_quantile(-3);
+      const double step = (modelled_quantile(3) - low) / steps;
+      for (int k = 1; k < steps; ++k) breaks.push_back(low + k * step);
+    }
     const auto [first, last] = std::ranges::minmax(breaks);
     const double z = std::clamp(scale_.forward(y), first, last);
     breaks.push_back(z);
@@ -84,7 +92,7 @@ class MeasurementLaw final : public Law {
       double total = 0;
       over_panel(breaks[k - 1], breaks[k], [&](double at, double weight) {
         weight *= scale_.stretch(scale_.inverse(at));
-        sum += weight * std::pow(mixture_.tail(at, outward), 2);
+        sum += weight * std::pow(mixture_->tail(at, outward), 2);
         total += weight;
       });
       if (total > 0) score += width * sum / total;
@@ -98,8 +106,14 @@ class MeasurementLaw final : public Law {
   }
 
  private:
+  /// Without any noise that has heavy tails.
+  double normal_variance(Index member) const {
+    const double sd = p_.scales(i_, member);
+    return std::max(sd * sd - (parts_.size() > 1 ? spread_ * p_.noises(i_, member) : 0), 1e-300);
+  }
+
   double modelled_quantile(double score) const {
-    return mixture_.quantile(score, p_.location[i_] + score * p_.scale[i_]);
+    return mixture_->quantile(score, p_.location[i_] + score * p_.scale[i_]);
   }
 
   /// E|Y − y| − E|Y − Y'|/2 (Gneiting and Raftery 2007).
@@ -122,7 +136,7 @@ class MeasurementLaw final : public Law {
   Scale scale_;
   std::vector<NoisePart> parts_;
   double spread_;
-  NormalMixture mixture_;
+  OutlinedMixture mixture_;
   Index i_ = 0;
 };
 

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "kriga/error.hpp"
+#include "model/gap_offsets.hpp"
 #include "model/gaps.hpp"
 #include "numeric/statistics.hpp"
 
@@ -139,6 +140,7 @@ Query Model::query_within(Inputs x) const {
 Query Model::query_with_gaps(Inputs x) const {
   const InputLaw& law =
       input_law_.get([&] { return InputLaw(specification_.rows.given_inputs()); });
+  const Vector offsets = offsets_at(specification_.rows.gaps.offsets, x);
   const Matrix given = std::exchange(x.values, law.centers(x.values));
   Query result = query_within(std::move(x));
   result.unplaced = where(given.array().isNaN().rowwise().all());
@@ -151,8 +153,10 @@ Query Model::query_with_gaps(Inputs x) const {
       moments.mean += points.known_mean;
       return moments;
     };
-    const Moments effects = over_gaps(law, given, result.x.values, moments_at, true);
-    result.gap_shift.col(k) = effects.mean;
+    GapEffects effects = over_gaps(law, given, result.x.values, moments_at, true);
+    if (k == 0 && !specification_.likelihood().counts())
+      result.outlines = std::move(effects.outlines);
+    result.gap_shift.col(k) = effects.shift + offsets;
     result.gap_variance.col(k++) = effects.variance;
   }
   return result;
@@ -209,6 +213,7 @@ Latent Model::latent(const Query& query, const Moments& plug_in) const {
   if (query.gap_shift.size() > 0) {
     result.mean += query.gap_shift;
     result.function_variance += query.gap_variance;
+    result.outlines = query.outlines;
   }
   result.shape = members_.front()->at().shape();
   const Vector factors = noise_factors(query, result.mean.col(0));

@@ -24,6 +24,7 @@ struct Query {
   /// each of these, independently at each point. Otherwise they are empty.
   Matrix gap_shift = {};
   Matrix gap_variance = {};
+  Matrix outlines = {};              ///< As in `Prediction`.
   std::vector<Index> unplaced = {};  ///< The points that have no input at all.
 };
 

@@ -117,7 +117,7 @@ void check_facts(const RowFacts& facts, const Inputs& x, Index rows) {
 }
 
 Observations Observations::subset(const std::vector<Index>& rows) const {
-  Gaps some;
+  Gaps some{.cells = {}, .offsets = gaps.offsets};
   for (const auto& [name, missing] : gaps.cells) {
     if (missing(rows).any()) some.cells[name] = missing(rows);
   }

@@ -53,6 +53,8 @@ struct Gaps {
   /// On the modelled scale, for each row; or empty until they are measured.
   Vector shift = {};
   Vector variance = {};
+  /// By the column's name, a part of the shift of each row that lacks it: see gap_offsets.hpp.
+  std::map<std::string, double> offsets = {};
 };
 
 /// As the user gave them, checked; and once their gaps are filled, with no NaN among the inputs.

@@ -11,6 +11,7 @@
 #include "likelihood/scale.hpp"
 #include "model/law.hpp"
 #include "model/observations.hpp"
+#include "model/outlined_mixture.hpp"
 #include "numeric/blas.hpp"
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
@@ -31,20 +32,39 @@ void add_labels(Prediction& p) {
 void bound_function(const Latent& latent, const Scale& scale, double reach, Prediction& p) {
   const Vector of_f = mixed_variance(latent.weights, latent.mean, latent.function_variance);
   parallel_blocks(of_f.size(), 1024, [&](Index first, Index count) {
-    NormalMixture mixture(latent.weights);
+    OutlinedMixture mixture(latent.weights, latent.outlines);
     for (Index i = first; i < first + count; ++i) {
-      for (Index k = 0; k < mixture.size(); ++k) {
-        mixture.set(k, latent.mean(i, k), std::sqrt(latent.function_variance(i, k)));
+      mixture.move_to(i);
+      const auto variances = latent.function_variance.row(i);
+      for (Index k = 0; k < variances.size(); ++k) {
+        mixture.set(k, latent.mean(i, k), std::sqrt(variances[k]), variances[k] / variances[0]);
       }
       const double noise = std::max(p.scale[i] * p.scale[i] - of_f[i], 0.0);
       const auto bound = [&](double score) {
-        const double f = mixture.quantile(score, p.location[i] + score * std::sqrt(of_f[i]));
+        const double f = mixture->quantile(score, p.location[i] + score * std::sqrt(of_f[i]));
         return size_at(p, i) * scale.expected(f, noise);
       };
       p.lower[i] = bound(-reach);
       p.upper[i] = bound(reach);
     }
   });
+}
+
+/// Of y at a point whose function has these moments and, if it has one, its outline.
+ScaledMoments moments_at(const Prediction& p, Index point, const Scale& scale, Normal f,
+                         double noise) {
+  if (p.outlines.size() == 0 || scale.is_identity() || p.outlines.row(point).isZero(0))
+    return scale.moments(f, noise);
+  const auto outline = p.outlines.row(point);
+  const double rest = std::max(f.variance - outline.cwiseAbs2().mean(), 0.0);
+  Matrix each(outline.size(), 4);
+  for (Index k = 0; k < outline.size(); ++k) {
+    const ScaledMoments one = scale.moments({f.mean + outline[k], rest}, noise);
+    each.row(k) << one.mean, one.variance, one.function_variance,
+        scale.function(f.mean + outline[k], noise);
+  }
+  return {each.col(0).mean(), each.col(1).mean() + std::pow(spread(each.col(0)), 2),
+          each.col(2).mean() + std::pow(spread(each.col(3)), 2)};
 }
 
 void refuse_for_classes(const Prediction& p, std::string_view what) {
@@ -107,11 +127,12 @@ Prediction to_prediction(Latent latent, const Response& response, double level, 
   p.scales = p.scales.cwiseSqrt();
   p.noises = std::move(latent.noise);
   p.shape = latent.shape;
+  p.outlines = std::move(latent.outlines);
   for_each_law(p, [&](Index i, const Law& law) {
     // Moments go back through the one normal that matches the mixture. Each part's own would be
     // ruled by the far tail of the widest, of which the data say nothing.
     const ScaledMoments unit =
-        scale.moments({p.location[i], of_f[i]}, std::max(of_y[i] - of_f[i], 0.0));
+        moments_at(p, i, scale, {p.location[i], of_f[i]}, std::max(of_y[i] - of_f[i], 0.0));
     const double size = size_at(p, i);
     const Normal expected{size * unit.mean, size * size * unit.variance};
     p.mean[i] = expected.mean;

@@ -16,6 +16,7 @@ struct Latent {
   Matrix observation_variance;  ///< For a count, of the value behind it.
   Matrix noise = {};            ///< As `Scatter::noise`; only where its tails are heavy.
   double shape = 0;
+  Matrix outlines = {};  ///< As in `Prediction`.
 
   /// Makes one member's column of `observation_variance`, from that of the function.
   void observe(Index member, const AddedVariance& added, const Likelihood& likelihood);

@@ -134,6 +134,23 @@ void observe_draws(const Model& model, const Share& share, const AddedVariance& 
   }
 }
 
+/// Adds what one member's function does over the missing inputs.
+void draw_gaps(const Query& query, Index member, Random random, Matrix& draws) {
+  draws.colwise() += query.gap_shift.col(member);
+  for (Index i = 0; i < draws.rows(); ++i) {
+    const double variance = query.gap_variance(i, member);
+    if (variance == 0) continue;
+    Vector outline = Vector::Zero(1);
+    if (query.outlines.size() > 0 && query.gap_variance(i, 0) > 0)
+      outline = query.outlines.row(i) * std::sqrt(variance / query.gap_variance(i, 0));
+    const double rest = std::sqrt(std::max(variance - outline.cwiseAbs2().mean(), 0.0));
+    for (double& value : draws.row(i)) {
+      value += outline[static_cast<Index>(random.uniform() * static_cast<double>(outline.size()))];
+      value += rest * random.normal();
+    }
+  }
+}
+
 /// Joins what each share draws at its θ into draws in the units of y, one a row.
 Matrix gather(const Model& model, const Query& query, const std::vector<Share>& shares,
               const SampleOptions& options, const std::function<Matrix(std::size_t)>& draw) {
@@ -151,10 +168,7 @@ Matrix gather(const Model& model, const Query& query, const std::vector<Share>& 
     member->widen(rows, draws, Random(seed, of_theta).bits());
     if (shifts.size() > 0) draws += product(query.doubt, shifts(Eigen::all, places));
     draws.colwise() += query.known_mean;
-    if (query.gap_shift.size() > 0) {
-      draws.colwise() += query.gap_shift.col(position);
-      add_noise(draws, query.gap_variance.col(position), Random(seed, of_gaps));
-    }
+    if (query.gap_shift.size() > 0) draw_gaps(query, position, Random(seed, of_gaps), draws);
     observe_draws(model, shares[k], member->added_variance(rows, factors), sizes, options.noisy,
                   draws);
     all(Eigen::all, places) = draws;

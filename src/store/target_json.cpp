@@ -63,6 +63,7 @@ Json store_function(const Model& model, std::vector<double>& numbers) {
   if (const Gaps& gaps = specification.rows.gaps; gaps.variance.size() > 0) {
     json["gap_shifts"] = store_matrix(gaps.shift, numbers);
     json["gap_variances"] = store_matrix(gaps.variance, numbers);
+    json["gap_offsets"] = gaps.offsets;
   }
   for (const Discounted& one : specification.discounted)
     json["discounted"].push_back({{"row", one.row}, {"name", one.name}});
@@ -140,6 +141,7 @@ class TargetReader {
     if (Gaps& gaps = specification.rows.gaps; !gaps.cells.empty()) {
       gaps.shift = column(json.at("gap_shifts"));
       gaps.variance = column(json.at("gap_variances"));
+      json.at("gap_offsets").get_to(gaps.offsets);
       require_sound(gaps.shift.size() == specification.rows.size() &&
                         gaps.variance.size() == gaps.shift.size() && gaps.variance.minCoeff() >= 0,
                     "the effect of the gaps");

@@ -59,6 +59,12 @@ def test_the_function_is_averaged_and_not_taken_at_the_average(rng):
     assert post.predict([np.nan]).mean[0] == pytest.approx(np.mean(x**2), rel=0.06)
 
 
+def test_on_a_log_scale_the_mean_is_that_of_the_values(rng):
+    x = -rng.exponential(2, 3000)
+    post = kriga.GP("linear", noise=0.01).fit(x, np.exp(x), transform="log")
+    assert post.predict([np.nan]).mean[0] == pytest.approx(1 / 3, rel=0.15)
+
+
 def test_a_missing_label_is_a_mixture_by_what_the_other_inputs_say(rng):
     kind = rng.choice(["a", "b"], 1000)
     size = rng.normal(2.0 * (kind == "b") - 1)
@@ -71,11 +77,39 @@ def test_a_missing_label_is_a_mixture_by_what_the_other_inputs_say(rng):
     assert_allclose(p.sd_f / 4, np.sqrt(chance * (1 - chance)), atol=0.08)
 
 
+def test_the_distribution_has_the_shape_of_the_function_over_the_gap(rng):
+    x = rng.uniform(0, 1, 3000)
+    post = kriga.GP("linear", noise=0.01).fit(x, 3 * x + 0.01 * rng.normal(size=3000))
+    p = post.predict([np.nan, 0.5])
+    shares = np.array([0.025, 0.2, 0.5, 0.8, 0.975])
+    assert_allclose(p.quantile(shares)[:, 0], 3 * shares, atol=0.1)
+    assert_allclose(p.quantile(shares)[:, 1], 1.5, atol=0.025)
+    assert post.predict([np.nan], interval="function").upper == pytest.approx(p.upper[0], abs=0.01)
+    draws = post.sample([np.nan], 20_000, noisy=True)[:, 0]
+    assert_allclose(np.quantile(draws, shares), p.quantile(shares)[:, 0], atol=0.04)
+    crps = np.abs(draws - 1).mean() - np.abs(draws - draws[::-1]).mean() / 2
+    assert post.predict([np.nan]).score([1.0]).crps == pytest.approx(crps, abs=0.02)
+
+
+@pytest.mark.parametrize("offset", [0, 3])
+def test_a_gap_that_says_something_gets_an_offset(offset, rng):
+    X, y = plane(2300, rng)
+    gap = rng.random(2300) < 0.25
+    X[gap, 2], y = np.nan, y + offset * gap
+    post = kriga.fit(X[:250], y[:250]).update(X[250:300], y[250:300])
+    assert any("lack 'x2' lie higher" in note for note in post.report.notes) == (offset > 0)
+    p = pickle.loads(pickle.dumps(post)).predict(X[300:])
+    errors, gap = p.mean - y[300:], gap[300:]
+    assert errors[gap].mean() == pytest.approx(0, abs=0.2)
+    assert errors[~gap].std() < 0.12
+    assert np.median(p.sd_y[~gap]) < 0.13
+
+
 def test_the_automatic_fit_covers_rows_with_gaps_and_stays_sharp_on_whole_ones(rng):
     post = kriga.fit(*bowl(250, rng))
     new, truth = bowl(3000, rng)
     gap = np.isnan(new).any(axis=1)
-    assert 0.92 < post.predict(new[gap]).score(truth[gap]).coverage < 0.995
+    assert 0.92 < post.predict(new[gap]).score(truth[gap]).coverage < 0.98
     assert post.predict(new[~gap]).score(truth[~gap]).rmse < 0.13
     assert post.report.rows == 250
     assert 0.9 < post.cv().scores.coverage < 0.99
