@@ -5,6 +5,7 @@
 
 #include "arguments.hpp"
 #include "kriga/error.hpp"
+#include "model/model.hpp"
 #include "points.hpp"
 #include "scoring.hpp"
 #include "table/observations.hpp"
@@ -84,6 +85,11 @@ were learned from all rows, which flatters the scores where they are many.)"};
            (options_.refit ? ", refitted" : "");
   }
 
+  static bool lacks(const Posterior& target, Index row, const std::string& name) {
+    const auto& cells = target.models().front()->specification().rows.gaps.cells;
+    return cells.contains(name) && cells.at(name)[row];
+  }
+
   std::vector<Index> groups_in(const Posterior& target) const {
     const Inputs& x = target.training_inputs();
     const auto column = std::ranges::find(x.columns, table::folded(group_),
@@ -95,6 +101,10 @@ were learned from all rows, which flatters the scores where they are many.)"};
     std::map<double, Index> numbers;
     std::vector<Index> groups;
     for (const double value : x.values.col(column - x.columns.begin())) {
+      if (lacks(target, std::ssize(groups), column->name)) {
+        throw DataError(fmt::format("{}: column {} has no value", row_name(x, std::ssize(groups)),
+                                    table::shown(group_)));
+      }
       groups.push_back(numbers.emplace(value, numbers.size()).first->second);
     }
     return groups;
@@ -129,7 +139,7 @@ were learned from all rows, which flatters the scores where they are many.)"};
                           const std::string& name) {
     const Inputs& x = target.training_inputs();
     const auto column = std::ranges::find(x.columns, name, &Column::name);
-    if (column == x.columns.end()) return writer.text("");
+    if (column == x.columns.end() || lacks(target, row, name)) return writer.text("");
     const double value = x.values(row, column - x.columns.begin());
     if (column->kind == ColumnKind::time)
       return writer.text(time_text(target.provenance(), name, value));

@@ -46,8 +46,10 @@ class GP:
         gp = GP(kernel="matern52(length=[2, 2])", mean="zero", noise=0.1)
 
     X is n points: (n, d), (n,) for one input, or a frame, whose dates and categories keep their
-    meaning. y is (n,), or (n, targets) with NaN where a target was not observed. It holds
-    numbers, limits such as "<0.5", or classes: text, booleans or a categorical type.
+    meaning. A missing input makes its row count for less, and its prediction wider.
+
+    y is (n,) or (n, targets), with NaN where a target was not observed. It holds numbers, limits
+    such as "<0.5", or classes: text, booleans or a categorical type.
 
     Attributes:
         kernel: Without one, `fit` chooses it from the data and all else takes Matérn 5/2.

@@ -67,9 +67,9 @@ void refuse_missing_code(const std::string& name, Values values, Values known, V
       fmt::format("{}: {} lies far from all other values, and looks like a code for no value",
                   more > 0 ? fmt::format(" and {} more", more) : "", *code);
   if (origin.file.empty()) {
-    throw DataError(fmt::format(
-        "column {}, row {}{}. Drop such rows, or give real_values=[{}] if it was measured",
-        shown(name), row, cause, *code));
+    throw DataError(
+        fmt::format("column {}, row {}{}. Make it NaN, or give real_values=[{}] if it was measured",
+                    shown(name), row, cause, *code));
   }
   throw DataError(fmt::format(
       "{0}, column {1}, line {2}{3}. Give --missing={4} if so, or --real={4} if it was measured",
