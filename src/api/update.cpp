@@ -168,9 +168,9 @@ void extend_gaps(const Model& model, Observations& rows) {
   const Observations& old = model.specification().rows;
   const Index added = rows.size() - old.size();
   const Inputs given = rows.given_inputs();
-  const GapEffects effects = over_gaps(
+  const GapEffects effects = over_fitted_gaps(
       InputLaw(given), given.values.bottomRows(added), rows.x.values.bottomRows(added),
-      mean_of(model.conditioned(), *model.specification().program(), model.prepared().mean), false);
+      model.conditioned(), *model.specification().program(), model.prepared().mean);
   const auto after = [&](const Vector& known, const Vector& more) {
     return stack_rows(known.size() > 0 ? known : Vector::Zero(old.size()), more);
   };

@@ -62,9 +62,8 @@ void weigh_gaps(Heat& heat) {
                          .stand_ins = best.stand_ins,
                          .settled = true},
                         problem.data, *problem.likelihood, plan);
-    const GapEffects effects =
-        over_gaps(law, given.values, rows.x.values,
-                  mean_of(member.conditioned(), *heat.program, heat.prepared.mean), false);
+    const GapEffects effects = over_fitted_gaps(
+        law, given.values, rows.x.values, member.conditioned(), *heat.program, heat.prepared.mean);
     const Vector offsets = offsets_at(find_gap_offsets(member, rows, heat.user_rows(true)), given);
     // A shift would change the values by which heats share their sample, so it counts as scatter.
     // The offsets are then of the whole shift.

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "learn/scales.hpp"
 #include "model/gap_offsets.hpp"
 #include "numeric/statistics.hpp"
+#include "solver/least_squares.hpp"
 
 namespace kriga {
 namespace {
@@ -16,6 +18,8 @@ namespace {
 constexpr Index draws_a_variance = 8;
 /// The rest of the variance is normal, and smooths over the steps between so few draws.
 constexpr double outlined_share = 0.96;
+/// Enough to show how a function varies, and few enough that all its draws cost little.
+constexpr Index most_rows_for_gaps = 1500;
 constexpr Index numbers_a_gap_block = 1 << 17;
 constexpr std::string_view gaps_heading = "inputs are missing in ";
 
@@ -34,6 +38,26 @@ std::optional<Note> note_on_left_out(const Inputs& x, const Eigen::ArrayX<bool>&
   return Note{.text = fmt::format("left out {} of {} rows, for {}: {}", names.size(), x.rows(), why,
                                   some_listed(names, 5)),
               .warns = true};
+}
+
+/// The heaviest, on some of the rows if they are many.
+Member member_for_gaps(const Specification& specification,
+                       const std::shared_ptr<const Dataset>& data) {
+  const Hyperparameters& at = specification.members.front();
+  if (data->size() > most_rows_for_gaps) {
+    std::vector<Index> rows = shuffled_rows(*data);
+    rows.resize(most_rows_for_gaps);
+    std::ranges::sort(rows);
+    const auto some = std::make_shared<const Dataset>(data->subset(rows));
+    const SolverNeeds needs{.noise_free = specification.repeats == Repeats::noise_free};
+    if (estimate_mean(some->basis, some->y)) {
+      return {{at.program, at.theta},
+              some,
+              specification.likelihood(),
+              choose_solver({at.program, some}, needs)};
+    }
+  }
+  return {at, data, specification.likelihood(), specification.solver};
 }
 
 }  // namespace
@@ -71,12 +95,38 @@ GapEffects over_gaps(const InputLaw& law, const Matrix& given, const Matrix& pla
   return result;
 }
 
-MomentsAt mean_of(const Conditioned& posterior, const Program& program, const MeanModel& mean) {
-  return [&](const Matrix& x, bool with_variance) {
-    Moments moments = posterior.predict({program.expansion.apply(x), mean.basis(x)}, with_variance);
+GapEffects over_fitted_gaps(const InputLaw& law, const Matrix& given, const Matrix& placed,
+                            const Conditioned& posterior, const Program& program,
+                            const MeanModel& mean) {
+  const auto rows_at = [&](const Matrix& x) {
+    return Rows{program.expansion.apply(x), mean.basis(x)};
+  };
+  const auto mean_at = [&](const Matrix& x, bool with_variance) {
+    Moments moments = posterior.predict(rows_at(x), with_variance);
     moments.mean += mean.known(x);
     return moments;
   };
+  GapEffects result = over_gaps(law, given, placed, mean_at, false);
+
+  // The doubt is taken at two draws, about an sd either way.
+  constexpr Index draws = InputLaw::draws_a_row;
+  constexpr Index block = 64;
+  const std::vector<Index> open = where(given.array().isNaN().rowwise().any());
+  for (Index first = 0; first < std::ssize(open); first += block) {
+    check_interrupt();
+    const Index count = std::min(block, std::ssize(open) - first);
+    const std::vector<Index> rows(open.begin() + first, open.begin() + first + count);
+    const Matrix points = law.draws(take_rows(given, rows));
+    Matrix x(3 * count, given.cols());
+    x << take_rows(placed, rows), points(Eigen::seqN(draws / 6, count, draws), Eigen::all),
+        points(Eigen::seqN(draws - 1 - draws / 6, count, draws), Eigen::all);
+    const Matrix joint = posterior.covariance(rows_at(x));
+    for (Index k = count; k < x.rows(); ++k) {
+      const Index c = k % count;
+      result.variance[rows[c]] += std::max(joint(k, k) + joint(c, c) - 2 * joint(k, c), 0.0) / 2;
+    }
+  }
+  return result;
 }
 
 void fill_gaps(Observations& rows) {
@@ -142,12 +192,10 @@ std::shared_ptr<const Model> condition_over_gaps(Specification specification, Pr
   };
   // Learning has made a pass already.
   for (int pass = rows.gaps.variance.size() > 0 ? 1 : 0; pass < 2; ++pass) {
-    Hyperparameters& at = specification.members.front();
-    const Member member(at, prepared.data, specification.likelihood(), specification.solver);
-    GapEffects effects = over_gaps(law, given.values, rows.x.values,
-                                   mean_of(member.conditioned(), program, prepared.mean), false);
+    const Member member = member_for_gaps(specification, prepared.data);
+    GapEffects effects = over_fitted_gaps(law, given.values, rows.x.values, member.conditioned(),
+                                          program, prepared.mean);
     rows.gaps = {std::move(rows.gaps.cells), std::move(effects.shift), std::move(effects.variance)};
-    at.stand_ins = member.at().stand_ins;
     prepared = prepared_again();
   }
 

@@ -30,8 +30,11 @@ struct GapEffects {
 GapEffects over_gaps(const InputLaw& law, const Matrix& given, const Matrix& placed,
                      const MomentsAt& moments_at, bool to_predict);
 
-/// The posterior mean of a model whose inputs `program` expands. It refers to its arguments.
-MomentsAt mean_of(const Conditioned& posterior, const Program& program, const MeanModel& mean);
+/// The same for rows that are to be fitted, by a posterior whose inputs `program` expands. Their
+/// variance also has its doubt about f(x) − f(c), which is most of it for a label of many values.
+GapEffects over_fitted_gaps(const InputLaw& law, const Matrix& given, const Matrix& placed,
+                            const Conditioned& posterior, const Program& program,
+                            const MeanModel& mean);
 
 /// Places the inputs that are NaN, and records them as gaps.
 void fill_gaps(Observations& rows);

@@ -164,6 +164,20 @@ def test_rows_with_gaps_inform_a_model_that_had_none(rng):
     assert more.predict(point).mean == pytest.approx(-1, abs=0.2)
 
 
+def test_hundreds_of_labels_with_gaps_are_shrunk_and_new_ones_are_wide(rng):
+    shop, x = rng.integers(0, 250, 2000), rng.uniform(0, 6, 2000)
+    y = np.sin(x) + rng.normal(size=250)[shop] + 0.2 * rng.normal(size=2000)
+    names = np.where(rng.random(2000) < 0.15, None, np.char.add("s", shop.astype(str)))
+    names[-1] = "new"
+    table = pd.DataFrame({"shop": names, "x": x})
+    post = kriga.GP("rbf(x) + category(shop, correlation=fixed(0))").fit(table[:900], y[:900])
+    assert post.noise == pytest.approx(0.2, rel=0.15)
+    p, gap = post.predict(table[900:]), table.shop[900:].isna().to_numpy()
+    assert np.median(p.sd_y[~gap]) < 0.3
+    assert np.median(p.sd_y[gap]) == pytest.approx(1, rel=0.3)
+    assert p.sd_y[-1] == pytest.approx(1, rel=0.2)
+
+
 def test_exact_values_are_still_interpolated(rng):
     X = rng.integers(0, 6, (80, 2)).astype(float)
     y = np.sin(X[:, 0]) + X[:, 1]
