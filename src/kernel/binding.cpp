@@ -61,12 +61,12 @@ class Binder {
   }
 
   Index resolve(const ColumnReference& reference, Span span) const {
-    if (const Index* position = std::get_if<Index>(&reference)) {
+    if (const Index* position = std::get_if<Index>(&reference.column)) {
       if (*position < span.width) return span.first + *position;
       throw DataError(fmt::format("the kernel uses column {}, and the inputs are numbered 0 to {}",
                                   *position, span.width - 1));
     }
-    const auto& name = std::get<std::string>(reference);
+    const auto& name = std::get<std::string>(reference.column);
     const auto begin = columns_.begin() + span.first;
     const auto found = std::ranges::find(begin, begin + span.width, name, &Column::name);
     if (found != begin + span.width) return found - columns_.begin();
@@ -87,6 +87,10 @@ class Binder {
         throw DataError(fmt::format("{} needs numbers, and '{}' holds labels; use category for it",
                                     family.name, columns_[j].name));
       }
+      if (reference.warp && columns_[j].kind != ColumnKind::number) {
+        throw DataError(fmt::format("{} needs plain numbers, and not dates, places or labels",
+                                    reference.warp.print(columns_[j].name, 4)));
+      }
       if (std::ranges::count(chosen, j) > 0) {
         throw FormulaError(fmt::format("{} names '{}' twice", family.name, columns_[j].name));
       }
@@ -102,13 +106,17 @@ class Binder {
     return chosen;
   }
 
-  void add_axes(Leaf& leaf, const std::vector<Index>& chosen) const {
+  void add_axes(const Term& term, Leaf& leaf) {
+    const std::vector<Index> chosen = columns_of(term);
     const auto [latitude, longitude] =
         find_place(columns_, leaf.family->is_local ? chosen : std::vector<Index>())
             .value_or(std::array<Index, 2>{-1, -1});
-    for (const Index j : chosen) {
+    for (std::size_t k = 0; k < chosen.size(); ++k) {
+      const Index j = chosen[k];
       if (j == longitude) continue;
-      Axis axis{.name = columns_[j].name, .column = j, .first = leaf.count};
+      const Warp warp = term.columns.empty() ? Warp() : term.columns[k].warp;
+      // Parameters are named without the scale, which may be any fraction.
+      Axis axis{.name = Warp{warp.kind}.print(columns_[j].name, 0), .column = j, .first = leaf.count, .warp = warp};
       if (j == latitude) {
         axis.longitude = longitude;
         axis.name += "," + columns_[axis.longitude].name;
@@ -163,7 +171,7 @@ class Binder {
     const Family& family = *term.family;
     Leaf leaf{.family = &family, .name = std::string(family.name), .first = program_.coordinates};
     if (uses_[family.name] > 1) leaf.name += fmt::format("_{}", ++seen_[family.name]);
-    add_axes(leaf, columns_of(term));
+    add_axes(term, leaf);
     for (const Keyword& keyword : family.keywords) {
       const Setting* given = term.find(keyword.name);
       const Number* number = given != nullptr ? given->numbers.data() : nullptr;
@@ -176,7 +184,8 @@ class Binder {
       }
     }
     leaf.embedding = std::make_shared<const Embedding>();
-    if (family.embed != nullptr) family.embed(term, leaf, x_, binding_);
+    const Matrix warped = leaf.has_warps() ? leaf.warped(x_) : Matrix();
+    if (family.embed != nullptr) family.embed(term, leaf, leaf.has_warps() ? warped : x_, binding_);
     program_.coordinates += leaf.width();
     program_.leaves.push_back(std::move(leaf));
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernel/family.hpp"
+#include "kernel/warp.hpp"
 #include "kriga/kernel.hpp"
 
 namespace kriga {
@@ -33,7 +34,18 @@ Setting setting_of(double value, bool fixed = false);
 /// One column becomes a list, and more a list of rows.
 Setting setting_of(const Matrix& values);
 
-using ColumnReference = std::variant<std::string, Index>;
+/// By name or by number.
+struct ColumnReference {
+  ColumnReference() = default;
+  ColumnReference(std::string name, Warp by = {}) : column(std::move(name)), warp(by) {}
+  ColumnReference(Index position) : column(position) {}
+
+  bool operator==(const ColumnReference&) const = default;
+
+  std::variant<std::string, Index> column;
+  Warp warp;
+};
+
 using UserMap = std::shared_ptr<const BatchFunction>;
 
 struct Term {

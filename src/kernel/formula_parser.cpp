@@ -1,7 +1,7 @@
 // sum      = product {"+" product}
 // product  = factor {"*" factor}
 // factor   = number | "(" sum ")" | name ["(" [argument {"," argument}] ")"]
-// argument = column | keyword "=" value
+// argument = column | warp "(" column ["/" number] ")" | keyword "=" value
 // value    = word | number [unit] | "fixed(" value ")" | "[" value {"," value} "]"
 
 #include <fmt/format.h>
@@ -109,24 +109,41 @@ class Parser {
 
   void argument(Term& term) {
     const std::size_t start = here();
-    const Family& family = *term.family;
-    ColumnReference column;
-    if (at_quote()) {
-      column = quoted();
-    } else if (at_number()) {
-      const double position = number();
-      if (position < 0 || position > 1e9 || position != std::floor(position)) {
-        fail("a column's number is a whole number from 0; a value needs a keyword, as in length=2",
-             start);
-      }
-      column = static_cast<Index>(position);
-    } else {
-      const std::string name = word("a column, a keyword or ')'");
-      if (accept('=')) return keyword(term, name, start);
-      column = name;
+    const bool is_word = is_name_start(peek());
+    ColumnReference reference = column("a column, a keyword or ')'");
+    if (is_word && accept('=')) return keyword(term, std::get<std::string>(reference.column), start);
+    if (is_word && accept('(')) reference = warped(std::get<std::string>(reference.column), start);
+    if (!term.family->takes_columns())
+      fail(fmt::format("{} takes no columns", term.family->name), start);
+    term.columns.push_back(std::move(reference));
+  }
+
+  ColumnReference column(std::string_view expected) {
+    const std::size_t start = here();
+    if (!at_number()) return at_quote() ? quoted() : word(expected);
+    const double position = number();
+    if (position < 0 || position > 1e9 || position != std::floor(position)) {
+      fail("a column's number is a whole number from 0; a value needs a keyword, as in length=2",
+           start);
     }
-    if (!family.takes_columns()) fail(fmt::format("{} takes no columns", family.name), start);
-    term.columns.push_back(std::move(column));
+    return static_cast<Index>(position);
+  }
+
+  ColumnReference warped(const std::string& name, std::size_t start) {
+    const std::optional<Warp::Kind> kind = Warp::named(name);
+    if (!kind) {
+      fail("a column can be inside log(), sqrt() or asinh(); a name with brackets needs quotes",
+           start);
+    }
+    ColumnReference reference = column("a column");
+    reference.warp.kind = *kind;
+    if (accept('/')) {
+      const std::size_t at = here();
+      reference.warp.scale = number();
+      if (reference.warp.scale <= 0) fail("a column's scale must be positive", at);
+    }
+    expect(')');
+    return reference;
   }
 
   void keyword(Term& term, const std::string& name, std::size_t start) {

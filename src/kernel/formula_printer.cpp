@@ -28,7 +28,7 @@ std::string print_setting(const Setting& setting, int digits) {
   return setting.row_length > 0 ? "[[" + text + "]]" : "[" + text + "]";
 }
 
-std::string print_column(const ColumnReference& column) {
+std::string print_column(const std::variant<std::string, Index>& column) {
   if (const Index* position = std::get_if<Index>(&column)) return std::to_string(*position);
   const auto& name = std::get<std::string>(column);
   if (!name.empty() && is_name_start(name.front()) && std::ranges::all_of(name, is_name_part)) {
@@ -42,7 +42,8 @@ std::string print_column(const ColumnReference& column) {
 std::string print_term(const Term& term, int digits) {
   std::vector<std::string> arguments;
   if (!term.maps.empty()) arguments.emplace_back("<function>");
-  for (const ColumnReference& column : term.columns) arguments.push_back(print_column(column));
+  for (const auto& [column, warp] : term.columns)
+    arguments.push_back(warp.print(print_column(column), digits));
   for (const Keyword& keyword : term.family->keywords) {
     if (const Setting* setting = term.find(keyword.name)) {
       // A centre far from zero means nothing to four digits.

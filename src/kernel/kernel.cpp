@@ -46,7 +46,7 @@ std::vector<std::string> Kernel::named_columns() const {
       all_named = false;
     }
     for (const ColumnReference& column : term.columns) {
-      const std::string* name = std::get_if<std::string>(&column);
+      const std::string* name = std::get_if<std::string>(&column.column);
       if (name == nullptr) all_named = false;
       if (name != nullptr && std::ranges::count(names, *name) == 0) names.push_back(*name);
     }

@@ -50,7 +50,12 @@ Points::Points(const Program& program, const Vector& theta, const ConstView& x, 
 
 void Points::assign(const Program& program, const Vector& theta, const ConstView& x, Role role) {
   for (const Leaf& leaf : program.leaves) {
-    leaf.embedding->apply(leaf, theta, x, role, values().middleCols(leaf.first, leaf.width()));
+    const View u = values().middleCols(leaf.first, leaf.width());
+    if (leaf.has_warps()) {
+      leaf.embedding->apply(leaf, theta, leaf.warped(x), role, u);
+    } else {
+      leaf.embedding->apply(leaf, theta, x, role, u);
+    }
   }
 }
 
@@ -58,7 +63,13 @@ Points Points::tangent(const Program& program, const Vector& theta, const Matrix
                        const Matrix& direction) {
   Points result(x.rows(), program.coordinates);
   for (const Leaf& leaf : program.leaves) {
-    leaf.embedding->differentiate(leaf, theta, x, direction,
+    Matrix moves = direction;
+    for (const Axis& axis : leaf.axes) {
+      // A root's slope is infinite at 0, which matters only to a point that moves along it.
+      auto move = moves.col(axis.column).array();
+      if (axis.warp) move = (move == 0).select(0, move * axis.warp.slopes(x.col(axis.column)).array());
+    }
+    leaf.embedding->differentiate(leaf, theta, leaf.warped(x), moves,
                                   result.values().middleCols(leaf.first, leaf.count));
   }
   return result;

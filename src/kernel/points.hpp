@@ -7,7 +7,7 @@ namespace kriga {
 /// Whether a point stands for a measurement, which `white` terms see, or for the function there.
 enum class Role { observation, function };
 
-/// A term's coordinates u, from expanded inputs x, one row a point. Unless a family has its own,
+/// A term's coordinates u, from expanded and warped inputs x, one row a point. Unless a family has its own,
 /// they are the axes' columns less their centres, and for a place its point on the Earth.
 struct Embedding {
   virtual ~Embedding() = default;
@@ -32,7 +32,7 @@ class Points {
   /// Room for `rows` points, all zero.
   Points(Index rows, Index coordinates);
 
-  /// Takes the values of other points, as many. Only a feature map allocates.
+  /// Takes the values of other points, as many. Only a feature map or a warp allocates.
   void assign(const Program& program, const Vector& theta, const ConstView& x, Role role);
 
   /// The derivative of each coordinate as x moves along `direction`.

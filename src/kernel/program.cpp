@@ -36,6 +36,13 @@ Matrix Expansion::apply(const Matrix& x) const {
   return expanded;
 }
 
+Matrix Leaf::warped(Matrix x) const {
+  for (const Axis& axis : axes) {
+    if (axis.warp) x.col(axis.column) = axis.warp.apply(x.col(axis.column), axis.name);
+  }
+  return x;
+}
+
 Vector Program::given_values() const {
   Vector theta(parameter_count());
   for (Index p = 0; p < theta.size(); ++p) {

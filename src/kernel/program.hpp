@@ -2,6 +2,7 @@
 // the coordinates that each term needs.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,6 +35,7 @@ struct Axis {
   Index length = -1;  ///< Positions in θ, or −1.
   Index period = -1;
   double center = 0;
+  Warp warp = {};
 };
 
 /// A parameter that moves some of a leaf's coordinates, where s is a distance.
@@ -57,6 +59,11 @@ struct Leaf {
   std::shared_ptr<const Embedding> embedding = {};
   std::vector<Tangent> tangents = {};
 
+  bool has_warps() const {
+    return std::ranges::any_of(axes, [](const Axis& axis) { return bool(axis.warp); });
+  }
+  /// Expanded inputs as its embedding takes them.
+  Matrix warped(Matrix x) const;
   Index width() const {
     return tangents.empty() ? count : tangents.back().stored + tangents.back().count;
   }

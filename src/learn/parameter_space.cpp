@@ -99,6 +99,7 @@ ColumnScale ParameterSpace::scale_of(const Parameter& parameter) const {
   for (const Index a : parameter.axes) {
     const Axis& axis = leaf.axes[a];
     ColumnScale scale = columns_[axis.column];
+    if (axis.warp) scale = measure_column(axis.warp.apply(sample_.col(axis.column), axis.name));
     if (axis.longitude >= 0) {
       const Points points(*program_, Vector::Ones(program_->parameter_count()), sample_,
                           Role::function);

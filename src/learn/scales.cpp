@@ -11,23 +11,6 @@
 namespace kriga {
 namespace {
 
-ColumnScale measure_column(const Vector& values) {
-  std::vector<double> sorted(values.data(), values.data() + values.size());
-  std::ranges::sort(sorted);
-  std::vector<double> gaps;
-  for (std::size_t i = 1; i < sorted.size(); ++i) {
-    if (sorted[i] > sorted[i - 1]) gaps.push_back(sorted[i] - sorted[i - 1]);
-  }
-  if (gaps.empty()) return {};
-  // Among a million evenly scattered points, the widest gap is 10 times the upper quartile.
-  const double widest = 30 * quantile(gaps, gaps.size() < 4 ? 0.0 : 0.75);
-  Vector closed = Vector::Zero(values.size());
-  for (Index i = 1; i < closed.size(); ++i) {
-    closed[i] = closed[i - 1] + std::min(sorted[i] - sorted[i - 1], widest);
-  }
-  return {spread(values), spread(closed), quantile(gaps, 0.5), sorted.back() - sorted.front()};
-}
-
 void add_hashed_ranks(const Vector& values, std::uint64_t salt, std::vector<std::uint64_t>& keys) {
   const std::vector<Index> order = sorted_order(values);
   std::uint64_t rank = 0;
@@ -45,6 +28,23 @@ Vector as_sort_keys(const std::vector<std::uint64_t>& keys) {
 }
 
 }  // namespace
+
+ColumnScale measure_column(const Vector& values) {
+  std::vector<double> sorted(values.data(), values.data() + values.size());
+  std::ranges::sort(sorted);
+  std::vector<double> gaps;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (sorted[i] > sorted[i - 1]) gaps.push_back(sorted[i] - sorted[i - 1]);
+  }
+  if (gaps.empty()) return {};
+  // Among a million evenly scattered points, the widest gap is 10 times the upper quartile.
+  const double widest = 30 * quantile(gaps, gaps.size() < 4 ? 0.0 : 0.75);
+  Vector closed = Vector::Zero(values.size());
+  for (Index i = 1; i < closed.size(); ++i) {
+    closed[i] = closed[i - 1] + std::min(sorted[i] - sorted[i - 1], widest);
+  }
+  return {spread(values), spread(closed), quantile(gaps, 0.5), sorted.back() - sorted.front()};
+}
 
 Scales measure_scales(const Dataset& data, bool with_gaps) {
   Scales scales;

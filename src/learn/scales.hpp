@@ -25,6 +25,7 @@ struct Scales {
   Vector residual;         ///< y less the mean by ordinary least squares.
 };
 
+ColumnScale measure_column(const Vector& values);
 /// Without `with_gaps` no column is sorted, and only their spreads are measured.
 Scales measure_scales(const Dataset& data, bool with_gaps);
 

@@ -41,6 +41,7 @@ ProductSum multiply_out(const Program& program) {
       return {fmt::format("takes no {} term", leaf.family->name)};
     }
     for (const Axis& axis : leaf.axes) {
+      if (axis.warp) return {"takes no warped column"};
       if (result.column < 0) result.column = axis.column;
       if (axis.column != result.column || axis.longitude >= 0) return {"takes only one input"};
     }
