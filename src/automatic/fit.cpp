@@ -66,7 +66,7 @@ void weigh(Heat& heat) {
   result.members = {
       {.program = best.program(), .theta = best.theta(), .stand_ins = best.stand_ins}};
   if (options.objective == Objective::map && !options.plug_in) {
-    result.members = members_of(heat.learner, heat.trials);
+    result.members = members_of(heat.learner, heat.trials, is_averaged(heat));
     widen_if_noiseless(heat.learner, best, result.members);
   }
   result.learned.parameters = estimates_of(best, options.objective == Objective::map);
@@ -104,6 +104,7 @@ std::shared_ptr<const Model> fit_function(Specification specification,
                                           const RowNamer& name_of_row) {
   Heat heat = search_and_revise(std::move(specification), search, name_of_row);
   if (heat.specification.theta().size() == 0) {
+    run_last_stage(heat);
     if (auto note = heat.learner.finish(heat.trials)) heat.specification.notes.push_back({*note});
     weigh(heat);
   }

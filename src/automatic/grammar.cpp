@@ -9,6 +9,7 @@
 
 #include "automatic/policy.hpp"
 #include "data/time.hpp"
+#include "automatic/table_kernel.hpp"
 
 namespace kriga {
 namespace {
@@ -42,13 +43,6 @@ const Term* periodic_in(const ExpressionPointer& summand) {
   return find_term(*summand, &Family::is_periodic);
 }
 
-ExpressionPointer with_smoothness(const Expression& summand, std::string_view family) {
-  return rewrite_terms(summand, [&](Term term) {
-    if (term.family->is_local) term.family = find_family(family);
-    return term;
-  });
-}
-
 }  // namespace
 
 ExpressionPointer without_values(const Expression& kernel) {
@@ -64,31 +58,6 @@ Grammar::Grammar(const std::vector<Column>& columns, Index time, ColumnScale tim
     (column.kind == ColumnKind::label ? labels_ : numbers_).emplace_back(column.name);
   }
   if (time >= 0) time_ = columns[time].name;
-}
-
-// Each label may shift the function, and make it more or less like that of the other labels.
-Kernels Grammar::smoothness_choices() const {
-  Kernels factors;
-  Kernels shifts;
-  for (const ColumnReference& label : labels_) {
-    Term term{.family = find_family("category"), .columns = {label}};
-    factors.push_back(make_term(term));
-    term.settings["correlation"] = setting_of(0, true);
-    shifts.push_back(make_term(term));
-  }
-  if (numbers_.empty()) {
-    if (factors.size() > 1) shifts.push_back(combine(Expression::Kind::product, factors));
-    return {sum_of(shifts)};
-  }
-  factors.insert(factors.begin(), nullptr);
-  shifts.insert(shifts.begin(), nullptr);
-  Kernels choices;
-  for (const std::string_view family : smoothnesses) {
-    factors.front() = make_term({.family = find_family(family), .columns = numbers_});
-    shifts.front() = combine(Expression::Kind::product, factors);
-    choices.push_back(sum_of(shifts));
-  }
-  return choices;
 }
 
 ExpressionPointer Grammar::on_time(std::string_view family,

@@ -22,8 +22,6 @@ class Grammar {
   /// `time` is a column, or −1.
   Grammar(const std::vector<Column>& columns, Index time = -1, ColumnScale time_scale = {});
 
-  /// One smooth term on all numbers, in each smoothness, with the terms for labels.
-  Kernels smoothness_choices() const;
   /// Whole structures, for a plain kernel that has used a short length to mimic trend and cycle.
   Kernels fresh_starts(const ExpressionPointer& plain, const std::vector<double>& periods) const;
   /// All that is one move away.

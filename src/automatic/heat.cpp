@@ -69,6 +69,8 @@ bool is_allowed(const Learner& learner, const Expression& kernel, const Inputs& 
 }
 
 double penalty_of(const Trial& trial, const Learner& learner) {
+  if (learner.settings().time_column < 0)
+    return policy::table_parameter_penalty * static_cast<double>(trial.space->size());
   const Program& program = *trial.program();
   const Vector theta = trial.theta();
   Index periods = 0;
@@ -101,7 +103,7 @@ void Heat::prepare_again() {
 
 void Heat::enter(const std::vector<ExpressionPointer>& kernels) {
   if (learner.scales().explained) return;
-  const Inputs sample(learner.sample()->x, specification.rows.x.columns);
+  const Inputs sample = sample_inputs();
   std::vector<Trial> entered;
   for (const ExpressionPointer& kernel : kernels) {
     if (!is_allowed(learner, *kernel, sample)) continue;
@@ -143,6 +145,13 @@ void Heat::enter_given_kernel() {
   }
   weigh_gaps(*this);
 }
+
+void Heat::keep_best_kernel() {
+  if (trials.empty()) return;
+  std::erase_if(trials, [best = trials.front().space](const Trial& one) { return one.space != best; });
+}
+
+Inputs Heat::sample_inputs() const { return {learner.sample()->x, specification.rows.x.columns}; }
 
 std::vector<Index> Heat::user_rows(bool of_sample) const {
   std::vector<Index> rows =

@@ -19,10 +19,14 @@ struct Heat {
   /// there is neither from several starts.
   void enter(const std::vector<ExpressionPointer>& kernels);
   void enter_given_kernel();
+  /// With its lesser optima. The others were steps on the way to it.
+  void keep_best_kernel();
   /// The best kernel on the sample, with each row's CRPS: left out alone, and then forward in time
   /// or by site, where near rows flatter. Nothing where there are no trials, or too few rows.
   std::optional<Standing> standing() const;
 
+  bool is_series() const { return learner.settings().time_column >= 0; }
+  Inputs sample_inputs() const;
   /// The user's row for each of the data, or of the sample.
   std::vector<Index> user_rows(bool of_sample) const;
   /// After a change to how the specification's rows count. The trials stay where they are.

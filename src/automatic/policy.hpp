@@ -57,6 +57,24 @@ constexpr double nearly_whole = 0.9;
 constexpr std::array knees = {0.1, 1.5};
 /// Over a narrower ratio of values the logarithm is a line, and not worth a second search.
 constexpr double least_log_range = 1.5;
+/// An input is also tried under a warp if it is this skewed. With fewer values no warp matters.
+constexpr double least_warped_skew = 0.5;
+constexpr Index fewest_warped_values = 4;
+/// A smooth term passes through fewer codes as well as labels would, and also between them.
+constexpr Index fewest_codes = 5;
+/// Neighbours in an input share their misses by so many sds of chance, if the fit lacks detail
+/// there. Codes are also suspect if their length is under this many of their sds.
+constexpr double missed_detail_sds = 3.5;
+constexpr double erratic_length = 0.7;
+constexpr std::size_t most_detailed_columns = 3;
+/// In an input's sds: the length from which it starts beside a fast one.
+constexpr double idle_length = 10;
+/// The same, times the root of their number, where all inputs count alike.
+constexpr double impartial_length = 1;
+/// And where slopes must fade beyond the rows.
+constexpr double slope_reach = 2;
+/// So many inputs get a curve of their own, each of which costs as much as a whole term.
+constexpr std::size_t most_curves = 12;
 /// Fewer rows cannot tell a trend from a cycle.
 constexpr Index fewest_series_rows = 16;
 /// A series' kernel is changed this often at most, while each change gains this in log posterior.
@@ -95,6 +113,9 @@ inline double kernel_penalty(Index parameters, Index periods, Index rows) {
 inline double short_period_penalty(double turns, Index rows) {
   return 2 * std::log(std::max(1.0, 2 * turns / static_cast<double>(rows)));
 }
+/// A table's kernels are averaged, so none need be the true one, and a parameter pays only what it
+/// gains by chance.
+constexpr double table_parameter_penalty = 0.5;
 /// For other columns or another scale than the user's. A series is forecast beyond its rows, where
 /// a wrong scale does most harm, and with less than this short ones take the logarithm by chance.
 constexpr double departure_penalty(bool series) { return series ? 10 : 3; }
@@ -115,6 +136,8 @@ inline double trailing_margin(Index rows) { return 10 + 0.06 * static_cast<doubl
 constexpr double smoother_field_margin = 10;
 /// How many trials a stage of so many rows can afford.
 constexpr std::size_t most_trials(Index rows) { return rows <= 1000 ? 6 : rows <= 3000 ? 4 : 2; }
+/// Of kernels that differ only in smoothness, so many are worth averaging.
+constexpr int most_alike = 2;
 /// So many kernels get a second chance, at stages that are still this cheap.
 constexpr std::size_t second_chances = 3;
 constexpr Index second_chance_rows = 1000;
@@ -139,11 +162,9 @@ inline double least_level_gain(Index rows) {
 constexpr double varying_squared_errors = 1.25;
 /// It is fitted to the rows' errors, so that they are not taken to be any narrower than this.
 constexpr double least_fitted_error_scale = 0.7;
-/// Rounds of revising. Rows so few are also climbed again in each, with this many of the trials.
+/// Rounds of revising. Rows so few are also climbed again in each.
 constexpr int most_revisions = 6;
 constexpr Index most_rows_to_revise_fully = 400;
-constexpr std::size_t revised_trials = 3;
-constexpr double revised_margin = 10;  ///< By which they may trail.
 /// A round is the last if it moves the rows' log noise variances by less than this, RMS.
 constexpr double settled_noise_move = 0.3;
 /// Mistakes are taken to be Cauchy, so many times as wide as the other errors, and at most so
@@ -197,6 +218,11 @@ constexpr Index most_parameters_to_probe = 100;
 /// Other kernels and optima that join, if their odds against the best are at least these.
 constexpr std::size_t most_rivals = 8;
 constexpr double least_rival_weight = 0.005;
+/// No kernel is a table's true one, so that their log likelihoods differ from one sample to the
+/// next by some √n. Their differences count in that unit, and a kernel of under this weight against
+/// the best is not worth its share of the work.
+inline double table_temperature(Index rows) { return 1.5 * std::sqrt(static_cast<double>(rows)); }
+constexpr double least_table_weight = 0.1;
 /// Of an optimum's weight, the share that stays on it.
 constexpr double central_share = 1.0 / 3;
 /// The posterior's tails are heavier than a Gaussian's. It was chosen on the coverage tables of

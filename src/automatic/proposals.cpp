@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <map>
 
 #include "automatic/policy.hpp"
@@ -12,10 +11,24 @@
 namespace kriga {
 namespace {
 
-/// Each in turn is asked about every heat that those before it have made.
-constexpr std::array proposers = {propose_smoothness, propose_log_scale, propose_series};
-/// These go on with a heat that has won on another's kernel.
-constexpr std::array kernel_proposers = {propose_smoothness, propose_series};
+using Proposers = std::vector<void (*)(const Heat&, const Enter&)>;
+
+struct Rounds {
+  Proposers opening;  ///< Each in turn is asked about every heat that those before it have made.
+  Proposers renewal;  ///< These go on with the heat that wins, unless they have seen it already.
+  Proposers closing;  ///< These vary the winner's best kernel, and the others go.
+};
+
+Rounds rounds_for(const Heat& heat) {
+  if (heat.is_series()) {
+    return {{propose_start, propose_log_scale, propose_detail, propose_smoothness, propose_series},
+            {propose_smoothness, propose_series},
+            {}};
+  }
+  return {{propose_start, propose_log_scale, propose_detail},
+          {propose_slopes},
+          {propose_smoothness, propose_variety}};
+}
 
 class Contest {
  public:
@@ -30,7 +43,7 @@ class Contest {
   /// Sets the heats that are new against the leader. True if one of them has taken its place.
   bool judge() {
     const std::size_t before = leader_;
-    const bool is_series = leader().learner.settings().time_column >= 0 &&
+    const bool is_series = leader().is_series() &&
                            !has_limits(leader().specification.rows.facts);
     if (judged_ == 1 && heats_.size() > 1) holder_ = heats_.front().standing();
     for (; holder_ && judged_ < heats_.size(); ++judged_) {
@@ -99,9 +112,10 @@ std::vector<Proposal> proposals_in(const Heat& heat,
 }
 
 Heat best_proposal(Heat first) {
+  const Rounds rounds = rounds_for(first);
   Contest contest(std::move(first));
   const Enter enter = [&](const std::vector<Proposal>& proposals) { contest.enter(proposals); };
-  for (const auto propose : proposers) {
+  for (const auto propose : rounds.opening) {
     for (std::size_t k = 0, made = contest.heats().size(); k < made; ++k)
       propose(contest.heats()[k], enter);
   }
@@ -110,9 +124,11 @@ Heat best_proposal(Heat first) {
   const bool other_response = contest.judge();
   std::optional<Heat> noisier = with_varying_noise(contest.leader());
   if (noisier) contest.leader() = std::move(*noisier);
-  for (const auto propose : kernel_proposers) {
-    if (other_response || noisier) propose(contest.leader(), enter);
+  for (const auto propose : rounds.renewal) {
+    if (other_response || noisier || std::ranges::count(rounds.opening, propose) == 0) propose(contest.leader(), enter);
   }
+  if (!rounds.closing.empty()) contest.leader().keep_best_kernel();
+  for (const auto propose : rounds.closing) propose(contest.leader(), enter);
   return std::move(contest.leader());
 }
 

@@ -23,10 +23,13 @@ std::vector<Proposal> proposals_in(const Heat& heat, const std::vector<Expressio
 /// proposer may call it again and again, and look at its heat's best trial in between.
 using Enter = std::function<void(const std::vector<Proposal>&)>;
 
-void propose_smoothness(const Heat& heat, const Enter& enter);
+void propose_start(const Heat& heat, const Enter& enter);
 void propose_log_scale(const Heat& heat, const Enter& enter);
+void propose_detail(const Heat& heat, const Enter& enter);
+void propose_slopes(const Heat& heat, const Enter& enter);
+void propose_smoothness(const Heat& heat, const Enter& enter);
+void propose_variety(const Heat& heat, const Enter& enter);
 void propose_series(const Heat& heat, const Enter& enter);
-/// Asked last, about the leader alone.
 void propose_responses(const Heat& heat, const Enter& enter);
 
 /// The heat that wins once every kind of proposal has been tried. The first is the model that the

@@ -8,12 +8,8 @@ namespace kriga {
 void propose_log_scale(const Heat& heat, const Enter& enter) {
   const std::optional<Response> logarithm = logarithm_for(heat.specification);
   if (!logarithm) return;
-  propose_smoothness(heat, [&](std::vector<Proposal> proposals) {
+  propose_start(heat, [&](std::vector<Proposal> proposals) {
     for (Proposal& proposal : proposals) proposal.response = *logarithm;
-    // Only one of middling smoothness has several starts. The others have the noise that it finds.
-    const auto middle = proposals.begin() + std::ssize(proposals) / 2;
-    enter({*middle});
-    proposals.erase(middle);
     enter(proposals);
   });
 }

@@ -36,14 +36,20 @@ Index next_stage(Index rows, Index last, bool approximate) {
   return grown * 3 / 2 >= last ? last : grown;
 }
 
-void thin_out(std::vector<Trial>& trials, Index next_rows, bool dense_field) {
+void thin_out(std::vector<Trial>& trials, Index next_rows, bool dense_field, bool averaged) {
   const auto smoothness = [](const Trial& trial) {
     return trial.program()->leaves.front().family->smoothness;
   };
   const Trial best = trials.front();
   std::map<const ParameterSpace*, int> seen;
+  const std::size_t terms = best.program()->leaves.size();
+  std::map<std::pair<std::size_t, bool>, int> alike;
   std::erase_if(trials, [&](const Trial& trial) {
-    if (trial.program()->leaves.size() > best.program()->leaves.size()) return true;
+    const std::vector<Leaf>& leaves = trial.program()->leaves;
+    if (averaged && ++alike[{leaves.size(), leaves.front().has_warps()}] > policy::most_alike)
+      return true;
+    if (leaves.size() > terms)
+      return !averaged || best.score() - trial.score() > 2 * policy::trailing_margin(best.rows);
     const int place = seen[trial.space.get()]++;
     const double margin = dense_field && smoothness(trial) > smoothness(best)
                               ? policy::smoother_field_margin
@@ -75,8 +81,8 @@ void race(Heat& heat) {
     const Index last = approximate ? std::min(total, policy::most_compared_rows) : total;
     if (trials.front().rows >= last) break;
     const Index rows = next_stage(trials.front().rows, last, approximate);
-    thin_out(trials, rows, field && approximate);
-    if (rows == last && trials.size() == 1) break;
+    thin_out(trials, rows, field && approximate, is_averaged(heat));
+    if (rows == last && (trials.size() == 1 || !approximate)) break;
     if (rows <= policy::second_chance_rows) add_second_chances(trials);
     learner.climb(trials, learner.subset(rows), "comparing");
     if (rows < last || !field || !approximate || trials.size() < 2) continue;
@@ -85,6 +91,24 @@ void race(Heat& heat) {
     };
     trials = {std::ranges::max(trials, {}, score)};
   }
+  if (!trials.empty() && learner.needs_approximation(trials.front())) trials.resize(1);
+}
+
+bool is_averaged(const Heat& heat) {
+  return !heat.specification.recipe.gp.kernel && !heat.is_series() &&
+         !heat.learner.needs_approximation(heat.trials.front());
+}
+
+void run_last_stage(Heat& heat) {
+  std::vector<Trial>& trials = heat.trials;
+  const Index total = heat.learner.data().size();
+  if (trials.size() < 2 ||
+      std::ranges::all_of(trials, [&](const Trial& trial) { return trial.rows == total; }))
+    return;
+  const bool from_sample = heat.learner.sample()->size() < total;
+  if (!from_sample) trials.resize(std::min(trials.size(), policy::most_trials(total)));
+  if (from_sample && total <= policy::second_chance_rows) add_second_chances(trials);
+  heat.learner.climb(trials, heat.prepared.data, "comparing");
 }
 
 }  // namespace kriga

@@ -26,16 +26,16 @@ struct Examined {
     if (!heat.trials.empty() && !rows.emplace(heat, heat.trials.front()).exist()) rows.reset();
   }
 
-  /// After a change to the specification. Rivals that cannot be climbed again go, since they would
-  /// be weighed by the scores of another model.
+  /// After a change to the specification. The rivals wait for the race's last stage.
   void climb_again() {
     heat.prepare_again();
-    const bool few = heat.learner.data().size() <= policy::most_rows_to_revise_fully;
-    heat.trials.resize(std::min(heat.trials.size(), few ? policy::revised_trials : 1));
-    const double least = heat.trials.front().score() - policy::revised_margin;
-    std::erase_if(heat.trials, [&](const Trial& trial) { return trial.score() < least; });
-    heat.trials.front().ascent.converged = false;
-    if (few) heat.learner.climb(heat.trials, heat.prepared.data, "revising");
+    std::vector leader{heat.trials.front()};
+    leader.front().ascent.converged = false;
+    if (heat.learner.data().size() <= policy::most_rows_to_revise_fully)
+      heat.learner.climb(leader, heat.prepared.data, "revising");
+    for (Trial& trial : heat.trials) trial.rows = 0;
+    if (leader.empty()) heat.trials.erase(heat.trials.begin());
+    if (!leader.empty()) heat.trials.front() = std::move(leader.front());
     look();
   }
 
@@ -167,6 +167,10 @@ void try_student(Heat& heat) {
   if (!theirs || !ours || !wins(*theirs, *ours) ||
       std::pow(theirs->left_out.rmse / ours->left_out.rmse, 2) > policy::student_squared_errors)
     return;
+  std::vector<ExpressionPointer> others;
+  for (std::size_t k = 1; k < std::min(heat.trials.size(), policy::most_trials(0)); ++k)
+    others.push_back(heat.trials[k].kernel());
+  rival.enter(others);
   rival.starts += heat.starts;
   heat = std::move(rival);
   race(heat);

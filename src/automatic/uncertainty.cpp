@@ -97,7 +97,7 @@ bool learns_noise(const ParameterSpace& space) {
 
 }  // namespace
 
-std::vector<Hyperparameters> members_of(const Learner& learner, const std::vector<Trial>& trials) {
+std::vector<Hyperparameters> members_of(const Learner& learner, const std::vector<Trial>& trials, bool averaged) {
   const Trial& best = trials.front();
   const ParameterSpace& space = *best.space;
   const Matrix root = covariance_root(best);
@@ -109,7 +109,7 @@ std::vector<Hyperparameters> members_of(const Learner& learner, const std::vecto
                        .theta = trial.theta(),
                        .weight = weight,
                        .stand_ins = trial.stand_ins};
-    if (probes) return at;
+    if (probes || (averaged && &trial != &best)) return at;
     at.root = Matrix::Zero(at.theta.size(), trial.space->size());
     at.root(trial.space->positions(), Eigen::all) =
         trial.space->log_slopes(trial.ascent.z).asDiagonal() * covariance_root(trial);
@@ -119,9 +119,13 @@ std::vector<Hyperparameters> members_of(const Learner& learner, const std::vecto
   std::vector<Hyperparameters> members{member_at(best, heaviest)};
   if (probes)
     std::ranges::move(probe(learner, best, root, 1 - heaviest), std::back_inserter(members));
-  for (std::size_t k = 1; few && k < std::min(trials.size(), 1 + policy::most_rivals); ++k) {
-    const double odds = std::exp(trials[k].score() - best.score());
-    if (odds > policy::least_rival_weight) members.push_back(member_at(trials[k], odds));
+  for (std::size_t k = 1; (few || averaged) && k < std::min(trials.size(), 1 + policy::most_rivals); ++k) {
+    const auto same_kernel = [&](const Trial& better) { return better.space == trials[k].space; };
+    const bool tempered = averaged && std::none_of(trials.begin(), trials.begin() + k, same_kernel);
+    const double temperature = tempered ? policy::table_temperature(learner.data().size()) : 1;
+    const double odds = std::exp((trials[k].score() - best.score()) / temperature);
+    if (odds > (tempered ? policy::least_table_weight : policy::least_rival_weight))
+      members.push_back(member_at(trials[k], odds * (averaged ? heaviest : 1)));
   }
 
   // A parameter that the data leave to its prior takes nothing from them.

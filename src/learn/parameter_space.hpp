@@ -19,7 +19,7 @@ struct SpaceSettings {
   std::map<std::string, std::pair<double, double>> bounds = {};
   const Likelihood* likelihood = &gaussian_likelihood();
   std::optional<double> shape = {};
-  /// Rows say too little each to tell many lengths apart, so those of one term inform each other.
+  /// A table's rows seldom tell many lengths apart, so those of one term inform each other.
   bool pools_lengths = false;
 };
 

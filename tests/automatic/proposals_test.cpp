@@ -21,12 +21,12 @@ std::vector<Proposal> proposed(void (*propose)(const Heat&, const Enter&), const
   return result;
 }
 
-TEST(Proposals, EachSmoothnessOnEitherScale) {
+TEST(Proposals, TheSameStartOnEitherScale) {
   const Vector y{{1, 3, 2}};
-  const std::vector<Proposal> plain = proposed(propose_smoothness, y);
+  const std::vector<Proposal> plain = proposed(propose_start, y);
   const std::vector<Proposal> logs = proposed(propose_log_scale, y);
-  ASSERT_EQ(plain.size(), 4);
-  ASSERT_EQ(logs.size(), 4);
+  ASSERT_EQ(plain.size(), 1);
+  ASSERT_EQ(logs.size(), 1);
   for (std::size_t k = 0; k < plain.size(); ++k) {
     EXPECT_EQ(std::ranges::count(logs, print_formula(*plain[k].kernel),
                                  [](const Proposal& one) { return print_formula(*one.kernel); }),

@@ -24,8 +24,8 @@ Trial with_score(Trial trial, double score) {
 }
 
 std::vector<double> survivors(std::vector<Trial> trials, Index next_rows,
-                              bool dense_field = false) {
-  thin_out(trials, next_rows, dense_field);
+                              bool dense_field = false, bool averaged = false) {
+  thin_out(trials, next_rows, dense_field, averaged);
   std::vector<double> scores(trials.size());
   std::ranges::transform(trials, scores.begin(), &Trial::score);
   return scores;
@@ -55,6 +55,12 @@ TEST(Race, WhatTrailsDropsOutAndLesserOptimaSooner) {
 TEST(Race, AKernelWithMoreTermsMustLead) {
   EXPECT_THAT(survivors({climbed("rbf", 0), climbed("rbf + linear", -1)}, 900), ElementsAre(0));
   EXPECT_THAT(survivors({climbed("rbf + linear", 0), climbed("rbf", -1)}, 900), ElementsAre(0, -1));
+}
+
+TEST(Race, KernelsThatWillBeAveragedAreKeptForTheirVariety) {
+  const std::vector trials{climbed("rbf", 0), climbed("matern52", -1), climbed("matern32", -2),
+                           climbed("rbf(asinh(a), b)", -3), climbed("rbf + linear", -40)};
+  EXPECT_THAT(survivors(trials, 900, false, true), ElementsAre(0, -1, -3, -40));
 }
 
 TEST(Race, OnADenseFieldASmootherKernelMustKeepUpOnSparseRows) {

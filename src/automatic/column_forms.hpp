@@ -1,0 +1,24 @@
+// What a column of numbers may be, besides a measurement on an even scale.
+#pragma once
+
+#include "automatic/table_kernel.hpp"
+
+namespace kriga {
+
+/// For skewed values of one sign, the asinh that leaves them least skewed; otherwise none.
+Warp evening_warp(const Vector& values);
+/// With each plain number under that warp.
+Roles warped(Roles roles, const Inputs& x);
+Roles unwarped(Roles roles);
+
+/// Whole numbers that repeat and leave few gaps, as those of subjects or plots do.
+bool may_be_codes(const Vector& values);
+
+/// How alike the misses are of rows that are neighbours in one column.
+struct Detail {
+  double sds = 0;     ///< Their correlation, in sds of chance's.
+  double length = 0;  ///< Over which it falls by half.
+};
+Detail detail_along(const Vector& values, const Vector& misses);
+
+}  // namespace kriga
