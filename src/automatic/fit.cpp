@@ -21,6 +21,7 @@
 #include "automatic/race.hpp"
 #include "automatic/responses.hpp"
 #include "automatic/revision.hpp"
+#include "automatic/table_kernel.hpp"
 #include "automatic/uncertainty.hpp"
 #include "automatic/widening.hpp"
 #include "kriga/error.hpp"
@@ -57,6 +58,16 @@ Heat search(Specification specification) {
   }
   race(heat);
   return heat;
+}
+
+void note_codes(Specification& result) {
+  if (result.recipe.gp.kernel) return;
+  for (const ColumnReference& label : roles_in(*result.program()->expression).labels) {
+    const Column& column = result.rows.x.columns[position_of(label, result.rows.x)];
+    if (column.kind == ColumnKind::label) continue;
+    result.notes.push_back({fmt::format(
+        "'{}' is taken as labels: near numbers are no more alike than far ones", column.name)});
+  }
 }
 
 void weigh(Heat& heat) {
@@ -107,6 +118,7 @@ std::shared_ptr<const Model> fit_function(Specification specification,
     run_last_stage(heat);
     if (auto note = heat.learner.finish(heat.trials)) heat.specification.notes.push_back({*note});
     weigh(heat);
+    note_codes(heat.specification);
   }
   return conditioned_on_all(heat);
 }

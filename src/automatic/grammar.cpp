@@ -8,8 +8,8 @@
 #include <cmath>
 
 #include "automatic/policy.hpp"
-#include "data/time.hpp"
 #include "automatic/table_kernel.hpp"
+#include "data/time.hpp"
 
 namespace kriga {
 namespace {

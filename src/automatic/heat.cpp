@@ -148,7 +148,8 @@ void Heat::enter_given_kernel() {
 
 void Heat::keep_best_kernel() {
   if (trials.empty()) return;
-  std::erase_if(trials, [best = trials.front().space](const Trial& one) { return one.space != best; });
+  std::erase_if(trials,
+                [best = trials.front().space](const Trial& one) { return one.space != best; });
 }
 
 Inputs Heat::sample_inputs() const { return {learner.sample()->x, specification.rows.x.columns}; }

@@ -43,8 +43,7 @@ class Contest {
   /// Sets the heats that are new against the leader. True if one of them has taken its place.
   bool judge() {
     const std::size_t before = leader_;
-    const bool is_series = leader().is_series() &&
-                           !has_limits(leader().specification.rows.facts);
+    const bool is_series = leader().is_series() && !has_limits(leader().specification.rows.facts);
     if (judged_ == 1 && heats_.size() > 1) holder_ = heats_.front().standing();
     for (; holder_ && judged_ < heats_.size(); ++judged_) {
       std::optional<Standing> rival = heats_[judged_].standing();
@@ -125,7 +124,8 @@ Heat best_proposal(Heat first) {
   std::optional<Heat> noisier = with_varying_noise(contest.leader());
   if (noisier) contest.leader() = std::move(*noisier);
   for (const auto propose : rounds.renewal) {
-    if (other_response || noisier || std::ranges::count(rounds.opening, propose) == 0) propose(contest.leader(), enter);
+    if (other_response || noisier || std::ranges::count(rounds.opening, propose) == 0)
+      propose(contest.leader(), enter);
   }
   if (!rounds.closing.empty()) contest.leader().keep_best_kernel();
   for (const auto propose : rounds.closing) propose(contest.leader(), enter);

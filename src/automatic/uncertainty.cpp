@@ -97,7 +97,8 @@ bool learns_noise(const ParameterSpace& space) {
 
 }  // namespace
 
-std::vector<Hyperparameters> members_of(const Learner& learner, const std::vector<Trial>& trials, bool averaged) {
+std::vector<Hyperparameters> members_of(const Learner& learner, const std::vector<Trial>& trials,
+                                        bool averaged) {
   const Trial& best = trials.front();
   const ParameterSpace& space = *best.space;
   const Matrix root = covariance_root(best);
@@ -119,7 +120,8 @@ std::vector<Hyperparameters> members_of(const Learner& learner, const std::vecto
   std::vector<Hyperparameters> members{member_at(best, heaviest)};
   if (probes)
     std::ranges::move(probe(learner, best, root, 1 - heaviest), std::back_inserter(members));
-  for (std::size_t k = 1; (few || averaged) && k < std::min(trials.size(), 1 + policy::most_rivals); ++k) {
+  for (std::size_t k = 1; (few || averaged) && k < std::min(trials.size(), 1 + policy::most_rivals);
+       ++k) {
     const auto same_kernel = [&](const Trial& better) { return better.space == trials[k].space; };
     const bool tempered = averaged && std::none_of(trials.begin(), trials.begin() + k, same_kernel);
     const double temperature = tempered ? policy::table_temperature(learner.data().size()) : 1;

@@ -16,6 +16,7 @@
 namespace kriga {
 
 /// Heaviest first, from finished trials, best first.
-std::vector<Hyperparameters> members_of(const Learner& learner, const std::vector<Trial>& trials, bool averaged);
+std::vector<Hyperparameters> members_of(const Learner& learner, const std::vector<Trial>& trials,
+                                        bool averaged);
 
 }  // namespace kriga

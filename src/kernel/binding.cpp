@@ -116,7 +116,10 @@ class Binder {
       if (j == longitude) continue;
       const Warp warp = term.columns.empty() ? Warp() : term.columns[k].warp;
       // Parameters are named without the scale, which may be any fraction.
-      Axis axis{.name = Warp{warp.kind}.print(columns_[j].name, 0), .column = j, .first = leaf.count, .warp = warp};
+      Axis axis{.name = Warp{warp.kind}.print(columns_[j].name, 0),
+                .column = j,
+                .first = leaf.count,
+                .warp = warp};
       if (j == latitude) {
         axis.longitude = longitude;
         axis.name += "," + columns_[axis.longitude].name;

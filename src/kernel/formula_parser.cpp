@@ -111,7 +111,8 @@ class Parser {
     const std::size_t start = here();
     const bool is_word = is_name_start(peek());
     ColumnReference reference = column("a column, a keyword or ')'");
-    if (is_word && accept('=')) return keyword(term, std::get<std::string>(reference.column), start);
+    if (is_word && accept('='))
+      return keyword(term, std::get<std::string>(reference.column), start);
     if (is_word && accept('(')) reference = warped(std::get<std::string>(reference.column), start);
     if (!term.family->takes_columns())
       fail(fmt::format("{} takes no columns", term.family->name), start);

@@ -64,11 +64,8 @@ Points Points::tangent(const Program& program, const Vector& theta, const Matrix
   Points result(x.rows(), program.coordinates);
   for (const Leaf& leaf : program.leaves) {
     Matrix moves = direction;
-    for (const Axis& axis : leaf.axes) {
-      // A root's slope is infinite at 0, which matters only to a point that moves along it.
-      auto move = moves.col(axis.column).array();
-      if (axis.warp) move = (move == 0).select(0, move * axis.warp.slopes(x.col(axis.column)).array());
-    }
+    for (const Axis& axis : leaf.axes)
+      moves.col(axis.column) = axis.warp.moves(x.col(axis.column), direction.col(axis.column));
     leaf.embedding->differentiate(leaf, theta, leaf.warped(x), moves,
                                   result.values().middleCols(leaf.first, leaf.count));
   }

@@ -7,8 +7,8 @@ namespace kriga {
 /// Whether a point stands for a measurement, which `white` terms see, or for the function there.
 enum class Role { observation, function };
 
-/// A term's coordinates u, from expanded and warped inputs x, one row a point. Unless a family has its own,
-/// they are the axes' columns less their centres, and for a place its point on the Earth.
+/// A term's coordinates u, from expanded and warped inputs x, one row a point. Unless a family has
+/// its own, they are the axes' columns less their centres, and for a place its point on the Earth.
 struct Embedding {
   virtual ~Embedding() = default;
   /// Writes u, and after it the leaf's tangents.

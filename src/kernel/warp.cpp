@@ -42,17 +42,20 @@ std::optional<Warp::Kind> Warp::named(std::string_view name) {
 }
 
 Vector Warp::apply(const Eigen::Ref<const Vector>& values, std::string_view name) const {
+  if (!*this) return values;
   Vector warped = (values / scale).unaryExpr(rule_of(*this).value);
   for (Index i = 0; i < warped.size(); ++i) {
     if (std::isfinite(warped[i])) continue;
-    throw DataError(
-        fmt::format("the kernel's {} is given {}, and needs {}", name, values[i], rule_of(*this).domain));
+    throw DataError(fmt::format("the kernel's {} is given {}, and needs {}", name, values[i],
+                                rule_of(*this).domain));
   }
   return warped;
 }
 
-Vector Warp::slopes(const Eigen::Ref<const Vector>& values) const {
-  return (values / scale).unaryExpr(rule_of(*this).slope) / scale;
+Vector Warp::moves(const Eigen::Ref<const Vector>& values, const Vector& speeds) const {
+  const Vector slopes = (values / scale).unaryExpr(rule_of(*this).slope) / scale;
+  // A root's slope is infinite at 0, which matters only to a value that moves.
+  return (speeds.array() == 0).select(0, speeds.cwiseProduct(slopes));
 }
 
 std::string Warp::print(std::string_view column, int digits) const {

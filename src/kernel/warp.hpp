@@ -23,7 +23,8 @@ struct Warp {
 
   /// Throws `DataError` for a value that it cannot take. `name` is of the warped column.
   Vector apply(const Eigen::Ref<const Vector>& values, std::string_view name = {}) const;
-  Vector slopes(const Eigen::Ref<const Vector>& values) const;
+  /// How fast the warped values move, if the values move at these speeds.
+  Vector moves(const Eigen::Ref<const Vector>& values, const Vector& speeds) const;
   /// As a formula has it, around a column that is already printed.
   std::string print(std::string_view column, int digits) const;
 };

@@ -23,8 +23,7 @@ PeriodChoices period_choices(const Learner& learner, const ParameterSpace& space
     const Axis& axis = program.leaves[parameter.leaf].axes[parameter.axes.front()];
     const std::size_t skipped = taken[axis.column]++;
     const Vector along = axis.warp.apply(learner.data().x.col(axis.column), axis.name);
-    const std::vector<Peak> peaks =
-        find_peaks(along, learner.scales().residual, skipped + 3);
+    const std::vector<Peak> peaks = find_peaks(along, learner.scales().residual, skipped + 3);
     for (std::size_t k = skipped; k < peaks.size(); ++k) {
       choices[p].push_back(peaks[k].period);
       // The strongest line may be the first overtone.

@@ -8,14 +8,16 @@ LearnSettings learn_settings(const Specification& specification, const Program& 
                              const MeanModel& mean) {
   const FitOptions& options = specification.recipe.options;
   const bool noise_free = specification.repeats == Repeats::noise_free;
+  const Index time_column = find_time_column(specification.rows.x.columns);
+  const bool automatic_table = !specification.recipe.gp.kernel && time_column < 0;
   return {
       .space = {held_noise(specification), mean.has_constant(), options.bounds,
                 &specification.likelihood(), options.shape,
-                !specification.response.classes.empty()},
+                automatic_table || !specification.response.classes.empty()},
       .solver = {.name = options.solver, .neighbors = options.neighbors, .noise_free = noise_free},
       .objective = options.objective,
       .folds = options.folds,
-      .time_column = find_time_column(specification.rows.x.columns),
+      .time_column = time_column,
       .few_features = !noise_free && count_features(program) <= 1000};
 }
 

@@ -23,8 +23,8 @@ Trial with_score(Trial trial, double score) {
   return trial;
 }
 
-std::vector<double> survivors(std::vector<Trial> trials, Index next_rows,
-                              bool dense_field = false, bool averaged = false) {
+std::vector<double> survivors(std::vector<Trial> trials, Index next_rows, bool dense_field = false,
+                              bool averaged = false) {
   thin_out(trials, next_rows, dense_field, averaged);
   std::vector<double> scores(trials.size());
   std::ranges::transform(trials, scores.begin(), &Trial::score);

@@ -20,19 +20,27 @@ def test_an_input_that_spans_decades_is_as_good_as_its_logarithm(rng):
         u, b = rng.uniform(-6, -1, 360), rng.uniform(0, 1, 360)
         f = 0.25 * (u + 3.8) ** 2 + 0.5 * np.sin(3 * b) - 1
         y = f[:60] + rng.normal(0, 0.03, 60)
-        raw, told = (rmse(kriga.fit(X[:60], y), X[60:], f[60:]) for X in (np.c_[10**u, b], np.c_[u, b]))
+        raw, told = (
+            rmse(kriga.fit(X[:60], y), X[60:], f[60:]) for X in (np.c_[10**u, b], np.c_[u, b])
+        )
         return raw / told
 
     assert typical(measure) < 1.3
 
 
 def test_a_dilution_series_with_a_blank(rng):
-    dose, new = np.repeat([0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100], 3), np.geomspace(0.01, 100, 200)
+    dose, new = (
+        np.repeat([0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100], 3),
+        np.geomspace(0.01, 100, 200),
+    )
 
     def curve(d):
         return 100 / (1 + (d / 0.5) ** 1.5)
 
-    assert typical(lambda: rmse(kriga.fit(dose, curve(dose) + rng.normal(0, 3, 30)), new, curve(new))) < 2.5
+    assert (
+        typical(lambda: rmse(kriga.fit(dose, curve(dose) + rng.normal(0, 3, 30)), new, curve(new)))
+        < 2.5
+    )
 
 
 def test_a_straight_effect_is_carried_beyond_the_data(rng):

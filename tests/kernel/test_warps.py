@@ -52,7 +52,11 @@ def test_a_value_that_a_warp_cannot_take_is_named():
 
 @pytest.mark.parametrize(
     ("formula", "message"),
-    [("rbf(exp(a))", "inside log"), ("rbf(log(a/0))", "must be positive"), ("rbf(log(a, b))", "')'")],
+    [
+        ("rbf(exp(a))", "inside log"),
+        ("rbf(log(a/0))", "must be positive"),
+        ("rbf(log(a, b))", "')'"),
+    ],
 )
 def test_a_bad_warp_is_explained(formula, message):
     with pytest.raises(kriga.FormulaError) as error:

@@ -176,8 +176,7 @@ Matrix apply_derivatives(const System& system, const Wanted& wanted, const Const
 
 Matrix covariance_derivatives(const System& system, const Wanted& wanted, const Vector& alpha) {
   const Series& series = *system.series;
-  Matrix result =
-      apply_derivatives(system, wanted, series.data->x.col(series.products.column), alpha);
+  Matrix result = apply_derivatives(system, wanted, series.clock, alpha);
   for (const auto& [parameter, slope] : system.row_slopes) {
     if (!wanted[parameter]) continue;
     result.col(parameter).array() +=

@@ -101,7 +101,9 @@ class SmoothedPosterior final : public Conditioned,
   }
 
   Moments slope(const Rows& rows, const Rows& direction) const override {
-    const Eigen::ArrayXd speed = times_of(direction);
+    const Axis& time = series_.products.time;
+    const Eigen::ArrayXd speed =
+        time.warp.moves(rows.x.col(time.column), direction.x.col(time.column));
     Smoothed slopes = smoothing_.at(times_of(rows), {.slope = true});
     slopes.means.array().colwise() *= speed;
     slopes.variances.array() *= speed.square();
@@ -151,7 +153,7 @@ class SmoothedPosterior final : public Conditioned,
 
  private:
   Index basis_size() const { return mean_.coefficients.size(); }
-  Vector times_of(const Rows& rows) const { return rows.x.col(series_.products.column); }
+  Vector times_of(const Rows& rows) const { return series_.products.times(rows.x); }
 
   Vector sorted_alpha() const {
     const Matrix& solved = smoothing_.solved();
@@ -198,8 +200,8 @@ class SmoothedPosterior final : public Conditioned,
     Matrix betas =
         inner_product(mean_.directions, smoothing->filter().whitened().rightCols(sorted_y.cols()));
     trsm(Side::left, mean_.factor, Op::transposed, betas);
-    return [smoothing, betas, column = series_.products.column](const Rows& rows) -> Matrix {
-      const Matrix means = smoothing->at(rows.x.col(column)).means;
+    return [smoothing, betas, products = series_.products](const Rows& rows) -> Matrix {
+      const Matrix means = smoothing->at(products.times(rows.x)).means;
       return means.rightCols(betas.cols()) +
              product(rows.basis - means.leftCols(betas.rows()), betas);
     };

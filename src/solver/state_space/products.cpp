@@ -36,17 +36,17 @@ Index Product::count(Trait trait) const {
 
 ProductSum multiply_out(const Program& program) {
   ProductSum result;
+  bool first = true;
   for (const Leaf& leaf : program.leaves) {
     if (leaf.family->state_space == nullptr) {
       return {fmt::format("takes no {} term", leaf.family->name)};
     }
     for (const Axis& axis : leaf.axes) {
-      if (axis.warp) return {"takes no warped column"};
-      if (result.column < 0) result.column = axis.column;
-      if (axis.column != result.column || axis.longitude >= 0) return {"takes only one input"};
+      if (std::exchange(first, false)) result.time = axis;
+      if (axis.column != result.time.column || axis.warp != result.time.warp || axis.longitude >= 0)
+        return {"takes only one input"};
     }
   }
-  result.column = std::max<Index>(result.column, 0);
   const auto one = [](auto) { return 1.0; };
   if (program.fold<double>(program.root(), one, one) > most_products) {
     return {fmt::format("takes at most {} terms, multiplied out", most_products)};

@@ -19,8 +19,10 @@ struct Product {
 
 struct ProductSum {
   std::string obstacle = {};  ///< Why the kernel has no such form; empty if it has.
-  Index column = -1;          ///< Of the expanded inputs: the time.
   std::vector<Product> terms = {};
+  Axis time = {};
+
+  Vector times(const Matrix& x) const { return time.warp.apply(x.col(time.column), time.name); }
 };
 
 /// The result points into `program`.

@@ -122,7 +122,7 @@ Quote quote(const Process& process, const SolverNeeds& /*needs*/) {
   Index states = 0;
   for (const Product& product : products.terms) {
     const Block block(product, theta, 0, 0);
-    if (block.anchor && *block.anchor > process.rows->x.col(products.column).minCoeff()) {
+    if (block.anchor && *block.anchor > products.times(process.rows->x).minCoeff()) {
       return {"takes no wiener or trend term whose center is after the first row"};
     }
     states += block.states();

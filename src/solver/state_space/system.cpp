@@ -30,9 +30,13 @@ void set_chains(const Block& block, const double* gaps, Index count, Index strid
 }  // namespace
 
 Series::Series(const Process& process)
-    : program(process.program), products(multiply_out(*program)), data(process.rows) {
+    : program(process.program),
+      products(multiply_out(*program)),
+      data(process.rows),
+      clock(products.times(data->x)) {
   if (std::is_sorted(times(), times() + size())) return;
-  order = sorted_order(data->x.col(products.column));
+  order = sorted_order(clock);
+  clock = sorted(clock);
   data = std::make_shared<const Rows>(Rows{sorted(data->x), sorted(data->basis)});
 }
 

@@ -17,7 +17,7 @@ struct Series {
   explicit Series(const Process& process);
 
   Index size() const { return data->size(); }
-  const double* times() const { return data->x.col(products.column).data(); }
+  const double* times() const { return clock.data(); }
   /// From the caller's order of rows to this one, and back.
   Matrix sorted(Matrix rows) const;
   Matrix unsorted(Matrix rows) const;
@@ -27,6 +27,7 @@ struct Series {
   std::shared_ptr<const Program> program;
   ProductSum products;
   std::shared_ptr<const Rows> data;
+  Vector clock;              ///< Their times.
   std::vector<Index> order;  ///< Empty if the rows came in order.
 };
 

@@ -14,7 +14,9 @@ namespace {
 /// Names a direction. Terms on the same column share one, since every dimension slows the search.
 using Key = std::tuple<Index, Index, Index, Index, Warp>;
 
-Key key_of(const Axis& axis, Index k) { return {axis.column, axis.longitude, axis.period, k, axis.warp}; }
+Key key_of(const Axis& axis, Index k) {
+  return {axis.column, axis.longitude, axis.period, k, axis.warp};
+}
 
 /// Each term's sd², times the factors around it.
 Vector term_variances(const TileProgram& kernel, const Points& points) {
@@ -77,7 +79,8 @@ Geometry::Geometry(const TileProgram& kernel, const Points& points) {
       direction.squared_scale += std::min(share * std::pow(kernel.scales()[coordinate], 2), 1e200);
     };
     if (leaf.family->has_feature_map) {
-      for (Index c = leaf.first; c < leaf.first + leaf.count; ++c) add(shared[{-1, -1, -1, c, {}}], c);
+      for (Index c = leaf.first; c < leaf.first + leaf.count; ++c)
+        add(shared[{-1, -1, -1, c, {}}], c);
       continue;
     }
     for (const Axis& axis : leaf.axes) {
