@@ -16,16 +16,17 @@ double skewness(const Vector& values) {
 
 Warp evening_warp(const Vector& values) {
   const Vector sizes = values.cwiseAbs();
+  const double chance = policy::chance_skew(values.size());
   if ((values.minCoeff() < 0 && values.maxCoeff() > 0) ||
       std::ssize(distinct(values)) < policy::fewest_warped_values ||
-      !(skewness(sizes) > policy::least_warped_skew))
+      !(skewness(sizes) > policy::least_warped_skew + chance))
     return {};
   // Under half the least value the warp is a logarithm already, and would only move zeros away.
   double high = sizes.maxCoeff();
   double low = std::max((sizes.array() > 0).select(sizes, high).minCoeff() / 2, 1e-100 * high);
   for (int halving = 0; halving < 12; ++halving) {
     const Warp middle{Warp::Kind::asinh, std::sqrt(low) * std::sqrt(high)};
-    (skewness(middle.apply(sizes)) > 0 ? high : low) = middle.scale;
+    (skewness(middle.apply(sizes)) > -1.5 * chance ? high : low) = middle.scale;
   }
   return {Warp::Kind::asinh, low};
 }

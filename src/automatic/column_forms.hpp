@@ -5,7 +5,8 @@
 
 namespace kriga {
 
-/// For skewed values of one sign, the asinh that leaves them least skewed; otherwise none.
+/// For skewed values of one sign, the asinh nearest to a logarithm that does not clearly skew them
+/// the other way; otherwise none.
 Warp evening_warp(const Vector& values);
 /// With each plain number under that warp.
 Roles warped(Roles roles, const Inputs& x);

@@ -57,7 +57,9 @@ constexpr double nearly_whole = 0.9;
 constexpr std::array knees = {0.1, 1.5};
 /// Over a narrower ratio of values the logarithm is a line, and not worth a second search.
 constexpr double least_log_range = 1.5;
-/// An input is also tried under a warp if it is this skewed. With fewer values no warp matters.
+/// An input is also tried under a warp if it is this skewed, beyond what chance gives so many rows.
+/// With fewer values no warp matters.
+inline double chance_skew(Index rows) { return std::sqrt(6 / static_cast<double>(rows)); }
 constexpr double least_warped_skew = 0.5;
 constexpr Index fewest_warped_values = 4;
 /// A smooth term passes through fewer codes as well as labels would, and also between them.

@@ -7,6 +7,7 @@
 #include "automatic/column_forms.hpp"
 #include "automatic/policy.hpp"
 #include "automatic/proposals.hpp"
+#include "automatic/race.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -17,6 +18,10 @@ ExpressionPointer sloping(const ExpressionPointer& kernel, const Heat& heat) {
   const Specification& specification = heat.specification;
   const Mean::Kind mean = specification.recipe.gp.mean.kind();
   if (mean == Mean::Kind::linear || mean == Mean::Kind::quadratic) return kernel;
+  // With slopes, sparse rows no longer show which smoothness carries across a dense field's gaps.
+  if (is_field(specification.rows.x.columns) &&
+      heat.learner.needs_approximation(heat.trials.front()))
+    return kernel;
   const Transform transform = specification.response.transform;
   const bool explodes = transform == Transform::log || transform == Transform::sqrt ||
                         specification.likelihood().traits.link == Link::log;

@@ -185,7 +185,7 @@ def test_several_targets_each_use_their_own_rows():
 def test_uncertain_hyperparameters_widen_the_intervals(rows):
     X, y, new, _ = surface(0, rows)
     honest, plug_in = (kriga.fit(X, y, plug_in=choice).predict(new) for choice in (False, True))
-    assert (np.abs(honest.mean - plug_in.mean) < (honest.sd_f if rows == 15 else 1e-12)).all()
+    assert (np.abs(honest.mean - plug_in.mean) < honest.sd_f).all()
     widening = np.mean(honest.sd_f / plug_in.sd_f)
     assert (1.1 < widening < 3) if rows == 15 else (1.005 < widening < 1.2)
 

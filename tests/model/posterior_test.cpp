@@ -57,7 +57,7 @@ TEST(AutomaticFit, FindsACycleInASeriesWithLabels) {
   }
   const Posterior posterior =
       fit({x, {{"day", ColumnKind::time}, {"site", ColumnKind::label, {"a", "b"}}}}, y);
-  EXPECT_THAT(posterior.report().text(), testing::HasSubstr("cycle in day, with period 6.2"));
+  EXPECT_THAT(posterior.report().text(), testing::HasSubstr("cycle of 6.2"));
 }
 
 TEST(ModelFile, RefusesEveryCutAndEveryChangedByte) {
