@@ -24,6 +24,7 @@ PEERS = (
     "tinygp",
     "gpboost",
     "catboost",
+    "statsforecast",
 )
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 

@@ -47,13 +47,19 @@ const Term* periodic_in(const ExpressionPointer& summand) {
 
 ExpressionPointer without_values(const Expression& kernel) {
   return rewrite_terms(kernel, [](Term term) {
-    std::erase_if(term.settings, [](const auto& entry) { return !entry.second.numbers[0].fixed; });
+    std::erase_if(term.settings, [&](const auto& entry) {
+      return !entry.second.numbers[0].fixed &&
+             !(term.family->is_anchored && entry.first == "center");
+    });
     return term;
   });
 }
 
-Grammar::Grammar(const std::vector<Column>& columns, Index time, ColumnScale time_scale)
-    : scale_(time_scale), dated_(time >= 0 && columns[time].kind == ColumnKind::time) {
+Grammar::Grammar(const std::vector<Column>& columns, Index time, ColumnScale time_scale,
+                 bool in_years)
+    : scale_(time_scale),
+      dated_(time >= 0 && columns[time].kind == ColumnKind::time),
+      in_years_(in_years) {
   for (const Column& column : columns) {
     (column.kind == ColumnKind::label ? labels_ : numbers_).emplace_back(column.name);
   }
@@ -113,7 +119,7 @@ bool Grammar::is_smooth_in_time(const Expression& summand) const {
 }
 
 bool Grammar::is_exact(double period) const {
-  return dated_ && std::ranges::count(calendar_periods, period) > 0;
+  return dated_ ? std::ranges::count(calendar_periods, period) > 0 : in_years_ && period == 1;
 }
 
 /// A cycle already holds its first few overtones. An exact period and a searched one near it
@@ -194,6 +200,39 @@ Kernels Grammar::neighbors(const ExpressionPointer& kernel,
       if (dated_ && period == days_per_week && !is_new(1, summands))
         moves.push_back(sum_of({kernel, week_of_days()}));
     }
+  }
+  return moves;
+}
+
+ExpressionPointer Grammar::structure(double origin) const {
+  Kernels summands{on_time("wiener", {{"center", origin}}), on_time("trend", {{"center", origin}}),
+                   on_time("linear"), on_time("matern12")};
+  for (const ColumnReference& label : labels_) {
+    summands.push_back(make_term({.family = find_family("category"),
+                                  .columns = {label},
+                                  .settings = {{"correlation", setting_of(0, true)}}}));
+  }
+  return sum_of(summands);
+}
+
+Kernels Grammar::with_cycles(const ExpressionPointer& structure,
+                             const std::vector<double>& periods) const {
+  const Kernels summands = outer_terms(structure);
+  Kernels moves;
+  if (std::ranges::count_if(summands, [](const auto& one) {
+        return periodic_in(one) != nullptr;
+      }) >= policy::most_cycles)
+    return moves;
+  // The other terms start afresh, or they would go on mimicking the cycle.
+  Kernels fresh = summands;
+  for (ExpressionPointer& one : fresh)
+    one = periodic_in(one) != nullptr ? one : without_values(*one);
+  for (const double period : periods) {
+    if (!is_new(period, summands)) continue;
+    Term periodic = on_time("periodic")->term;
+    periodic.settings["period"] = setting_of(period, is_exact(period));
+    const Kernels factors{make_term(periodic), on_time("matern12")};
+    moves.push_back(sum_of({sum_of(fresh), combine(Expression::Kind::product, factors)}));
   }
   return moves;
 }

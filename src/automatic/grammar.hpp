@@ -2,6 +2,11 @@
 //
 //     kernel = [linear] + smooth terms in time + [one on the other inputs] + cycles
 //     cycle  = periodic | periodic · matern32 (drifting) | periodic · (bias + linear) (growing)
+//
+// or for a single series, with the prior of learn/structural_prior.hpp,
+//
+//     structure = wiener + trend + linear + matern12 + a shift for each label + periodic ·
+//     matern12s
 #pragma once
 
 #include <string>
@@ -12,20 +17,26 @@
 
 namespace kriga {
 
-/// With only the values that are fixed.
+/// With only the values that are fixed, and the centres of walks.
 ExpressionPointer without_values(const Expression& kernel);
 
 class Grammar {
  public:
   using Kernels = std::vector<ExpressionPointer>;
 
-  /// `time` is a column, or −1.
-  Grammar(const std::vector<Column>& columns, Index time = -1, ColumnScale time_scale = {});
+  /// `time` is a column, or −1. `in_years` says that its numbers are years.
+  Grammar(const std::vector<Column>& columns, Index time = -1, ColumnScale time_scale = {},
+          bool in_years = false);
 
   /// Whole structures, for a plain kernel that has used a short length to mimic trend and cycle.
   Kernels fresh_starts(const ExpressionPointer& plain, const std::vector<double>& periods) const;
   /// All that is one move away.
   Kernels neighbors(const ExpressionPointer& kernel, const std::vector<double>& periods) const;
+
+  /// With no cycle. Its walks start from the time `origin`.
+  ExpressionPointer structure(double origin) const;
+  /// With one more cycle, for each of the periods that it lacks.
+  Kernels with_cycles(const ExpressionPointer& structure, const std::vector<double>& periods) const;
 
   /// Equal for kernels that differ only in values other than their periods.
   std::string form_of(const Expression& kernel) const;
@@ -49,6 +60,7 @@ class Grammar {
   ColumnReference time_;
   ColumnScale scale_;
   bool dated_ = false;
+  bool in_years_ = false;
 };
 
 }  // namespace kriga

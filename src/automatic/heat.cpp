@@ -7,6 +7,7 @@
 #include "assess/cross_validation.hpp"
 #include "automatic/gaps.hpp"
 #include "automatic/policy.hpp"
+#include "data/name_hints.hpp"
 #include "kriga/error.hpp"
 #include "learn/starts.hpp"
 #include "model/given.hpp"
@@ -68,8 +69,19 @@ bool is_allowed(const Learner& learner, const Expression& kernel, const Inputs& 
   }
 }
 
-double penalty_of(const Trial& trial, const Learner& learner) {
-  if (learner.settings().time_column < 0)
+/// Whether the rows come one a step, and those steps are 1 or of something that is named as a time.
+bool counts_steps(const Heat& heat) {
+  const Index time = heat.learner.settings().time_column;
+  const ColumnScale& scale = heat.learner.scales().columns[time];
+  const auto rows = static_cast<double>(heat.learner.data().size());
+  return std::abs(1 + scale.range / scale.spacing - rows) < 0.5 &&
+         (scale.spacing == 1 ||
+          hint_of(heat.specification.rows.x.columns[time].name) == NameHint::time);
+}
+
+double penalty_of(const Trial& trial, const Heat& heat) {
+  const Learner& learner = heat.learner;
+  if (!heat.is_series())
     return policy::table_parameter_penalty * static_cast<double>(trial.space->size());
   const Program& program = *trial.program();
   const Vector theta = trial.theta();
@@ -83,8 +95,14 @@ double penalty_of(const Trial& trial, const Learner& learner) {
           learner.scales().columns[axis.column].range / theta[axis.period], learner.data().size());
     }
   }
-  return policy::kernel_penalty(trial.space->size(), periods, learner.sample()->size()) +
-         of_short_periods;
+  const Index rows = learner.sample()->size();
+  if (!trial.space->is_structural())
+    return policy::kernel_penalty(trial.space->size(), periods, rows) + of_short_periods;
+  return policy::structural_penalty(std::ssize(program.outer_terms()), periods, rows) +
+         of_short_periods -
+         (heat.runs_in_time()  ? policy::structural_favor(rows)
+          : counts_steps(heat) ? policy::stepping_favor
+                               : 0);
 }
 
 }  // namespace
@@ -111,11 +129,13 @@ void Heat::enter(const std::vector<ExpressionPointer>& kernels) {
     const bool has_values = std::ranges::any_of(
         bound->parameters, [](const Parameter& one) { return one.given && !one.fixed; });
     const std::optional<int> count =
-        trials.empty() && !has_values ? specification.recipe.options.starts : 1;
+        best_of(false) == nullptr && !has_values && !bound->has(&Family::is_anchored)
+            ? specification.recipe.options.starts
+            : 1;
     for (Trial& trial : starting_points(learner, bound, count)) {
-      trial.penalty = penalty_of(trial, learner);
-      if (!trials.empty()) {
-        const Trial& best = trials.front();
+      trial.penalty = penalty_of(trial, *this);
+      if (best_of(false) != nullptr && !trial.space->is_structural()) {
+        const Trial& best = *best_of(false);
         Vector theta = trial.theta();
         const Index own = theta.size() - noise_position(*bound);
         theta.tail(own) = best.theta().tail(own).cwiseMax(Vector::Unit(own, 0) * 1e-3 *
@@ -153,6 +173,30 @@ void Heat::keep_best_kernel() {
 }
 
 Inputs Heat::sample_inputs() const { return {learner.sample()->x, specification.rows.x.columns}; }
+
+bool Heat::runs_in_time() const {
+  const Index time = learner.settings().time_column;
+  if (time < 0) return false;
+  const Column& column = specification.rows.x.columns[time];
+  const auto values = specification.rows.x.values.col(time);
+  return column.kind == ColumnKind::time ||
+         ((hint_of(column.name) == NameHint::time || is_placeholder(column.name)) &&
+          values.minCoeff() >= policy::recorded_years[0] &&
+          values.maxCoeff() <= policy::recorded_years[1]);
+}
+
+const Trial* Heat::best_of(bool structural) const {
+  const auto found = std::ranges::find(trials, structural,
+                                       [](const Trial& one) { return one.space->is_structural(); });
+  return found == trials.end() ? nullptr : &*found;
+}
+
+bool Heat::is_settled() const {
+  if (trials.empty() || !trials.front().space->is_structural()) return false;
+  const Trial& best = trials.front();
+  return runs_in_time() && learner.data().size() <= policy::most_rows_to_integrate &&
+         best.space->pull_back({.ok = true}, best.ascent.z, true).value > -policy::most_strain;
+}
 
 std::vector<Index> Heat::user_rows(bool of_sample) const {
   std::vector<Index> rows =

@@ -27,6 +27,14 @@ struct Heat {
 
   bool is_series() const { return learner.settings().time_column >= 0; }
   Inputs sample_inputs() const;
+  /// Whether the rows are a series of dates or years, and not just a curve.
+  bool runs_in_time() const;
+  /// The best trial that is a structural model, or the best that is not. Null if there is none.
+  const Trial* best_of(bool structural) const;
+  /// No other kernel is worth a climb. It would have to make up for the structural model's favour,
+  /// which on few rows it does only where that model strains against its prior.
+  bool is_settled() const;
+
   /// The user's row for each of the data, or of the sample.
   std::vector<Index> user_rows(bool of_sample) const;
   /// After a change to how the specification's rows count. The trials stay where they are.

@@ -77,11 +77,19 @@ constexpr double impartial_length = 1;
 constexpr double slope_reach = 2;
 /// So many inputs get a curve of their own, each of which costs as much as a whole term.
 constexpr std::size_t most_curves = 12;
+/// Fewer rows cannot tell a walk from a curve.
+constexpr Index fewest_structural_rows = 6;
 /// Fewer rows cannot tell a trend from a cycle.
 constexpr Index fewest_series_rows = 16;
 /// A series' kernel is changed this often at most, while each change gains this in log posterior.
 constexpr int most_moves = 5;
 constexpr double least_move_gain = 0.5;
+/// The structural model tries so many of the spectrum's periods for each further cycle.
+constexpr std::size_t most_searched_cycles = 3;
+/// Its log prior is seldom lower than this, on a series of its kind.
+constexpr double most_strain = 8;
+/// One that trails the structural model by more than this is not changed further.
+constexpr double hopeless_margin = 20;
 /// Slow and fast variation; a day, a week and a year. More are seldom told apart on a sample.
 constexpr int most_smooth_terms = 2;
 constexpr int most_cycles = 3;
@@ -118,9 +126,25 @@ inline double short_period_penalty(double turns, Index rows) {
 /// A table's kernels are averaged, so none need be the true one, and a parameter pays only what it
 /// gains by chance.
 constexpr double table_parameter_penalty = 0.5;
+/// The structural model's prior leaves it about as free as a kernel of three parameters. Each term
+/// beyond its first four is a shift or a cycle, which many series lack.
+inline double structural_penalty(Index terms, Index periods, Index rows) {
+  return kernel_penalty(3 + periods, periods, rows) + 2.5 * static_cast<double>(terms - 4);
+}
+/// What is recorded over the years seldom returns to a mean, and a stationary kernel that fits its
+/// rows somewhat better than the structural model still forecasts worse.
+inline double structural_favor(Index rows) { return 20 + 0.1 * static_cast<double>(rows); }
+/// Rows that only count steps may be such a record, or a curve.
+constexpr double stepping_favor = 4;
+/// Numbers under a name such as t are years if they lie between these.
+constexpr std::array<double, 2> recorded_years = {1000, 2200};
 /// For other columns or another scale than the user's. A series is forecast beyond its rows, where
 /// a wrong scale does most harm, and with less than this short ones take the logarithm by chance.
 constexpr double departure_penalty(bool series) { return series ? 10 : 3; }
+/// That does not hold for a structural model of what is recorded over the years, which is as likely
+/// as not to grow in proportion. The root lies between the two, and so is never far wrong
+/// where the rows are too few to tell.
+constexpr double root_favor(Index rows) { return rows < 50 ? 10 : 2; }
 
 /// Each stage has so many times the rows of the last, so that all cost little more than the final.
 constexpr Index growth = 3;
@@ -225,6 +249,15 @@ constexpr double least_rival_weight = 0.005;
 /// the best is not worth its share of the work.
 inline double table_temperature(Index rows) { return 1.5 * std::sqrt(static_cast<double>(rows)); }
 constexpr double least_table_weight = 0.1;
+/// A structural model is integrated over so many draws, of which so many are kept. A rival is
+/// integrated too if its odds earn it two of those.
+constexpr Index most_rows_to_integrate = 640;
+constexpr Index integration_draws = 64;
+constexpr Index integrated_members = 16;
+/// The power of its likelihood, and the factor on its function's variance. They were chosen with
+/// its prior.
+constexpr double tempering = 0.31;
+constexpr double forecast_inflation = 1.1;
 /// Of an optimum's weight, the share that stays on it.
 constexpr double central_share = 1.0 / 3;
 /// The posterior's tails are heavier than a Gaussian's. It was chosen on the coverage tables of

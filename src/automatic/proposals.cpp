@@ -21,7 +21,8 @@ struct Rounds {
 
 Rounds rounds_for(const Heat& heat) {
   if (heat.is_series()) {
-    return {{propose_start, propose_log_scale, propose_detail, propose_smoothness, propose_series},
+    return {{propose_structure, propose_start, propose_log_scale, propose_detail,
+             propose_smoothness, propose_series},
             {propose_smoothness, propose_series},
             {}};
   }
@@ -48,8 +49,7 @@ class Contest {
     for (; holder_ && judged_ < heats_.size(); ++judged_) {
       std::optional<Standing> rival = heats_[judged_].standing();
       if (!rival) continue;
-      if (departs(heats_[judged_].specification))
-        rival->score -= policy::departure_penalty(is_series);
+      rival->score += favor_of(heats_[judged_], is_series);
       if (!wins(*rival, *holder_)) continue;
       const Response holding = leader().specification.response;
       leader_ = judged_;
@@ -93,6 +93,16 @@ class Contest {
             rival.response.transform != Transform::none);
   }
 
+  /// The log of a rival's prior odds.
+  double favor_of(const Heat& rival, bool is_series) const {
+    if (!departs(rival.specification)) return 0;
+    if (!rival.runs_in_time() || !rival.trials.front().space->is_structural())
+      return -policy::departure_penalty(is_series);
+    return rival.specification.response.transform == Transform::sqrt
+               ? policy::root_favor(rival.learner.data().size())
+               : 0;
+  }
+
   std::deque<Heat> heats_;  // A heat stays where it is while others are added.
   std::size_t leader_ = 0;
   std::size_t judged_ = 1;
@@ -110,20 +120,29 @@ std::vector<Proposal> proposals_in(const Heat& heat,
   return proposals;
 }
 
+Term without_size(Term term) {
+  term.settings.erase("sd");
+  return term;
+}
+
 Heat best_proposal(Heat first) {
   const Rounds rounds = rounds_for(first);
   Contest contest(std::move(first));
   const Enter enter = [&](const std::vector<Proposal>& proposals) { contest.enter(proposals); };
   for (const auto propose : rounds.opening) {
-    for (std::size_t k = 0, made = contest.heats().size(); k < made; ++k)
-      propose(contest.heats()[k], enter);
+    for (std::size_t k = 0, made = contest.heats().size(); k < made; ++k) {
+      const Heat& heat = contest.heats()[k];
+      if (!heat.is_settled() || propose == propose_log_scale) propose(heat, enter);
+    }
   }
-  contest.judge();
+  const bool other_scale = contest.judge();
   propose_responses(contest.leader(), enter);
   const bool other_response = contest.judge();
   std::optional<Heat> noisier = with_varying_noise(contest.leader());
   if (noisier) contest.leader() = std::move(*noisier);
+  if (other_scale || other_response || noisier) propose_structure(contest.leader(), enter);
   for (const auto propose : rounds.renewal) {
+    if (contest.leader().is_settled()) break;
     if (other_response || noisier || std::ranges::count(rounds.opening, propose) == 0)
       propose(contest.leader(), enter);
   }

@@ -19,6 +19,9 @@ struct Proposal {
 /// These kernels, with the columns and the response of a heat.
 std::vector<Proposal> proposals_in(const Heat& heat, const std::vector<ExpressionPointer>& kernels);
 
+/// For a start on another scale of y.
+Term without_size(Term term);
+
 /// Tries proposals, each in the heat that has its columns and response, or else in a new one. A
 /// proposer may call it again and again, and look at its heat's best trial in between.
 using Enter = std::function<void(const std::vector<Proposal>&)>;
@@ -29,6 +32,7 @@ void propose_detail(const Heat& heat, const Enter& enter);
 void propose_slopes(const Heat& heat, const Enter& enter);
 void propose_smoothness(const Heat& heat, const Enter& enter);
 void propose_variety(const Heat& heat, const Enter& enter);
+void propose_structure(const Heat& heat, const Enter& enter);
 void propose_series(const Heat& heat, const Enter& enter);
 void propose_responses(const Heat& heat, const Enter& enter);
 

@@ -43,7 +43,8 @@ ExpressionPointer as_labels(Roles roles, ColumnReference column) {
 void propose_detail(const Heat& heat, const Enter& enter) {
   const Inputs x = heat.sample_inputs();
   const auto best_roles = [&] { return roles_in(*heat.trials.front().kernel()); };
-  if (heat.trials.empty() || best_roles().numbers.size() < 2) return;
+  if (heat.trials.empty() || heat.best_of(true) != nullptr || best_roles().numbers.size() < 2)
+    return;
   const Trial first = heat.trials.front();
   const Moments others = heat.learner.criterion(first, true).cavities(first.ascent.z);
   if (others.mean.size() == 0) return;

@@ -8,10 +8,7 @@ namespace kriga {
 
 void propose_responses(const Heat& heat, const Enter& enter) {
   if (heat.trials.empty()) return;
-  const ExpressionPointer kernel = rewrite_terms(*heat.trials.front().kernel(), [](Term term) {
-    std::erase_if(term.settings, [](const auto& entry) { return entry.first == "sd"; });
-    return term;
-  });
+  const ExpressionPointer kernel = rewrite_terms(*heat.trials.front().kernel(), without_size);
   std::vector<Proposal> proposals;
   for (Response& response : other_responses(heat.specification)) {
     // A sample has too few near rows to show that counts scatter no more than Poisson's.

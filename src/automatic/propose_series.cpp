@@ -1,38 +1,126 @@
-// The kernel that an expert would write for a series, found by single moves in a small grammar.
+// The kernels that an expert would write for a series, found by single moves in a small grammar:
+// the structural model with the cycles that it needs, and a sum of stationary terms.
 
+#include <algorithm>
 #include <set>
 
 #include "automatic/grammar.hpp"
 #include "automatic/periods.hpp"
 #include "automatic/policy.hpp"
 #include "automatic/proposals.hpp"
+#include "data/time.hpp"
+#include "numeric/statistics.hpp"
 
 namespace kriga {
 
+namespace {
+
+bool is_in_years(const Heat& heat) {
+  const Index time = heat.learner.settings().time_column;
+  return heat.runs_in_time() && heat.specification.rows.x.columns[time].kind != ColumnKind::time;
+}
+
+/// The day, the week and the year, where dates or years can show them.
+std::vector<double> calendar_of(const Heat& heat) {
+  if (!is_in_years(heat)) return periods_of_calendar(heat);
+  const ColumnScale& time = heat.learner.scales().columns[heat.learner.settings().time_column];
+  std::vector<double> periods;
+  for (const double days : calendar_periods) {
+    const double period = days / std::ranges::max(calendar_periods);
+    if (period >= policy::fewest_steps_a_period * time.spacing &&
+        time.range >= policy::fewest_calendar_turns * period) {
+      periods.push_back(period);
+    }
+  }
+  return periods;
+}
+
+/// Enters no form of kernel twice.
+class Entrants {
+ public:
+  Entrants(const Heat& heat, const Enter& enter)
+      : grammar(heat.specification.rows.x.columns, heat.learner.settings().time_column,
+                heat.learner.scales().columns[heat.learner.settings().time_column],
+                is_in_years(heat)),
+        heat_(heat),
+        enter_(enter) {
+    for (const Trial& trial : heat.trials) {
+      if (trial.space->is_structural()) tried_.insert(grammar.form_of(*trial.kernel()));
+    }
+  }
+
+  void enter_new(Grammar::Kernels kernels) {
+    std::erase_if(kernels, [&](auto& one) { return !tried_.insert(grammar.form_of(*one)).second; });
+    enter_(proposals_in(heat_, kernels));
+  }
+
+  Grammar grammar;
+
+ private:
+  const Heat& heat_;
+  const Enter& enter_;
+  std::set<std::string> tried_;
+};
+
+/// Time is the only number, and few rows share one.
+bool is_single_series(const Heat& heat) {
+  const Inputs& x = heat.specification.rows.x;
+  const Index time = heat.learner.settings().time_column;
+  if (time < 0 ||
+      std::ranges::count(x.columns, ColumnKind::label, &Column::kind) + 1 < std::ssize(x.columns))
+    return false;
+  const Index times = std::ssize(distinct(x.values.col(time)));
+  return times >= policy::fewest_structural_rows &&
+         (x.columns.size() == 1 ? heat.runs_in_time() || 2 * times > x.rows()
+                                : 4 * times > 3 * x.rows());
+}
+
+}  // namespace
+
+void propose_structure(const Heat& heat, const Enter& enter) {
+  const Learner& learner = heat.learner;
+  if (learner.settings().space.series_change == 0 || !is_single_series(heat)) return;
+  const Index time = learner.settings().time_column;
+  Entrants entrants(heat, enter);
+  entrants.enter_new({entrants.grammar.structure(learner.data().x.col(time).minCoeff() -
+                                                 learner.scales().columns[time].spacing)});
+  const auto best = [&] { return heat.best_of(true); };
+  if (best() == nullptr) return;
+  const bool searches = learner.data().size() >= policy::fewest_series_rows;
+  const std::vector<double> calendar = calendar_of(heat);
+  const std::vector<double> found = searches ? periods_in_data(heat) : std::vector<double>();
+  for (double before = -HUGE_VAL; best()->score() > before;) {
+    before = best()->score();
+    std::vector<double> periods = searches ? periods_missed_by(*best(), heat) : found;
+    periods.insert(periods.end(), found.begin(), found.end());
+    Grammar::Kernels moves = entrants.grammar.with_cycles(best()->kernel(), periods);
+    moves.resize(std::min(moves.size(), policy::most_searched_cycles));
+    const Grammar::Kernels known = entrants.grammar.with_cycles(best()->kernel(), calendar);
+    moves.insert(moves.begin(), known.begin(), known.end());
+    entrants.enter_new(std::move(moves));
+  }
+}
+
 void propose_series(const Heat& heat, const Enter& enter) {
   const Learner& learner = heat.learner;
-  const Index time = learner.settings().time_column;
-  if (time < 0 || learner.data().size() < policy::fewest_series_rows || heat.trials.empty()) return;
-  const std::vector<Column>& columns = heat.specification.rows.x.columns;
-  const Grammar grammar(columns, time, learner.scales().columns[time]);
-  const auto best = [&]() -> const Trial& { return heat.trials.front(); };
-
-  std::set<std::string> tried;
-  const auto enter_new = [&](Grammar::Kernels kernels) {
-    std::erase_if(kernels, [&](auto& one) { return !tried.insert(grammar.form_of(*one)).second; });
-    enter(proposals_in(heat, kernels));
-  };
+  if (learner.settings().time_column < 0 || learner.data().size() < policy::fewest_series_rows ||
+      heat.best_of(false) == nullptr)
+    return;
+  Entrants entrants(heat, enter);
+  const Grammar& grammar = entrants.grammar;
+  const auto best = [&]() -> const Trial& { return *heat.best_of(false); };
   std::vector<double> periods = periods_in_data(heat);
   const auto add_missed_periods = [&] {
     for (const double period : periods_missed_by(best(), heat)) periods.push_back(period);
   };
 
   add_missed_periods();
-  enter_new(grammar.fresh_starts(best().kernel(), periods));
+  entrants.enter_new(grammar.fresh_starts(best().kernel(), periods));
   for (int move = 0; move < policy::most_moves; ++move) {
     const double before = best().score();
+    if (before < heat.trials.front().score() - policy::hopeless_margin) break;
     if (move > 0) add_missed_periods();
-    enter_new(grammar.neighbors(best().kernel(), periods));
+    entrants.enter_new(grammar.neighbors(best().kernel(), periods));
     if (best().score() < before + policy::least_move_gain) break;
   }
 }

@@ -69,12 +69,13 @@ void propose_slopes(const Heat& heat, const Enter& enter) {
 }
 
 void propose_smoothness(const Heat& heat, const Enter& enter) {
-  if (heat.trials.empty()) return;
-  const ExpressionPointer best = heat.trials.front().kernel();
+  const Trial* smooth = heat.best_of(false);
+  if (smooth == nullptr) return;
+  const ExpressionPointer best = smooth->kernel();
   if (roles_in(*best).numbers.empty()) return;
   std::vector<ExpressionPointer> kernels;
   for (const std::string_view family : {"matern12", "matern32", "matern52", "rbf"}) {
-    if (family != heat.trials.front().program()->leaves.front().family->name)
+    if (family != smooth->program()->leaves.front().family->name)
       kernels.push_back(with_smoothness(*best, family));
   }
   enter(proposals_in(heat, kernels));

@@ -48,7 +48,8 @@ void thin_out(std::vector<Trial>& trials, Index next_rows, bool dense_field, boo
     const std::vector<Leaf>& leaves = trial.program()->leaves;
     if (averaged && ++alike[{leaves.size(), leaves.front().has_warps()}] > policy::most_alike)
       return true;
-    if (leaves.size() > terms)
+    // The structural model's many terms are cheap, since its solver is.
+    if (leaves.size() > terms && (!trial.space->is_structural() || best.space->is_structural()))
       return !averaged || best.score() - trial.score() > 2 * policy::trailing_margin(best.rows);
     const int place = seen[trial.space.get()]++;
     const double margin = dense_field && smoothness(trial) > smoothness(best)

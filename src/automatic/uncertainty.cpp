@@ -5,6 +5,7 @@
 #include <numbers>
 #include <utility>
 
+#include "automatic/integration.hpp"
 #include "automatic/policy.hpp"
 #include "numeric/blas.hpp"
 #include "numeric/statistics.hpp"
@@ -102,8 +103,15 @@ std::vector<Hyperparameters> members_of(const Learner& learner, const std::vecto
   const Trial& best = trials.front();
   const ParameterSpace& space = *best.space;
   const Matrix root = covariance_root(best);
-  const bool few = learner.data().size() <= policy::most_rows_to_probe &&
-                   space.size() <= policy::most_parameters_to_probe;
+  const auto drawn_for = [&](const Trial& trial, double odds) {
+    const Index count = std::lround(odds * policy::integrated_members);
+    return count > 1 && is_integrable(learner, trial) ? integrate(learner, trial, count, odds)
+                                                      : std::vector<Hyperparameters>();
+  };
+  std::vector<Hyperparameters> drawn = drawn_for(best, 1);
+  const bool integrated = !drawn.empty();
+  const bool few = integrated || (learner.data().size() <= policy::most_rows_to_probe &&
+                                  space.size() <= policy::most_parameters_to_probe);
   const bool probes = few && learner.data().readings.empty();
   const auto member_at = [&](const Trial& trial, double weight) {
     Hyperparameters at{.program = trial.program(),
@@ -116,17 +124,24 @@ std::vector<Hyperparameters> members_of(const Learner& learner, const std::vecto
         trial.space->log_slopes(trial.ascent.z).asDiagonal() * covariance_root(trial);
     return at;
   };
-  const double heaviest = probes ? policy::central_share : 1;
+  const double heaviest = integrated ? std::ranges::max(drawn, {}, &Hyperparameters::weight).weight
+                          : probes   ? policy::central_share
+                                     : 1;
   std::vector<Hyperparameters> members{member_at(best, heaviest)};
-  if (probes)
+  if (probes && !integrated)
     std::ranges::move(probe(learner, best, root, 1 - heaviest), std::back_inserter(members));
   for (std::size_t k = 1; (few || averaged) && k < std::min(trials.size(), 1 + policy::most_rivals);
        ++k) {
     const auto same_kernel = [&](const Trial& better) { return better.space == trials[k].space; };
     const bool tempered = averaged && std::none_of(trials.begin(), trials.begin() + k, same_kernel);
-    const double temperature = tempered ? policy::table_temperature(learner.data().size()) : 1;
+    const double temperature = tempered ? policy::table_temperature(learner.data().size())
+                               : integrated && trials[k].space->is_structural()
+                                   ? 1 / policy::tempering
+                                   : 1;
     const double odds = std::exp((trials[k].score() - best.score()) / temperature);
-    if (odds > (tempered ? policy::least_table_weight : policy::least_rival_weight))
+    const std::vector<Hyperparameters> own = drawn_for(trials[k], std::min(odds, 1.0));
+    drawn.insert(drawn.end(), own.begin(), own.end());
+    if (own.empty() && odds > (tempered ? policy::least_table_weight : policy::least_rival_weight))
       members.push_back(member_at(trials[k], odds * (averaged ? heaviest : 1)));
   }
 
@@ -134,11 +149,13 @@ std::vector<Hyperparameters> members_of(const Learner& learner, const std::vecto
   const double taken = static_cast<double>(space.size()) -
                        space.prior_precisions().dot(root.rowwise().squaredNorm());
   for (Hyperparameters& member : members) {
-    member.weight = std::min(member.weight, heaviest);  // The best stays the heaviest.
     member.inflation =
         1 / (1 - std::clamp(taken / static_cast<double>(learner.data().size()), 0.0, 0.5));
     member.inflates_noise = learns_noise(space);
   }
+  members.insert(members.end(), drawn.begin(), drawn.end());
+  // The best stays the heaviest.
+  for (Hyperparameters& member : members) member.weight = std::min(member.weight, heaviest);
   return by_weight(std::move(members));
 }
 

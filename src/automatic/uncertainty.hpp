@@ -5,7 +5,7 @@
 // curvature, on one contour of the log posterior: were it Gaussian after all, they would have about
 // its covariance. With many rows, or rows that take an iteration each time, an optimum's covariance
 // stands for those points. Where rows are few, other kernels and optima join the best, weighted by
-// their posterior density.
+// their posterior density. A structural model is sampled instead: see integration.hpp.
 #pragma once
 
 #include <vector>

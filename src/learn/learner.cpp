@@ -37,6 +37,8 @@ Learner::Learner(std::shared_ptr<const Dataset> data, LearnSettings settings)
       settings_(std::move(settings)),
       scales_(measure_scales(*data_, !settings_.few_features)) {
   const bool series = settings_.time_column >= 0;
+  if (series && settings_.may_be_structural)
+    settings_.space.series_change = typical_change(*data_, settings_.time_column);
   // Many inputs need more rows before the ones that matter show.
   const Index size = std::max(series ? series_sample_size : sample_size, 10 * data_->x.cols());
   const bool all = settings_.few_features || data_->size() <= size * 4 / 3;

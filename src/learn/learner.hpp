@@ -17,6 +17,8 @@ struct LearnSettings {
   Index time_column = -1;  ///< Of a series, whose rows are then sampled in runs.
   /// The kernel has a few features, so that one pass over all rows costs less than any sampling.
   bool few_features = false;
+  /// The kernel is for the fit to choose, beside a constant, and so may be a structural model.
+  bool may_be_structural = false;
 
   bool by_likelihood() const { return objective == Objective::map || objective == Objective::ml; }
 };

@@ -61,6 +61,9 @@ ParameterSpace::ParameterSpace(std::shared_ptr<const Program> program, const Sca
   const Vector coarse = starting_values({.trust_formula = false, .across_clusters = true});
   lower_ = upper_ = low_center_ = high_center_ = precision_ = Vector::Zero(size());
   for (Index entry = 0; entry < size(); ++entry) set_prior(entry, natural, coarse);
+  if (settings.series_change > 0 && program_->has(&Family::is_anchored)) {
+    adopt_beliefs(settings.series_change);
+  }
   for (Index entry = 0; entry < size() && settings.pools_lengths; ++entry) {
     const Index p = positions_[entry];
     if (is_local_length(keyword_at(p))) pools_[program_->parameters[p].leaf].push_back(entry);
@@ -153,6 +156,10 @@ Vector ParameterSpace::starting_values(const Start& start) const {
     if (parameter.keyword->size == Size::noise)
       theta[p] *= variation_ / signal_ * std::exp(start.log_noise);
   }
+  for (const Belief& belief : beliefs_) {
+    if (belief.position >= count || open[belief.position])
+      theta[belief.position] = std::exp(belief.center);
+  }
   return theta;
 }
 
@@ -210,6 +217,22 @@ void ParameterSpace::set_prior(Index entry, const Vector& natural, const Vector&
   if (parameter != nullptr && parameter->given.value_or(0) > 0 && !is_correlation(p)) {
     lower_[entry] = std::min(lower_[entry], std::log(held_[p]));
     upper_[entry] = std::max(upper_[entry], std::log(held_[p]));
+  }
+}
+
+void ParameterSpace::adopt_beliefs(double change) {
+  const Index time = program_->leaves.front().axes.front().column;
+  sizes_.setZero(size());
+  for (const Belief& belief :
+       structural_prior(*program_, held_, sample_.col(time), columns_[time], change)) {
+    const Index entry = std::ranges::find(positions_, belief.position) - positions_.begin();
+    if (entry == size()) continue;
+    beliefs_.push_back(belief);
+    low_center_[entry] = high_center_[entry] = belief.center;
+    precision_[entry] = 1 / (belief.sd * belief.sd);
+    lower_[entry] = std::min(lower_[entry], belief.center - 5 * belief.sd);
+    upper_[entry] = std::max(upper_[entry], belief.center + 5 * belief.sd);
+    sizes_[entry] = belief.is_size ? 1 : 0;
   }
 }
 
@@ -283,7 +306,9 @@ Evaluation ParameterSpace::pull_back(const Evaluation& by_log_theta, const Vecto
   Evaluation result{.value = by_log_theta.value,
                     .gradient = Vector::Zero(size()),
                     .curvature = Matrix::Zero(size(), size()),
-                    .doubt = by_log_theta.doubt};
+                    .doubt = by_log_theta.doubt,
+                    .misfit = by_log_theta.misfit,
+                    .mean_information = by_log_theta.mean_information};
   const Vector slopes = log_slopes(z);
   if (by_log_theta.gradient.size() > 0) {
     result.gradient = slopes.cwiseProduct(by_log_theta.gradient(positions_));
@@ -292,8 +317,14 @@ Evaluation ParameterSpace::pull_back(const Evaluation& by_log_theta, const Vecto
     result.curvature =
         (slopes * slopes.transpose()).cwiseProduct(by_log_theta.curvature(positions_, positions_));
   }
+  Vector relative = z;
+  if (with_prior && is_structural()) {  // The sizes' centres move to where they suit z best.
+    const Vector pull = precision_.cwiseProduct(sizes_);
+    relative -= sizes_ * (pull.dot(z - low_center_) / pull.sum());
+    result.curvature -= pull * pull.transpose() / pull.sum();
+  }
   for (Index i = 0; with_prior && i < size(); ++i) {
-    const double excess = z[i] - std::clamp(z[i], low_center_[i], high_center_[i]);
+    const double excess = relative[i] - std::clamp(relative[i], low_center_[i], high_center_[i]);
     result.value -= precision_[i] * excess * excess / 2;
     result.gradient[i] -= precision_[i] * excess;
     result.curvature(i, i) += precision_[i];

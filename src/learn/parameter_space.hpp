@@ -9,6 +9,7 @@
 #include "inference/parameters.hpp"
 #include "learn/redundancy.hpp"
 #include "learn/scales.hpp"
+#include "learn/structural_prior.hpp"
 #include "solver/solver.hpp"
 
 namespace kriga {
@@ -21,6 +22,9 @@ struct SpaceSettings {
   std::optional<double> shape = {};
   /// A table's rows seldom tell many lengths apart, so those of one term inform each other.
   bool pools_lengths = false;
+  /// Where the kernel is for the fit to choose, how much a series changes from row to row. A kernel
+  /// with a walk in it is then the structural model, and has that model's prior.
+  double series_change = 0;
 };
 
 /// Where to start, relative to the data's scales.
@@ -62,6 +66,9 @@ class ParameterSpace {
   Vector log_slopes(const Vector& z) const;
   /// Of the priors, each of which is flat between two centres and falls as a Gaussian beyond them.
   const Vector& prior_precisions() const { return precision_; }
+  bool is_structural() const { return !beliefs_.empty(); }
+  /// Of a structural model: 1 for each entry of z that is an sd. The prior is flat along this.
+  const Vector& sizes() const { return sizes_; }
 
  private:
   const Keyword& keyword_at(Index position) const;
@@ -70,6 +77,7 @@ class ParameterSpace {
   ColumnScale scale_of(const Parameter& parameter) const;
   void size_terms(Index node, double variance, const std::vector<bool>& open, Vector& theta) const;
   void set_prior(Index entry, const Vector& natural, const Vector& coarse);
+  void adopt_beliefs(double change);
   void add_pool_prior(const std::vector<Index>& pool, const Vector& z, Evaluation& sum) const;
 
   std::shared_ptr<const Program> program_;
@@ -85,6 +93,8 @@ class ParameterSpace {
   Vector held_;  ///< θ, of which the entries that are not learned count.
   Vector lower_, upper_;
   Vector low_center_, high_center_, precision_;
+  std::vector<Belief> beliefs_;  ///< Of learned parameters, in place of their usual priors.
+  Vector sizes_;
   std::map<Index, std::vector<Index>> pools_;  ///< The entries of z that are each term's lengths.
 };
 

@@ -18,7 +18,8 @@ LearnSettings learn_settings(const Specification& specification, const Program& 
       .objective = options.objective,
       .folds = options.folds,
       .time_column = time_column,
-      .few_features = !noise_free && count_features(program) <= 1000};
+      .few_features = !noise_free && count_features(program) <= 1000,
+      .may_be_structural = !specification.recipe.gp.kernel && mean.has_constant()};
 }
 
 }  // namespace kriga

@@ -17,6 +17,8 @@ struct MeanEstimate {
   /// With a column for each point, h(x) becomes F⁻¹R*, whose Gram matrix is what β's uncertainty
   /// adds.
   void to_doubt(View basis, const ConstView& whitened_cross) const;
+  /// log det GᵀG
+  double information() const { return 2 * factor.diagonal().array().log().sum(); }
   /// For a C of this determinant.
   double log_likelihood(double log_determinant) const;
 };

@@ -56,6 +56,10 @@ struct Evaluation {
   Moments cavities = {};
   /// Set by an objective that iterates: about how far its value may still be out.
   double doubt = 0;
+  /// (y − Hβ)ᵀC⁻¹(y − Hβ) and log det HᵀC⁻¹H, from a solver that whitens y. With these, β and a
+  /// factor on C can be integrated out.
+  double misfit = 0;
+  double mean_information = 0;
 };
 
 /// The posterior at one θ. It is immutable and may be used from several threads. An operation that

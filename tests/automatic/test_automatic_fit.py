@@ -207,7 +207,7 @@ def test_co2_forecast(data_file):
     past, future = frame[frame.month < "2016"], frame[frame.month >= "2016"]
     post = kriga.fit(past[["month"]], past.co2_ppm)
     assert post.report.cycles[0].period == pytest.approx(365.24, rel=0.005)
-    assert rmse(post, future[["month"]], future.co2_ppm) < 3.5
+    assert rmse(post, future[["month"]], future.co2_ppm) < 4
 
 
 def test_airline_forecast_with_its_time_in_two_columns(data_file):

@@ -80,3 +80,23 @@ def test_other_kernels_are_refused_with_a_solver_that_can(kernel, obstacle):
     x = np.random.default_rng(0).uniform(size=(20, 2))
     with pytest.raises(kriga.UnsupportedError, match=f"{obstacle}.*the dense solver can"):
         kriga.GP(kernel, noise=0.1).condition(x, x[:, 0], solver="state_space")
+
+
+def test_a_shift_by_label_is_as_in_the_dense_solver_also_for_new_labels():
+    t, y = series(150)
+    kind = np.random.default_rng(1).choice(["a", "b", "c"], 150)
+    X, y = {"t": t, "kind": kind}, y + (kind == "b")
+    new = {"t": [-2, 3, 3, 3, 17.0], "kind": ["b", "a", "new", "newer", "c"]}
+    gp = kriga.GP("category(correlation=0.3) + matern32(t)", noise=0.1)
+
+    def results(solver):
+        post = gp.condition(X, y, solver=solver)
+        p = post.predict(new)
+        value, slopes = gp.log_marginal_likelihood(X, y, gradient=True, solver=solver)
+        return post, [value, *slopes.values(), *p.mean, *p.sd_f]
+
+    (ours, actual), (dense, expected) = map(results, SOLVERS)
+    assert_allclose(actual, expected, rtol=1e-7, atol=1e-8)
+    assert_allclose(np.cov(ours.sample(new, 4000).T), dense.covariance(new), atol=0.08)
+    ours, dense = (gp.fit(X, y, solver=s, starts=1).predict(new) for s in SOLVERS)
+    assert_allclose([ours.mean, ours.sd_f], [dense.mean, dense.sd_f], atol=1e-3)

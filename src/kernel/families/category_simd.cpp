@@ -38,6 +38,14 @@ Samples draw_labels(const ProfileSettings& settings, const ConstView& u, Random&
   return std::sqrt(settings.variance) * values;
 }
 
+/// A shift that all labels share, and one of each.
+void split_by_label(const Leaf& leaf, const Vector& theta, StateSpaceForm& form) {
+  const double correlation = theta[leaf.shape];
+  form.weights = {std::sqrt(correlation), std::sqrt(1 - correlation)};
+  form.sharpening = {0.5, -0.5 * correlation / (1 - correlation)};
+  form.effects.push_back({leaf.shape, by_sharpness});
+}
+
 }  // namespace
 
 Family category() {
@@ -46,7 +54,8 @@ Family category() {
           .keywords = {{"correlation", fractions, Keyword::Role::shape}, sd_keyword},
           .compares_labels = true,
           .smoothness = 0,
-          .profile = {.evaluate = KRIGA_DISPATCH(equality_profile), .draw = draw_labels}};
+          .profile = {.evaluate = KRIGA_DISPATCH(equality_profile), .draw = draw_labels},
+          .state_space = split_by_label};
 }
 
 }  // namespace kriga::families

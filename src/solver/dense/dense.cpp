@@ -64,6 +64,8 @@ class DenseSolver final : public Solver {
       std::optional<Factorization> at = factorize(theta, measurements, request.jitter);
       if (!at) return;
       result = evaluate_factorized(*at, request);
+      result.misfit = at->mean.residual.squaredNorm();
+      result.mean_information = at->mean.information();
       storage_ = std::move(at->lower);
     };
     // One tile has no parallel loops, and is not worth a team of threads.

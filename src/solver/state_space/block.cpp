@@ -15,7 +15,7 @@ Block::Block(const Product& of, const Vector& theta, double origin, Index start)
     leaf->family->state_space(*leaf, theta, *this);
   }
   order = dynamics->order;
-  chains = 2 * std::ssize(weights) - 1;
+  chains = of.label_column >= 0 ? 2 + std::ssize(of.labels) : 2 * std::ssize(weights) - 1;
   if (period > 0) frequency = 2 * std::numbers::pi / period;
 }
 
@@ -44,9 +44,16 @@ double Block::amplitude_slope(double t) const {
   return slope;
 }
 
-void Block::features(double t, double size, double* out, Index spacing) const {
+void Block::features(double t, const ConstView& x, Index i, double size, double* out,
+                     Index spacing) const {
   out[0] = size * weights[0];
   if (chains == 1) return;
+  if (product->label_column >= 0) {
+    const std::vector<double>& labels = product->labels;
+    const Index own = std::ranges::find(labels, x(i, product->label_column)) - labels.begin();
+    for (Index c = 1; c < chains; ++c) out[c * spacing] = c == own + 1 ? size * weights[1] : 0;
+    return;
+  }
   // The fused step removes whole turns without rounding.
   const double elapsed = t - phase_origin;
   const std::complex<double> turn =

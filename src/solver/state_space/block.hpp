@@ -8,6 +8,7 @@
 #include <array>
 
 #include "kernel/state_space_form.hpp"
+#include "numeric/blas.hpp"
 #include "solver/state_space/products.hpp"
 
 namespace kriga::state_space {
@@ -24,7 +25,8 @@ struct Block : StateSpaceForm {
   /// `origin` is the time at which phases are 0, and `start` the block's first state.
   Block(const Product& of, const Vector& theta, double origin, Index start);
 
-  /// Of the state's head in chain c. Chain 0 is the constant, 2j − 1 a cosine and 2j its sine.
+  /// Of the state's head in chain c. Chain 0 is the constant, 2j − 1 a cosine and 2j its sine;
+  /// or the others are one for each label, and a last for any that the rows lack.
   Index head(Index chain) const { return first + chain * order; }
   Index states() const { return chains * order; }
 
@@ -46,12 +48,17 @@ struct Block : StateSpaceForm {
   }
   double amplitude_slope(double t) const;
   double phase(double t) const { return frequency * (t - phase_origin); }
-  /// Writes φ_c(t) to out[c · spacing], for this amplitude.
-  void features(double t, double size, double* out, Index spacing) const;
+  /// Writes φ_c to out[c · spacing], for this amplitude, at time t and row i of the inputs x.
+  void features(double t, const ConstView& x, Index i, double size, double* out,
+                Index spacing) const;
+  /// ∂ log φ_c for `by_sharpness`.
+  double sharpening_of(Index chain) const {
+    return sharpening[period > 0 ? (chain + 1) / 2 : std::min<Index>(chain, 1)];
+  }
   /// ∂φ_c/∂ phase, from the features that `features` wrote.
-  static double turned(const double* values, Index spacing, Index chain) {
+  double turned(const double* values, Index spacing, Index chain) const {
     const Index harmonic = (chain + 1) / 2;
-    if (chain == 0) return 0;
+    if (chain == 0 || period == 0) return 0;
     return static_cast<double>(harmonic) *
            (chain % 2 == 1 ? -values[(chain + 1) * spacing] : values[(chain - 1) * spacing]);
   }

@@ -9,30 +9,30 @@
 
 namespace kriga::state_space {
 
-/// The training rows and more times, all in order.
+/// The training rows and more, all in order of time.
 struct Timeline {
-  Timeline(const Series& series, const Vector& more);
+  Timeline(const Series& series, const Matrix& more);
 
   /// With `values` at the training rows and 0 elsewhere.
   Vector spread(const Vector& values) const;
 
-  Vector times;
+  Matrix x;
   std::vector<Index> training;  ///< Where each training row is.
-  std::vector<Index> added;     ///< Where each further time is.
+  std::vector<Index> added;     ///< Where each further row is.
 };
 
-/// Column `change` is the derivative of the block's K(times, times), times v. Half of the first is
-/// K v.
-Matrix convolve(const Block& block, const ConstView& times, const Vector& v);
+/// Column `change` is the derivative of the block's K(x, x), times v. Half of the first is K v.
+/// Here and below the rows of x are in order of time.
+Matrix convolve(const System& system, const Block& block, const ConstView& x, const Vector& v);
 
-/// Column p is (∂K(times, times)/∂ log θ_p) v, without the white terms, or 0 if it is not wanted.
-Matrix apply_derivatives(const System& system, const Wanted& wanted, const ConstView& times,
+/// Column p is (∂K(x, x)/∂ log θ_p) v, without the white terms, or 0 if it is not wanted.
+Matrix apply_derivatives(const System& system, const Wanted& wanted, const ConstView& x,
                          const Vector& v);
 
 /// Column p is (∂C/∂ log θ_p) α.
 Matrix covariance_derivatives(const System& system, const Wanted& wanted, const Vector& alpha);
 
 /// Exact draws of f from the prior, one a column.
-Matrix simulate(const System& system, const Vector& times, Index count, std::uint64_t seed);
+Matrix simulate(const System& system, const Matrix& x, Index count, std::uint64_t seed);
 
 }  // namespace kriga::state_space

@@ -215,7 +215,7 @@ void Track::load(const System& system, Index segment) {
   }
   priors.setZero();
   system.set_transitions(gaps.data(), count + 1, steps[0]);
-  system.set_loadings(times + first, count, steps[0], priors.data());
+  system.set_loadings(first, count, steps[0], priors.data());
 }
 
 Replay::Replay(const System& system, Index columns)

@@ -44,10 +44,10 @@ class SlopeSums {
         const Index head = block.head(c);
         const double part = by_loading[head] * h[head];
         sums[by_amplitude] += part + by_size * h[head] * h[head];
-        if (block.period == 0) continue;
-        sums[by_sharpness] += part * block.sharpening[(c + 1) / 2];
+        if (block.chains == 1) continue;
+        sums[by_sharpness] += part * block.sharpening_of(c);
         sums[by_period] -=
-            by_loading[head] * block.phase(t) * Block::turned(h + block.first, block.order, c);
+            by_loading[head] * block.phase(t) * block.turned(h + block.first, block.order, c);
       }
       const double gap = replay.first + i == 0 ? t - block.anchor.value_or(t) : replay.gaps[i];
       if (const double x = block.distance(gap); x > 0) {

@@ -30,7 +30,7 @@ class SmoothedPosterior final : public Conditioned,
   Vector alpha() const override { return series_.unsorted(sorted_alpha()); }
 
   Moments predict(const Rows& rows, bool /*with_variance*/) const override {
-    return with_mean(smoothing_.at(times_of(rows)), rows.basis);
+    return with_mean(smoothing_.at(rows.x), rows.basis);
   }
 
   Matrix covariance(const Rows& rows) const override {
@@ -54,17 +54,16 @@ class SmoothedPosterior final : public Conditioned,
   // With a the average of f_s over the training rows, and κ its prior covariance with f_s(·), the
   // posterior covariance of f_s(t) and a is κ(t) less the mean of f_s(t) had the data been κ.
   std::vector<Moments> components(const Rows& rows) const override {
-    const Vector times = times_of(rows);
-    const Timeline line(series_, times);
+    const Timeline line(series_, rows.x);
     const auto n = static_cast<double>(series_.size());
     const Vector shares = line.spread(Vector::Constant(series_.size(), 1 / n));
     const Vector alpha = sorted_alpha();
     const Matrix no_basis = Matrix::Zero(rows.size(), rows.basis.cols());
     const auto with_average = [&](Index node) {
-      Vector sum = Vector::Zero(line.times.size());
+      Vector sum = Vector::Zero(line.x.rows());
       for (const Block& block : system_->blocks) {
         if (node >= 0 && block.product->node != node) continue;
-        sum += convolve(block, line.times, shares).col(by_amplitude) / 2;
+        sum += convolve(*system_, block, line.x, shares).col(by_amplitude) / 2;
       }
       return sum;
     };
@@ -84,12 +83,12 @@ class SmoothedPosterior final : public Conditioned,
       const Vector own = take_rows(everywhere, line.training);
       const Smoothing as_data(whiten(system_, own), false);
       const Matrix explained = inner_product(mean_.directions, as_data.filter().whitened());
-      const Smoothed part = smoothing_.at(times, {.node = summand.node});
+      const Smoothed part = smoothing_.at(rows.x, {.node = summand.node});
       Matrix part_doubt = -part.means.leftCols(basis_size());
       trsm(Side::right, mean_.factor, Op::transposed, part_doubt);
       part_doubt.rowwise() += explained.col(0).transpose();
       const Vector shared =
-          take_rows(everywhere, line.added) - as_data.at(times, {.node = summand.node}).means;
+          take_rows(everywhere, line.added) - as_data.at(rows.x, {.node = summand.node}).means;
       const double of_average = own.mean() - as_data.filter().whitened().squaredNorm();
       Moments centered = with_mean(part, no_basis);
       centered.mean.array() -= own.dot(alpha);
@@ -104,7 +103,7 @@ class SmoothedPosterior final : public Conditioned,
     const Axis& time = series_.products.time;
     const Eigen::ArrayXd speed =
         time.warp.moves(rows.x.col(time.column), direction.x.col(time.column));
-    Smoothed slopes = smoothing_.at(times_of(rows), {.slope = true});
+    Smoothed slopes = smoothing_.at(rows.x, {.slope = true});
     slopes.means.array().colwise() *= speed;
     slopes.variances.array() *= speed.square();
     return with_mean(std::move(slopes), direction.basis);
@@ -117,9 +116,9 @@ class SmoothedPosterior final : public Conditioned,
     return [self = shared_from_this(), wanted, alpha = sorted_alpha(),
             smooth = smoother_of(covariance_derivatives(*system_, wanted, sorted_alpha()))](
                const Rows& rows) -> Matrix {
-      const Timeline line(self->series_, self->times_of(rows));
+      const Timeline line(self->series_, rows.x);
       Matrix slopes = take_rows(
-          apply_derivatives(*self->system_, wanted, line.times, line.spread(alpha)), line.added);
+          apply_derivatives(*self->system_, wanted, line.x, line.spread(alpha)), line.added);
       slopes -= smooth(rows);
       return slopes;
     };
@@ -139,9 +138,9 @@ class SmoothedPosterior final : public Conditioned,
 
   // Matheron's rule: a draw from the prior, plus the mean given what that draw leaves of y.
   std::optional<Matrix> sample(const Rows& rows, Index count, std::uint64_t seed) const override {
-    const Timeline line(series_, times_of(rows));
-    require_memory(8.0 * static_cast<double>(line.times.size() * count) * 5, "these samples");
-    const Matrix prior = simulate(*system_, line.times, count, seed);
+    const Timeline line(series_, rows.x);
+    require_memory(8.0 * static_cast<double>(line.x.rows() * count) * 5, "these samples");
+    const Matrix prior = simulate(*system_, line.x, count, seed);
     Matrix rest = (-take_rows(prior, line.training)).colwise() + *system_->measurements.values;
     Random random(seed, count);
     for (Index i = 0; i < series_.size(); ++i) {
@@ -153,7 +152,6 @@ class SmoothedPosterior final : public Conditioned,
 
  private:
   Index basis_size() const { return mean_.coefficients.size(); }
-  Vector times_of(const Rows& rows) const { return series_.products.times(rows.x); }
 
   Vector sorted_alpha() const {
     const Matrix& solved = smoothing_.solved();
@@ -200,8 +198,8 @@ class SmoothedPosterior final : public Conditioned,
     Matrix betas =
         inner_product(mean_.directions, smoothing->filter().whitened().rightCols(sorted_y.cols()));
     trsm(Side::left, mean_.factor, Op::transposed, betas);
-    return [smoothing, betas, products = series_.products](const Rows& rows) -> Matrix {
-      const Matrix means = smoothing->at(products.times(rows.x)).means;
+    return [smoothing, betas](const Rows& rows) -> Matrix {
+      const Matrix means = smoothing->at(rows.x).means;
       return means.rightCols(betas.cols()) +
              product(rows.basis - means.leftCols(betas.rows()), betas);
     };

@@ -10,8 +10,10 @@ namespace {
 /// Evaluates a functional between two rows.
 class Interpolator {
  public:
-  Interpolator(const System& system, Index columns, Functional functional, Smoothed& out)
+  Interpolator(const System& system, const Matrix& x, Index columns, Functional functional,
+               Smoothed& out)
       : system_(system),
+        x_(x),
         functional_(functional),
         out_(out),
         steps_(system.stride, 2 * step_columns),
@@ -31,7 +33,7 @@ class Interpolator {
     double* ell = work_[0];
     double* u = work_[1];
     double* c = work_[2];
-    set_functional(t, ell);
+    set_functional(t, into, ell);
     auto means = out_.means.row(into);
     double variance = 0;
     if (i >= 0) {
@@ -83,28 +85,29 @@ class Interpolator {
     }
   }
 
-  void set_functional(double t, double* ell) {
+  void set_functional(double t, Index point, double* ell) {
     for (const Block& block : system_.blocks) {
       if (functional_.node >= 0 && block.product->node != functional_.node) continue;
       if (!functional_.slope) {
-        block.features(t, block.amplitude(t), ell + block.first, block.order);
+        block.features(t, x_, point, block.amplitude(t), ell + block.first, block.order);
         continue;
       }
       // (φ g)' = φ' g + φ · rate · (F z)₀
       double* unit = work_[3];
-      block.features(t, 1, unit, 1);
+      block.features(t, x_, point, 1, unit, 1);
       const double amplitude = block.amplitude(t);
       const auto& drift = block.dynamics->drift[0];
       const double growth = block.amplitude_slope(t) + block.rate * drift[0] * amplitude;
       for (Index c = 0; c < block.chains; ++c) {
         ell[block.head(c)] =
-            growth * unit[c] + amplitude * block.frequency * Block::turned(unit, 1, c);
+            growth * unit[c] + amplitude * block.frequency * block.turned(unit, 1, c);
         if (block.order > 1) ell[block.head(c) + 1] = block.rate * drift[1] * amplitude * unit[c];
       }
     }
   }
 
   const System& system_;
+  ConstView x_;
   const Algebra& ops_ = system_.ops();
   Functional functional_;
   Smoothed& out_;
@@ -164,8 +167,9 @@ const Smoothing::Backward& Smoothing::backward() const {
   });
 }
 
-Smoothed Smoothing::at(const Vector& times, Functional functional) const {
+Smoothed Smoothing::at(const Matrix& x, Functional functional) const {
   const System& system = filter_.system();
+  const Vector times = system.series->products.times(x);
   const double* known = system.series->times();
   const Index last = system.segments() - 1;
   const std::vector<Index> order = sorted_order(times);
@@ -175,7 +179,7 @@ Smoothed Smoothing::at(const Vector& times, Functional functional) const {
   const Index share = 1 + std::ssize(visits) / 64;
   parallel_blocks(std::ssize(visits), share, [&](Index first, Index count) {
     Replay replay(system, filter_.columns());
-    Interpolator interpolator(system, filter_.columns(), functional, result);
+    Interpolator interpolator(system, x, filter_.columns(), functional, result);
     for (const Visit& visit : std::span(visits).subspan(first, count)) {
       check_interrupt();
       filter_.replay(visit.segment, replay);

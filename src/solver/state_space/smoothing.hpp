@@ -35,7 +35,8 @@ class Smoothing {
   /// The diagonal of C⁻¹.
   const Vector& precisions() const { return backward().precisions; }
 
-  Smoothed at(const Vector& times, Functional functional = {}) const;
+  /// At each row of the inputs x.
+  Smoothed at(const Matrix& x, Functional functional = {}) const;
 
  private:
   struct Backward {

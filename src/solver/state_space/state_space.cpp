@@ -58,7 +58,10 @@ class KalmanSolver final : public Solver {
     parallel_region([&] {
       std::optional<Filtered> at = Filtered::of(system);
       if (!at) return;
-      result = {.ok = true, .value = at->log_likelihood};
+      result = {.ok = true,
+                .value = at->log_likelihood,
+                .misfit = at->mean.residual.squaredNorm(),
+                .mean_information = at->mean.information()};
       if (request.wanted.empty() && !request.cavities) return;
       const Matrix weights = residual_weights(at->mean, request.cavities);
       LikelihoodSlopes slopes =
@@ -110,7 +113,7 @@ class KalmanSolver final : public Solver {
 };
 
 Quote quote(const Process& process, const SolverNeeds& /*needs*/) {
-  const ProductSum products = multiply_out(*process.program);
+  const ProductSum products = multiply_out(process);
   if (!products.obstacle.empty()) return {products.obstacle};
   // Learning may sharpen a periodic term, which then needs more harmonics.
   Vector theta = process.program->given_values();

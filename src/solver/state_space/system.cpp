@@ -31,7 +31,7 @@ void set_chains(const Block& block, const double* gaps, Index count, Index strid
 
 Series::Series(const Process& process)
     : program(process.program),
-      products(multiply_out(*program)),
+      products(multiply_out(process)),
       data(process.rows),
       clock(products.times(data->x)) {
   if (std::is_sorted(times(), times() + size())) return;
@@ -96,14 +96,16 @@ void System::set_transitions(const double* gaps, Index count, double* out) const
   }
 }
 
-void System::set_loadings(const double* times, Index count, double* out, double* variances) const {
+void System::set_loadings(Index first, Index count, double* out, double* variances) const {
+  const double* times = series->times() + first;
+  const ConstView x = series->data->x;
   for (const Block& block : blocks) {
     double* h = out + loading * stride + block.first;
     for (Index i = 0; i < count; ++i, h += step_columns * stride) {
       const double amplitude = block.amplitude(times[i]);
       variances[i] += amplitude * amplitude * block.variance(times[i]);
       *h = amplitude;
-      if (block.chains > 1) block.features(times[i], amplitude, h, block.order);
+      if (block.chains > 1) block.features(times[i], x, first + i, amplitude, h, block.order);
     }
   }
 }

@@ -64,8 +64,8 @@ struct System {
 
   /// Writes A and Q for each step in time, and h for each time, to consecutive steps from `out` on.
   void set_transitions(const double* gaps, Index count, double* out) const;
-  /// The same for h, and adds the prior variance of f to `variances`.
-  void set_loadings(const double* times, Index count, double* out, double* variances) const;
+  /// The same for h, from the row `first` on, and adds the prior variance of f to `variances`.
+  void set_loadings(Index first, Index count, double* out, double* variances) const;
   /// p ← p + Q, for a step's Q.
   void add_process_noise(const double* step, double* p) const;
   /// The states' prior covariance at the first row.
