@@ -154,8 +154,10 @@ std::vector<Hyperparameters> members_of(const Learner& learner, const std::vecto
     member.inflates_noise = learns_noise(space);
   }
   members.insert(members.end(), drawn.begin(), drawn.end());
-  // The best stays the heaviest.
-  for (Hyperparameters& member : members) member.weight = std::min(member.weight, heaviest);
+  // The best stays the heaviest. Where it is one among many draws, it takes a heavy rival's weight.
+  const double most = std::ranges::max(members, {}, &Hyperparameters::weight).weight;
+  const double limit = members.front().weight = integrated ? most : heaviest;
+  for (Hyperparameters& member : members) member.weight = std::min(member.weight, limit);
   return by_weight(std::move(members));
 }
 
