@@ -40,7 +40,7 @@ constexpr Part shift_size{1, 2, 0, 0};
 constexpr double usual_change = 2.5;
 /// A cycle is taken to be smooth across this share of any arc that the rows never visit, and
 /// firmly. A sharper one would claim that the phases seen have shown its whole range.
-constexpr double unseen_share = 0.65;
+constexpr double unseen_share = 0.9;
 constexpr double unseen_sd = 0.15;
 
 /// In radians: how much wider than a step the widest gap between the times' phases is.
@@ -82,11 +82,11 @@ std::vector<Belief> structural_prior(const Program& program, const Vector& held,
       } else if (family.is_line) {
         add_size(leaf.sd, line_size, held[length] / step);
       } else if (family.is_periodic) {
-        add_size(leaf.sd, cycle_size);
         add(length, cycle_length, 1, false);
         const double reach = unseen_share * unseen_arc(times, held[leaf.axes.front().period], step);
-        if (reach > std::exp(beliefs.back().center))
-          beliefs.back() = {length, std::log(reach), unseen_sd};
+        const double stretch = std::max(reach / std::exp(beliefs.back().center), 1.0);
+        if (stretch > 1) beliefs.back() = {length, std::log(reach), unseen_sd};
+        add_size(leaf.sd, cycle_size, stretch);  // Its slopes stay as steep.
       } else if (leaves.size() > 1) {
         add(length, drift_length, step, false);
       } else {
