@@ -42,6 +42,18 @@ def field(rows: int, points: int, inputs: int) -> Job:
     return automatic(x[:rows], f[:rows] + random.normal(0, 0.1, rows), x[rows:], f[rows:])
 
 
+def real_tables() -> Job:
+    import panel  # Only this job needs the package of tables.
+
+    filled = [
+        (x.fillna(middle), y, new.fillna(middle), truth)
+        for entry in panel.listed()
+        for x, y, new, truth in panel.folds(entry)
+        for middle in [x.median(numeric_only=True)]
+    ]
+    return lambda: np.exp(np.mean([np.log(automatic(*fold)()) for fold in filled]))
+
+
 def summary(rows: int) -> Job:
     x, y = simulated(rows)
     return lambda: kriga.fit(x, y).report.validation.scores.rmse
@@ -102,6 +114,7 @@ JOBS: dict[str, Callable[[], Job]] = {
         f"fit {name}": partial(table, f"uci_{name}.csv", 2000)
         for name in ("yacht", "energy", "concrete", "wine_red", "kin8nm", "power_plant")
     },
+    "fit 24 real tables": real_tables,
     "fit the satellite data": partial(table, "heaton_satellite_temps.csv.gz", 200_000),
     "fit kin40k": partial(table, "uci_kin40k.csv.gz", 36_000),
 }

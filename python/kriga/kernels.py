@@ -26,9 +26,33 @@ class fixed:
     value: float | Iterable[float]
 
 
+@dataclass(frozen=True)
+class _Warped:
+    name: str
+    column: str | int
+    scale: float = 1.0
+
+
+def log(column: str | int) -> _Warped:
+    """A column's logarithm, to stand in its place in a term."""
+    return _Warped("log", column)
+
+
+def sqrt(column: str | int) -> _Warped:
+    """A column's root, to stand in its place in a term."""
+    return _Warped("sqrt", column)
+
+
+def asinh(column: str | int, scale: float = 1.0) -> _Warped:
+    """asinh(column / scale): a logarithm above the scale, and a line through 0 below it."""
+    return _Warped("asinh", column, scale)
+
+
 class _Term(Protocol):
     def __call__(
-        self, *columns: str | int, **parameters: float | fixed | Iterable[float | fixed] | str
+        self,
+        *columns: str | int | _Warped,
+        **parameters: float | fixed | Iterable[float | fixed] | str,
     ) -> Kernel: ...
 
 
@@ -42,14 +66,16 @@ def _value_text(value: Any) -> str:
     return repr(float(value))
 
 
-def _column_text(column: str | int) -> str:
+def _column_text(column: str | int | _Warped) -> str:
+    if isinstance(column, _Warped):
+        return f"{column.name}({_column_text(column.column)}/{float(column.scale)!r})"
     if isinstance(column, str):
         return '"{}"'.format(column.replace('"', '""'))
     return str(operator.index(column))
 
 
 def _term(name: str, formula: str) -> _Term:
-    def term(*columns: str | int, **parameters: object) -> Kernel:
+    def term(*columns: str | int | _Warped, **parameters: object) -> Kernel:
         keywords = [f"{key}={_value_text(value)}" for key, value in parameters.items()]
         return Kernel(f"{name}({', '.join([*map(_column_text, columns), *keywords])})")
 

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import kriga
+from kriga.kernels import asinh, log, rbf, sqrt
 
 WARPS = {"log(a)": np.log, "sqrt(0)": np.sqrt, 'asinh("a"/0.25)': lambda a: np.arcsinh(a / 0.25)}
 FORMS = ["matern52({})", "rbf({}, b) + linear({})", "periodic({}, period=2) + matern32({})"]
@@ -62,3 +63,8 @@ def test_a_bad_warp_is_explained(formula, message):
     with pytest.raises(kriga.FormulaError) as error:
         kriga.Kernel(formula)
     assert message in str(error.value)
+
+
+def test_warps_can_be_built_in_code():
+    kernel = rbf(log("wind speed"), sqrt(1), asinh("c", 0.5))
+    assert str(kernel) == 'rbf(log("wind speed"), sqrt(1), asinh(c/0.5))'
