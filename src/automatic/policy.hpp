@@ -244,10 +244,11 @@ constexpr Index most_parameters_to_probe = 100;
 /// Other kernels and optima that join, if their odds against the best are at least these.
 constexpr std::size_t most_rivals = 8;
 constexpr double least_rival_weight = 0.005;
-/// No kernel is a table's true one, so that their log likelihoods differ from one sample to the
-/// next by some √n. Their differences count in that unit, and a kernel of under this weight against
-/// the best is not worth its share of the work.
-inline double table_temperature(Index rows) { return 1.5 * std::sqrt(static_cast<double>(rows)); }
+/// A table's kernels differ in log posterior by this many times their distance (see averaging.hpp)
+/// for odds of e. No distance counts for more than this many sds a row. A kernel of under this
+/// weight against the best is not worth its share of the work.
+constexpr double table_temperature = 2;
+constexpr double farthest_kernel = 0.7;
 constexpr double least_table_weight = 0.1;
 /// A structural model is integrated over so many draws, of which so many are kept. A rival is
 /// integrated too if its odds earn it two of those.

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <utility>
 
+#include "automatic/averaging.hpp"
 #include "automatic/integration.hpp"
 #include "automatic/policy.hpp"
 #include "numeric/blas.hpp"
@@ -96,13 +97,51 @@ bool learns_noise(const ParameterSpace& space) {
   });
 }
 
+Hyperparameters optimum_of(const Trial& trial, double weight) {
+  return {.program = trial.program(),
+          .theta = trial.theta(),
+          .weight = weight,
+          .stand_ins = trial.stand_ins};
+}
+
+/// With the covariance that stands for the points about it.
+Hyperparameters with_root(const Trial& trial, double weight) {
+  Hyperparameters at = optimum_of(trial, weight);
+  at.root = Matrix::Zero(at.theta.size(), trial.space->size());
+  at.root(trial.space->positions(), Eigen::all) =
+      trial.space->log_slopes(trial.ascent.z).asDiagonal() * covariance_root(trial);
+  return at;
+}
+
+/// Of each trial against the first, or 0. A structural model's likelihood counts as in its
+/// integral.
+std::vector<double> posterior_odds(const std::vector<Trial>& trials, bool integrated) {
+  std::vector<double> odds;
+  for (const Trial& trial : trials) {
+    const double power = integrated && trial.space->is_structural() ? policy::tempering : 1;
+    const double own = std::exp(power * std::min(trial.score() - trials.front().score(), 0.0));
+    odds.push_back(own > policy::least_rival_weight && odds.size() <= policy::most_rivals ? own
+                                                                                          : 0);
+  }
+  return odds;
+}
+
+void inflate(std::vector<Hyperparameters>& members, const Trial& best, Index rows) {
+  const ParameterSpace& space = *best.space;
+  // A parameter that the data leave to its prior takes nothing from them.
+  const double taken = static_cast<double>(space.size()) -
+                       space.prior_precisions().dot(covariance_root(best).rowwise().squaredNorm());
+  for (Hyperparameters& member : members) {
+    member.inflation = 1 / (1 - std::clamp(taken / static_cast<double>(rows), 0.0, 0.5));
+    member.inflates_noise = learns_noise(space);
+  }
+}
+
 }  // namespace
 
 std::vector<Hyperparameters> members_of(const Learner& learner, const std::vector<Trial>& trials,
                                         bool averaged) {
   const Trial& best = trials.front();
-  const ParameterSpace& space = *best.space;
-  const Matrix root = covariance_root(best);
   const auto drawn_for = [&](const Trial& trial, double odds) {
     const Index count = std::lround(odds * policy::integrated_members);
     return count > 1 && is_integrable(learner, trial) ? integrate(learner, trial, count, odds)
@@ -111,53 +150,37 @@ std::vector<Hyperparameters> members_of(const Learner& learner, const std::vecto
   std::vector<Hyperparameters> drawn = drawn_for(best, 1);
   const bool integrated = !drawn.empty();
   const bool few = integrated || (learner.data().size() <= policy::most_rows_to_probe &&
-                                  space.size() <= policy::most_parameters_to_probe);
+                                  best.space->size() <= policy::most_parameters_to_probe);
   const bool probes = few && learner.data().readings.empty();
-  const auto member_at = [&](const Trial& trial, double weight) {
-    Hyperparameters at{.program = trial.program(),
-                       .theta = trial.theta(),
-                       .weight = weight,
-                       .stand_ins = trial.stand_ins};
-    if (probes || (averaged && &trial != &best)) return at;
-    at.root = Matrix::Zero(at.theta.size(), trial.space->size());
-    at.root(trial.space->positions(), Eigen::all) =
-        trial.space->log_slopes(trial.ascent.z).asDiagonal() * covariance_root(trial);
-    return at;
-  };
-  const double heaviest = integrated ? std::ranges::max(drawn, {}, &Hyperparameters::weight).weight
-                          : probes   ? policy::central_share
-                                     : 1;
-  std::vector<Hyperparameters> members{member_at(best, heaviest)};
-  if (probes && !integrated)
-    std::ranges::move(probe(learner, best, root, 1 - heaviest), std::back_inserter(members));
-  for (std::size_t k = 1; (few || averaged) && k < std::min(trials.size(), 1 + policy::most_rivals);
-       ++k) {
-    const auto same_kernel = [&](const Trial& better) { return better.space == trials[k].space; };
-    const bool tempered = averaged && std::none_of(trials.begin(), trials.begin() + k, same_kernel);
-    const double temperature = tempered ? policy::table_temperature(learner.data().size())
-                               : integrated && trials[k].space->is_structural()
-                                   ? 1 / policy::tempering
-                                   : 1;
-    const double odds = std::exp((trials[k].score() - best.score()) / temperature);
-    const std::vector<Hyperparameters> own = drawn_for(trials[k], std::min(odds, 1.0));
-    drawn.insert(drawn.end(), own.begin(), own.end());
-    if (own.empty() && odds > (tempered ? policy::least_table_weight : policy::least_rival_weight))
-      members.push_back(member_at(trials[k], odds * (averaged ? heaviest : 1)));
-  }
+  const double central = probes ? policy::central_share : 1;
 
-  // A parameter that the data leave to its prior takes nothing from them.
-  const double taken = static_cast<double>(space.size()) -
-                       space.prior_precisions().dot(root.rowwise().squaredNorm());
-  for (Hyperparameters& member : members) {
-    member.inflation =
-        1 / (1 - std::clamp(taken / static_cast<double>(learner.data().size()), 0.0, 0.5));
-    member.inflates_noise = learns_noise(space);
+  std::vector<Hyperparameters> members{probes ? optimum_of(best, central) : with_root(best, 1)};
+  if (probes && !integrated) {
+    std::ranges::move(probe(learner, best, covariance_root(best), 1 - central),
+                      std::back_inserter(members));
   }
+  const std::vector<double> odds = averaged ? tempered_odds(learner, trials)
+                                   : few    ? posterior_odds(trials, integrated)
+                                            : std::vector<double>();
+  for (std::size_t k = 1; k < odds.size(); ++k) {
+    if (odds[k] == 0) continue;
+    const std::vector<Hyperparameters> own = drawn_for(trials[k], odds[k]);
+    drawn.insert(drawn.end(), own.begin(), own.end());
+    if (!own.empty()) continue;
+    members.push_back(averaged ? optimum_of(trials[k], central * odds[k])
+                      : probes ? optimum_of(trials[k], odds[k])
+                               : with_root(trials[k], odds[k]));
+  }
+  inflate(members, best, learner.data().size());
+
+  // The best stays the heaviest. Where it is one among many draws, it takes the heaviest's weight.
   members.insert(members.end(), drawn.begin(), drawn.end());
-  // The best stays the heaviest. Where it is one among many draws, it takes a heavy rival's weight.
-  const double most = std::ranges::max(members, {}, &Hyperparameters::weight).weight;
-  const double limit = members.front().weight = integrated ? most : heaviest;
-  for (Hyperparameters& member : members) member.weight = std::min(member.weight, limit);
+  if (integrated) {
+    members.front().weight = 0;
+    members.front().weight = std::ranges::max(members, {}, &Hyperparameters::weight).weight;
+  }
+  for (Hyperparameters& member : members)
+    member.weight = std::min(member.weight, members.front().weight);
   return by_weight(std::move(members));
 }
 

@@ -4,6 +4,7 @@
 
 #include "kernel/slope.hpp"
 #include "kriga/error.hpp"
+#include "learn/scales.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -37,6 +38,66 @@ Query direction_of(const Model& model, const Inputs& x, Index column) {
       {}};
 }
 
+/// The rise over the column's usual step, for a function that is too rough to have a slope.
+Moments rise_over_a_step(const Model& model, const Inputs& x, Index column) {
+  constexpr Index block = 128;
+  const double step = measure_column(model.specification().rows.x.values.col(column)).spacing;
+  Moments rise(x.rows());
+  for (Index first = 0; first < x.rows(); first += block) {
+    const Index count = std::min(block, x.rows() - first);
+    Inputs ends(x.values.middleRows(first, count).replicate(2, 1), x.columns);
+    ends.values.col(column).head(count).array() += step / 2;
+    ends.values.col(column).tail(count).array() -= step / 2;
+    const Query query = model.query_within(std::move(ends));
+    const Vector mean = mixed_mean(model.weights(), model.means(query));
+    const Matrix covariance = model.covariance(query);
+    const Vector variance = covariance.diagonal();
+    rise.mean.segment(first, count) = (mean.head(count) - mean.tail(count)) / step;
+    rise.variance.segment(first, count) =
+        (variance.head(count) + variance.tail(count) - 2 * covariance.diagonal(count)).cwiseMax(0) /
+        (step * step);
+  }
+  return rise;
+}
+
+bool has_slope(const Member& member, const Query& direction) {
+  try {
+    require_differentiable(*member.at().program, direction.rows.x);
+    return true;
+  } catch (const UnsupportedError&) {
+    return false;
+  }
+}
+
+/// Of the function along one column. A rough rival has no slope to add.
+Moments slope_along(const Model& model, const Query& query, Index column) {
+  const Specification& specification = model.specification();
+  const Query direction = direction_of(model, query.x, column);
+  if (specification.recipe.gp.kernel)
+    require_differentiable(*specification.program(), direction.rows.x);
+  if (!has_slope(*model.members().front(), direction))
+    return rise_over_a_step(model, query.x, column);
+  const double size = spread(specification.rows.x.values.col(column));
+  Vector weights = model.weights();
+  Matrix means = Matrix::Zero(query.x.rows(), weights.size());
+  Matrix variances = means;
+  for (Index k = 0; k < weights.size(); ++k) {
+    const Member& member = *model.members()[k];
+    if (!has_slope(member, direction)) {
+      weights[k] = 0;
+      continue;
+    }
+    const Moments own = member.slope(query.rows, direction.rows, size > 0 ? 1e-5 * size : 1);
+    means.col(k) = own.mean + direction.known_mean;
+    variances.col(k) = own.variance;
+  }
+  weights /= weights.sum();
+  Moments slope;
+  slope.mean = mixed_mean(weights, means);
+  slope.variance = mixed_variance(weights, means, variances);
+  return slope;
+}
+
 }  // namespace
 
 Gradient gradient_of(const Model& model, const Inputs& x) {
@@ -58,27 +119,9 @@ Gradient gradient_of(const Model& model, const Inputs& x) {
     });
   }
   for (Index j = 0; j < result.mean.cols(); ++j) {
-    const Query direction = direction_of(model, query.x, columns[j]);
-    const double size = spread(model.specification().rows.x.values.col(columns[j]));
-    Vector weights = model.weights();
-    Matrix means = Matrix::Zero(x.rows(), weights.size());
-    Matrix variances = means;
-    for (Index k = 0; k < weights.size(); ++k) {
-      const Member& member = *model.members()[k];
-      try {
-        require_differentiable(*member.at().program, direction.rows.x);
-      } catch (const UnsupportedError&) {  // A rough rival has no slope to add.
-        if (k == 0) throw;
-        weights[k] = 0;
-        continue;
-      }
-      const Moments slope = member.slope(query.rows, direction.rows, size > 0 ? 1e-5 * size : 1);
-      means.col(k) = stretches.cwiseProduct(slope.mean + direction.known_mean);
-      variances.col(k) = stretches.cwiseAbs2().cwiseProduct(slope.variance);
-    }
-    weights /= weights.sum();
-    result.mean.col(j) = mixed_mean(weights, means);
-    result.sd.col(j) = mixed_variance(weights, means, variances).cwiseSqrt();
+    const Moments slope = slope_along(model, query, columns[j]);
+    result.mean.col(j) = stretches.cwiseProduct(slope.mean);
+    result.sd.col(j) = stretches.cwiseAbs().cwiseProduct(slope.variance.cwiseSqrt());
   }
   return result;
 }

@@ -74,3 +74,15 @@ def test_holidays_shift_a_long_series_that_keeps_its_cycle():
     assert [cycle.period for cycle in post.report.cycles] == [7]
     plain, holiday = post.predict({"date": t[[-1, -1]], "kind": ["plain", "holiday"]}).mean
     assert holiday - plain == pytest.approx(-6, abs=0.2)
+
+
+def test_the_gradient_of_a_walk_is_its_rise_over_a_step(rng):
+    years = np.arange(1980.0, 2020)
+    post = kriga.fit({"year": years}, rng.normal(1, 1, 40).cumsum(), transform="none")
+    assert "wiener" in str(post.kernel)
+    slope = post.gradient({"year": [1990, 2025]})
+    ends = {"year": [1989.5, 1990.5, 2024.5, 2025.5]}
+    differences = np.kron(np.eye(2), [-1, 1])
+    variances = np.diag(differences @ post.covariance(ends) @ differences.T)
+    assert slope.mean[:, 0] == pytest.approx(differences @ post.predict(ends).mean)
+    assert slope.sd[:, 0] == pytest.approx(np.sqrt(variances))
