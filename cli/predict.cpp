@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "arguments.hpp"
+#include "data/ahead.hpp"
 #include "kriga/error.hpp"
 #include "points.hpp"
 
@@ -34,7 +35,8 @@ Classes add label (the likeliest) and p_LABEL for each.)"};
             model_argument(model_),
             {"NEW", "", "A table with the model's inputs; - is standard input", into(table_)},
             grid_option(grid_),
-            {"--ahead", "N", "Continue the series for N of its own steps", count_into(ahead_, 1)},
+            {"--ahead", "N", "Continue the series for N of its own steps",
+             count_into(ahead_, 1, most_steps_ahead)},
             level_option(options_.level, "interval"),
             {"--interval", "observation|function", "What lower and upper are of (observation)",
              [this](const std::string& name) { options_.interval = parse_interval(name); }},

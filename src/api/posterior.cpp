@@ -11,6 +11,7 @@
 #include "data/ahead.hpp"
 #include "data/names.hpp"
 #include "kriga/error.hpp"
+#include "model/labels.hpp"
 #include "model/sampling.hpp"
 #include "model/slopes.hpp"
 #include "numeric/memory.hpp"
@@ -102,7 +103,10 @@ Inputs Posterior::ahead(Index steps) const {
     if (seen.rows() == 0 || own.x.rows() != first.rows() || own.x.values != first.values)
       seen.values = stack_rows(seen.values, own.given_inputs().values);
   }
-  return points_ahead(seen, steps);
+  seen.columns = columns_as_taken(*models_.front());
+  Inputs points = points_ahead(seen, steps);
+  points.columns = columns();
+  return points;
 }
 
 Prediction Posterior::predict(const Inputs& x, const PredictOptions& options) const {

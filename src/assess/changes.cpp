@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/labels.hpp"
 #include "numeric/random.hpp"
 
 namespace kriga {
@@ -14,13 +15,13 @@ constexpr Index level_rows = 1000;
 
 }  // namespace
 
-Changes::Changes(const Model& model) : model_(model), contrasts_(model.members().size()) {}
+Changes::Changes(const Model& model)
+    : model_(model), columns_(columns_as_taken(model)), contrasts_(model.members().size()) {}
 
 const Contrasts& Changes::contrasts(std::size_t member) const {
   std::optional<Contrasts>& kept = contrasts_[member];
   if (kept) return *kept;
-  return kept.emplace(*model_.members()[member],
-                      find_time_column(model_.specification().schema.columns));
+  return kept.emplace(*model_.members()[member], time());
 }
 
 Normal Changes::mixed(const std::function<std::optional<Normal>(const Contrasts&)>& of) const {
@@ -47,6 +48,12 @@ bool Changes::in_percent() const {
   const Response& response = specification.response;
   return (response.transform == Transform::log && !response.mirrored) ||
          specification.likelihood().traits.link == Link::log;
+}
+
+bool Changes::is_bounded() const {
+  const Specification& specification = model_.specification();
+  return specification.response.transform == Transform::logit ||
+         specification.likelihood().traits.link == Link::probit;
 }
 
 double Changes::level() const {

@@ -7,6 +7,7 @@
 
 #include "data/name_hints.hpp"
 #include "kriga/error.hpp"
+#include "model/labels.hpp"
 #include "model/plain_mean.hpp"
 #include "numeric/statistics.hpp"
 #include "solver/least_squares.hpp"
@@ -189,7 +190,8 @@ HeldOut cross_validate(const Model& model, const CvOptions& options, Index most_
 std::optional<CvOptions> stricter_folds(const Model& model) {
   const Inputs& x = model.specification().rows.x;
   const Index time = find_time_column(x.columns);
-  if (time >= 0 && x.rows() >= 20 && distinct(x.values.col(time)).size() >= 10 &&
+  if (time >= 0 && time == find_time_column(columns_as_taken(model)) && x.rows() >= 20 &&
+      distinct(x.values.col(time)).size() >= 10 &&
       (model.specification().program()->has(&Family::is_periodic) ||
        x.columns[time].kind == ColumnKind::time ||
        hint_of(x.columns[time].name) == NameHint::time)) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 
 #include "data/time.hpp"
 
@@ -15,6 +16,8 @@ namespace {
 /// The hours of a week, and the days of two.
 constexpr double phases_a_turn = 168;
 constexpr Index most_turns = 14;
+/// Up to this quality an oscillator's spectrum has no peak.
+constexpr double peakless_quality = std::numbers::sqrt2 / 2;
 
 struct Rhythm {
   Index column = 0;
@@ -203,12 +206,17 @@ std::vector<Cycle> find_cycles(const Changes& changes) {
                        : with(&Family::is_trend) ? "growing"
                                                  : "steady";
     for (const Index leaf : leaves) {
-      for (const Axis& axis : program.leaves[leaf].axes) {
+      const Leaf& term = program.leaves[leaf];
+      if (!term.family->is_periodic && term.shape >= 0 &&
+          specification.theta()[term.shape] <= peakless_quality) {
+        continue;
+      }
+      for (const Axis& axis : term.axes) {
         if (axis.period < 0) continue;
         cycles.push_back({axis.name, specification.theta()[axis.period],
                           program.parameters[axis.period].unit, kind});
         // An oscillator soon loses its phase, and has no average turn.
-        if (program.leaves[leaf].family->is_periodic && axis.column < changes.inputs().cols())
+        if (term.family->is_periodic && axis.column < changes.inputs().cols())
           measure_cycle(changes, axis.column, cycles.back());
       }
     }

@@ -165,6 +165,7 @@ Report diagnose(const Model& model) {
     const Changes changes(model);
     report.trends = find_trends(changes, report.coefficients);
     report.cycles = find_cycles(changes);
+    report.notes = qualify_trends(changes, report.trends);
   }
   for (const Note& note : specification.notes) report.notes.push_back(note.text);
   report.relevance = relevance_of_inputs(model, add_held_out(model, report));

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "data/time.hpp"
@@ -25,22 +26,34 @@ std::string with_interval(double value, double lower, double upper, bool percent
   return fmt::format("{} ({} to {})", shown(value), shown(lower), shown(upper));
 }
 
-std::string period_text(double period, const std::string& unit) {
-  if (unit != "days") return print_value(period, 4) + (unit.empty() ? "" : " " + unit);
+/// The unit of a column of plain numbers.
+std::string unit_named(std::string input) {
+  for (char& c : input) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return input == "year" || input == "years" || input == "yr" ? "year" : "unit";
+}
+
+std::string counted_in(double value, std::string_view unit) {
+  const std::string count = print_value(value, 4);
+  return fmt::format("{} {}{}", count, unit, count == "1" ? "" : "s");
+}
+
+std::string period_text(double period, const std::string& unit, const std::string& input) {
+  if (unit.empty()) return counted_in(period, unit_named(input));
+  if (unit != "days") return print_value(period, 4) + " " + unit;
   if (period == 7) return "1 week";
   const auto [name, days] = period >= 330                ? std::pair("year", days_per_year)
                             : period >= 2 || period == 1 ? std::pair("day", 1.0)
                             : period >= 1.0 / 24         ? std::pair("hour", 1.0 / 24)
                             : period >= 1.0 / 1440       ? std::pair("minute", 1.0 / 1440)
                                                          : std::pair("second", 1 / seconds_per_day);
-  const std::string count = print_value(period / days, 4);
-  return fmt::format("{} {}{}", count, name, count == "1" ? "" : "s");
+  return counted_in(period / days, name);
 }
 
 }  // namespace
 
 std::string Trend::text() const {
-  const std::string each = per.empty() ? "per unit" : per == "hour" ? "an hour" : "a " + per;
+  const std::string unit = per.empty() ? unit_named(input) : per;
+  const std::string each = unit == "unit" ? "per unit" : unit == "hour" ? "an hour" : "a " + unit;
   if (lower > 0 || upper < 0) {
     return fmt::format("Trend in {}: {} {}.", input,
                        lower > 0 ? "rises by " + with_interval(slope, lower, upper, percent)
@@ -52,9 +65,15 @@ std::string Trend::text() const {
 }
 
 std::string Cycle::text() const {
-  std::string words = fmt::format("A {} cycle of {} in {}", kind, period_text(period, unit), input);
+  std::string words =
+      fmt::format("A {} cycle of {} in {}", kind, period_text(period, unit, input), input);
   if (highest.empty()) return words + ".";
   if (!where.empty()) words += ", for " + where;
+  if (constexpr double threefold = 200; percent && size >= threefold) {
+    return fmt::format("{}: the peak is {} times the trough, highest {}.", words,
+                       with_interval(1 + size / 100, 1 + lower / 100, 1 + upper / 100, false),
+                       highest);
+  }
   return fmt::format("{}: {} from trough to peak, highest {}.", words,
                      with_interval(size, lower, upper, percent), highest);
 }

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <span>
 #include <utility>
 
+#include "assess/formula_text.hpp"
+#include "assess/validation.hpp"
 #include "data/names.hpp"
 #include "kernel/expression.hpp"
 #include "kriga/report.hpp"
@@ -34,7 +37,11 @@ std::string describe_model(const Report& report) {
             ? fmt::format("-{}(-{})", report.transform.substr(mirrored.size()), report.target)
             : fmt::format("{}({})", report.transform, report.target));
   }
-  if (report.likelihood != "categorical") text += fmt::format("  kernel      {}\n", report.kernel);
+  if (report.likelihood != "categorical") {
+    constexpr std::size_t width = 86;
+    text += fmt::format("  kernel      {}\n",
+                        fmt::join(formula_lines(report.kernel, width), "\n              "));
+  }
   text += fmt::format("  mean        {}\n", report.mean);
   if (report.noise > 0 || !likelihood_named(report.likelihood).counts()) {
     text += fmt::format("  noise       {}\n", quantity(report.noise));
@@ -68,7 +75,9 @@ std::string describe_estimates(std::string_view heading, const std::vector<Estim
 }
 
 std::string describe_parameters(const Report& report) {
-  return describe_estimates("Learned", report.parameters) +
+  std::vector<Estimate> shown = report.parameters;
+  for (Estimate& estimate : shown) estimate.name = with_label_columns(estimate.name, report.kernel);
+  return describe_estimates("Learned", shown) +
          (report.mean == "constant"
               ? ""
               : describe_estimates("The mean's coefficients", report.coefficients));
@@ -121,9 +130,11 @@ std::string describe_rows(std::string_view heading, const std::vector<Misfit>& m
 
 std::string describe_scores(const Validation& validation) {
   const Scores& scores = validation.scores;
-  const std::string covered = fmt::format("95% intervals cover {:.0f}%", 100 * scores.coverage);
+  const std::string covered =
+      tells_coverage(scores) ? fmt::format("; 95% intervals cover {:.0f}%", 100 * scores.coverage)
+                             : "";
   if (!validation.baseline_nll) {
-    return fmt::format("RMSE {}, where the plain mean has {}; {}", quantity(scores.rmse),
+    return fmt::format("RMSE {}, where the plain mean has {}{}", quantity(scores.rmse),
                        quantity(validation.baseline_rmse), covered);
   }
   return fmt::format(
@@ -131,7 +142,7 @@ std::string describe_scores(const Validation& validation) {
       scores.accuracy ? "the classes' plain shares have" : "one distribution for all rows has",
       quantity(*validation.baseline_nll),
       scores.accuracy ? fmt::format("{:.1f}% are in the likeliest class", 100 * *scores.accuracy)
-                      : fmt::format("RMSE {}; {}", quantity(scores.rmse), covered));
+                      : fmt::format("RMSE {}{}", quantity(scores.rmse), covered));
 }
 
 std::string describe_validation(const Report& report) {

@@ -8,6 +8,7 @@
 #include "assess/blocks.hpp"
 #include "kriga/error.hpp"
 #include "learn/scales.hpp"
+#include "model/labels.hpp"
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 
@@ -49,7 +50,7 @@ Folds folds_of_groups(const Model& model, const std::vector<Index>& labels, cons
 Folds folds_for(const Model& model, const CvOptions& options, Index most_rows) {
   const Dataset& data = model.data();
   if (options.block || !options.groups.empty()) {
-    const Inputs& x = model.specification().rows.x;
+    const Inputs x(model.specification().rows.x.values, columns_as_taken(model));
     const Folds groups = options.block
                              ? folds_of_groups(model, blocks_of(x, *options.block), "block")
                              : folds_of_groups(model, options.groups, "group");
@@ -92,7 +93,7 @@ std::vector<Index> forward_starts(const Inputs& times, const Block& block, std::
 }
 
 Split split_forward(const Model& model, const CvOptions& options, Index most_rows) {
-  const std::vector<Column>& columns = model.specification().schema.columns;
+  const std::vector<Column> columns = columns_as_taken(model);
   const Index column = find_time_column(columns);
   if (column < 0) throw UsageError("forward in time needs a date column, or a single input");
   const Dataset& data = model.data();

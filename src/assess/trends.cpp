@@ -1,9 +1,14 @@
 #include "assess/trends.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <map>
+#include <numbers>
+#include <set>
 
+#include "data/names.hpp"
 #include "data/time.hpp"
 #include "kriga/error.hpp"
 #include "numeric/statistics.hpp"
@@ -21,6 +26,9 @@ constexpr Index slope_stride = 53;
 /// The same for a cycle's level, which is the average of so many phases at each time.
 constexpr Index level_pairs = 16;
 constexpr Index level_phases = 13;
+/// Each label that has a course of its own needs some pairs, and so many are too costly.
+constexpr Index least_pairs_a_label = 3;
+constexpr Index most_courses = 64;
 
 double range_of(const Changes& changes, Index column) {
   return changes.inputs().col(column).maxCoeff() - changes.inputs().col(column).minCoeff();
@@ -37,8 +45,11 @@ Trend trend_of(const Changes& changes, Index column, Normal slope) {
                                  : range > 2 ? std::pair("day", 1.0)
                                              : std::pair("hour", 1.0 / 24);
   }
+  const Normal rate{slope.mean * units, slope.variance * units * units};
+  // Any steep slope crosses all of a bounded scale over the record, so there it is the tangent's.
+  const double tangent = 1e-4 / (std::abs(rate.mean) + std::sqrt(rate.variance) + units / range);
   const std::array<double, 3> told =
-      changes.in_units_of_y({slope.mean * units, slope.variance * units * units}, range / units);
+      changes.in_units_of_y(rate, changes.is_bounded() ? tangent : range / units);
   std::tie(trend.slope, trend.lower, trend.upper) = std::tuple(told[0], told[1], told[2]);
   return trend;
 }
@@ -50,15 +61,19 @@ struct Course {
   double period = 0;
 };
 
-Course course_of(const Contrasts& member, Index node, Index time, double range) {
+Course course_of(const Contrasts& member, Index node, Index time, const Vector& times) {
   Course course;
   for (const Index index : member.program().leaves_under(node)) {
     const Leaf& leaf = member.program().leaves[index];
     for (const Axis& axis : leaf.axes) {
       if (axis.column != time) continue;
       const double period = axis.period >= 0 ? member.theta()[axis.period] : 0;
-      // An oscillator has no length, and loses its level in a part of a turn.
-      const double memory = axis.length >= 0 ? member.theta()[axis.length] : period / 4;
+      const Vector ends = axis.warp.apply(Eigen::Vector2d(times.minCoeff(), times.maxCoeff()));
+      const double range = ends[1] - ends[0];
+      double memory = axis.length >= 0 ? member.theta()[axis.length] : period / 4;
+      // An oscillator has no length. It loses its level in a part of a turn, or else creeps back.
+      if (axis.length < 0 && leaf.shape >= 0)
+        memory = std::max(memory, period / (2 * std::numbers::pi * member.theta()[leaf.shape]));
       course.varies = course.varies || !leaf.family->is_periodic;
       course.forgets = course.forgets || (leaf.family->is_local && memory < passing_share * range);
       if (leaf.family->is_periodic) course.period = std::max(course.period, period);
@@ -67,44 +82,86 @@ Course course_of(const Contrasts& member, Index node, Index time, double range) 
   return course;
 }
 
-/// The rows, sorted by their labels.
-std::vector<Index> order_by_labels(const Changes& changes) {
-  const std::vector<Column>& columns = changes.model().specification().schema.columns;
-  std::vector<Index> order(changes.inputs().rows());
-  std::iota(order.begin(), order.end(), 0);
-  for (Index j = std::ssize(columns) - 1; j >= 0; --j) {
-    if (columns[j].kind != ColumnKind::label) continue;
-    std::ranges::stable_sort(order, {}, [&](Index i) { return changes.inputs()(i, j); });
+/// The axes of all terms that have this column.
+std::vector<Axis> axes_on(const Program& program, Index column) {
+  std::vector<Axis> axes;
+  for (const Leaf& leaf : program.leaves) {
+    for (const Axis& axis : leaf.axes) {
+      if (axis.column == column) axes.push_back(axis);
+    }
   }
-  return order;
+  return axes;
 }
 
-/// The points and weights of a least-squares slope over the record. Rows from all along `order` are
-/// each taken at two times, either side of the middle, so that what does not change with time
-/// cancels.
-std::pair<Matrix, Vector> slope_design(const Changes& changes, Index time,
-                                       const std::vector<Index>& order, Index pairs) {
-  std::vector<Index> rows(pairs);
+/// The columns of labels that do more than shift a series, in any member.
+std::vector<Index> labels_with_courses(const Changes& changes) {
+  std::set<Index> labels;
+  for (const Hyperparameters& member : changes.model().specification().members) {
+    const Program& program = *member.program;
+    for (const Summand& summand : program.summands()) {
+      std::set<Index> used;
+      for (const Index leaf : program.leaves_under(summand.node)) {
+        for (const Axis& axis : program.leaves[leaf].axes) used.insert(axis.column);
+      }
+      if (used.contains(changes.time())) labels.merge(used);
+    }
+  }
+  std::erase_if(labels, [&](Index j) {
+    return j >= changes.inputs().cols() || changes.columns()[j].kind != ColumnKind::label;
+  });
+  return {labels.begin(), labels.end()};
+}
+
+using RowsByLabels = std::map<std::vector<double>, std::vector<Index>>;
+
+RowsByLabels rows_by_course(const Changes& changes) {
+  const std::vector<Index> labels = labels_with_courses(changes);
+  RowsByLabels groups;
+  std::vector<double> key(labels.size());
+  for (Index i = 0; i < changes.inputs().rows(); ++i) {
+    std::ranges::transform(labels, key.begin(), [&](Index j) { return changes.inputs()(i, j); });
+    groups[key].push_back(i);
+  }
+  return groups;
+}
+
+/// The points and weights of a least-squares slope over the record, averaged over the groups by
+/// their shares of the rows. Rows from all through a group are each taken at two times, either side
+/// of the middle, so that what does not change with time cancels.
+std::pair<Matrix, Vector> slope_design(const Changes& changes, const RowsByLabels& groups,
+                                       Index all_pairs) {
+  const Index pairs = std::max(all_pairs / std::ssize(groups), least_pairs_a_label);
   Vector offsets(2 * pairs);
   for (Index k = 0; k < pairs; ++k) {
-    rows[k] = order[(2 * k + 1) * std::ssize(order) / (2 * pairs)];
     offsets[k] =
         (static_cast<double>(k * slope_stride % pairs) + 0.5) / static_cast<double>(2 * pairs);
     offsets[pairs + k] = -offsets[k];
   }
+  const Index time = changes.time();
   const double range = range_of(changes, time);
-  Matrix x = take_rows(changes.inputs(), rows).replicate(2, 1);
-  x.col(time) = changes.inputs().col(time).minCoeff() + range * (offsets.array() + 0.5);
-  return {std::move(x), offsets / (offsets.squaredNorm() * range)};
+  std::vector<Index> rows;
+  Vector weights(offsets.size() * std::ssize(groups));
+  for (const auto& [labels, own] : groups) {
+    const double share =
+        static_cast<double>(own.size()) / static_cast<double>(changes.inputs().rows());
+    weights.segment(std::ssize(rows), offsets.size()) =
+        share * offsets / (offsets.squaredNorm() * range);
+    for (Index k = 0; k < offsets.size(); ++k)
+      rows.push_back(own[(2 * (k % pairs) + 1) * std::ssize(own) / (2 * pairs)]);
+  }
+  Matrix x = take_rows(changes.inputs(), rows);
+  x.col(time) = changes.inputs().col(time).minCoeff() +
+                range * (offsets.replicate(std::ssize(groups), 1).array() + 0.5);
+  return {std::move(x), std::move(weights)};
 }
 
-Trend trend_over_time(const Changes& changes, Index time) {
+Trend trend_over_time(const Changes& changes, const RowsByLabels& groups) {
   const Model& model = changes.model();
   const std::vector<Column>& columns = model.specification().schema.columns;
-  const double range = range_of(changes, time);
-  const std::vector<Index> order = order_by_labels(changes);
-  const auto fine = slope_design(changes, time, order, slope_pairs);
-  const auto coarse = slope_design(changes, time, order, level_pairs);
+  const Index time = changes.time();
+  const Vector times = changes.inputs().col(time);
+  const auto fine = slope_design(changes, groups, slope_pairs);
+  const auto coarse = slope_design(changes, groups, level_pairs);
   const Query points = model.query_within({fine.first, columns});
   // A cycle that drifts or grows may take its level with it.
   const auto level_of = [&](Index node, double period) {
@@ -120,7 +177,7 @@ Trend trend_over_time(const Changes& changes, Index time) {
   Normal slope = changes.mixed([&](const Contrasts& member) {
     std::vector<Contrasts::Part> parts{{points.rows, fine.second, {}, true}};
     for (const Summand& summand : member.program().summands()) {
-      const Course course = course_of(member, summand.node, time, range);
+      const Course course = course_of(member, summand.node, time, times);
       if (course.forgets) continue;
       if (course.period == 0) {
         parts.front().nodes.push_back(summand.node);
@@ -134,40 +191,41 @@ Trend trend_over_time(const Changes& changes, Index time) {
   return trend_of(changes, time, slope);
 }
 
-// A component is centred on the rows' average, so that a step from there shows its slope.
+// A line's variance is quadratic along it, and the second difference is that of its slope.
 std::vector<Trend> trends_of_terms(const Changes& changes) {
   const Model& model = changes.model();
   const Program& program = *model.specification().program();
-  const Inputs& x = model.specification().rows.x;
+  if (!program.expansion.chains.empty()) return {};
   const std::vector<Summand> summands = program.summands();
   std::vector<Trend> trends;
   for (std::size_t s = 0; s < summands.size(); ++s) {
     const std::vector<Index> leaves = program.leaves_under(summands[s].node);
     const Leaf& leaf = program.leaves[leaves.front()];
-    if (leaves.size() > 1 || !leaf.family->is_line || leaf.axes.front().column >= x.values.cols()) {
-      continue;
+    if (leaves.size() > 1 || !leaf.family->is_line) continue;
+    std::vector<Index> own;  // Terms on one input share its slope.
+    for (const Axis& axis : leaf.axes) {
+      if (!axis.warp && axes_on(program, axis.column).size() == 1 &&
+          range_of(changes, axis.column) > 0) {
+        own.push_back(axis.column);
+      }
     }
-    const Index count = std::ssize(leaf.axes);
-    Rows rows{model.data().x.colwise().mean().replicate(count, 1),
-              Matrix::Zero(count, model.data().basis.cols())};
-    Vector steps(count);
+    if (own.empty()) continue;
+    const Index count = std::ssize(own);
+    Rows rows{model.data().x.colwise().mean().replicate(2 * count + 1, 1),
+              Matrix::Zero(2 * count + 1, model.data().basis.cols())};
     for (Index a = 0; a < count; ++a) {
-      steps[a] = spread(x.values.col(leaf.axes[a].column));
-      rows.x(a, leaf.axes[a].column) += steps[a];
+      rows.x(a, own[a]) += range_of(changes, own[a]);
+      rows.x(count + a, own[a]) -= range_of(changes, own[a]);
     }
-    const Moments rise = model.conditioned().components(rows)[s + 1];
+    const Moments at = model.conditioned().components(rows)[s + 1];
     for (Index a = 0; a < count; ++a) {
-      if (steps[a] == 0) continue;
-      trends.push_back(
-          trend_of(changes, leaf.axes[a].column,
-                   {rise.mean[a] / steps[a], rise.variance[a] / (steps[a] * steps[a])}));
+      const double step = range_of(changes, own[a]);
+      const double bend = (at.variance[a] + at.variance[count + a]) / 2 - at.variance[2 * count];
+      trends.push_back(trend_of(
+          changes, own[a],
+          {(at.mean[a] - at.mean[count + a]) / (2 * step), std::max(bend, 0.0) / (step * step)}));
     }
   }
-  // Two terms on one input share its slope in a way that the data cannot tell.
-  const std::vector<Trend> all = trends;
-  std::erase_if(trends, [&](const Trend& trend) {
-    return std::ranges::count(all, trend.input, &Trend::input) > 1;
-  });
   return trends;
 }
 
@@ -185,6 +243,8 @@ std::vector<Trend> trends_of_lines(const Changes& changes,
     }
     return trends;
   }
+  // The members of an automatic fit may give an input to other terms.
+  if (!specification.recipe.gp.kernel || specification.recipe.gp.mean.callable()) return {};
   try {
     return trends_of_terms(changes);
   } catch (const UnsupportedError&) {  // The solver cannot take a sum apart.
@@ -218,14 +278,34 @@ std::vector<Estimate> estimate_coefficients(const Model& model) {
 std::vector<Trend> find_trends(const Changes& changes, const std::vector<Estimate>& coefficients) {
   const Model& model = changes.model();
   const std::vector<Column>& columns = model.specification().schema.columns;
-  const Index time = find_time_column(columns);
+  const Index time = changes.time();
   std::vector<Trend> trends;
   if (time < 0 || columns.size() > 1) trends = trends_of_lines(changes, coefficients);
   const bool has_room = model.data().size() > model.data().basis.cols() + 1;
   if (time < 0 || !has_room || range_of(changes, time) == 0) return trends;
   std::erase_if(trends, [&](const Trend& trend) { return trend.input == columns[time].name; });
-  trends.insert(trends.begin(), trend_over_time(changes, time));
+  const std::vector<Axis> axes = axes_on(*model.specification().program(), time);
+  if (std::ranges::any_of(axes, [](const Axis& axis) { return bool(axis.warp); })) return trends;
+  if (const RowsByLabels groups = rows_by_course(changes); std::ssize(groups) <= most_courses)
+    trends.insert(trends.begin(), trend_over_time(changes, groups));
   return trends;
+}
+
+std::vector<std::string> qualify_trends(const Changes& changes, const std::vector<Trend>& trends) {
+  std::vector<std::string> notes;
+  if (trends.empty()) return notes;
+  if (changes.time() >= 0 && trends.front().input == changes.columns()[changes.time()].name) {
+    std::vector<std::string> names;
+    for (const Index j : labels_with_courses(changes)) names.push_back(changes.columns()[j].name);
+    if (!names.empty()) {
+      notes.push_back(
+          fmt::format("the trend in {} is an average over {}, and each may have its own",
+                      trends.front().input, list_some(names)));
+    }
+  }
+  if (changes.is_bounded())
+    notes.emplace_back("a trend holds at the rows' average level, and flattens towards the bounds");
+  return notes;
 }
 
 }  // namespace kriga

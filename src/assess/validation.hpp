@@ -9,4 +9,8 @@ namespace kriga {
 /// hyperparameters, where that matters.
 Validation validate(const Model& model, const HeldOut& loo);
 
+/// Whether the rows are enough to tell a coverage by: of fewer, 95% intervals should miss none, and
+/// the folds' models are too unlike the whole.
+inline bool tells_coverage(const Scores& scores) { return scores.rows >= 20; }
+
 }  // namespace kriga

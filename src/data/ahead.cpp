@@ -19,7 +19,6 @@ namespace {
 
 /// A series of fewer times goes by the step of all the rows, if they have one.
 constexpr std::size_t fewest_times_for_own_step = 8;
-constexpr Index most_steps = 10'000'000;
 
 struct Series {
   Index row = 0;  ///< Any of its rows.
@@ -32,7 +31,8 @@ struct Series {
       list_some(names)));
 }
 
-/// A label such as "holiday" names no series: it is the one series that passes from label to label.
+/// A label such as "holiday" or "after" names no series: it is the one series that passes from
+/// label to label.
 bool passes_between(const std::vector<Series>& all) {
   std::map<double, const Series*> owners;
   for (const Series& series : all) {
@@ -44,7 +44,7 @@ bool passes_between(const std::vector<Series>& all) {
   for (const Series* before = nullptr; const auto& [time, owner] : owners)
     runs += std::exchange(before, owner) != owner ? 1 : 0;
   const bool take_turns = runs == owners.size();
-  return all.size() > 1 && (take_turns ? 2 * all.size() > runs : runs > all.size());
+  return all.size() > 1 && (!take_turns || 2 * all.size() > runs);
 }
 
 std::vector<Series> series_in(const Inputs& x, Index time) {
@@ -84,8 +84,9 @@ std::vector<Series> series_in(const Inputs& x, Index time) {
 }  // namespace
 
 Inputs points_ahead(const Inputs& x, Index steps) {
-  if (steps < 1 || steps > most_steps)
-    throw UsageError(fmt::format("the steps ahead are from 1 to {}, not {}", most_steps, steps));
+  if (steps < 1 || steps > most_steps_ahead)
+    throw UsageError(
+        fmt::format("the steps ahead are from 1 to {}, not {}", most_steps_ahead, steps));
   const Index time = find_time_column(x.columns);
   if (time < 0) {
     throw UsageError(fmt::format(

@@ -67,7 +67,7 @@ std::optional<Lattice> lattice_of_months(const std::vector<double>& times) {
     if (!std::ranges::all_of(times, follows)) continue;
     return Lattice{[=](Index place) { return rule(place * months); },
                    static_cast<double>(months) * mean_month,
-                   12 % months == 0 ? std::vector{12 / months} : std::vector<Index>()};
+                   12 % months == 0 ? std::vector{12 / months} : std::vector<Index>(), true};
   }
   return std::nullopt;
 }
@@ -167,7 +167,8 @@ std::optional<Cadence> Cadence::on(Lattice lattice, const std::vector<double>& t
   double singles = 0;
   for (std::size_t i = 1; i < places.size(); ++i)
     singles += cadence.next(places[i - 1]) == places[i] ? 1 : 0;
-  return singles >= least_single_share * count ? std::optional(std::move(cadence)) : std::nullopt;
+  if (!cadence.lattice_.is_sure && singles < least_single_share * count) return std::nullopt;
+  return cadence;
 }
 
 std::optional<Cadence> Cadence::of(const std::vector<double>& times, bool dates) {

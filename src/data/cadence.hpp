@@ -24,6 +24,7 @@ class Cadence {
     std::function<double(Index place)> time_at;
     double step = 0;                ///< On average.
     std::vector<Index> turns = {};  ///< The steps in a year, or in a week and in a day.
+    bool is_sure = false;           ///< No chance puts times on it, so that any gaps may part them.
   };
 
  private:

@@ -5,6 +5,7 @@
 #include "kernel/slope.hpp"
 #include "kriga/error.hpp"
 #include "learn/scales.hpp"
+#include "model/labels.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -109,7 +110,7 @@ Gradient gradient_of(const Model& model, const Inputs& x) {
     columns.push_back(j);
     result.inputs.push_back(query.x.columns[j].name);
   }
-  result.mean = result.sd = Matrix(x.rows(), std::ssize(columns));
+  result.mean = result.sd = Matrix::Zero(x.rows(), std::ssize(columns));
   Vector stretches = Vector::Ones(x.rows());  // dy/dz at the location.
   if (const Scale& scale = model.scale(); !scale.is_identity()) {
     const Range& range = model.specification().response.range;
@@ -118,7 +119,9 @@ Gradient gradient_of(const Model& model, const Inputs& x) {
       return y > range.low && y < range.high ? scale.stretch(y) : 0;
     });
   }
+  const std::vector<Column> taken = columns_as_taken(model);
   for (Index j = 0; j < result.mean.cols(); ++j) {
+    if (taken[columns[j]].kind == ColumnKind::label) continue;
     const Moments slope = slope_along(model, query, columns[j]);
     result.mean.col(j) = stretches.cwiseProduct(slope.mean);
     result.sd.col(j) = stretches.cwiseAbs().cwiseProduct(slope.variance.cwiseSqrt());

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
+#include "assess/formula_text.hpp"
+#include "kernel/expression.hpp"
+#include "model/labels.hpp"
 #include "numeric/statistics.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
+#include "report/warped_axis.hpp"
 #include "solver/choice.hpp"
 
 namespace kriga::report {
@@ -15,21 +20,19 @@ namespace {
 
 constexpr std::size_t most_effects = 12;
 
-/// The positions of a column's labels, commonest first, without those that no row has.
-std::vector<Index> labels_by_frequency(const Inputs& x, Index column) {
-  std::vector<Index> counts(x.columns[column].labels.size());
-  for (const double label : x.values.col(column)) ++counts[static_cast<std::size_t>(label)];
-  std::vector<Index> order(counts.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](Index label) { return counts[label] == 0; });
-  std::ranges::stable_sort(order, std::greater(), [&](Index label) { return counts[label]; });
+/// The values that a column has, commonest first.
+std::vector<double> labels_by_frequency(const Inputs& x, Index column) {
+  std::map<double, Index> counts;
+  for (const double label : x.values.col(column)) ++counts[label];
+  std::vector<double> order = distinct(x.values.col(column));
+  std::ranges::stable_sort(order, std::greater(), [&](double label) { return counts[label]; });
   return order;
 }
 
 Plot label_effect(const Posterior& model, const Sightings& seen, Index column, Range& covered) {
   constexpr std::size_t most_labels = 8;
   const Inputs& training = model.training_inputs();
-  std::vector<Index> labels = labels_by_frequency(training, column);
+  std::vector<double> labels = labels_by_frequency(training, column);
   Column axis = {training.columns[column].name, ColumnKind::label};
   if (labels.size() > most_labels) axis.name += fmt::format(" ({} commonest)", most_labels);
   labels.resize(std::min(labels.size(), most_labels));
@@ -37,8 +40,11 @@ Plot label_effect(const Posterior& model, const Sightings& seen, Index column, R
   const Index count = std::ssize(labels);
   Inputs points = typical_points(training, count);
   for (Index k = 0; k < count; ++k) {
-    points.values(k, column) = static_cast<double>(labels[k]);
-    axis.labels.push_back(training.columns[column].labels[labels[k]]);
+    points.values(k, column) = labels[k];
+    const Column& input = training.columns[column];
+    axis.labels.push_back(input.kind == ColumnKind::label
+                              ? input.labels[static_cast<std::size_t>(labels[k])]
+                              : print_value(labels[k], 0));
   }
   const Prediction p = model.predict(points, seen.options());
   covered.cover(p.mean);
@@ -65,12 +71,13 @@ Plot number_effect(const Posterior& model, const Sightings& seen, Index column, 
   const Range range = Range().cover(training.values.col(column));
   // Time may hold cycles, which a coarse grid would turn into false slow waves.
   const Index count = input.kind == ColumnKind::time ? affordable_points(model, 200, 4000) : 120;
-  const Vector x = Vector::LinSpaced(count, range.low, range.high);
+  const Warp warp = warp_of(model, column);
+  const Vector x = evenly_over(range, count, warp);
   Inputs points = typical_points(training, count);
   points.values.col(column) = x;
   const Prediction p = model.predict(points, seen.options());
   covered.cover(p.mean);
-  Plot plot(axis_of(model.provenance(), input), seen.axis(), Plot::Shape::panel);
+  Plot plot(axis_of(model.provenance(), input), seen.axis(), Plot::Shape::panel, warp);
   plot.rug(training.values.col(column));
   if (model.classes().size() <= 2) return plot.band(x, p.lower, p.upper).line(x, p.mean);
   const ClassColors colors(model);
@@ -103,8 +110,7 @@ Inputs typical_points(const Inputs& training, Index count) {
     double* const middle = values.data() + values.size() / 2;
     std::nth_element(values.data(), middle, values.data() + values.size());
     const bool is_label = training.columns[j].kind == ColumnKind::label;
-    points.values.col(j).setConstant(
-        is_label ? static_cast<double>(labels_by_frequency(training, j).front()) : *middle);
+    points.values.col(j).setConstant(is_label ? labels_by_frequency(training, j).front() : *middle);
   }
   return points;
 }
@@ -117,7 +123,7 @@ Index affordable_points(const Posterior& model, Index least, Index most) {
 }
 
 std::string effects_section(const Posterior& model) {
-  const std::vector<Column>& columns = model.training_inputs().columns;
+  const std::vector<Column> columns = columns_as_taken(*model.models().front());
   const std::vector<Relevance>& relevance = model.report().relevance;
   std::vector<Index> order(columns.size());
   std::iota(order.begin(), order.end(), 0);
@@ -163,7 +169,7 @@ std::string component_sizes_section(const Posterior& model) {
   std::vector<std::string> texts;
   for (const Component& c : components) {
     if (c.mean.minCoeff() == c.mean.maxCoeff() && &c == components.data()) continue;
-    names.push_back(c.name);
+    names.push_back(with_label_columns(c.name, model.report().kernel));
     sizes.push_back(std::sqrt((c.mean.array() - c.mean.mean()).square().mean()));
     texts.push_back(rounded(sizes.back()));
   }

@@ -7,7 +7,7 @@
 
 #include "kernel/expression.hpp"
 #include "kriga/error.hpp"
-#include "model/model.hpp"
+#include "model/labels.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
 
@@ -26,7 +26,7 @@ std::string where_possible(std::string_view heading, const std::function<std::st
 }
 
 std::string function_sections(const Posterior& model) {
-  const std::vector<Column>& columns = model.training_inputs().columns;
+  const std::vector<Column> columns = columns_as_taken(*model.models().front());
   const auto position = [&](ColumnKind kind) {
     return std::ranges::find(columns, kind, &Column::kind) - columns.begin();
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/html.hpp"
+#include "report/warped_axis.hpp"
 
 namespace kriga::report {
 namespace {
@@ -74,7 +75,8 @@ Column axis_of(const Provenance& provenance, Column column) {
   return column;
 }
 
-Plot::Plot(Column x, Column y, Shape shape) : x_(std::move(x)), y_(std::move(y)), shape_(shape) {}
+Plot::Plot(Column x, Column y, Shape shape, Warp warp)
+    : x_(std::move(x)), y_(std::move(y)), shape_(shape), warp_(warp) {}
 
 Plot& Plot::add(Mark mark, const std::string& legend, const std::string& style,
                 std::string_view key) {
@@ -88,46 +90,52 @@ Plot& Plot::add(Mark mark, const std::string& legend, const std::string& style,
   return *this;
 }
 
-Plot& Plot::line(const Vector& x, const Vector& y, const std::string& legend,
+Plot& Plot::line(const Vector& along, const Vector& y, const std::string& legend,
                  const std::string& style) {
+  const Vector x = warp_.apply(along);
   covered_.x.cover(x);
   covered_.y.cover(y);
   return add([=](const Frame& frame) { return line_mark(frame, x, y, style); }, legend, style,
              "M1 5h18");
 }
 
-Plot& Plot::band(const Vector& x, const Vector& lower, const Vector& upper,
+Plot& Plot::band(const Vector& along, const Vector& lower, const Vector& upper,
                  const std::string& legend) {
+  const Vector x = warp_.apply(along);
   covered_.x.cover(x);
   covered_.y.cover(lower).cover(upper);
   return add([=](const Frame& frame) { return band_mark(frame, x, lower, upper); }, legend, "band",
              "M0 0h20v10h-20z");
 }
 
-Plot& Plot::strokes(const Vector& x, const Vector& lower, const Vector& upper,
+Plot& Plot::strokes(const Vector& along, const Vector& lower, const Vector& upper,
                     const std::string& legend, const std::string& style) {
+  const Vector x = warp_.apply(along);
   covered_.x.cover(x);
   covered_.y.cover(lower).cover(upper);
   return add([=](const Frame& frame) { return strokes_mark(frame, x, lower, upper, style); },
              legend, style, "M4 5h12");
 }
 
-Plot& Plot::points(const Vector& x, const Vector& y, const std::string& legend,
+Plot& Plot::points(const Vector& along, const Vector& y, const std::string& legend,
                    const std::string& style) {
+  const Vector x = warp_.apply(along);
   covered_.x.cover(x);
   covered_.y.cover(y);
   return add([=](const Frame& frame) { return points_mark(frame, x, y, style); }, legend, style,
              "M14 5h0");
 }
 
-Plot& Plot::limits(const Vector& x, const Vector& y, bool at_most, const std::string& legend) {
+Plot& Plot::limits(const Vector& along, const Vector& y, bool at_most, const std::string& legend) {
+  const Vector x = warp_.apply(along);
   covered_.x.cover(x);
   covered_.y.cover(y);
   return add([=](const Frame& frame) { return limits_mark(frame, x, y, at_most); }, legend, "limit",
              "M14 5h0");
 }
 
-Plot& Plot::strays(const Vector& x, const Vector& y, const std::string& legend) {
+Plot& Plot::strays(const Vector& along, const Vector& y, const std::string& legend) {
+  const Vector x = warp_.apply(along);
   return add([=](const Frame& frame) { return strays_mark(frame, x, y); }, legend, "stray",
              "M14 5h0");
 }
@@ -143,7 +151,8 @@ Plot& Plot::picture(Index width, Index height, std::function<Color(Index, Index)
   return *this;
 }
 
-Plot& Plot::rug(const Vector& x) {
+Plot& Plot::rug(const Vector& along) {
+  const Vector x = warp_.apply(along);
   marks_.emplace_back([=](const Frame& frame) { return rug_mark(frame, x); });
   return *this;
 }
@@ -165,7 +174,7 @@ Plot& Plot::tinted_points(const Vector& x, const Vector& y, const Vector& values
 }
 
 Plot& Plot::fix_x(const Range& range) {
-  fixed_x_ = range.padded(0);
+  fixed_x_ = Range().cover(warp_.apply(Eigen::Vector2d(range.low, range.high))).padded(0);
   return *this;
 }
 
@@ -202,9 +211,12 @@ std::string Plot::html(std::string_view title, std::string_view caption) const {
                        fixed_y_.value_or(covered_.y.padded(0.04))};
   const bool is_long = shape_ == Shape::wide || shape_ == Shape::strip;
   const bool is_low = shape_ == Shape::strip || aspect_ > 1.5;
-  std::vector<Tick> x_ticks = ticks_for(x_, frame.x, is_long ? 10 : 6);
+  const auto ticks_across = [&](int most) {
+    return warp_ ? warped_ticks(frame.x, most, warp_) : ticks_for(x_, frame.x, most);
+  };
+  std::vector<Tick> x_ticks = ticks_across(is_long ? 10 : 6);
   // Halved on a phone, the labels must still fit.
-  if (std::ssize(x_ticks) * (longest_text(x_ticks) + 1) > 68) x_ticks = ticks_for(x_, frame.x, 5);
+  if (std::ssize(x_ticks) * (longest_text(x_ticks) + 1) > 68) x_ticks = ticks_across(5);
   const std::vector<Tick> y_ticks = ticks_for(y_, frame.y, is_low ? 5 : 7);
 
   std::string svg;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/warp.hpp"
 #include "kriga/data.hpp"
 #include "kriga/provenance.hpp"
 #include "report/marks.hpp"
@@ -24,8 +25,9 @@ class Plot {
  public:
   enum class Shape { wide, strip, panel, square };
 
-  /// A column gives an axis its title and its kind of ticks.
-  Plot(Column x, Column y, Shape shape = Shape::wide);
+  /// A column gives an axis its title and its kind of ticks. `warp` is of the x axis, for all
+  /// but the marks of maps.
+  Plot(Column x, Column y, Shape shape = Shape::wide, Warp warp = {});
 
   /// `style` is a class in the style sheet. A mark with a `legend` is listed above the frame.
   Plot& line(const Vector& x, const Vector& y, const std::string& legend = "",
@@ -67,6 +69,7 @@ class Plot {
   Column x_;
   Column y_;
   Shape shape_;
+  Warp warp_;
   double aspect_ = 1;
   Frame covered_;
   std::optional<Range> fixed_x_;

@@ -5,6 +5,7 @@
 #include "report/figures.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
+#include "report/warped_axis.hpp"
 
 namespace kriga::report {
 namespace {
@@ -12,13 +13,12 @@ namespace {
 constexpr Index close_up_rows = 120;
 
 /// A series is shown some way into its future; any other input a little past both ends.
-Range extended(const Range& data, const Column& input, double future) {
-  if (input.kind != ColumnKind::time || data.span() == 0) return data.padded(0.05);
-  return {data.low - 0.01 * data.span(), data.high + future * data.span()};
-}
-
-Inputs points_along(const Range& range, Index count, const Column& input) {
-  return {Vector::LinSpaced(count, range.low, range.high), {input}};
+Inputs points_along(const Posterior& model, const Range& data, double future, Index count) {
+  const Column& input = model.training_inputs().columns.front();
+  if (input.kind != ColumnKind::time || data.span() == 0)
+    return {evenly_over(data, count, warp_of(model, 0), 0.05), {input}};
+  return {Vector::LinSpaced(count, data.low - 0.01 * data.span(), data.high + future * data.span()),
+          {input}};
 }
 
 /// The points at which curves are drawn: over all the data and, for a long record, over its end.
@@ -29,7 +29,6 @@ struct Views {
   explicit Views(const Posterior& model) {
     constexpr Index smooth = 700;
     const Inputs& training = model.training_inputs();
-    const Column& input = training.columns.front();
     std::vector<double> x(training.values.data(), training.values.data() + training.rows());
     std::ranges::sort(x);
     x.erase(std::unique(x.begin(), x.end()), x.end());
@@ -41,9 +40,9 @@ struct Views {
     // So few rows of classes show nothing.
     if (std::ssize(x) > 2 * close_up_rows && model.classes().empty()) {
       const Range end = {x[x.size() - close_up_rows], x.back()};
-      close_up = points_along(extended(end, input, 0.5), smooth, input);
+      close_up = points_along(model, end, 0.5, smooth);
     }
-    whole = points_along(extended({x.front(), x.back()}, input, 0.15), count, input);
+    whole = points_along(model, {x.front(), x.back()}, 0.15, count);
   }
 };
 
@@ -64,8 +63,8 @@ std::string classes_figure(const Posterior& model, const Inputs& grid, std::stri
   const Column along = axis_of(model.provenance(), grid.columns.front());
   const ClassColors colors(model);
   const std::vector<Index> rows = Sightings(model).kept(rows_in_view(model, grid));
-  Plot curves(along, {"probability"});
-  Plot seen(along, {"observed"}, Plot::Shape::strip);
+  Plot curves(along, {"probability"}, Plot::Shape::wide, warp_of(model, 0));
+  Plot seen(along, {"observed"}, Plot::Shape::strip, warp_of(model, 0));
   double height = 0;
   for (const Index k : colors.shown()) {
     curves.pen(colors(k)).line(x, p.probability.col(k), model.classes()[k], "curve");
@@ -84,7 +83,8 @@ std::string fit_figure(const Posterior& model, const Inputs& grid, Index samples
   const Sightings seen(model);
   const Vector x = grid.values.col(0);
   const Prediction p = model.predict(grid, seen.options());
-  Plot plot(axis_of(model.provenance(), grid.columns.front()), seen.axis());
+  Plot plot(axis_of(model.provenance(), grid.columns.front()), seen.axis(), Plot::Shape::wide,
+            warp_of(model, 0));
   plot.fix_x(Range().cover(x)).band(x, p.lower, p.upper, seen.band_words());
   if (samples > 0) {
     const Matrix draws = model.sample(grid, {.n = samples});
@@ -137,10 +137,11 @@ std::string_view term_in_words(std::string_view name) {
   return has("linear") || has("polynomial") ? "A trend" : "A term";
 }
 
-std::string component_figure(const Component& part, const Inputs& grid, const std::string& title) {
+std::string component_figure(const Component& part, const Inputs& grid, const Warp& warp,
+                             const std::string& title) {
   constexpr double z = 1.96;
   const Vector x = grid.values.col(0);
-  return Plot({"", grid.columns.front().kind}, {}, Plot::Shape::strip)
+  return Plot({"", grid.columns.front().kind}, {}, Plot::Shape::strip, warp)
       .fix_x(Range().cover(x))
       .band(x, part.mean - z * part.sd, part.mean + z * part.sd)
       .line(x, part.mean)
@@ -174,9 +175,10 @@ std::string series_components_section(const Posterior& model) {
     if (k == 0 && part.mean.minCoeff() == part.mean.maxCoeff()) continue;
     const std::string title =
         k == 0 ? "The mean" : fmt::format("{} ({})", term_in_words(part.name), part.name);
-    html += views.close_up && is_blur(part.mean)
-                ? component_figure(close[k], *views.close_up, title + ", close up")
-                : component_figure(part, views.whole, title);
+    html +=
+        views.close_up && is_blur(part.mean)
+            ? component_figure(close[k], *views.close_up, warp_of(model, 0), title + ", close up")
+            : component_figure(part, views.whole, warp_of(model, 0), title);
   }
   return section("Components", html);
 }

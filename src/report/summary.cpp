@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include "assess/formula_text.hpp"
+#include "assess/validation.hpp"
 #include "kernel/expression.hpp"
 #include "likelihood/likelihood.hpp"
 #include "report/figures.hpp"
@@ -76,15 +78,17 @@ Verdict verdict_on(const Validation& held_out) {
           : fmt::format("the model is typically off by {}, where the plain mean is off by {}",
                         rounded(scores.rmse), rounded(held_out.baseline_rmse));
   std::string words =
-      fmt::format("On rows that it has not seen ({}), {}. Its 95% intervals hold {} of those rows.",
-                  held_out.method, comparison, share);
+      fmt::format("On rows that it has not seen ({}), {}.", held_out.method, comparison);
+  const std::string cards =
+      (held_out.baseline_nll ? card(rounded(scores.nll), "held-out log loss") : "") +
+      card(rounded(scores.rmse), "held-out error (RMS)");
+  if (!tells_coverage(scores)) return {words, cards};
+  words += fmt::format(" Its 95% intervals hold {} of those rows.", share);
   if (scores.coverage <
       0.95 - std::max(0.05, 2 * std::sqrt(0.95 * 0.05 / static_cast<double>(scores.rows)))) {
     words += " For such rows they are too narrow.";
   }
-  return {words, (held_out.baseline_nll ? card(rounded(scores.nll), "held-out log loss") : "") +
-                     card(rounded(scores.rmse), "held-out error (RMS)") +
-                     card(share, "inside 95% intervals")};
+  return {words, cards + card(share, "inside 95% intervals")};
 }
 
 }  // namespace
@@ -149,7 +153,7 @@ std::string model_details(const Posterior& model) {
     // Enough digits to tell the ends of a narrow interval apart, as a period's is.
     const double narrowness = p.learned ? std::abs(p.value) / (p.upper - p.lower) : 1;
     const int digits = narrowness > 1000 ? 6 : narrowness > 100 ? 5 : narrowness > 10 ? 4 : 3;
-    rows.push_back({p.name, with_unit(p.value, p.unit, digits),
+    rows.push_back({with_label_columns(p.name, report.kernel), with_unit(p.value, p.unit, digits),
                     p.learned ? with_unit(p.lower, p.unit, digits) + " to " +
                                     with_unit(p.upper, p.unit, digits)
                               : "fixed"});

@@ -90,3 +90,15 @@ def test_what_cannot_be_continued_is_refused_by_name(rng):
             model({"t": times}).ahead(3)
     with pytest.raises(kriga.UsageError, match="from 1"):
         model({"t": days}).ahead(0)
+
+
+def test_before_and_after_are_not_two_series():
+    X = {"t": np.arange(20.0), "law": np.repeat(["before", "after"], 10)}
+    with pytest.raises(kriga.UsageError, match=r"also needs.*law"):
+        kriga.GP("rbf(t) + category(law)", noise=1).condition(X, X["t"]).ahead(3)
+
+
+def test_months_go_on_however_few_the_record_has():
+    dates = pd.date_range("2001-01-01", periods=123, freq="MS")
+    kept = np.r_[np.sort(np.random.default_rng(1).choice(119, 24, replace=False)), 119]
+    assert_array_equal(model({"t": dates[kept]}).ahead(3)["t"], dates[120:].to_numpy())

@@ -27,7 +27,7 @@ def test_the_main_job(run, survey):
     assert scores["rows"] == 15
     assert scores["rmse"] < 0.15
     assert run("show m.kriga --json").json == summary
-    assert summary["kernel"] in run("show m.kriga").out
+    assert summary["kernel"].split("(")[0] + "(a, b" in run("show m.kriga").out
 
 
 def test_inputs_are_those_that_the_kernel_names(run, survey):

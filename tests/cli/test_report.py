@@ -161,3 +161,23 @@ def test_a_limit_that_fits_badly_is_shown_as_one(run, write):
     page = Path("a.html").read_text()
     assert "<td>line 5</td><td>at most 1</td>" in page
     assert "one distribution for all rows" in page
+
+
+def test_numbers_taken_as_labels_get_marks_and_no_map(run, write):
+    t, pen = np.tile(np.arange(8), 3), np.repeat([101, 202, 907], 8)
+    write("a.csv", t=t, pen=pen, y=np.sin(t) + pen % 5)
+    run("fit a.csv --y y --kernel rbf(t)+category(pen) --report a.html")
+    page = Path("a.html").read_text()
+    assert "Maps" not in page
+    assert ">907</text>" in page
+    assert "<span>category (pen)</span>" in page
+
+
+def test_a_warped_input_has_a_warped_axis(run, write):
+    dose = np.geomspace(0.01, 100, 21)
+    write("a.csv", dose=dose, y=8 / (1 + dose) + np.resize([0.1, -0.1], 21))
+    run("fit a.csv --y y --kernel rbf(log(dose)) --report a.html")
+    page = Path("a.html").read_text()
+    assert "Not drawn" not in page
+    assert re.search(r'<text x="50.00%"[^>]*>1</text>', page)
+    assert ">0.1</text>" in page

@@ -178,6 +178,8 @@ class GaussianProcessRegressor(gaussian_process.GaussianProcessRegressor):  # ty
             return super().predict(X, return_std, return_cov)
         # Validation takes ten times as long as a prediction, and the engine checks the values.
         plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and len(X) > 0
+        if plain and isinstance(self._model, AutomaticFit):  # It would take NaN for a gap.
+            plain = bool(np.isfinite(X).all())
         if not plain or X.shape[1] != self.n_features_in_ or hasattr(self, "feature_names_in_"):
             X = validate_data(self, X, dtype=np.float64, reset=False)
         if return_std:
