@@ -199,7 +199,7 @@ std::shared_ptr<const Model> extended(const Model& model, Observations rows, boo
   if (next.likelihood().counts() && next.response.curved != Range()) {
     next.response = events_response(
         next.response.likelihood,
-        {.target = {}, .x = {}, .y = next.sound_values(), .facts = next.rows.facts});
+        {.target = {}, .x = next.rows.x, .y = next.sound_values(), .facts = next.rows.facts});
   }
   for (Hyperparameters& member : next.members) member.settled = false;
   if (const Index added = next.rows.size() - next.levels.size();

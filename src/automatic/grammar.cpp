@@ -87,18 +87,25 @@ ExpressionPointer Grammar::cycle(Term periodic, CycleKind kind) const {
   return combine(Expression::Kind::product, {steady, envelope});
 }
 
-ExpressionPointer Grammar::cycle(double period, CycleKind kind) const {
+Term Grammar::periodic_term(double period) const {
   Term periodic = on_time("periodic")->term;
   periodic.settings["period"] = setting_of(period, is_exact(period));
-  return cycle(std::move(periodic), kind);
+  return periodic;
+}
+
+ExpressionPointer Grammar::cycle(double period, CycleKind kind) const {
+  return cycle(periodic_term(period), kind);
 }
 
 /// A week may change the shape of its days, which no climb from a smooth week finds.
-ExpressionPointer Grammar::week_of_days() const {
-  Term periodic = on_time("periodic")->term;
-  periodic.settings["period"] = setting_of(days_per_week, true);
-  periodic.settings["length"] = setting_of(policy::fine_week_length, true);
-  return cycle(std::move(periodic), CycleKind::steady);
+std::vector<Term> Grammar::new_periodic_terms(double period, const Kernels& summands) const {
+  if (!is_new(period, summands)) return {};
+  std::vector<Term> terms{periodic_term(period)};
+  if (dated_ && period == days_per_week && !is_new(1, summands)) {
+    terms.push_back(periodic_term(period));
+    terms.back().settings["length"] = setting_of(policy::fine_week_length, true);
+  }
+  return terms;
 }
 
 ExpressionPointer Grammar::short_term(std::string_view family) const {
@@ -164,7 +171,11 @@ Kernels Grammar::neighbors(const ExpressionPointer& kernel,
     const Term* smooth = find_term(summand, &Family::is_local);
     const bool on_all =
         smooth != nullptr && numbers_.size() > 1 && smooth->columns.size() == numbers_.size();
-    if (summands.size() > 1 && !on_all) moves.push_back(replacing(summands, i, nullptr));
+    // A sample may hold too few rows of any one label to show its shift.
+    const bool is_shift =
+        summand.kind == Expression::Kind::term && summand.term.family->compares_labels;
+    if (summands.size() > 1 && !on_all && !is_shift)
+      moves.push_back(replacing(summands, i, nullptr));
     if (const Term* periodic = periodic_in(summands[i])) {
       ++cycles;
       for (const CycleKind kind : {CycleKind::steady, CycleKind::drifting, CycleKind::growing}) {
@@ -195,11 +206,9 @@ Kernels Grammar::neighbors(const ExpressionPointer& kernel,
     moves.push_back(sum_of({kernel, short_term("matern12")}));
   if (numbers_.size() > 1 && !has_timeless) moves.push_back(sum_of({kernel, timeless_term()}));
   for (const double period : periods) {
-    if (cycles < policy::most_cycles && is_new(period, summands)) {
-      moves.push_back(sum_of({kernel, cycle(period, CycleKind::steady)}));
-      if (dated_ && period == days_per_week && !is_new(1, summands))
-        moves.push_back(sum_of({kernel, week_of_days()}));
-    }
+    if (cycles >= policy::most_cycles) break;
+    for (const Term& periodic : new_periodic_terms(period, summands))
+      moves.push_back(sum_of({kernel, cycle(periodic, CycleKind::steady)}));
   }
   return moves;
 }
@@ -207,7 +216,9 @@ Kernels Grammar::neighbors(const ExpressionPointer& kernel,
 ExpressionPointer Grammar::structure(double origin) const {
   Kernels summands{on_time("wiener", {{"center", origin}}), on_time("trend", {{"center", origin}}),
                    on_time("linear"), on_time("matern12")};
-  for (const ColumnReference& label : labels_) {
+  std::vector<ColumnReference> kinds = labels_;
+  std::ranges::remove_copy(numbers_, std::back_inserter(kinds), time_);
+  for (const ColumnReference& label : kinds) {
     summands.push_back(make_term({.family = find_family("category"),
                                   .columns = {label},
                                   .settings = {{"correlation", setting_of(0, true)}}}));
@@ -228,11 +239,12 @@ Kernels Grammar::with_cycles(const ExpressionPointer& structure,
   for (ExpressionPointer& one : fresh)
     one = periodic_in(one) != nullptr ? one : without_values(*one);
   for (const double period : periods) {
-    if (!is_new(period, summands)) continue;
-    Term periodic = on_time("periodic")->term;
-    periodic.settings["period"] = setting_of(period, is_exact(period));
-    const Kernels factors{make_term(periodic), on_time("matern12")};
-    moves.push_back(sum_of({sum_of(fresh), combine(Expression::Kind::product, factors)}));
+    for (Term& periodic : new_periodic_terms(period, summands)) {
+      if (!is_exact(period) && scale_.range < policy::fewest_sharp_turns * period)
+        periodic.settings["length"] = setting_of(policy::smooth_cycle_length, true);
+      const Kernels factors{make_term(std::move(periodic)), on_time("matern12")};
+      moves.push_back(sum_of({sum_of(fresh), combine(Expression::Kind::product, factors)}));
+    }
   }
   return moves;
 }

@@ -33,7 +33,7 @@ class Grammar {
   /// All that is one move away.
   Kernels neighbors(const ExpressionPointer& kernel, const std::vector<double>& periods) const;
 
-  /// With no cycle. Its walks start from the time `origin`.
+  /// With no cycle. Its walks start from the time `origin`, and all other columns are labels.
   ExpressionPointer structure(double origin) const;
   /// With one more cycle, for each of the periods that it lacks.
   Kernels with_cycles(const ExpressionPointer& structure, const std::vector<double>& periods) const;
@@ -48,7 +48,8 @@ class Grammar {
                             const std::map<std::string, double>& values = {}) const;
   ExpressionPointer cycle(Term periodic, CycleKind kind) const;
   ExpressionPointer cycle(double period, CycleKind kind) const;
-  ExpressionPointer week_of_days() const;
+  Term periodic_term(double period) const;
+  std::vector<Term> new_periodic_terms(double period, const Kernels& summands) const;
   ExpressionPointer short_term(std::string_view family) const;
   ExpressionPointer timeless_term() const;
   bool is_smooth_in_time(const Expression& summand) const;

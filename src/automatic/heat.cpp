@@ -174,17 +174,6 @@ void Heat::keep_best_kernel() {
 
 Inputs Heat::sample_inputs() const { return {learner.sample()->x, specification.rows.x.columns}; }
 
-bool Heat::runs_in_time() const {
-  const Index time = learner.settings().time_column;
-  if (time < 0) return false;
-  const Column& column = specification.rows.x.columns[time];
-  const auto values = specification.rows.x.values.col(time);
-  return column.kind == ColumnKind::time ||
-         ((hint_of(column.name) == NameHint::time || is_placeholder(column.name)) &&
-          values.minCoeff() >= policy::recorded_years[0] &&
-          values.maxCoeff() <= policy::recorded_years[1]);
-}
-
 const Trial* Heat::best_of(bool structural) const {
   const auto found = std::ranges::find(trials, structural,
                                        [](const Trial& one) { return one.space->is_structural(); });
@@ -242,6 +231,17 @@ std::optional<Standing> Heat::standing() const {
   } catch (const DataError&) {  // Too few rows for the mean.
     return std::nullopt;
   }
+}
+
+bool runs_in_time(const Inputs& x) {
+  const Index time = find_time_column(x.columns);
+  if (time < 0) return false;
+  const Column& column = x.columns[time];
+  const auto values = x.values.col(time);
+  return column.kind == ColumnKind::time ||
+         ((hint_of(column.name) == NameHint::time || is_placeholder(column.name)) &&
+          values.minCoeff() >= policy::recorded_years[0] &&
+          values.maxCoeff() <= policy::recorded_years[1]);
 }
 
 Specification in_columns(Specification specification, const std::vector<Index>& positions) {

@@ -9,6 +9,9 @@
 
 namespace kriga {
 
+/// Whether the rows are a series of dates or years, and not just a curve.
+bool runs_in_time(const Inputs& x);
+
 /// One choice of columns and response, which makes one data set, and the kernels that are tried on
 /// a sample of it.
 struct Heat {
@@ -27,8 +30,7 @@ struct Heat {
 
   bool is_series() const { return learner.settings().time_column >= 0; }
   Inputs sample_inputs() const;
-  /// Whether the rows are a series of dates or years, and not just a curve.
-  bool runs_in_time() const;
+  bool runs_in_time() const { return kriga::runs_in_time(specification.rows.x); }
   /// The best trial that is a structural model, or the best that is not. Null if there is none.
   const Trial* best_of(bool structural) const;
   /// No other kernel is worth a climb. It would have to make up for the structural model's favour,

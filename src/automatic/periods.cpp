@@ -101,11 +101,15 @@ Vector whitened_sample(const Learner& learner, const Trial& trial) {
 
 }  // namespace
 
+bool is_in_years(const Heat& heat) { return heat.runs_in_time() && !is_dated(heat); }
+
 std::vector<double> periods_of_calendar(const Heat& heat) {
-  if (!is_dated(heat)) return {};
+  if (!heat.runs_in_time()) return {};
   const ColumnScale& time = heat.learner.scales().columns[heat.learner.settings().time_column];
+  const double unit = is_dated(heat) ? 1 : std::ranges::max(calendar_periods);
   std::vector<double> periods;
-  for (const double period : calendar_periods) {
+  for (const double days : calendar_periods) {
+    const double period = days / unit;
     if (period >= policy::fewest_steps_a_period * time.spacing &&
         time.range + time.spacing >= policy::fewest_calendar_turns * period) {
       periods.push_back(period);

@@ -8,8 +8,11 @@
 
 namespace kriga {
 
-/// Those of the day, the week and the year that the span and the step of a column of dates can
-/// show.
+/// Whether the time column is of plain numbers that are years.
+bool is_in_years(const Heat& heat);
+
+/// Those of the day, the week and the year that the span and the step of a column of dates or years
+/// can show.
 std::vector<double> periods_of_calendar(const Heat& heat);
 
 /// Those of the spectrum's prominent peaks, and of the calendar.

@@ -55,6 +55,11 @@ constexpr std::array wholes = {1.0, 100.0};
 constexpr double nearly_whole = 0.9;
 /// A scale that kriga chose is straight beyond these multiples of the least and largest values.
 constexpr std::array knees = {0.1, 1.5};
+/// A series in time keeps its logarithm farther, by the ratio that it spans, up to this one. On
+/// that scale this is shortened by its correlation with time to this power, so that only steady
+/// growth counts: without that, the competitions' series get intervals that are too wide.
+constexpr double most_growth = 1000;
+constexpr double steadiness_power = 400;
 /// Over a narrower ratio of values the logarithm is a line, and not worth a second search.
 constexpr double least_log_range = 1.5;
 /// An input is also tried under a warp if it is this skewed, beyond what chance gives so many rows.
@@ -79,6 +84,9 @@ constexpr double slope_reach = 2;
 constexpr std::size_t most_curves = 12;
 /// Fewer rows cannot tell a walk from a curve.
 constexpr Index fewest_structural_rows = 6;
+/// Numbers with no time's name are no time if their mean step is over so many typical ones. Times
+/// drawn at random have 1.4, and sizes that span decades have far more.
+constexpr double most_step_unevenness = 3;
 /// Fewer rows cannot tell a trend from a cycle.
 constexpr Index fewest_series_rows = 16;
 /// A series' kernel is changed this often at most, while each change gains this in log posterior.
@@ -86,6 +94,10 @@ constexpr int most_moves = 5;
 constexpr double least_move_gain = 0.5;
 /// The structural model tries so many of the spectrum's periods for each further cycle.
 constexpr std::size_t most_searched_cycles = 3;
+/// Any two shifts of level are a line plus a sharp cycle of two or three turns. So a searched cycle
+/// of fewer turns than this is held at a length that leaves it nearly a sine.
+constexpr double fewest_sharp_turns = 4;
+constexpr double smooth_cycle_length = 2;
 /// Its log prior is seldom lower than this, on a series of its kind.
 constexpr double most_strain = 8;
 /// One that trails the structural model by more than this is not changed further.
@@ -145,6 +157,9 @@ constexpr double departure_penalty(bool series) { return series ? 10 : 3; }
 /// as not to grow in proportion. The root lies between the two, and so is never far wrong
 /// where the rows are too few to tell.
 constexpr double root_favor(Index rows) { return rows < 50 ? 10 : 2; }
+/// Along one input that is no time, held-out errors cannot overrule a scale that leads by this.
+/// Where y spans decades they are those of its few largest rows, and so mostly chance.
+inline double decisive_lead(Index rows) { return 10 + 0.5 * static_cast<double>(rows); }
 
 /// Each stage has so many times the rows of the last, so that all cost little more than the final.
 constexpr Index growth = 3;

@@ -50,7 +50,7 @@ class Contest {
       std::optional<Standing> rival = heats_[judged_].standing();
       if (!rival) continue;
       rival->score += favor_of(heats_[judged_], is_series);
-      if (!wins(*rival, *holder_)) continue;
+      if (!prevails(*rival, is_series)) continue;
       const Response holding = leader().specification.response;
       leader_ = judged_;
       if (const Response& response = leader().specification.response;
@@ -91,6 +91,14 @@ class Contest {
     return rival.schema.positions != first.schema.positions ||
            (first.response.transform == Transform::none && !first.likelihood().counts() &&
             rival.response.transform != Transform::none);
+  }
+
+  bool prevails(const Standing& rival, bool is_series) const {
+    const double lead = rival.score - holder_->score;
+    const Heat& first = heats_.front();
+    const bool decisive = is_series && !first.runs_in_time() &&
+                          std::abs(lead) > policy::decisive_lead(first.learner.sample()->size());
+    return decisive ? lead > 0 : wins(rival, *holder_);
   }
 
   /// The log of a rival's prior odds.

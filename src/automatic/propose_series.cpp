@@ -8,32 +8,12 @@
 #include "automatic/periods.hpp"
 #include "automatic/policy.hpp"
 #include "automatic/proposals.hpp"
-#include "data/time.hpp"
+#include "data/name_hints.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
 
 namespace {
-
-bool is_in_years(const Heat& heat) {
-  const Index time = heat.learner.settings().time_column;
-  return heat.runs_in_time() && heat.specification.rows.x.columns[time].kind != ColumnKind::time;
-}
-
-/// The day, the week and the year, where dates or years can show them.
-std::vector<double> calendar_of(const Heat& heat) {
-  if (!is_in_years(heat)) return periods_of_calendar(heat);
-  const ColumnScale& time = heat.learner.scales().columns[heat.learner.settings().time_column];
-  std::vector<double> periods;
-  for (const double days : calendar_periods) {
-    const double period = days / std::ranges::max(calendar_periods);
-    if (period >= policy::fewest_steps_a_period * time.spacing &&
-        time.range >= policy::fewest_calendar_turns * period) {
-      periods.push_back(period);
-    }
-  }
-  return periods;
-}
 
 /// Enters no form of kernel twice.
 class Entrants {
@@ -62,15 +42,33 @@ class Entrants {
   std::set<std::string> tried_;
 };
 
-/// Time is the only number, and few rows share one.
+/// By its kind or its name, or else by its roughly even steps.
+bool may_be_time(const Heat& heat, Index times) {
+  const Index time = heat.learner.settings().time_column;
+  const ColumnScale& scale = heat.learner.scales().columns[time];
+  return heat.runs_in_time() ||
+         hint_of(heat.specification.rows.x.columns[time].name) == NameHint::time ||
+         scale.range <= policy::most_step_unevenness * scale.spacing * static_cast<double>(times);
+}
+
+/// Labels, or a number with two values.
+bool tells_kinds(const Inputs& x, Index column) {
+  const auto values = x.values.col(column).array();
+  return x.columns[column].kind == ColumnKind::label ||
+         (x.columns[column].kind == ColumnKind::number &&
+          (values == values.minCoeff() || values == values.maxCoeff()).all());
+}
+
+/// Few rows share a time, and the other columns only tell kinds of day.
 bool is_single_series(const Heat& heat) {
   const Inputs& x = heat.specification.rows.x;
   const Index time = heat.learner.settings().time_column;
-  if (time < 0 ||
-      std::ranges::count(x.columns, ColumnKind::label, &Column::kind) + 1 < std::ssize(x.columns))
-    return false;
+  if (time < 0) return false;
+  for (Index j = 0; j < std::ssize(x.columns); ++j) {
+    if (j != time && !tells_kinds(x, j)) return false;
+  }
   const Index times = std::ssize(distinct(x.values.col(time)));
-  return times >= policy::fewest_structural_rows &&
+  return times >= policy::fewest_structural_rows && may_be_time(heat, times) &&
          (x.columns.size() == 1 ? heat.runs_in_time() || 2 * times > x.rows()
                                 : 4 * times > 3 * x.rows());
 }
@@ -87,7 +85,7 @@ void propose_structure(const Heat& heat, const Enter& enter) {
   const auto best = [&] { return heat.best_of(true); };
   if (best() == nullptr) return;
   const bool searches = learner.data().size() >= policy::fewest_series_rows;
-  const std::vector<double> calendar = calendar_of(heat);
+  const std::vector<double> calendar = periods_of_calendar(heat);
   const std::vector<double> found = searches ? periods_in_data(heat) : std::vector<double>();
   for (double before = -HUGE_VAL; best()->score() > before;) {
     before = best()->score();

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "automatic/heat.hpp"
 #include "automatic/policy.hpp"
 #include "model/response.hpp"
 #include "numeric/statistics.hpp"
@@ -9,12 +12,31 @@
 namespace kriga {
 namespace {
 
+/// The ratio by which a series in time may be expected to go on changing: as much again as its
+/// positive sizes span, as far as they have grown or shrunk steadily. Otherwise 1.
+double further_growth(const Eigen::ArrayXd& sizes, const Inputs& x) {
+  std::vector<Index> positive;
+  for (Index i = 0; i < sizes.size(); ++i) {
+    if (sizes[i] > 0) positive.push_back(i);
+  }
+  if (!runs_in_time(x) || std::ssize(positive) < policy::fewest_structural_rows) return 1;
+  const Vector logs = sizes(positive).log();
+  const Vector times = x.values(positive, find_time_column(x.columns));
+  const auto direction = [](const Vector& values) {
+    return Vector(values.array() - values.mean()).normalized();
+  };
+  const double steadiness = direction(logs).dot(direction(times));
+  const double span = std::min(logs.maxCoeff() - logs.minCoeff(), std::log(policy::most_growth));
+  return std::exp(
+      std::copysign(span * std::pow(std::abs(steadiness), policy::steadiness_power), steadiness));
+}
+
 /// A target's sound values, turned positive if none is, and what the user leaves open of them.
 struct Values {
   explicit Values(const Specification& specification)
       : options(specification.recipe.options),
         rows{.target = specification.rows.target,
-             .x = {},
+             .x = specification.rows.x,
              .y = specification.sound_values(),
              .facts = specification.rows.facts,
              .classes = specification.rows.classes},
@@ -69,12 +91,15 @@ struct Values {
   Response logarithm() const {
     Response response = on(Transform::log, range());
     const double least = (sizes > 0).select(sizes, sizes.maxCoeff()).minCoeff();
+    const double growth = further_growth(sizes, rows.x);
     // Values under a limit may be any number of times smaller.
     const bool unbounded =
         zeros == 0 && (sign > 0 ? rows.facts.at_most : rows.facts.at_least).size() > 0;
-    const double knee = unbounded ? Range().low : least * (zeros > 0 ? 1 : policy::knees[0]);
-    std::tie(response.curved.low, response.curved.high) =
-        std::minmax({sign * knee, sign * sizes.maxCoeff() * policy::knees[1]});
+    const double knee = unbounded   ? Range().low
+                        : zeros > 0 ? least
+                                    : least * std::min(growth, 1.0) * policy::knees[0];
+    std::tie(response.curved.low, response.curved.high) = std::minmax(
+        {sign * knee, sign * sizes.maxCoeff() * std::max(growth, 1.0) * policy::knees[1]});
     return response;
   }
 
@@ -98,8 +123,8 @@ bool chooses_likelihood(const Recipe& recipe) {
 
 Response events_response(std::string likelihood, const Observations& rows) {
   const Vector& exposure = rows.facts.exposure;
-  const double most =
-      exposure.size() > 0 ? rows.y.cwiseQuotient(exposure).maxCoeff() : rows.y.maxCoeff();
+  const Vector rates = exposure.size() > 0 ? rows.y.cwiseQuotient(exposure) : rows.y;
+  const double most = rates.maxCoeff() * std::max(further_growth(rates, rows.x), 1.0);
   return {.likelihood = std::move(likelihood), .curved = {.high = policy::knees[1] * most}};
 }
 

@@ -86,3 +86,61 @@ def test_the_gradient_of_a_walk_is_its_rise_over_a_step(rng):
     variances = np.diag(differences @ post.covariance(ends) @ differences.T)
     assert slope.mean[:, 0] == pytest.approx(differences @ post.predict(ends).mean)
     assert slope.sd[:, 0] == pytest.approx(np.sqrt(variances))
+
+
+def test_a_weekend_may_change_the_shape_of_its_days():
+    t = pd.date_range("2024-01-01", periods=24 * 7 * 5, freq="h")
+    peak = np.where(t.day_of_week >= 5, 14, 8)
+    f = 10 * np.exp(-(((t.hour.to_numpy() - peak) / 2) ** 2)) + 6 * np.sin(t.hour.to_numpy() / 7.6)
+    y = f + np.random.default_rng(0).normal(0, 0.5, len(t))
+    post = kriga.fit({"t": t[:-168]}, y[:-168], transform="none")
+    assert is_structural(post)
+    assert sorted(cycle.period for cycle in post.report.cycles) == [1, 7]
+    assert post.predict({"t": t[-168:]}).score(f[-168:]).rmse < 0.7
+
+
+@pytest.mark.parametrize("rate", [0.02, -0.02])
+def test_steady_growth_or_decay_is_forecast_far_beyond_the_values_seen(rate):
+    y = 100 * np.exp(rate * np.arange(240) + np.random.default_rng(0).normal(0, 0.02, 240))
+    p = kriga.fit(months(120), y[:120]).predict(months(240)[120:])
+    assert p.score(y[120:]).coverage > 0.9
+    assert p.median[-1] == pytest.approx(y[-1], rel=0.25)
+
+
+def test_two_shifts_of_level_are_no_cycle():
+    post = kriga.fit(months(60), np.repeat([9.99, 10.99, 12.49], 20))
+    assert not post.report.cycles
+    p = post.predict(months(61)[60:])
+    assert p.lower[0] < 12.49 < p.upper[0]
+
+
+def test_a_smooth_cycle_of_three_turns_is_found():
+    y = np.sin(2 * np.pi * np.arange(60) / 20) + np.random.default_rng(0).normal(0, 0.1, 60)
+    periods = [cycle.period for cycle in kriga.fit(months(60), y).report.cycles]
+    assert periods == [pytest.approx(20 * 30.44, rel=0.05)]
+
+
+def test_a_power_law_over_decades_is_no_series():
+    rng = np.random.default_rng(0)
+    body = np.exp(rng.normal(1, 3, 60))
+    post = kriga.fit({"body": body}, 8 * body**0.75 * np.exp(rng.normal(0, 0.7, 60)))
+    assert not is_structural(post)
+    assert post.report.transform == "log"
+
+
+def test_a_number_with_two_values_is_a_kind_of_day():
+    rng = np.random.default_rng(0)
+    t, holiday = pd.date_range("2010", periods=200), 1.0 * (rng.random(200) < 0.1)
+    y = rng.normal(0, 0.3, 200).cumsum() - 6 * holiday + rng.normal(0, 0.5, 200)
+    post = kriga.fit({"date": t, "holiday": holiday}, y)
+    assert is_structural(post)
+    plain, off = post.predict({"date": t[[-1, -1]], "holiday": [0, 1]}).mean
+    assert off - plain == pytest.approx(-6, abs=0.4)
+
+
+def test_a_label_too_rare_for_a_sample_keeps_its_shift():
+    rng = np.random.default_rng(0)
+    x, school = rng.normal(size=2000), rng.integers(1000, size=2000)
+    y = 2 * x + rng.normal(0, 0.5, 1000)[school] + rng.normal(size=2000)
+    post = kriga.fit({"x": x, "school": [f"s{k}" for k in school]}, y)
+    assert "category" in post.kernel.formula
