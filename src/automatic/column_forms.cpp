@@ -1,6 +1,8 @@
 #include "automatic/column_forms.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "automatic/policy.hpp"
 #include "numeric/statistics.hpp"
@@ -46,10 +48,36 @@ Roles unwarped(Roles roles) {
 
 bool may_be_codes(const Vector& values) {
   if ((values.array() != values.array().round()).any()) return false;
-  const Index codes = std::ssize(distinct(values));
-  return codes >= policy::fewest_codes && values.size() >= 2 * codes &&
-         values.maxCoeff() - values.minCoeff() <
-             policy::counting_span_a_row * static_cast<double>(codes);
+  const std::vector<double> codes = distinct(values);
+  const auto consecutive = [](double a, double b) { return b - a == 1; };
+  return std::ssize(codes) >= policy::fewest_codes && values.size() >= 2 * std::ssize(codes) &&
+         std::ranges::adjacent_find(codes, consecutive) != codes.end();
+}
+
+bool codes_stand_apart(const Vector& codes, const Vector& y) {
+  struct Tally {
+    double sum = 0;
+    double rows = 0;
+  };
+  std::map<double, Tally> tallies;
+  const double middle = quantile(y, 0.5);
+  // Over pairs of rows: the products of their signs, and their number.
+  Tally within;
+  Tally across;
+  for (Index i = 0; i < y.size(); ++i) {
+    const double sign = y[i] > middle ? 1 : -1;
+    Tally& own = tallies[codes[i]];
+    within = {within.sum + sign * own.sum, within.rows + own.rows};
+    own = {own.sum + sign, own.rows + 1};
+  }
+  for (Tally last; const auto& [code, own] : tallies) {
+    across = {across.sum + last.sum * own.sum, across.rows + last.rows * own.rows};
+    last = own;
+  }
+  const double chance = std::pow(2 * (y.array() > middle).cast<double>().mean() - 1, 2);
+  const double alike = within.sum / within.rows - chance;
+  return alike * std::sqrt(within.rows) > policy::missed_detail_sds &&
+         across.sum / across.rows - chance < alike / 2;
 }
 
 Detail detail_along(const Vector& values, const Vector& misses) {

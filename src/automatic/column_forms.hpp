@@ -12,8 +12,11 @@ Warp evening_warp(const Vector& values);
 Roles warped(Roles roles, const Inputs& x);
 Roles unwarped(Roles roles);
 
-/// Whole numbers that repeat and leave few gaps, as those of subjects or plots do.
+/// Whole numbers that repeat, some of them consecutive, as those of subjects or plots are and the
+/// levels of a design seldom.
 bool may_be_codes(const Vector& values);
+/// Whether rows of one code are clearly alike in y, and those of the next code not half as much.
+bool codes_stand_apart(const Vector& codes, const Vector& y);
 
 /// How alike the misses are of rows that are neighbours in one column.
 struct Detail {

@@ -73,6 +73,8 @@ constexpr Index fewest_codes = 5;
 /// there. Codes are also suspect if their length is under this many of their sds.
 constexpr double missed_detail_sds = 3.5;
 constexpr double erratic_length = 0.7;
+/// With fewer rows a code than this, a sample cannot show what they do, and all rows are asked.
+constexpr Index sampled_rows_a_code = 3;
 constexpr std::size_t most_detailed_columns = 3;
 /// In an input's sds: the length from which it starts beside a fast one.
 constexpr double idle_length = 10;
@@ -135,9 +137,9 @@ inline double kernel_penalty(Index parameters, Index periods, Index rows) {
 inline double short_period_penalty(double turns, Index rows) {
   return 2 * std::log(std::max(1.0, 2 * turns / static_cast<double>(rows)));
 }
-/// A table's kernels are averaged, so none need be the true one, and a parameter pays only what it
-/// gains by chance.
-constexpr double table_parameter_penalty = 0.5;
+/// A table's kernels are averaged, so none need be the true one, and a parameter pays little
+/// beyond what its prior already takes.
+constexpr double table_parameter_penalty = 0.2;
 /// The structural model's prior leaves it about as free as a kernel of three parameters. Each term
 /// beyond its first four is a shift or a cycle, which many series lack.
 inline double structural_penalty(Index terms, Index periods, Index rows) {
@@ -263,8 +265,8 @@ constexpr double least_rival_weight = 0.005;
 /// for odds of e. No distance counts for more than this many sds a row. A kernel of under this
 /// weight against the best is not worth its share of the work.
 constexpr double table_temperature = 2;
-constexpr double farthest_kernel = 0.7;
-constexpr double least_table_weight = 0.1;
+constexpr double farthest_kernel = 0.5;
+constexpr double least_table_weight = 0.15;
 /// A structural model is integrated over so many draws, of which so many are kept. A rival is
 /// integrated too if its odds earn it two of those.
 constexpr Index most_rows_to_integrate = 640;

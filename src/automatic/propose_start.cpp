@@ -1,27 +1,40 @@
 // One smooth term on all numbers: what every table starts with.
 
 #include "automatic/column_forms.hpp"
+#include "automatic/policy.hpp"
 #include "automatic/proposals.hpp"
 #include "data/name_hints.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
+namespace {
+
+/// A sample may hold no two rows of one subject, and then only the name or all rows can tell.
+bool holds_codes(const Heat& heat, Index column) {
+  const Learner& learner = heat.learner;
+  const Column& about = heat.specification.rows.x.columns[column];
+  const auto values = learner.data().x.col(column);
+  if (about.kind != ColumnKind::number || column == learner.settings().time_column ||
+      (values.array() != values.array().round()).any())
+    return false;
+  const Index codes = std::ssize(distinct(values));
+  if (names_individuals(about.name)) return codes < values.size();
+  return learner.sample()->size() < values.size() &&
+         learner.sample()->size() < policy::sampled_rows_a_code * codes && may_be_codes(values) &&
+         codes_stand_apart(values, learner.scales().residual);
+}
+
+}  // namespace
 
 void propose_start(const Heat& heat, const Enter& enter) {
-  const Inputs& x = heat.specification.rows.x;
+  const Inputs x = heat.sample_inputs();
   Roles roles = roles_of(x.columns);
-  // A sample may hold no two rows of one subject, and then only the name can tell.
   std::erase_if(roles.numbers, [&](const ColumnReference& column) {
-    const Index j = position_of(column, x);
-    const Vector values = x.values.col(j);
-    const bool names = j != heat.learner.settings().time_column &&
-                       hint_of(x.columns[j].name) == NameHint::identifier &&
-                       (values.array() == values.array().round()).all() &&
-                       2 * std::ssize(distinct(values)) <= values.size();
-    if (names) roles.labels.push_back(column);
-    return names;
+    const bool codes = holds_codes(heat, position_of(column, x));
+    if (codes) roles.labels.push_back(column);
+    return codes;
   });
-  const Roles even = warped(roles, heat.sample_inputs());
+  const Roles even = warped(roles, x);
   enter(proposals_in(heat, {smooth_kernel(roles)}));
   if (even.numbers != roles.numbers) enter(proposals_in(heat, {smooth_kernel(even)}));
 }

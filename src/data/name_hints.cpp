@@ -33,6 +33,15 @@ bool is_placeholder(const std::string& name) {
   return name.size() > 1 && name.find_first_not_of("0123456789", 1) == std::string::npos;
 }
 
+bool names_individuals(const std::string& name) {
+  const std::vector<std::string> words = words_of(name);
+  if (words.empty()) return false;
+  const NameHint hint = hint_of(name);
+  return hint == NameHint::identifier ||
+         (is_among(words.front(), {"subject", "patient", "participant", "individual", "person"}) &&
+          (words.size() == 1 || (words.size() == 2 && hint == NameHint::counter)));
+}
+
 NameHint hint_of(const std::string& name) {
   std::vector<std::string> words = words_of(name);
   if (words.empty()) return NameHint::identifier;

@@ -21,4 +21,7 @@ NameHint hint_of(const std::string& name);
 /// Whether a name was made up for a column that had none, as x3 or V3 is.
 bool is_placeholder(const std::string& name);
 
+/// Such as `plot_id`, `subject` or `patient no`.
+bool names_individuals(const std::string& name);
+
 }  // namespace kriga

@@ -21,12 +21,20 @@ TEST(ColumnForms, NoWarpOfEvenValuesOfBothSignsOrOfAFlag) {
   EXPECT_FALSE(evening_warp(Vector{{0, 0, 0, 0, 0, 1}}));
 }
 
-TEST(ColumnForms, CodesAreWholeRepeatedAndClose) {
+TEST(ColumnForms, CodesAreWholeAndRepeatedAndSomeAreConsecutive) {
   const Vector subjects = Vector::LinSpaced(6, 101, 106).replicate(2, 1);
   EXPECT_TRUE(may_be_codes(subjects));
   EXPECT_FALSE(may_be_codes(subjects.head(6)));
   EXPECT_FALSE(may_be_codes(subjects / 2));
   EXPECT_FALSE(may_be_codes(subjects * 10));
+}
+
+TEST(ColumnForms, CodesStandApartUnlessTheirEffectIsSmoothOrNone) {
+  const Vector codes = Vector::LinSpaced(500, 1, 500).replicate(3, 1);
+  const Vector noise = Random(0).normals(1500, 1);
+  EXPECT_TRUE(codes_stand_apart(codes, noise + Random(1).normals(500, 1).replicate(3, 1)));
+  EXPECT_FALSE(codes_stand_apart(codes, noise + codes / 100));
+  EXPECT_FALSE(codes_stand_apart(codes, noise));
 }
 
 TEST(ColumnForms, NeighboursShareTheMissesOfAWaveAndNotOfNoise) {

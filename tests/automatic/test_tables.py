@@ -86,6 +86,13 @@ def test_numbered_subjects_are_labels(rng, name):
     assert f"'{name}' is taken as labels" in str(post)
 
 
+def test_more_numbered_groups_than_a_sample_shows_are_labels_too(rng):
+    shop, x = np.repeat(np.arange(400), 3), rng.uniform(0, 5, 1200)
+    f = np.sin(x) + rng.normal(0, 1, 400)[shop]
+    post = kriga.fit({"x": x, "shop": shop}, f + rng.normal(0, 0.3, 1200))
+    assert rmse(post, {"x": x, "shop": shop}, f) < 0.22
+
+
 def test_whole_numbers_with_a_smooth_effect_stay_numbers(rng):
     month, load = np.tile(np.arange(1, 13), 10), rng.random(120)
     y = np.sin(month) + load + rng.normal(0, 0.1, 120)
