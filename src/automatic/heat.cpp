@@ -79,10 +79,10 @@ bool counts_steps(const Heat& heat) {
           hint_of(heat.specification.rows.x.columns[time].name) == NameHint::time);
 }
 
-double penalty_of(const Trial& trial, const Heat& heat) {
+double penalty_of(const Trial& trial, const Heat& heat, bool selective) {
   const Learner& learner = heat.learner;
   if (!heat.is_series())
-    return policy::table_parameter_penalty * static_cast<double>(trial.space->size());
+    return policy::table_parameter_penalty(selective) * static_cast<double>(trial.space->size());
   const Program& program = *trial.program();
   const Vector theta = trial.theta();
   Index periods = 0;
@@ -119,7 +119,7 @@ void Heat::prepare_again() {
   learner = Learner(prepared.data, learner.settings());
 }
 
-void Heat::enter(const std::vector<ExpressionPointer>& kernels) {
+void Heat::enter(const std::vector<ExpressionPointer>& kernels, bool selective) {
   if (learner.scales().explained) return;
   const Inputs sample = sample_inputs();
   std::vector<Trial> entered;
@@ -132,8 +132,8 @@ void Heat::enter(const std::vector<ExpressionPointer>& kernels) {
         best_of(false) == nullptr && !has_values && !bound->has(&Family::is_anchored)
             ? specification.recipe.options.starts
             : 1;
-    for (Trial& trial : starting_points(learner, bound, count)) {
-      trial.penalty = penalty_of(trial, *this);
+    for (Trial& trial : starting_points(learner, bound, count, selective)) {
+      trial.penalty = penalty_of(trial, *this, selective);
       if (best_of(false) != nullptr && !trial.space->is_structural()) {
         const Trial& best = *best_of(false);
         Vector theta = trial.theta();

@@ -20,7 +20,7 @@ struct Heat {
 
   /// Climbs these kernels on the sample: from their own values and the best noise so far, or where
   /// there is neither from several starts.
-  void enter(const std::vector<ExpressionPointer>& kernels);
+  void enter(const std::vector<ExpressionPointer>& kernels, bool selective = false);
   void enter_given_kernel();
   /// With its lesser optima. The others were steps on the way to it.
   void keep_best_kernel();

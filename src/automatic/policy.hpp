@@ -82,6 +82,9 @@ constexpr double idle_length = 10;
 constexpr double impartial_length = 1;
 /// And where slopes must fade beyond the rows.
 constexpr double slope_reach = 2;
+/// So many lengths hold each other too firmly for a few inputs to stand out, unless they are also
+/// tried apart.
+constexpr std::size_t fewest_selected_inputs = 20;
 /// So many inputs get a curve of their own, each of which costs as much as a whole term.
 constexpr std::size_t most_curves = 12;
 /// Fewer rows cannot tell a walk from a curve.
@@ -138,8 +141,9 @@ inline double short_period_penalty(double turns, Index rows) {
   return 2 * std::log(std::max(1.0, 2 * turns / static_cast<double>(rows)));
 }
 /// A table's kernels are averaged, so none need be the true one, and a parameter pays little
-/// beyond what its prior already takes.
-constexpr double table_parameter_penalty = 0.2;
+/// beyond what its prior already takes. Where lengths are free of each other, it pays what it gains
+/// by chance.
+constexpr double table_parameter_penalty(bool selective) { return selective ? 0.5 : 0.2; }
 /// The structural model's prior leaves it about as free as a kernel of three parameters. Each term
 /// beyond its first four is a shift or a cycle, which many series lack.
 inline double structural_penalty(Index terms, Index periods, Index rows) {

@@ -36,9 +36,10 @@ class Contest {
   explicit Contest(Heat first) { heats_.push_back(std::move(first)); }
 
   void enter(const std::vector<Proposal>& proposals) {
-    std::map<std::size_t, std::vector<ExpressionPointer>> by_heat;
-    for (const Proposal& one : proposals) by_heat[heat_for(one)].push_back(one.kernel);
-    for (const auto& [k, kernels] : by_heat) heats_[k].enter(kernels);
+    std::map<std::pair<std::size_t, bool>, std::vector<ExpressionPointer>> by_heat;
+    for (const Proposal& one : proposals)
+      by_heat[{heat_for(one), one.selective}].push_back(one.kernel);
+    for (const auto& [key, kernels] : by_heat) heats_[key.first].enter(kernels, key.second);
   }
 
   /// Sets the heats that are new against the leader. True if one of them has taken its place.

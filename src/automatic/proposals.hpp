@@ -14,6 +14,7 @@ struct Proposal {
   std::vector<Index> columns;  ///< Their positions in the user's table.
   ExpressionPointer kernel;    ///< Its values are starts.
   Response response = {};
+  bool selective = false;  ///< Its lengths are not drawn towards each other.
 };
 
 /// These kernels, with the columns and the response of a heat.

@@ -96,7 +96,13 @@ void propose_variety(const Heat& heat, const Enter& enter) {
     kernels.push_back(impartial);
     kernels.push_back(with_curves(impartial, best, x, heat.learner.scales().signal));
   }
-  enter(proposals_in(heat, kernels));
+  std::vector<Proposal> proposals = proposals_in(heat, kernels);
+  if (roles.numbers.size() >= policy::fewest_selected_inputs) {
+    const std::string_view family = best.program()->leaves.front().family->name;
+    proposals.push_back(proposals_in(heat, {smooth_kernel(roles, family)}).front());
+    proposals.back().selective = true;
+  }
+  enter(proposals);
 }
 
 }  // namespace kriga

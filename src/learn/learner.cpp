@@ -75,12 +75,14 @@ SolverNeeds Learner::needs_for(const Trial& trial, const Dataset& rows) const {
   return needs;
 }
 
-std::shared_ptr<const ParameterSpace> Learner::space_of(
-    std::shared_ptr<const Program> program) const {
+std::shared_ptr<const ParameterSpace> Learner::space_of(std::shared_ptr<const Program> program,
+                                                        bool selective) const {
+  SpaceSettings settings = settings_.space;
+  settings.pools_lengths = settings.pools_lengths && !selective;
   const Index stride = 1 + sample_->size() / 2000;
   return std::make_shared<const ParameterSpace>(
       std::move(program), scales_, sample_->x(Eigen::seq(0, Eigen::last, stride), Eigen::all),
-      settings_.space);
+      settings);
 }
 
 void Learner::climb(std::vector<Trial>& trials, const std::shared_ptr<const Dataset>& rows,

@@ -36,7 +36,9 @@ class Learner {
   std::shared_ptr<const Dataset> subset(Index count) const;
   std::vector<Index> first_rows(Index count) const;
 
-  std::shared_ptr<const ParameterSpace> space_of(std::shared_ptr<const Program> program) const;
+  /// A `selective` one never pools its lengths.
+  std::shared_ptr<const ParameterSpace> space_of(std::shared_ptr<const Program> program,
+                                                 bool selective = false) const;
   /// The solver that would learn this kernel on all rows.
   SolverPlan plan_for(const std::shared_ptr<const Program>& program) const;
   bool needs_approximation(const Trial& trial) const { return !plan_for(trial.program()).exact(); }

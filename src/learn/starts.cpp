@@ -36,8 +36,9 @@ PeriodChoices period_choices(const Learner& learner, const ParameterSpace& space
 }  // namespace
 
 std::vector<Trial> starting_points(const Learner& learner, std::shared_ptr<const Program> program,
-                                   std::optional<int> count) {
-  const std::shared_ptr<const ParameterSpace> space = learner.space_of(std::move(program));
+                                   std::optional<int> count, bool selective) {
+  const std::shared_ptr<const ParameterSpace> space =
+      learner.space_of(std::move(program), selective);
   const PeriodChoices periods = period_choices(learner, *space, count == 1);
   std::vector<Trial> trials;
   const auto add = [&](const Start& start, std::size_t choice, bool replace_given) {

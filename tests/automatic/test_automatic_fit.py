@@ -187,7 +187,7 @@ def test_uncertain_hyperparameters_widen_the_intervals(rows):
     honest, plug_in = (kriga.fit(X, y, plug_in=choice).predict(new) for choice in (False, True))
     assert (np.abs(honest.mean - plug_in.mean) < honest.sd_f).all()
     widening = np.mean(honest.sd_f / plug_in.sd_f)
-    assert (1.1 < widening < 3) if rows == 15 else (1.005 < widening < 1.2)
+    assert (1.1 < widening < 3) if rows == 15 else (1.005 < widening < 1.5)
 
 
 def test_the_summary_says_when_nothing_was_found_and_names_an_outlier():

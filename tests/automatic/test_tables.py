@@ -77,6 +77,15 @@ def test_a_fast_input_is_found_among_idle_ones(rng):
     assert rmse(kriga.fit(X[:500], f[:500] + rng.normal(0, 0.1, 500)), X[500:], f[500:]) < 0.1
 
 
+def test_a_few_inputs_are_picked_from_many(rng):
+    def measure():
+        X = rng.random((400, 60))
+        f = np.sin(5 * X[:, 0]) * 2 * X[:, 1]
+        return rmse(kriga.fit(X[:80], f[:80] + rng.normal(0, 0.05, 80)), X[80:], f[80:])
+
+    assert typical(measure, 3) < 0.1
+
+
 @pytest.mark.parametrize("name", ["animal", "subject_id"])
 def test_numbered_subjects_are_labels(rng, name):
     animal, day = np.repeat(np.arange(1, 25), 8), np.tile(np.arange(0, 24, 3), 24)
