@@ -141,9 +141,9 @@ inline double short_period_penalty(double turns, Index rows) {
   return 2 * std::log(std::max(1.0, 2 * turns / static_cast<double>(rows)));
 }
 /// A table's kernels are averaged, so none need be the true one, and a parameter pays little
-/// beyond what its prior already takes. Where lengths are free of each other, it pays what it gains
-/// by chance.
-constexpr double table_parameter_penalty(bool selective) { return selective ? 0.5 : 0.2; }
+/// beyond what its prior already takes. Where lengths are free of each other, it pays most of what
+/// it gains by chance.
+constexpr double table_parameter_penalty(bool selective) { return selective ? 0.35 : 0.2; }
 /// The structural model's prior leaves it about as free as a kernel of three parameters. Each term
 /// beyond its first four is a shift or a cycle, which many series lack.
 inline double structural_penalty(Index terms, Index periods, Index rows) {

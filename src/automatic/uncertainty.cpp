@@ -129,8 +129,10 @@ std::vector<double> posterior_odds(const std::vector<Trial>& trials, bool integr
 void inflate(std::vector<Hyperparameters>& members, const Trial& best, Index rows) {
   const ParameterSpace& space = *best.space;
   // A parameter that the data leave to its prior takes nothing from them.
-  const double taken = static_cast<double>(space.size()) -
-                       space.prior_precisions().dot(covariance_root(best).rowwise().squaredNorm());
+  const Matrix root = covariance_root(best);
+  const Matrix prior = space.pull_back({.ok = true}, best.ascent.z, true).curvature;
+  const double taken =
+      static_cast<double>(space.size()) - root.cwiseProduct(product(prior, root)).sum();
   for (Hyperparameters& member : members) {
     member.inflation = 1 / (1 - std::clamp(taken / static_cast<double>(rows), 0.0, 0.5));
     member.inflates_noise = learns_noise(space);
