@@ -136,7 +136,7 @@ std::string when(double peak, double at_row, const Rhythm& rhythm, const Vector&
   };
   const double ticks = rhythm.period >= 1.0 / 24 ? 1440 : 1e3 * seconds_per_day;
   const double time = clocked ? std::round(peak * ticks) / ticks : std::round(peak);
-  const std::string clock = "at " + format_clock(time - std::floor(time));
+  std::string clock = "at " + format_clock(time - std::floor(time));
   if (is_about(days_per_year)) return "in " + calendar_time(at_row).month_name();
   if (is_about(7)) return "on " + calendar_time(time).weekday_name() + (clocked ? " " + clock : "");
   if (is_about(1)) return clock;

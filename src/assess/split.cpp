@@ -51,9 +51,8 @@ Folds folds_for(const Model& model, const CvOptions& options, Index most_rows) {
   const Dataset& data = model.data();
   if (options.block || !options.groups.empty()) {
     const Inputs x(model.specification().rows.x.values, columns_as_taken(model));
-    const Folds groups = options.block
-                             ? folds_of_groups(model, blocks_of(x, *options.block), "block")
-                             : folds_of_groups(model, options.groups, "group");
+    Folds groups = options.block ? folds_of_groups(model, blocks_of(x, *options.block), "block")
+                                 : folds_of_groups(model, options.groups, "group");
     if (groups.size() <= most_folds(options)) return groups;
     Folds shuffled;  // In their own order, a fold might be a stripe across the map.
     for (const Index k : Random(options.seed).permutation(std::ssize(groups)))

@@ -19,7 +19,7 @@ struct Warp {
   static std::optional<Kind> named(std::string_view name);
 
   explicit operator bool() const { return kind != Kind::none; }
-  auto operator<=>(const Warp&) const = default;
+  bool operator==(const Warp&) const = default;
 
   /// Throws `DataError` for a value that it cannot take. `name` is of the warped column.
   Vector apply(const Eigen::Ref<const Vector>& values, std::string_view name = {}) const;

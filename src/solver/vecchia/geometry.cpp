@@ -12,10 +12,10 @@ namespace kriga::vecchia {
 namespace {
 
 /// Names a direction. Terms on the same column share one, since every dimension slows the search.
-using Key = std::tuple<Index, Index, Index, Index, Warp>;
+using Key = std::tuple<Index, Index, Index, Index, Warp::Kind, double>;
 
 Key key_of(const Axis& axis, Index k) {
-  return {axis.column, axis.longitude, axis.period, k, axis.warp};
+  return {axis.column, axis.longitude, axis.period, k, axis.warp.kind, axis.warp.scale};
 }
 
 /// Each term's sd², times the factors around it.
@@ -80,7 +80,7 @@ Geometry::Geometry(const TileProgram& kernel, const Points& points) {
     };
     if (leaf.family->has_feature_map) {
       for (Index c = leaf.first; c < leaf.first + leaf.count; ++c)
-        add(shared[{-1, -1, -1, c, {}}], c);
+        add(shared[{-1, -1, -1, c, {}, 1}], c);
       continue;
     }
     for (const Axis& axis : leaf.axes) {
