@@ -56,7 +56,13 @@ CASES += [
     ("vecchia", "matern52(length=[1, 2])", 2, 1e-9, *LOCAL),
     ("vecchia", "rq(0, 1) * periodic(2, period=3) + linear() + white(sd=0.1)", 3, 1e-9, *LOCAL),
     ("vecchia", "matern32(0) + white(sd=0.2) * rbf(0) * polynomial(0, degree=2)", 2, 1e-9, *LOCAL),
-    ("vecchia", "trend(0) * sho(1, period=3) + trend(1) + cosine(1)", 2, 1e-9, *LOCAL),
+    (
+        "vecchia",
+        "trend(0) * sho(1, period=3) + trend(1) + cosine(1, period=fixed(2))",
+        2,
+        1e-9,
+        *LOCAL,
+    ),
 ]
 ROWS = 90
 
