@@ -89,9 +89,8 @@ constexpr std::size_t fewest_selected_inputs = 20;
 constexpr std::size_t most_curves = 12;
 /// Fewer rows cannot tell a walk from a curve.
 constexpr Index fewest_structural_rows = 6;
-/// Numbers with no time's name are no time if their mean step is over so many typical ones. Times
-/// drawn at random have 1.4, and sizes that span decades have far more.
-constexpr double most_step_unevenness = 3;
+/// Steps are alike if they are within this share of the usual one, as months are.
+constexpr double step_jitter = 0.1;
 /// Fewer rows cannot tell a trend from a cycle.
 constexpr Index fewest_series_rows = 16;
 /// A series' kernel is changed this often at most, while each change gains this in log posterior.

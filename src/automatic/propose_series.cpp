@@ -42,13 +42,16 @@ class Entrants {
   std::set<std::string> tried_;
 };
 
-/// By its kind or its name, or else by its roughly even steps.
-bool may_be_time(const Heat& heat, Index times) {
+/// By its kind or its name, or else because most of its steps are alike.
+bool may_be_time(const Heat& heat, const std::vector<double>& times) {
   const Index time = heat.learner.settings().time_column;
-  const ColumnScale& scale = heat.learner.scales().columns[time];
+  const double usual = heat.learner.scales().columns[time].spacing;
+  std::size_t alike = 0;
+  for (std::size_t i = 1; i < times.size(); ++i)
+    alike += std::abs(times[i] - times[i - 1] - usual) < policy::step_jitter * usual ? 1 : 0;
   return heat.runs_in_time() ||
          hint_of(heat.specification.rows.x.columns[time].name) == NameHint::time ||
-         scale.range <= policy::most_step_unevenness * scale.spacing * static_cast<double>(times);
+         2 * alike >= times.size();
 }
 
 /// Labels, or a number with two values.
@@ -67,8 +70,9 @@ bool is_single_series(const Heat& heat) {
   for (Index j = 0; j < std::ssize(x.columns); ++j) {
     if (j != time && !tells_kinds(x, j)) return false;
   }
-  const Index times = std::ssize(distinct(x.values.col(time)));
-  return times >= policy::fewest_structural_rows && may_be_time(heat, times) &&
+  const std::vector<double> values = distinct(x.values.col(time));
+  const Index times = std::ssize(values);
+  return times >= policy::fewest_structural_rows && may_be_time(heat, values) &&
          (x.columns.size() == 1 ? heat.runs_in_time() || 2 * times > x.rows()
                                 : 4 * times > 3 * x.rows());
 }
