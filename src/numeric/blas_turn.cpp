@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 #include "kriga/error.hpp"
 #include "numeric/blas_symbols.hpp"
@@ -48,7 +49,7 @@ bool may_join(int others) {
   if (others == 0) return true;
   // Other threads go on allocating between this look and the mapping of a buffer.
   constexpr double margin = 256 << 20;
-  return has_first_buffer && others < most_callers && room_left() >= others * buffer_bytes + margin;
+  return others < most_callers && room_left() >= others * buffer_bytes + margin;
 }
 
 void leave(int count) {
@@ -85,7 +86,9 @@ void empty_for_fork() {
 
 BlasTurn::BlasTurn() {
   for (int others = callers;; others = callers) {
-    if (!may_join(others)) {
+    if (others > 0 && !has_first_buffer) {
+      std::this_thread::yield();  // Its coming changes no count, and so would wake no waiter.
+    } else if (!may_join(others)) {
       callers.wait(others);
     } else if (callers.compare_exchange_weak(others, others + 1)) {
       break;
