@@ -97,7 +97,9 @@ void propose_variety(const Heat& heat, const Enter& enter) {
     kernels.push_back(with_curves(impartial, best, x, heat.learner.scales().signal));
   }
   std::vector<Proposal> proposals = proposals_in(heat, kernels);
-  if (roles.numbers.size() >= policy::fewest_selected_inputs) {
+  // A class says too little to pick inputs by.
+  if (roles.numbers.size() >= policy::fewest_selected_inputs &&
+      heat.specification.response.classes.empty()) {
     const std::string_view family = best.program()->leaves.front().family->name;
     proposals.push_back(proposals_in(heat, {smooth_kernel(roles, family)}).front());
     proposals.back().selective = true;
