@@ -47,7 +47,7 @@ Roles unwarped(Roles roles) {
 }
 
 bool may_be_codes(const Vector& values) {
-  if ((values.array() != values.array().round()).any()) return false;
+  if (!are_whole(values)) return false;
   const std::vector<double> codes = distinct(values);
   const auto consecutive = [](double a, double b) { return b - a == 1; };
   return std::ssize(codes) >= policy::fewest_codes && values.size() >= 2 * std::ssize(codes) &&

@@ -12,6 +12,9 @@ Warp evening_warp(const Vector& values);
 Roles warped(Roles roles, const Inputs& x);
 Roles unwarped(Roles roles);
 
+inline bool are_whole(const Eigen::Ref<const Vector>& values) {
+  return (values.array() == values.array().round()).all();
+}
 /// Whole numbers that repeat, some of them consecutive, as those of subjects or plots are and the
 /// levels of a design seldom.
 bool may_be_codes(const Vector& values);

@@ -16,10 +16,6 @@ namespace {
 
 using Kernels = Grammar::Kernels;
 
-/// Roughest first.
-constexpr std::array<std::string_view, 4> smoothnesses = {"matern12", "matern32", "matern52",
-                                                          "rbf"};
-
 ExpressionPointer sum_of(const Kernels& summands) {
   return combine(Expression::Kind::sum, summands);
 }

@@ -15,7 +15,7 @@ bool holds_codes(const Heat& heat, Index column) {
   const Column& about = heat.specification.rows.x.columns[column];
   const auto values = learner.data().x.col(column);
   if (about.kind != ColumnKind::number || column == learner.settings().time_column ||
-      (values.array() != values.array().round()).any())
+      !are_whole(values))
     return false;
   const Index codes = std::ssize(distinct(values));
   if (names_individuals(about.name)) return codes < values.size();

@@ -74,7 +74,7 @@ void propose_smoothness(const Heat& heat, const Enter& enter) {
   const ExpressionPointer best = smooth->kernel();
   if (roles_in(*best).numbers.empty()) return;
   std::vector<ExpressionPointer> kernels;
-  for (const std::string_view family : {"matern12", "matern32", "matern52", "rbf"}) {
+  for (const std::string_view family : smoothnesses) {
     if (family != smooth->program()->leaves.front().family->name)
       kernels.push_back(with_smoothness(*best, family));
   }

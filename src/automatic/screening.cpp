@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "automatic/column_forms.hpp"
 #include "automatic/policy.hpp"
 #include "data/name_hints.hpp"
 #include "numeric/statistics.hpp"
@@ -68,8 +69,7 @@ Looks looks_of(const Inputs& x, Index j) {
     return levels() > policy::naming_labels_a_row * rows ? Looks::naming : Looks::measured;
   }
   const NameHint hint = hint_of(column.name);
-  if (hint == NameHint::time || (values.array() != values.array().round()).any() ||
-      levels() < rows) {
+  if (hint == NameHint::time || !are_whole(values) || levels() < rows) {
     return Looks::measured;
   }
   if (hint == NameHint::identifier) return Looks::numbering;

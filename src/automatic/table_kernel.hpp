@@ -5,6 +5,7 @@
 // A label may shift the function, and make it more or less like that of the other labels.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,10 @@
 #include "kernel/expression.hpp"
 
 namespace kriga {
+
+/// Roughest first.
+constexpr std::array<std::string_view, 4> smoothnesses = {"matern12", "matern32", "matern52",
+                                                          "rbf"};
 
 /// What a kernel takes each column for. All go by name.
 struct Roles {
