@@ -16,10 +16,14 @@ enum class ColumnKind {
   longitude,  ///< Degrees.
 };
 
+/// A number's part in a place on a plane, all in one unit. Usual names need no mark.
+enum class Coordinate { none, east, north, depth };
+
 struct Column {
   std::string name;
   ColumnKind kind = ColumnKind::number;
   std::vector<std::string> labels = {};
+  Coordinate coordinate = Coordinate::none;
 };
 
 /// Points, one a row. Any Eigen matrix converts to it; a vector is one input column.

@@ -82,6 +82,42 @@ struct Cycle {
   std::string text() const;
 };
 
+/// One of a variogram's nested parts. Its lengths are in the place's unit.
+struct VariogramStructure {
+  std::string model;  ///< Such as "exponential", "spherical" or "Matérn 3/2".
+  double partial_sill = 0;
+  /// The practical range along the longest axis: where the correlation has fallen to 5%, or for a
+  /// spherical model to 0.
+  double range = 0;
+  double length = 0;  ///< The kernel's, along that axis.
+  /// The range across that axis, over the range along it. It is 1 for a round structure.
+  double ratio = 1;
+  /// Of the longest axis, in degrees clockwise from north, from 0 to 180. None if it is round.
+  std::optional<double> azimuth = {};
+  /// With a depth: the third axis's range over the first's; the degrees by which the first turns
+  /// towards greater values of that column; and those by which the other two turn about it.
+  std::optional<double> vertical_ratio = {};
+  double dip = 0;
+  double roll = 0;
+};
+
+/// How the heaviest member varies over a place, other inputs held, on the scale that y is modelled
+/// on. The nugget and the sills are variances.
+struct Variogram {
+  std::vector<std::string> coordinates;  ///< East, north and any depth; or longitude and latitude.
+  std::string unit;                      ///< Of distances, or empty if it is not known.
+  double nugget = 0;
+  double sill = 0;  ///< The nugget and all partial sills.
+  /// These three are as in a structure, for the structures together.
+  double range = 0;
+  double ratio = 1;
+  std::optional<double> azimuth = {};
+  std::vector<VariogramStructure> structures = {};  ///< Shortest first.
+
+  /// A sentence.
+  std::string text() const;
+};
+
 struct Misfit {
   std::string row;  ///< "line 12" or "row 10", and for a discounted row any identifier.
   double observed = 0;
@@ -127,7 +163,8 @@ struct Report {
   std::string likelihood = "gaussian";
   /// Sentences on how the rows are taken to have been observed. None for plain, constant noise.
   std::vector<std::string> observation = {};
-  std::vector<Misfit> discounted = {};  ///< Rows that the fit took for mistakes, and left out.
+  std::vector<Misfit> discounted = {};      ///< Rows that the fit took for mistakes, and left out.
+  std::optional<Variogram> variogram = {};  ///< Where the inputs have a place.
 
   /// Whether the function is the logarithm of y, or of its expected value.
   bool is_logarithmic() const;

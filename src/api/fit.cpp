@@ -47,7 +47,7 @@ void refuse_target_among_inputs(const Inputs& x, const Targets& y) {
 Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) const {
   check_options(*this, options);
   refuse_by_size(options.solver, x.rows());
-  refuse_swapped_place(x.columns);
+  check_place(x.columns);
   const Recipe recipe{*this, without_facts(options)};
   std::vector<Observations> targets = split_targets(checked_with_gaps(x), y, facts_in(options));
   Screening screening{schema_of(x)};

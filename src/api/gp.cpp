@@ -33,7 +33,7 @@ FitOptions as_fit_options(const ConditionOptions& options) {
 AsGiven as_given(const GP& gp, Schema schema, Observations rows, const ConditionOptions& options) {
   Recipe recipe{gp, as_fit_options(options)};
   check_options(gp, recipe.options);
-  refuse_swapped_place(rows.x.columns);
+  check_place(rows.x.columns);
   if (rows.size() == 0) throw DataError(fmt::format("'{}' has no values", rows.target));
   Response response = given_response(recipe.options, rows);
   const Likelihood& likelihood = likelihood_named(response.likelihood);

@@ -37,6 +37,8 @@ std::vector<Index> usual_columns(const Inputs& x, bool duration) {
   }
   if (times.size() == 1 && (duration || place.size() + numbers.size() == 0)) return times;
   if (!duration && !place.empty()) return place;
+  if (const std::optional<Place> plane = find_place(x.columns); !duration && plane)
+    return plane->columns();
   if (times.empty() && !numbers.empty() && numbers.size() <= 3) return numbers;
   throw UsageError(fmt::format("name the columns to cut into blocks, from {}{}",
                                list_some(names_of(x.columns)),
@@ -92,14 +94,15 @@ std::vector<Index> blocks_of(const Inputs& x, const Block& block) {
   if (!(block.size > 0 && std::isfinite(block.size)))
     throw UsageError(fmt::format("a block's size must be above 0, and is {}", block.size));
   const std::vector<Index> columns = block_columns(x, block);
-  const std::optional<std::array<Index, 2>> place = find_place(x.columns, columns);
+  const std::optional<Place> place = find_place(x.columns);
   Matrix cells(x.rows(), columns.size());
   for (Index k = 0; k < cells.cols(); ++k) {
     const ColumnKind kind = x.columns[columns[k]].kind;
     Eigen::ArrayXd along = from_origin(x.values.col(columns[k])) / block.size;
     if (kind == ColumnKind::latitude || kind == ColumnKind::longitude) along *= km_a_degree;
-    if (kind == ColumnKind::longitude && place) {  // Each band is cut at its own middle.
-      const Eigen::ArrayXd latitude = x.values.col((*place)[0]);
+    if (kind == ColumnKind::longitude && place && place->is_among(columns)) {
+      // Each band is cut at its own middle.
+      const Eigen::ArrayXd latitude = x.values.col(place->north);
       const Eigen::ArrayXd bands = from_origin(latitude) * (km_a_degree / block.size);
       const Eigen::ArrayXd middle =
           latitude + (bands.floor() + 0.5 - bands) * (block.size / km_a_degree);

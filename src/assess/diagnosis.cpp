@@ -20,10 +20,11 @@ namespace {
 std::vector<Estimate> all_parameters(const Specification& specification) {
   const Program& program = *specification.program();
   const std::vector<Estimate>& learned = specification.learned.parameters;
+  const Vector values = program.stated_values(specification.theta());
   std::vector<Estimate> estimates;
   for (const std::string& name : parameter_names(program, specification.likelihood())) {
     const Index p = std::ssize(estimates);
-    const double value = specification.theta()[p];
+    const double value = values[p];
     const auto found = std::ranges::find(learned, name, &Estimate::name);
     Estimate estimate =
         found != learned.end() ? *found : Estimate{name, value, false, value, value};

@@ -68,8 +68,9 @@ void propose_detail(const Heat& heat, const Enter& enter) {
     const bool as_codes =
         (missed || erratic) && may_be_codes(heat.specification.rows.x.values.col(j));
     if (missed || as_codes)
-      suspects.emplace(detail.sds,
-                       Suspect{column, missed && !has_place(x) ? detail.length : 0, as_codes});
+      suspects.emplace(
+          detail.sds,
+          Suspect{column, missed && !find_place(x.columns) ? detail.length : 0, as_codes});
   }
   for (std::size_t count = 0; const auto& [sds, suspect] : suspects) {
     const Roles roles = best_roles();

@@ -91,7 +91,8 @@ void propose_variety(const Heat& heat, const Enter& enter) {
     if (other.numbers != roles.numbers) kernels.push_back(sloping(smooth_kernel(other), heat));
   }
   // Neighbours cannot stand for all rows under a sum of curves, and a place is not two inputs.
-  if (roles.numbers.size() > 1 && !heat.learner.needs_approximation(best) && !has_place(x)) {
+  if (roles.numbers.size() > 1 && !heat.learner.needs_approximation(best) &&
+      !find_place(x.columns)) {
     const ExpressionPointer impartial = sloping(impartial_kernel(roles, x), heat);
     kernels.push_back(impartial);
     kernels.push_back(with_curves(impartial, best, x, heat.learner.scales().signal));

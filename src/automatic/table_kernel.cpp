@@ -32,10 +32,6 @@ Vector values_of(const ColumnReference& column, const Inputs& x) {
   return column.warp.apply(x.values.col(position_of(column, x)));
 }
 
-bool has_place(const Inputs& x) {
-  return std::ranges::count(x.columns, ColumnKind::latitude, &Column::kind) > 0;
-}
-
 ExpressionPointer smooth_kernel(const Roles& roles, std::string_view family) {
   std::vector<ExpressionPointer> factors;
   std::vector<ExpressionPointer> summands;

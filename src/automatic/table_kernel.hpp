@@ -32,9 +32,6 @@ Roles roles_in(const Expression& kernel);
 Index position_of(const ColumnReference& column, const Inputs& x);
 Vector values_of(const ColumnReference& column, const Inputs& x);
 
-/// A latitude and a longitude, which a term takes as one input.
-bool has_place(const Inputs& x);
-
 ExpressionPointer smooth_kernel(const Roles& roles, std::string_view family = "matern52");
 /// Each number's sd, held, times this factor: the lengths of a term that favours no input.
 Setting even_lengths(const Roles& roles, const Inputs& x, double factor = 1);

@@ -10,7 +10,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "data/name_hints.hpp"
 #include "data/names.hpp"
 #include "kriga/error.hpp"
 #include "numeric/statistics.hpp"
@@ -171,17 +170,6 @@ void refuse_empty_columns(const Inputs& x) {
   }
 }
 
-void refuse_swapped_place(const std::vector<Column>& columns) {
-  for (const Column& column : columns) {
-    const bool is_latitude = column.kind == ColumnKind::latitude;
-    if (!is_latitude && column.kind != ColumnKind::longitude) continue;
-    if (hint_of(column.name) != (is_latitude ? NameHint::longitude : NameHint::latitude)) continue;
-    throw DataError(fmt::format(
-        "'{}' is given as the {}; a place is its latitude first, and then its longitude",
-        column.name, is_latitude ? "latitude" : "longitude"));
-  }
-}
-
 std::vector<Index> impossible_rows(const Inputs& x) {
   std::vector<Index> rows;
   for (Index j = 0; j < x.values.cols(); ++j) {
@@ -297,15 +285,6 @@ Index find_time_column(const std::vector<Column>& columns) {
   const auto is_number = [](const Column& column) { return column.kind != ColumnKind::label; };
   if (std::ranges::count_if(columns, is_number) != 1) return -1;
   return std::ranges::find_if(columns, is_number) - columns.begin();
-}
-
-std::optional<std::array<Index, 2>> find_place(const std::vector<Column>& columns,
-                                               const std::vector<Index>& chosen) {
-  const auto kind = [&](Index j) { return columns[j].kind; };
-  const auto latitude = std::ranges::find(chosen, ColumnKind::latitude, kind);
-  const auto longitude = std::ranges::find(chosen, ColumnKind::longitude, kind);
-  if (latitude == chosen.end() || longitude == chosen.end()) return std::nullopt;
-  return std::array{*latitude, *longitude};
 }
 
 std::array<double, 3> place_on_sphere(double latitude, double longitude) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "data/place.hpp"
 #include "kriga/data.hpp"
 
 namespace kriga {
@@ -26,9 +27,6 @@ Inputs checked(Inputs x);
 Inputs checked_with_gaps(Inputs x);
 /// Throws `DataError` for a column that is missing in every row.
 void refuse_empty_columns(const Inputs& x);
-
-/// Throws `DataError` where a latitude has a longitude's name, or the reverse.
-void refuse_swapped_place(const std::vector<Column>& columns);
 
 /// The rows with a finite value that no input can take, such as a latitude of −999.
 std::vector<Index> impossible_rows(const Inputs& x);
@@ -65,10 +63,6 @@ Schema schema_of(const Inputs& x);
 
 /// The date column, or else the only column of numbers, or −1.
 Index find_time_column(const std::vector<Column>& columns);
-
-/// The latitude and the longitude among `chosen`, if both are.
-std::optional<std::array<Index, 2>> find_place(const std::vector<Column>& columns,
-                                               const std::vector<Index>& chosen);
 
 /// Earth-centred coordinates in km, whose Euclidean distance is the chord.
 std::array<double, 3> place_on_sphere(double latitude, double longitude);

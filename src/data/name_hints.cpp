@@ -33,6 +33,40 @@ bool is_placeholder(const std::string& name) {
   return name.size() > 1 && name.find_first_not_of("0123456789", 1) == std::string::npos;
 }
 
+CoordinateName as_coordinate(const std::string& name) {
+  std::string flat = name;
+  std::ranges::replace_if(
+      flat, [](char c) { return c == '(' || c == '['; }, ' ');
+  std::vector<std::string> words = words_of(flat);
+  CoordinateName result;
+  if (words.size() > 1 && is_among(words.back(), {"m", "km", "cm", "mm", "um", "µm", "nm", "ft",
+                                                  "mi", "px", "metres", "meters", "feet"})) {
+    result.unit = words.back();
+    words.pop_back();
+  }
+  const auto is_filler = [](std::string_view word) {
+    return is_among(word, {"coord", "coords", "coordinate", "loc", "location", "pos", "position",
+                           "utm", "grid", "map", "point", "proj"});
+  };
+  bool filled = std::erase_if(words, is_filler) > 0;
+  if (words.size() != 1) return result;
+  std::string& word = words.front();
+  if (is_filler(word.substr(1))) {
+    word.resize(1);
+    filled = true;
+  }
+  if (!filled && name.find_first_of("0123456789") != std::string::npos) return result;
+  result.coordinate =
+      is_among(word, {"x", "east", "easting", "eastings"}) || (filled && word == "e")
+          ? Coordinate::east
+      : is_among(word, {"y", "north", "northing", "northings"}) || (filled && word == "n")
+          ? Coordinate::north
+      : is_among(word, {"z", "depth"}) ? Coordinate::depth
+                                       : Coordinate::none;
+  result.style = is_among(word, {"x", "y", "z"}) ? "letter" : "compass";
+  return result;
+}
+
 bool names_individuals(const std::string& name) {
   const std::vector<std::string> words = words_of(name);
   if (words.empty()) return false;

@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "kriga/data.hpp"
+
 namespace kriga {
 
 enum class NameHint {
@@ -17,6 +19,15 @@ enum class NameHint {
 /// By the name's last word that is no unit, which says what the column is: `row_spacing` is a
 /// spacing, and `sample_no` a number.
 NameHint hint_of(const std::string& name);
+
+struct CoordinateName {
+  Coordinate coordinate = Coordinate::none;
+  std::string unit = {};   ///< Any name may end in one.
+  std::string style = {};  ///< What it shares with its partner's name: x goes with y, not north.
+};
+
+/// Such as `x`, `Xloc`, `utm_y`, `Northing (m)` or `depth_km`, but not `x1` or `x_velocity`.
+CoordinateName as_coordinate(const std::string& name);
 
 /// Whether a name was made up for a column that had none, as x3 or V3 is.
 bool is_placeholder(const std::string& name);

@@ -108,9 +108,11 @@ class Binder {
 
   void add_axes(const Term& term, Leaf& leaf) {
     const std::vector<Index> chosen = columns_of(term);
-    const auto [latitude, longitude] =
-        find_place(columns_, leaf.family->is_local ? chosen : std::vector<Index>())
-            .value_or(std::array<Index, 2>{-1, -1});
+    const std::optional<Place> place = find_place(columns_);
+    const bool on_sphere =
+        leaf.family->is_local && place && place->on_sphere && place->is_among(chosen);
+    const Index latitude = on_sphere ? place->north : -1;
+    const Index longitude = on_sphere ? place->east : -1;
     for (std::size_t k = 0; k < chosen.size(); ++k) {
       const Index j = chosen[k];
       if (j == longitude) continue;
@@ -135,7 +137,7 @@ class Binder {
         {.name = fmt::format("{}.{}", leaf.name, keyword.name),
          .keyword = &keyword,
          .leaf = std::ssize(program_.leaves),
-         .given = number != nullptr ? std::optional(number->value) : std::nullopt,
+         .given = number != nullptr ? std::optional(keyword.to_theta(number->value)) : std::nullopt,
          .fixed = number != nullptr && number->fixed});
     return program_.parameter_count() - 1;
   }
@@ -179,7 +181,8 @@ class Binder {
       const Setting* given = term.find(keyword.name);
       const Number* number = given != nullptr ? given->numbers.data() : nullptr;
       switch (keyword.role) {
-        case Keyword::Role::setting: break;
+        case Keyword::Role::setting:
+        case Keyword::Role::angle: break;
         case Keyword::Role::sd: leaf.sd = add_parameter(leaf, keyword, number); break;
         case Keyword::Role::shape: leaf.shape = add_parameter(leaf, keyword, number); break;
         case Keyword::Role::length: add_scales(term, leaf, keyword, &Axis::length); break;

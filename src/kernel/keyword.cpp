@@ -9,6 +9,19 @@
 #include "kernel/expression.hpp"
 
 namespace kriga {
+namespace {
+
+double to_twelve_decimals(double value) { return std::round(value * 1e12) / 1e12 + 0.0; }
+
+}  // namespace
+
+double Keyword::to_theta(double value) const {
+  return is_signed() ? std::exp(to_twelve_decimals(value) * log_unit) : value;
+}
+
+double Keyword::to_value(double theta) const {
+  return is_signed() ? to_twelve_decimals(std::log(theta) / log_unit) : theta;
+}
 
 std::string Keyword::fault_in(const Setting& setting) const {
   if (!domain.words.empty()) {

@@ -29,7 +29,7 @@ constexpr Domain spans{.description = "positive: one number, or one a column",
 
 struct Keyword {
   /// A setting is no part of θ. A length or a period may have a value for each column.
-  enum class Role { setting, sd, length, period, shape };
+  enum class Role { setting, sd, length, period, shape, angle };
   /// What in the data a parameter starts from: nothing, the sd of the signal or of the noise, or
   /// the spread of its columns, within clusters or in all.
   enum class Size { one, signal, noise, neighborhood, spread };
@@ -46,9 +46,18 @@ struct Keyword {
   Role role = Role::setting;
   Size size = Size::one;
   Prior prior = {};
+  /// Above 0 for a signed parameter, which takes any real value: θ holds exp(value · this). So θ
+  /// is positive as ever, and derivatives by log θ, the prior and its bounds are by value · this.
+  double log_unit = 0;
 
+  bool is_signed() const { return log_unit > 0; }
+  /// From what a user writes and reads, to its entry of θ; and back. A signed value keeps 12
+  /// decimals, so that each undoes the other exactly.
+  double to_theta(double value) const;
+  double to_value(double theta) const;
   /// Such a parameter is learned by its logit, from ½.
   bool is_fraction() const { return domain.highest < 1; }
+  /// As an entry of θ, and so 0 for a signed parameter.
   double usual_value() const { return is_fraction() ? 0.5 : 1; }
   /// What is wrong with giving it this value, or nothing.
   std::string fault_in(const Setting& setting) const;

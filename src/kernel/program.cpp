@@ -51,6 +51,12 @@ Vector Program::given_values() const {
   return theta;
 }
 
+Vector Program::stated_values(Vector theta) const {
+  for (Index p = 0; p < parameter_count(); ++p)
+    theta[p] = parameters[p].keyword->to_value(theta[p]);
+  return theta;
+}
+
 ExpressionPointer Program::with_values(const Vector& theta) const {
   Index leaf = 0;
   Index p = 0;
@@ -60,7 +66,8 @@ ExpressionPointer Program::with_values(const Vector& theta) const {
       Setting& setting = term.settings[std::string(parameter.keyword->name)];
       setting.list = !parameter.axes.empty() && parameter.axes.front() > 0;
       if (!setting.list) setting.numbers.clear();
-      setting.numbers.push_back({theta[p], parameter.fixed, parameter.unit == "days"});
+      setting.numbers.push_back(
+          {parameter.keyword->to_value(theta[p]), parameter.fixed, parameter.unit == "days"});
     }
     ++leaf;
     return term;

@@ -19,8 +19,8 @@ struct Parameter {
   std::string name;
   const Keyword* keyword = nullptr;
   Index leaf = 0;
-  std::vector<Index> axes = {};  ///< Of that leaf, for a length or a period.
-  std::optional<double> given = {};
+  std::vector<Index> axes = {};      ///< Of that leaf, for a length or a period.
+  std::optional<double> given = {};  ///< As an entry of θ.
   bool fixed = false;
   std::string unit = {};  ///< "days", "km" or empty.
 };
@@ -58,7 +58,11 @@ struct Leaf {
   int degree = 0;
   std::shared_ptr<const Embedding> embedding = {};
   std::vector<Tangent> tangents = {};
+  std::vector<Index> angles = {};  ///< Positions in θ of those that turn its first axes.
 
+  double smoothness(const Vector& theta) const {
+    return family->smoothness > 0 ? family->smoothness : theta[shape];
+  }
   bool has_warps() const {
     return std::ranges::any_of(axes, [](const Axis& axis) { return bool(axis.warp); });
   }
@@ -118,6 +122,8 @@ struct Program {
   Index parameter_count() const { return std::ssize(parameters); }
   /// θ as the formula gives it: what is left out is 1, or ½ for a correlation.
   Vector given_values() const;
+  /// θ as users read it, which differs for signed parameters. Entries past the kernel's stay.
+  Vector stated_values(Vector theta) const;
   /// The formula with these values.
   ExpressionPointer with_values(const Vector& theta) const;
   /// The nodes that the outermost sum adds; the root, if it is no sum.

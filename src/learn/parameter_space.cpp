@@ -72,13 +72,17 @@ ParameterSpace::ParameterSpace(std::shared_ptr<const Program> program, const Sca
   for (const auto& [name, range] : settings.bounds) {
     const auto position =
         static_cast<Index>(choose("parameter", name, parameter_names(*program_, *likelihood_)));
-    if (!(range.first >= 0 && range.first <= range.second && range.second > 0)) {
-      throw UsageError(fmt::format("the bounds of {} must be positive and in order", name));
+    const Keyword& keyword = keyword_at(position);
+    const bool positive = range.first >= 0 && range.second > 0;
+    if (!(range.first <= range.second && (positive || keyword.is_signed()))) {
+      throw UsageError(fmt::format("the bounds of {} must be {}in order", name,
+                                   keyword.is_signed() ? "" : "positive and "));
     }
     const Index entry = std::ranges::find(positions_, position) - positions_.begin();
     if (entry == size()) continue;
     const auto transformed = [&](double value) {
-      const double odds = is_correlation(position) ? value / std::max(1 - value, 1e-15) : value;
+      const double odds =
+          is_correlation(position) ? value / std::max(1 - value, 1e-15) : keyword.to_theta(value);
       return std::clamp(std::log(odds), -300.0, 300.0);
     };
     lower_[entry] = transformed(range.first);
@@ -258,6 +262,8 @@ Vector ParameterSpace::to_theta(const Vector& z) const {
   for (Index entry = 0; entry < size(); ++entry) {
     const Index p = positions_[entry];
     theta[p] = is_correlation(p) ? 1 / (1 + std::exp(-z[entry])) : std::exp(z[entry]);
+    // As a formula would give it, so that a saved model has the same bits.
+    theta[p] = keyword_at(p).to_theta(keyword_at(p).to_value(theta[p]));
   }
   return theta;
 }

@@ -35,7 +35,7 @@ Matrix covariance_root(const Trial& trial) {
 std::vector<Estimate> estimates_of(const Trial& trial, bool with_prior) {
   const ParameterSpace& space = *trial.space;
   const Vector reach = 1.96 * covariance_root(trial).rowwise().norm();
-  const Vector lower = space.to_theta(trial.ascent.z - reach);
+  const Vector lower = trial.program()->stated_values(space.to_theta(trial.ascent.z - reach));
   Vector upward = reach;
   const Index noise = std::ranges::find(space.positions(), noise_position(*trial.program())) -
                       space.positions().begin();
@@ -46,7 +46,7 @@ std::vector<Estimate> estimates_of(const Trial& trial, bool with_prior) {
     upward[noise] = std::clamp(std::log1p(2 * 1.96 / std::sqrt(std::max(information, 1e-30))) / 2,
                                1.0, reach[noise]);
   }
-  const Vector upper = space.to_theta(trial.ascent.z + upward);
+  const Vector upper = trial.program()->stated_values(space.to_theta(trial.ascent.z + upward));
   const std::vector<std::string> names = parameter_names(*trial.program(), space.likelihood());
   std::vector<Estimate> estimates;
   for (const Index p : space.positions()) {

@@ -14,6 +14,9 @@ namespace {
 constexpr EnumNames<ColumnKind, 5> kind_names{"kind",
                                               {"number", "time", "label", "latitude", "longitude"}};
 
+constexpr EnumNames<Coordinate, 4> coordinate_names{"coordinate",
+                                                    {"none", "east", "north", "depth"}};
+
 std::string text_at(const Json& json, const char* key) { return json.at(key); }
 
 Json store_columns(const std::vector<Column>& columns, const std::vector<Index>& positions) {
@@ -23,6 +26,8 @@ Json store_columns(const std::vector<Column>& columns, const std::vector<Index>&
                     {"kind", kind_names[columns[j].kind]},
                     {"labels", columns[j].labels},
                     {"position", positions[j]}});
+    if (columns[j].coordinate != Coordinate::none)
+      json.back()["coordinate"] = coordinate_names[columns[j].coordinate];
   }
   return json;
 }
@@ -156,6 +161,8 @@ Schema read_schema(const Json& target) {
     for (const Json& column : list) {
       columns.push_back({text_at(column, "name"), kind_names.parse(text_at(column, "kind")),
                          column.at("labels")});
+      if (column.contains("coordinate"))
+        columns.back().coordinate = coordinate_names.parse(text_at(column, "coordinate"));
       positions.push_back(read_count(column.at("position")));
       require_sound(positions.back() < result.given_width, "a column's position");
       require_sound(columns.back().kind == ColumnKind::label || columns.back().labels.empty(),
