@@ -118,6 +118,24 @@ struct Variogram {
   std::string text() const;
 };
 
+/// A change of level, as an input rises.
+struct Step {
+  std::string input;
+  bool dated = false;  ///< The next three are in days from 1970.
+  /// The place that the kernel was given. Or, where the fit found it, the input of the first row
+  /// at the new level, with its 95% interval.
+  double at = 0;
+  double earliest = 0;
+  double latest = 0;
+  double size = 0;  ///< In the units of y, with its 95% interval.
+  double lower = 0;
+  double upper = 0;
+  bool percent = false;  ///< The three are in per cent of the level before.
+
+  /// A sentence.
+  std::string text() const;
+};
+
 struct Misfit {
   std::string row;  ///< "line 12" or "row 10", and for a discounted row any identifier.
   double observed = 0;
@@ -165,6 +183,9 @@ struct Report {
   std::vector<std::string> observation = {};
   std::vector<Misfit> discounted = {};      ///< Rows that the fit took for mistakes, and left out.
   std::optional<Variogram> variogram = {};  ///< Where the inputs have a place.
+  std::vector<Step> steps = {};
+  /// Of rows with a time and a place: the error at places that were left out, at all times.
+  std::optional<Validation> place_validation = {};
 
   /// Whether the function is the logarithm of y, or of its expected value.
   bool is_logarithmic() const;

@@ -52,6 +52,16 @@ void bind_report(nb::module_& module) {
       Field("highest", &Cycle::highest), Field("where", &Cycle::where))
       .def("__str__", &Cycle::text);
 
+  record(module, "Step",
+         "A change of level. Where the fit found it, `at` is the input of the first row at the new\n"
+         "level, from `earliest` to `latest`; if `dated`, in days from 1970. Its `size`, with a 95%\n"
+         "interval, is in the units of y or in `percent`.",
+         Field("input", &Step::input), Field("dated", &Step::dated), Field("at", &Step::at),
+         Field("earliest", &Step::earliest), Field("latest", &Step::latest),
+         Field("size", &Step::size), Field("lower", &Step::lower), Field("upper", &Step::upper),
+         Field("percent", &Step::percent))
+      .def("__str__", &Step::text);
+
   record(
       module, "Misfit",
       "A training row that the others predict badly. For a class, `label` names it and\n"
@@ -82,7 +92,8 @@ void bind_report(nb::module_& module) {
          Field("relevance", &Report::relevance), Field("validation", &Report::validation),
          Field("worst_rows", &Report::worst_rows), Field("notes", &Report::notes),
          Field("likelihood", &Report::likelihood), Field("observation", &Report::observation),
-         Field("discounted", &Report::discounted))
+         Field("discounted", &Report::discounted), Field("steps", &Report::steps),
+         Field("place_validation", &Report::place_validation))
       .def_prop_ro("is_logarithmic", &Report::is_logarithmic,
                    "Whether the function is the logarithm of y, or of its expected value.")
       .def("text", &Report::text, "The summary in plain words.")

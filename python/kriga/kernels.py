@@ -12,6 +12,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Protocol
 
 import numpy as np
@@ -52,7 +53,7 @@ class _Term(Protocol):
     def __call__(
         self,
         *columns: str | int | _Warped,
-        **parameters: float | fixed | Iterable[float | fixed] | str,
+        **parameters: float | fixed | str | date | Iterable[float | fixed | str | date],
     ) -> Kernel: ...
 
 
@@ -61,6 +62,10 @@ def _value_text(value: Any) -> str:
         return f"fixed({_value_text(value.value)})"
     if isinstance(value, str):
         return value
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, np.datetime64):
+        return str(value)
     if np.ndim(value) > 0:
         return f"[{', '.join(map(_value_text, value))}]"
     return repr(float(value))
@@ -109,6 +114,11 @@ polynomial = _term(
     "polynomial",
     "(offset² + Σ (xⱼ - cⱼ)(x'ⱼ - cⱼ) / lengthⱼ²)^degree. "
     "Keywords: sd, length, center, offset, degree.",
+)
+step = _term(
+    "step",
+    "1 unless a place of `at`, a number or a date or a list of them, lies between the two; else 0. "
+    "Keywords: sd, at.",
 )
 bias = _term("bias", "1. Keyword: sd.")
 white = _term("white", "sd² where the two are the same observation, else 0. Keyword: sd.")

@@ -7,6 +7,7 @@
 
 #include "assess/cycles.hpp"
 #include "assess/observation_text.hpp"
+#include "assess/steps.hpp"
 #include "assess/trends.hpp"
 #include "assess/validation.hpp"
 #include "kriga/error.hpp"
@@ -165,6 +166,7 @@ Report diagnose(const Model& model) {
     report.coefficients = estimate_coefficients(model);
     const Changes changes(model);
     report.trends = find_trends(changes, report.coefficients);
+    report.steps = measure_steps(changes);
     report.cycles = find_cycles(changes);
     report.notes = qualify_trends(changes, report.trends);
   }

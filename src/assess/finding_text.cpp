@@ -1,4 +1,4 @@
-// Trends and cycles as sentences.
+// Trends, steps and cycles as sentences.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -62,6 +62,15 @@ std::string Trend::text() const {
   }
   return fmt::format("Trend in {}: {} {}, not distinguishable from none.", input,
                      with_interval(slope, lower, upper, percent), each);
+}
+
+std::string Step::text() const {
+  const auto shown = [&](double x) { return dated ? format_time(x) : fmt::format("{:.7g}", x); };
+  const std::string where =
+      shown(at) + (earliest < latest ? fmt::format(" ({} to {})", shown(earliest), shown(latest)) : "");
+  return fmt::format("Step in {} at {}: the level {}.", input, where,
+                     size >= 0 ? "rises by " + with_interval(size, lower, upper, percent)
+                               : "falls by " + with_interval(-size, -upper, -lower, percent));
 }
 
 std::string Cycle::text() const {

@@ -27,7 +27,7 @@ std::vector<std::string> cut_before(char sign, std::string_view formula) {
 }
 
 std::string without_held_lists(std::string term) {
-  for (const std::string_view opening : {"center=[", "length=[fixed("}) {
+  for (const std::string_view opening : {"center=[", "at=[", "length=[fixed("}) {
     for (std::size_t at = term.find(opening); at != std::string::npos;
          at = term.find(opening, at + 1)) {
       const std::size_t first = term.find('[', at) + 1;

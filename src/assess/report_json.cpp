@@ -37,6 +37,11 @@ void fields(Cycle& s, auto&& f) {
   f("size", s.size); f("lower", s.lower); f("upper", s.upper); f("percent", s.percent);
   f("peak", s.peak); f("highest", s.highest); f("where", s.where);
 }
+void fields(Step& s, auto&& f) {
+  f("input", s.input); f("dated", s.dated); f("at", s.at); f("earliest", s.earliest);
+  f("latest", s.latest); f("size", s.size); f("lower", s.lower); f("upper", s.upper);
+  f("percent", s.percent);
+}
 void fields(Misfit& s, auto&& f) {
   f("row", s.row); f("observed", s.observed); f("predicted", s.predicted); f("z", s.z);
   f("label", s.label); f("limit", s.limit);
@@ -53,6 +58,7 @@ void fields(Report& s, auto&& f) {
   f("optimizer", s.optimizer); f("parameters", s.parameters);
   f("coefficients", s.coefficients); f("trends", s.trends); f("cycles", s.cycles);
   f("relevance", s.relevance); f("validation", s.validation); f("worst_rows", s.worst_rows);
+  f("steps", s.steps); f("place_validation", s.place_validation);
   f("notes", s.notes); f("likelihood", s.likelihood); f("observation", s.observation);
   f("discounted", s.discounted);
 }

@@ -83,9 +83,27 @@ std::string describe_parameters(const Report& report) {
               : describe_estimates("The mean's coefficients", report.coefficients));
 }
 
+/// The largest, in their order.
+std::string describe_steps(const std::vector<Step>& steps) {
+  constexpr std::ptrdiff_t most_lines = 12;
+  std::string text;
+  std::size_t hidden = 0;
+  for (const Step& step : steps) {
+    const auto is_larger = [&](const Step& one) { return std::abs(one.size) > std::abs(step.size); };
+    if (std::ranges::count_if(steps, is_larger) < most_lines) {
+      text += step.text() + "\n";
+    } else {
+      ++hidden;
+    }
+  }
+  if (hidden == 0) return text;
+  return text + fmt::format("The JSON summary has {} smaller step{}.\n", hidden, hidden == 1 ? "" : "s");
+}
+
 std::string describe_findings(const Report& report) {
   std::string text;
   for (const Trend& trend : report.trends) text += trend.text() + "\n";
+  text += describe_steps(report.steps);
   for (const Cycle& cycle : report.cycles) text += cycle.text() + "\n";
   std::vector<std::string> important;
   std::vector<std::string> others;

@@ -10,6 +10,7 @@
 
 #include "data/names.hpp"
 #include "data/time.hpp"
+#include "kernel/families/step.hpp"
 #include "kriga/error.hpp"
 #include "numeric/statistics.hpp"
 
@@ -178,7 +179,8 @@ Trend trend_over_time(const Changes& changes, const RowsByLabels& groups) {
     std::vector<Contrasts::Part> parts{{points.rows, fine.second, {}, true}};
     for (const Summand& summand : member.program().summands()) {
       const Course course = course_of(member, summand.node, time, times);
-      if (course.forgets) continue;
+      const Index leaf = member.program().nodes[summand.node].leaf;
+      if (course.forgets || (leaf >= 0 && member.program().leaves[leaf].family->is_step)) continue;
       if (course.period == 0) {
         parts.front().nodes.push_back(summand.node);
       } else if (course.varies) {
@@ -295,6 +297,8 @@ std::vector<std::string> qualify_trends(const Changes& changes, const std::vecto
   std::vector<std::string> notes;
   if (trends.empty()) return notes;
   if (changes.time() >= 0 && trends.front().input == changes.columns()[changes.time()].name) {
+    if (!added_steps(*changes.model().specification().program()).empty())
+      notes.push_back(fmt::format("the trend in {} leaves out the steps", trends.front().input));
     std::vector<std::string> names;
     for (const Index j : labels_with_courses(changes)) names.push_back(changes.columns()[j].name);
     if (!names.empty()) {

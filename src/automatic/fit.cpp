@@ -3,6 +3,7 @@
 //     screen     which columns are inputs                            screening.cpp
 //     propose    columns, kernel and response, tried on a sample     proposals.cpp
 //     race       the best heat's kernels, on ever more rows          race.cpp
+//     steps      changes of level, on all rows                       steps.cpp
 //     revise     the noise: its size row by row, and the mistakes    revision.cpp
 //     weigh      the winner, its neighbours in θ and its rivals      uncertainty.cpp
 //     condition  on all rows
@@ -21,6 +22,7 @@
 #include "automatic/race.hpp"
 #include "automatic/responses.hpp"
 #include "automatic/revision.hpp"
+#include "automatic/steps.hpp"
 #include "automatic/table_kernel.hpp"
 #include "automatic/uncertainty.hpp"
 #include "automatic/widening.hpp"
@@ -57,6 +59,7 @@ Heat search(Specification specification) {
     heat = best_proposal(std::move(heat));
   }
   race(heat);
+  find_steps(heat);
   return heat;
 }
 
@@ -79,6 +82,7 @@ void weigh(Heat& heat) {
   if (options.objective == Objective::map && !options.plug_in) {
     result.members = members_of(heat.learner, heat.trials, is_averaged(heat));
     widen_if_noiseless(heat.learner, best, result.members);
+    doubt_places(heat, result.members);
   }
   result.learned.parameters = estimates_of(best, options.objective == Objective::map);
   result.learned.optimizer = {.objective = std::string(name_of(options.objective)),

@@ -44,7 +44,7 @@ const Term* periodic_in(const ExpressionPointer& summand) {
 ExpressionPointer without_values(const Expression& kernel) {
   return rewrite_terms(kernel, [](Term term) {
     std::erase_if(term.settings, [&](const auto& entry) {
-      return !entry.second.numbers[0].fixed &&
+      return !entry.second.numbers[0].fixed && entry.first != "at" &&
              !(term.family->is_anchored && entry.first == "center");
     });
     return term;
@@ -241,6 +241,15 @@ Kernels Grammar::with_cycles(const ExpressionPointer& structure,
       const Kernels factors{make_term(std::move(periodic)), on_time("matern12")};
       moves.push_back(sum_of({sum_of(fresh), combine(Expression::Kind::product, factors)}));
     }
+  }
+  return moves;
+}
+
+Kernels Grammar::without_cycles(const ExpressionPointer& structure) {
+  const Kernels summands = outer_terms(structure);
+  Kernels moves;
+  for (std::size_t i = 0; i < summands.size(); ++i) {
+    if (periodic_in(summands[i]) != nullptr) moves.push_back(replacing(summands, i, nullptr));
   }
   return moves;
 }

@@ -17,7 +17,7 @@
 
 namespace kriga {
 
-/// With only the values that are fixed, and the centres of walks.
+/// With only the values that are fixed, the centres of walks and the places of steps.
 ExpressionPointer without_values(const Expression& kernel);
 
 class Grammar {
@@ -37,6 +37,8 @@ class Grammar {
   ExpressionPointer structure(double origin) const;
   /// With one more cycle, for each of the periods that it lacks.
   Kernels with_cycles(const ExpressionPointer& structure, const std::vector<double>& periods) const;
+  /// With one cycle fewer, for each that it has.
+  static Kernels without_cycles(const ExpressionPointer& structure);
 
   /// Equal for kernels that differ only in values other than their periods.
   std::string form_of(const Expression& kernel) const;

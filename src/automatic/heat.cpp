@@ -8,6 +8,7 @@
 #include "automatic/gaps.hpp"
 #include "automatic/policy.hpp"
 #include "data/name_hints.hpp"
+#include "kernel/families/step.hpp"
 #include "kriga/error.hpp"
 #include "learn/starts.hpp"
 #include "model/given.hpp"
@@ -86,23 +87,38 @@ double penalty_of(const Trial& trial, const Heat& heat, bool selective) {
   const Program& program = *trial.program();
   const Vector theta = trial.theta();
   Index periods = 0;
-  double of_short_periods = 0;
+  Index steps = 0;
+  double of_searches = 0;
   for (const Leaf& leaf : program.leaves) {
+    if (leaf.family->is_step) {
+      ++steps;
+      of_searches += static_cast<double>(places_of(leaf).size()) *
+                     policy::step_penalty(learner.data().size());
+    }
     for (const Axis& axis : leaf.axes) {
       if (axis.period < 0 || program.parameters[axis.period].fixed) continue;
       ++periods;
-      of_short_periods += policy::short_period_penalty(
+      of_searches += policy::short_period_penalty(
           learner.scales().columns[axis.column].range / theta[axis.period], learner.data().size());
     }
   }
   const Index rows = learner.sample()->size();
   if (!trial.space->is_structural())
-    return policy::kernel_penalty(trial.space->size(), periods, rows) + of_short_periods;
-  return policy::structural_penalty(std::ssize(program.outer_terms()), periods, rows) +
-         of_short_periods -
+    return policy::kernel_penalty(trial.space->size() - steps, periods, rows) + of_searches;
+  return policy::structural_penalty(std::ssize(program.outer_terms()) - steps, periods, rows) +
+         of_searches -
          (heat.runs_in_time()  ? policy::structural_favor(rows)
           : counts_steps(heat) ? policy::stepping_favor
                                : 0);
+}
+
+void take_noise(Trial& trial, const Trial& from, const Learner& learner) {
+  Vector theta = trial.theta();
+  const Index own = theta.size() - noise_position(*trial.program());
+  theta.tail(own) =
+      from.theta().tail(own).cwiseMax(Vector::Unit(own, 0) * 1e-3 * learner.scales().variation);
+  trial.ascent.z = trial.space->to_z(theta);
+  trial.stand_ins = from.stand_ins;
 }
 
 }  // namespace
@@ -135,13 +151,7 @@ void Heat::enter(const std::vector<ExpressionPointer>& kernels, bool selective) 
     for (Trial& trial : starting_points(learner, bound, count, selective)) {
       trial.penalty = penalty_of(trial, *this, selective);
       if (best_of(false) != nullptr && !trial.space->is_structural()) {
-        const Trial& best = *best_of(false);
-        Vector theta = trial.theta();
-        const Index own = theta.size() - noise_position(*bound);
-        theta.tail(own) = best.theta().tail(own).cwiseMax(Vector::Unit(own, 0) * 1e-3 *
-                                                          learner.scales().variation);
-        trial.ascent.z = trial.space->to_z(theta);
-        trial.stand_ins = best.stand_ins;
+        take_noise(trial, *best_of(false), learner);
       }
       entered.push_back(std::move(trial));
     }
@@ -153,6 +163,17 @@ void Heat::enter(const std::vector<ExpressionPointer>& kernels, bool selective) 
   }
   std::ranges::stable_sort(trials, std::greater(), &Trial::score);
   weigh_gaps(*this);
+}
+
+std::optional<Trial> Heat::start_from(const Expression& kernel, const Trial& other) const {
+  const Inputs sample = sample_inputs();
+  const bool given = specification.recipe.gp.kernel.has_value();
+  if (!given && !is_allowed(learner, kernel, sample)) return std::nullopt;
+  Trial trial =
+      starting_points(learner, bind_kernel(kernel, sample, Binding::fitted).program, 1).front();
+  trial.penalty = penalty_of(trial, *this, false);
+  take_noise(trial, other, learner);
+  return trial;
 }
 
 void Heat::enter_given_kernel() {

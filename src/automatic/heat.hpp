@@ -22,6 +22,8 @@ struct Heat {
   /// there is neither from several starts.
   void enter(const std::vector<ExpressionPointer>& kernels, bool selective = false);
   void enter_given_kernel();
+  /// A start from a kernel's own values and another trial's noise, unless it is not allowed.
+  std::optional<Trial> start_from(const Expression& kernel, const Trial& other) const;
   /// With its lesser optima. The others were steps on the way to it.
   void keep_best_kernel();
   /// The best kernel on the sample, with each row's CRPS: left out alone, and then forward in time

@@ -188,6 +188,29 @@ constexpr int most_alike = 2;
 constexpr std::size_t second_chances = 3;
 constexpr Index second_chance_rows = 1000;
 
+// Changes of level.
+
+/// A step's place was the best of about as many as there are rows.
+inline double step_penalty(Index rows) { return std::log(static_cast<double>(rows)) + 0.5; }
+/// The same in the search, where its size is free and so pays nothing to a prior.
+inline double least_step_gain(Index gaps) { return std::log(static_cast<double>(gaps)) + 1; }
+/// A level lasts so many different values of the input. Fewer are a spike, or a mistake.
+constexpr Index least_stretch = 5;
+/// Where the gaps beside a step would gain over so many times what chance gives, the function is
+/// just steep or noisy there, and the step's gain counts for that much less.
+constexpr double chance_unrest = 1.5;
+/// Each takes a pass over the rows, and a number a row.
+inline Index most_steps(Index rows) { return std::clamp<Index>(4'000'000 / rows, 8, 64); }
+constexpr int most_step_rounds = 5;
+/// Steps are also sought under a kernel that is so many times as stiff, and so many at a time. They
+/// earn a climb if they come within this of the kernel as it was, since that one is at its optimum.
+constexpr double stiffening = 5;
+constexpr Index most_stiff_steps = 8;
+constexpr double stiff_allowance = 2;
+/// A lone member is copied so often, to carry other places, if conditioning takes under this.
+constexpr std::size_t placed_members = 8;
+constexpr double most_copied_flops = 3e9;
+
 // Revising, from each row against its prediction from the others.
 
 /// Fewer rows cannot show how the noise varies, what its tails are like, or which rows stray.

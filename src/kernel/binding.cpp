@@ -172,6 +172,17 @@ class Binder {
     }
   }
 
+  void check_dates(const Leaf& leaf, const Keyword& keyword, const Setting& setting) const {
+    const Axis& axis = leaf.axes.front();
+    const bool dated = unit_of(axis) == "days";
+    for (const Number& number : setting.numbers) {
+      if ((number.date || number.duration) == dated) continue;
+      throw FormulaError(fmt::format("'{}' holds {}, and so must the keyword '{}' of {}", axis.name,
+                                     dated ? "dates, such as 2024-01-31" : "plain numbers",
+                                     keyword.name, leaf.family->name));
+    }
+  }
+
   void add_leaf(Term& term) {
     const Family& family = *term.family;
     Leaf leaf{.family = &family, .name = std::string(family.name), .first = program_.coordinates};
@@ -180,6 +191,7 @@ class Binder {
     for (const Keyword& keyword : family.keywords) {
       const Setting* given = term.find(keyword.name);
       const Number* number = given != nullptr ? given->numbers.data() : nullptr;
+      if (given != nullptr && keyword.domain.may_be_date) check_dates(leaf, keyword, *given);
       switch (keyword.role) {
         case Keyword::Role::setting:
         case Keyword::Role::angle: break;

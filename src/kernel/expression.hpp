@@ -17,6 +17,7 @@ struct Number {
   double value = 0;
   bool fixed = false;
   bool duration = false;  ///< Written with a unit of time; the value is in days.
+  bool date = false;      ///< The value is in days from 1970.
 };
 
 /// What follows `keyword=`: a word, a number, a list, or a list of equal rows.

@@ -56,6 +56,7 @@ struct Family {
   bool is_scale_free = false;  ///< It looks alike at any length, which so trades against its sd.
   bool compares_labels = false;
   bool has_feature_map = false;
+  bool is_step = false;
   /// Matérn's ν: the functions have every derivative of a lower order. 0 where it is the shape.
   double smoothness = std::numeric_limits<double>::infinity();
 

@@ -2,7 +2,7 @@
 // product  = factor {"*" factor}
 // factor   = number | "(" sum ")" | name ["(" [argument {"," argument}] ")"]
 // argument = column | warp "(" column ["/" number] ")" | keyword "=" value
-// value    = word | number [unit] | "fixed(" value ")" | "[" value {"," value} "]"
+// value    = word | number [unit] | date | "fixed(" value ")" | "[" value {"," value} "]"
 
 #include <fmt/format.h>
 
@@ -12,6 +12,7 @@
 #include <cmath>
 
 #include "data/names.hpp"
+#include "data/time.hpp"
 #include "kernel/expression.hpp"
 #include "kriga/error.hpp"
 
@@ -166,6 +167,7 @@ class Parser {
 
   Setting value(int nesting) {
     if (nesting > 3) fail("a value is a number, a list, or a list of rows");
+    if (at_date()) return {.numbers = {date()}};
     if (at_number()) return {.numbers = {quantity()}};
     if (accept('[')) return list(nesting);
     Setting setting{.word = at_quote() ? quoted() : word("a value")};
@@ -202,6 +204,27 @@ class Parser {
     if (unit == time_units.end())
       fail("the units of time are y, mo, w, d, h, min, s and ms", start);
     return {.value = amount * unit->days, .duration = true};
+  }
+
+  /// Four digits and a hyphen, in quotes or not.
+  bool at_date() {
+    const std::string_view rest = text_.substr(here() + (at_quote() ? 1 : 0));
+    return rest.size() > 4 && rest.find_first_not_of("0123456789") == 4 && rest[4] == '-';
+  }
+
+  Number date() {
+    const std::size_t start = at_;
+    std::string text;
+    if (at_quote()) {
+      text = quoted();
+    } else {
+      at_ = std::min(text_.find_first_of(",)] \t\r\n", at_), text_.size());
+      text = text_.substr(start, at_ - start);
+    }
+    const std::optional<WrittenTime> time = read_time(text);
+    const double days = time ? time->days[static_cast<int>(DateOrder::year_first)] : std::nan("");
+    if (std::isnan(days)) fail("expected a date such as 2024-01-31 or 2024-01-31T08:30", start);
+    return {.value = days, .date = true};
   }
 
   double number() {

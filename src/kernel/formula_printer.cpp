@@ -4,12 +4,25 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/time.hpp"
 #include "kernel/expression.hpp"
 
 namespace kriga {
 namespace {
 
+/// As days from 1970, unless the calendar's spelling reads back as the same.
+std::string print_date(double days, int digits) {
+  if (std::abs(days) < calendar_reach) {
+    std::string text = format_time(days);
+    const std::optional<WrittenTime> read = read_time(text);
+    if (read && (digits > 0 || read->days[static_cast<int>(DateOrder::year_first)] == days))
+      return text;
+  }
+  return print_value(days, digits) + "d";
+}
+
 std::string print_number(const Number& number, int digits) {
+  if (number.date) return print_date(number.value, digits);
   const std::string text =
       number.duration ? print_duration(number.value, digits) : print_value(number.value, digits);
   return number.fixed ? fmt::format("fixed({})", text) : text;
@@ -46,8 +59,9 @@ std::string print_term(const Term& term, int digits) {
     arguments.push_back(warp.print(print_column(column), digits));
   for (const Keyword& keyword : term.family->keywords) {
     if (const Setting* setting = term.find(keyword.name)) {
-      // A centre far from zero means nothing to four digits.
-      const int kept = keyword.name == center_keyword.name && digits > 0 ? 10 : digits;
+      // A centre or a place far from zero means nothing to four digits.
+      const bool is_place = keyword.name == center_keyword.name || keyword.domain.may_be_date;
+      const int kept = is_place && digits > 0 ? 10 : digits;
       arguments.push_back(fmt::format("{}={}", keyword.name, print_setting(*setting, kept)));
     }
   }

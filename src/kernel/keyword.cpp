@@ -34,7 +34,7 @@ std::string Keyword::fault_in(const Setting& setting) const {
   const auto allowed = [&](const Number& given) {
     return given.value >= domain.lowest && given.value <= domain.highest &&
            (!domain.whole || given.value == std::floor(given.value)) &&
-           (domain.may_be_time || !given.duration);
+           (domain.may_be_time || !given.duration) && (domain.may_be_date || !given.date);
   };
   const bool fits = !setting.numbers.empty() && extent <= domain.extent &&
                     std::ranges::all_of(setting.numbers, allowed);

@@ -18,6 +18,7 @@ struct Domain {
   Extent extent = Extent::number;
   bool whole = false;
   bool may_be_time = false;
+  bool may_be_date = false;
   std::span<const std::string_view> words = {};  ///< If any, in place of numbers.
 };
 

@@ -26,6 +26,7 @@ struct StateSpaceForm {
   std::shared_ptr<const Dynamics> dynamics = matern_dynamics(1);
   double rate = 0;               ///< Of the dynamics' scaled time. A constant's stands still.
   std::optional<double> anchor;  ///< The time at which g is 0, unless it is stationary.
+  std::vector<double> breaks;    ///< Ascending: the times from which each g starts afresh.
   double scale = 1;
   std::vector<double> centers;  ///< The polynomial is scale · Π (t − center).
   double period = 0;

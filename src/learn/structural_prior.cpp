@@ -75,7 +75,7 @@ std::vector<Belief> structural_prior(const Program& program, const Vector& held,
       const Leaf& leaf = program.leaves[index];
       const Family& family = *leaf.family;
       const Index length = leaf.axes.front().length;
-      if (family.compares_labels) {
+      if (family.compares_labels || family.is_step) {
         add_size(leaf.sd, shift_size);
       } else if (family.is_scale_free) {
         add_size(leaf.sd, walk_size, std::sqrt(held[length] / step));

@@ -12,7 +12,7 @@ std::span<const Family> all_families() {
   using namespace families;
   static const std::vector<Family> table = {
       rbf(),  matern12(), matern32(), matern52(), rq(),     periodic(), linear(), polynomial(),
-      bias(), white(),    category(), features(), wiener(), trend(),    sho(),    cosine()};
+      bias(), white(),    category(), features(), wiener(), trend(),    sho(),    cosine(), step()};
   return table;
 }
 

@@ -12,7 +12,7 @@
 namespace kriga::families {
 
 Family rbf(), matern12(), matern32(), matern52(), rq(), periodic(), linear(), polynomial(), bias(),
-    white(), category(), features(), wiener(), trend(), sho(), cosine();
+    white(), category(), features(), step(), wiener(), trend(), sho(), cosine();
 
 /// The axis of a term that takes no more than one column. Throws `FormulaError` otherwise.
 Axis& only_axis(Leaf& leaf);

@@ -20,18 +20,18 @@ Block::Block(const Product& of, const Vector& theta, double origin, Index start)
 }
 
 Eigen::Matrix3d Block::covariance(double later, double t) const {
-  const auto transition = [&](double gap) {
-    return as_matrix(dynamics->step(distance(gap)).transition);
+  const auto transition = [&](double since) {
+    return as_matrix(dynamics->step(distance(since, later)).transition);
   };
   const double from = anchor.value_or(t);
   const Dynamics::Step out = dynamics->step(distance(std::abs(t - from)));
   const Eigen::Matrix3d with_anchor = as_matrix(out.transition) * as_matrix(dynamics->start);
   const Eigen::Matrix3d own = with_anchor * as_matrix(out.transition).transpose() +
                               Eigen::Matrix3d(as_matrix(out.noise).selfadjointView<Eigen::Upper>());
-  if (t >= from) return transition(later - t) * own;
+  if (t >= from) return transition(t) * own;
   const Eigen::Matrix3d reversal = Eigen::Vector3d(1, -1, 1).asDiagonal();
   if (later == t) return reversal * own * reversal;
-  return transition(later - from) * reversal * with_anchor.transpose() * reversal;
+  return transition(from) * reversal * with_anchor.transpose() * reversal;
 }
 
 double Block::amplitude_slope(double t) const {

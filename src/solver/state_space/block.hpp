@@ -32,6 +32,12 @@ struct Block : StateSpaceForm {
 
   /// x for a step in time.
   double distance(double step) const { return std::min(rate * step, dynamics->reach); }
+  /// The same from one time to another, between which a break leaves nothing remembered.
+  double distance(double from, double to) const {
+    const bool parted = !breaks.empty() && std::ranges::upper_bound(breaks, from) !=
+                                               std::ranges::upper_bound(breaks, to);
+    return parted ? dynamics->reach : distance(std::abs(to - from));
+  }
   /// The prior covariance of a chain's states at `later`, which is not before the anchor unless it
   /// is t, with those at t.
   Eigen::Matrix3d covariance(double later, double t) const;

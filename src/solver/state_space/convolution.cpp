@@ -23,13 +23,13 @@ Matrix convolve_side(const Block& block, const ConstView& x, const ConstView& ti
   std::vector<Lags> turned(block.chains);
   Vector features(block.chains);
   Lags lags = dynamics.lags(0);
-  double last_gap = 0;
+  double last_distance = 0;
   for (Index k = 0; k < count; ++k) {
     if (k % 4096 == 4095) check_interrupt();
     const Index i = forwards ? k : count - 1 - k;
     const double t = times(i, 0);
-    const double gap = k == 0 ? 0 : std::abs(t - times(forwards ? i - 1 : i + 1, 0));
-    if (gap != std::exchange(last_gap, gap)) lags = dynamics.lags(block.distance(gap));
+    const double distance = k == 0 ? 0 : block.distance(times(forwards ? i - 1 : i + 1, 0), t);
+    if (distance != std::exchange(last_distance, distance)) lags = dynamics.lags(distance);
     dynamics.delay(lags, plain);
     if (several) dynamics.delay(lags, turned);
     block.features(t, x, i, block.amplitude(t), features.data(), 1);
@@ -125,7 +125,7 @@ void add_draw(const Block& block, const ConstView& x, const Vector& times, Rando
     for (std::array<double, 3>& z : chains) z[1] *= static_cast<double>(direction);
     double last = origin;
     for (Index i = direction > 0 ? first : first - 1; i >= 0 && i < times.size(); i += direction) {
-      const double gap = block.distance(std::abs(times[i] - std::exchange(last, times[i])));
+      const double gap = block.distance(std::exchange(last, times[i]), times[i]);
       if (gap > 0) take_step(block.dynamics->step(gap), block.order, random, chains);
       block.features(times[i], x, i, block.amplitude(times[i]), features.data(), 1);
       for (Index c = 0; c < block.chains; ++c) out[i] += features[c] * chains[c][0];

@@ -202,7 +202,7 @@ Index batch_for(const System& system) { return 1 + 1024 / (system.stride * syste
 
 Track::Track(const System& system)
     : steps(system.stride, step_columns * (system.segment_length + 1)),
-      gaps(system.segment_length + 1),
+      clock(system.segment_length + 2),
       priors(system.segment_length) {}
 
 void Track::load(const System& system, Index segment) {
@@ -210,11 +210,10 @@ void Track::load(const System& system, Index segment) {
   const double* times = system.series->times();
   first = segment * system.segment_length;
   count = std::min(system.segment_length, rows - first);
-  for (Index i = 0, row = first; i <= count; ++i, ++row) {
-    gaps[i] = row == 0 || row == rows ? 0 : times[row] - times[row - 1];
-  }
+  for (Index i = 0; i < count + 2; ++i)
+    clock[i] = times[std::clamp<Index>(first + i - 1, 0, rows - 1)];
   priors.setZero();
-  system.set_transitions(gaps.data(), count + 1, steps[0]);
+  system.set_transitions(clock.data(), count + 1, steps[0]);
   system.set_loadings(first, count, steps[0], priors.data());
 }
 

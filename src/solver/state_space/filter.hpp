@@ -26,7 +26,7 @@ struct Track {
   Index first = 0;
   Index count = 0;
   Panel steps;
-  Vector gaps;    ///< The time since the row before.
+  Vector clock;   ///< The times between which the steps go.
   Vector priors;  ///< The prior variance of f.
 };
 

@@ -49,8 +49,8 @@ class SlopeSums {
         sums[by_period] -=
             by_loading[head] * block.phase(t) * block.turned(h + block.first, block.order, c);
       }
-      const double gap = replay.first + i == 0 ? t - block.anchor.value_or(t) : replay.gaps[i];
-      if (const double x = block.distance(gap); x > 0) {
+      const double since = replay.first + i == 0 ? block.anchor.value_or(t) : replay.clock[i];
+      if (const double x = block.distance(since, t); x > 0) {
         sums[by_length] -= x * by_distance(block, p, adjoint);
       }
       if (block.dynamics->has_shape) sums[by_shape] += by_next_step(block, replay, i, adjoint);
@@ -103,10 +103,11 @@ class SlopeSums {
 
   /// What the shape does through the step from row i to the next.
   double by_next_step(const Block& block, const Replay& replay, Index i, const Adjoint& adjoint) {
-    if (replay.gaps[i + 1] == 0) return 0;
+    const double x = block.distance(replay.clock[i + 1], replay.clock[i + 2]);
+    if (x == 0) return 0;
     const Index stride = system_.stride;
     const Index states = system_.states;
-    const Dynamics::Step slope = block.dynamics->step_by_shape(block.distance(replay.gaps[i + 1]));
+    const Dynamics::Step slope = block.dynamics->step_by_shape(x);
     const double* gain = replay.gains[i];
     const double* r = later_[0];
     double* moved = work_[5];  // A column of A P.

@@ -20,6 +20,8 @@ std::string obstacle_in(const Product& product) {
   if (product.count(&Family::is_local) + walks > 1) {
     return "takes no product of two Matérn, sho, wiener or trend terms";
   }
+  if (walks > 0 && product.count(&Family::is_step) > 0)
+    return "takes no product of a step and a wiener or trend term";
   if (product.count(&Family::is_periodic) > 1)
     return "takes no product of two periodic or cosine terms";
   if (product.count(&Family::is_white) > 0 && product.count(&Family::is_trend) + walks > 0) {

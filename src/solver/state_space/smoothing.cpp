@@ -27,9 +27,9 @@ class Interpolator {
     const Index states = system_.states;
     const Series& series = *system_.series;
     const Index row = replay.first + i;
-    const std::array gaps = {i < 0 ? 0 : t - series.times()[row],
-                             row + 1 == series.size() ? 0 : series.times()[row + 1] - t};
-    system_.set_transitions(gaps.data(), 2, steps_[0]);
+    const std::array clock = {i < 0 ? t : series.times()[row], t,
+                              row + 1 == series.size() ? t : series.times()[row + 1]};
+    system_.set_transitions(clock.data(), 2, steps_[0]);
     double* ell = work_[0];
     double* u = work_[1];
     double* c = work_[2];

@@ -8,10 +8,12 @@ namespace kriga::state_space {
 namespace {
 
 template <int order>
-void set_chains(const Block& block, const double* gaps, Index count, Index stride, double* out) {
+void set_chains(const Block& block, const double* clock, Index count, Index stride, double* out) {
   Dynamics::Step step;
+  double last = -1;
   for (Index i = 0; i < count; ++i, out += step_columns * stride) {
-    if (i == 0 || gaps[i] != gaps[i - 1]) step = block.dynamics->step(block.distance(gaps[i]));
+    const double x = block.distance(clock[i], clock[i + 1]);
+    if (x != std::exchange(last, x)) step = block.dynamics->step(x);
     for (Index chain = 0; chain < block.chains; ++chain) {
       double* head = out + block.first + chain * order;
       if (order == 2) head[below_diagonal * stride + 1] = step.transition[1][0];
@@ -87,12 +89,12 @@ System::System(std::shared_ptr<const Series> of, const Vector& at, Measurements 
   segment_length = segment_length_for(series->size(), states);
 }
 
-void System::set_transitions(const double* gaps, Index count, double* out) const {
+void System::set_transitions(const double* clock, Index count, double* out) const {
   for (const Block& block : blocks) {
     const auto set = block.order == 1   ? set_chains<1>
                      : block.order == 2 ? set_chains<2>
                                         : set_chains<3>;
-    set(block, gaps, count, stride, out);
+    set(block, clock, count, stride, out);
   }
 }
 

@@ -62,8 +62,8 @@ struct System {
   System(std::shared_ptr<const Series> of, const Vector& at, Measurements sorted,
          double relative_jitter);
 
-  /// Writes A and Q for each step in time, and h for each time, to consecutive steps from `out` on.
-  void set_transitions(const double* gaps, Index count, double* out) const;
+  /// Writes A and Q from each time of the clock to the next, to consecutive steps from `out` on.
+  void set_transitions(const double* clock, Index count, double* out) const;
   /// The same for h, from the row `first` on, and adds the prior variance of f to `variances`.
   void set_loadings(Index first, Index count, double* out, double* variances) const;
   /// p ← p + Q, for a step's Q.
