@@ -22,7 +22,7 @@ struct RandomKernel {
   Function function;
 };
 
-constexpr int family_count = 15;
+constexpr int family_count = 16;
 
 inline RandomKernel random_term(int family, Index dimensions, Random& random) {
   const auto draw = [&] { return 0.6 + 2 * random.uniform(); };
@@ -51,6 +51,7 @@ inline RandomKernel random_term(int family, Index dimensions, Random& random) {
       fmt::format("trend({}, length={}, center=0.5", columns[0], lengths[0]),
       fmt::format("sho({}, period={}, quality={}", columns[0], periods[0], quality),
       fmt::format("cosine({}, period={}", columns[0], periods[0]),
+      fmt::format("step({}, at=[-0.2, 0.5]", columns[0]),
       "bias(",
       "white("};
   const auto function = [=](const Vector& a, const Vector& b, bool same) {
@@ -69,6 +70,7 @@ inline RandomKernel random_term(int family, Index dimensions, Random& random) {
     const double u = (a[columns[0]] - 0.5) / lengths[0];
     const double v = (b[columns[0]] - 0.5) / lengths[0];
     const auto carried = [](double lag) { return std::abs(lag) + std::expm1(-std::abs(lag)); };
+    const auto stretch = [](double x) { return x < -0.2 ? 0 : x < 0.5 ? 1 : 2; };
     const double angle = 2 * std::numbers::pi * std::abs(u - v) * lengths[0] / periods[0];
     const std::complex<double> eta = std::sqrt(std::complex(1 - 1 / (4 * quality * quality)));
     switch (family) {
@@ -87,12 +89,13 @@ inline RandomKernel random_term(int family, Index dimensions, Random& random) {
         return std::exp(-angle / (2 * quality)) *
                (std::cos(eta * angle) + std::sin(eta * angle) / (2 * quality * eta)).real();
       case 12: return std::cos(angle);
-      case 13: return 1.0;
+      case 13: return stretch(a[columns[0]]) == stretch(b[columns[0]]) ? 1.0 : 0.0;
+      case 14: return 1.0;
       default: return same ? 1.0 : 0.0;
     }
   };
   return {
-      fmt::format("{}{}sd={})", heads[family], family < 13 ? ", " : "", sd),
+      fmt::format("{}{}sd={})", heads[family], family < 14 ? ", " : "", sd),
       [=](const Vector& a, const Vector& b, bool same) { return sd * sd * function(a, b, same); }};
 }
 

@@ -83,6 +83,7 @@ INSTANTIATE_TEST_SUITE_P(
                     "periodic(period=2.5) * (bias() + linear(length=30))",
                     "wiener(length=3) + trend(length=4, sd=0.5)", "sho(period=5, quality=4)",
                     "sho(period=2, quality=0.5) + wiener()",
+                    "step(at=[3, 11]) * sho(period=4, quality=2) + step(at=7) * linear()",
                     "sho(period=3, quality=0.1) * cosine(period=7) + matern52()",
                     "periodic(period=6, length=2) * wiener(length=9) + cosine(period=2) * "
                     "trend(center=-30, length=20)"));

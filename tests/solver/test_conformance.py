@@ -50,10 +50,13 @@ CASES = [
         {},
         (),
     ),
+    ("state_space", "matern32() * step(at=[0.4, 1]) + step(at=0.7) + trend()", 1, 1e-8, {}, ()),
+    ("weight_space", "step(0, at=[0.4, 1]) * linear(1) + step(1, at=0.7)", 2, 1e-8, {}, ()),
 ]
 LOCAL = ({"neighbors": 100}, ("alpha", "influence", "components", "functions"))
 CASES += [
     ("vecchia", "matern52(length=[1, 2])", 2, 1e-9, *LOCAL),
+    ("vecchia", "matern52() + step(0, at=[0.4, 1])", 2, 1e-9, *LOCAL),
     ("vecchia", "rq(0, 1) * periodic(2, period=3) + linear() + white(sd=0.1)", 3, 1e-9, *LOCAL),
     ("vecchia", "matern32(0) + white(sd=0.2) * rbf(0) * polynomial(0, degree=2)", 2, 1e-9, *LOCAL),
     (
