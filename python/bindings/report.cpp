@@ -52,14 +52,15 @@ void bind_report(nb::module_& module) {
       Field("highest", &Cycle::highest), Field("where", &Cycle::where))
       .def("__str__", &Cycle::text);
 
-  record(module, "Step",
-         "A change of level. Where the fit found it, `at` is the input of the first row at the new\n"
-         "level, from `earliest` to `latest`; if `dated`, in days from 1970. Its `size`, with a 95%\n"
-         "interval, is in the units of y or in `percent`.",
-         Field("input", &Step::input), Field("dated", &Step::dated), Field("at", &Step::at),
-         Field("earliest", &Step::earliest), Field("latest", &Step::latest),
-         Field("size", &Step::size), Field("lower", &Step::lower), Field("upper", &Step::upper),
-         Field("percent", &Step::percent))
+  record(
+      module, "Step",
+      "A change of level. Where the fit found it, `at` is the input of the first row at the new\n"
+      "level, from `earliest` to `latest`; if `dated`, in days from 1970. Its `size`, with a 95%\n"
+      "interval, is in the units of y or in `percent`.",
+      Field("input", &Step::input), Field("dated", &Step::dated), Field("at", &Step::at),
+      Field("earliest", &Step::earliest), Field("latest", &Step::latest),
+      Field("size", &Step::size), Field("lower", &Step::lower), Field("upper", &Step::upper),
+      Field("percent", &Step::percent))
       .def("__str__", &Step::text);
 
   record(

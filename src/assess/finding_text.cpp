@@ -67,7 +67,8 @@ std::string Trend::text() const {
 std::string Step::text() const {
   const auto shown = [&](double x) { return dated ? format_time(x) : fmt::format("{:.7g}", x); };
   const std::string where =
-      shown(at) + (earliest < latest ? fmt::format(" ({} to {})", shown(earliest), shown(latest)) : "");
+      shown(at) +
+      (earliest < latest ? fmt::format(" ({} to {})", shown(earliest), shown(latest)) : "");
   return fmt::format("Step in {} at {}: the level {}.", input, where,
                      size >= 0 ? "rises by " + with_interval(size, lower, upper, percent)
                                : "falls by " + with_interval(-size, -upper, -lower, percent));

@@ -89,7 +89,9 @@ std::string describe_steps(const std::vector<Step>& steps) {
   std::string text;
   std::size_t hidden = 0;
   for (const Step& step : steps) {
-    const auto is_larger = [&](const Step& one) { return std::abs(one.size) > std::abs(step.size); };
+    const auto is_larger = [&](const Step& one) {
+      return std::abs(one.size) > std::abs(step.size);
+    };
     if (std::ranges::count_if(steps, is_larger) < most_lines) {
       text += step.text() + "\n";
     } else {
@@ -97,7 +99,8 @@ std::string describe_steps(const std::vector<Step>& steps) {
     }
   }
   if (hidden == 0) return text;
-  return text + fmt::format("The JSON summary has {} smaller step{}.\n", hidden, hidden == 1 ? "" : "s");
+  return text +
+         fmt::format("The JSON summary has {} smaller step{}.\n", hidden, hidden == 1 ? "" : "s");
 }
 
 std::string describe_findings(const Report& report) {

@@ -118,7 +118,8 @@ class StepSearch {
       if (move == 0 && !(best.space->is_structural() && heat_.runs_in_time())) {
         const Roles roles = smooth != nullptr ? roles_in(*smooth->kernel()) : Roles();
         for (const std::string_view family : smoothnesses)
-          kernels.push_back(smooth_kernel(roles.numbers.empty() ? roles_of(x.columns) : roles, family));
+          kernels.push_back(
+              smooth_kernel(roles.numbers.empty() ? roles_of(x.columns) : roles, family));
         if (heat_.best_of(true) != nullptr)
           kernels.push_back(without_values(*heat_.best_of(true)->kernel()));
       }

@@ -32,9 +32,10 @@ TEST(Shifts, EqualThoseOfTheWholePrecision) {
     const Matrix precision =
         inverse - outer_product(product(solved, inner_product(basis, solved).inverse()), solved);
     const Matrix overlaps = inner_product(shifts, product(precision, shifts));
-    const ShiftEvidence found = weigh_shifts({program, std::make_shared<const Rows>(Rows{x, basis})},
-                                             kernel.theta(), {y, {0.3}}, 0, order)
-                                    .value_or(ShiftEvidence());
+    const ShiftEvidence found =
+        weigh_shifts({program, std::make_shared<const Rows>(Rows{x, basis})}, kernel.theta(),
+                     {y, {0.3}}, 0, order)
+            .value_or(ShiftEvidence());
     EXPECT_TRUE(close(found.pulls, inner_product(shifts, product(precision, *y)), 1e-8));
     EXPECT_TRUE(close(found.informations, overlaps.diagonal(), 1e-8));
     EXPECT_TRUE(close(found.overlaps(123), overlaps.col(123), 1e-8));
