@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 #include <numbers>
-#include <span>
 
 #include "assess/cross_validation.hpp"
 #include "model/law.hpp"
@@ -29,7 +28,7 @@ std::string agreement_figure(const Sightings& seen, const std::vector<Index>& ro
   Plot plot(axes.first, axes.second, Plot::Shape::square);
   seen.draw(plot.fix_x(range).fix_y(range), rows, predicted, observed(rows));
   return plot.line(diagonal, diagonal, "", "guide")
-      .html("Observed against predicted", "The closer to the diagonal, the better.");
+      .html("Observed against estimated", "The closer to the diagonal, the better.");
 }
 
 std::string residual_figure(const Column& axis, const Vector& x, const Vector& z) {
@@ -37,12 +36,12 @@ std::string residual_figure(const Column& axis, const Vector& x, const Vector& z
   const Range across = Range().cover(x).padded(0.04);
   const Range spread = Range().cover(z);
   const double reach = 1.05 * std::max({3.0, -spread.low, spread.high});
-  return Plot(axis, {"error, in sds"}, Plot::Shape::square)
+  return Plot(axis, {"error, over its expected size"}, Plot::Shape::square)
       .fix_x(across)
       .fix_y({-reach, reach})
       .band(ends(across.low, across.high), ends(-z95, -z95), ends(z95, z95))
       .points(x, z)
-      .html("Residuals", "They should show no pattern, and 95% should lie in the band.");
+      .html("The errors", "They should show no pattern, and 95% should lie in the band.");
 }
 
 std::string calibration_figure(const Vector& z) {
@@ -57,12 +56,12 @@ std::string calibration_figure(const Vector& z) {
     const auto inside = std::ranges::upper_bound(levels, level) - levels.begin();
     return 100 * static_cast<double>(inside) / static_cast<double>(levels.size());
   });
-  return Plot({"level of the interval (%)"}, {"rows inside it (%)"}, Plot::Shape::square)
+  return Plot({"stated range (%)"}, {"observations inside it (%)"}, Plot::Shape::square)
       .fix_x({0, 100})
       .fix_y({0, 100})
       .line(ends(0, 100), ends(0, 100), "", "guide")
       .line(claimed, held)
-      .html("Calibration", "Above the diagonal the intervals are too wide; below it, too narrow.");
+      .html("Do the ranges hold?", "Above the diagonal they are too wide; below it, too narrow.");
 }
 
 int side_at(const CrossValidation& loo, const RowFacts& facts, Index k) {
@@ -103,8 +102,8 @@ std::string number_checks(const Posterior& model, const CrossValidation& loo) {
     observed = observed.cwiseMax(std::numeric_limits<double>::min()).array().log10();
     predicted = p.median.cwiseMax(sound.minCoeff() / 10).array().log10();  // It may be 0.
   }
-  const Column across = {in_powers ? "log₁₀ of the predicted median" : "predicted"};
-  const Column up = {in_powers            ? "log₁₀ of the observed"
+  const Column across = {in_powers ? "estimated, in powers of ten" : "estimated"};
+  const Column up = {in_powers            ? "observed, in powers of ten"
                      : p.sizes.size() > 0 ? seen.axis().name
                                           : "observed"};
   const std::string agreement = agreement_figure(seen, loo.rows, {across, up}, predicted, observed);
@@ -122,9 +121,8 @@ std::string number_checks(const Posterior& model, const CrossValidation& loo) {
   const bool has_ties = seen.is_discrete() || std::ranges::any_of(kept, [&](Index k) {
                           return side_at(loo, facts, k) != 0;
                         });
-  return side_by_side(agreement + residuals + calibration_figure(z)) +
-         (has_ties ? paragraph("A count or a limit stands for a range of errors, from which its "
-                               "residual is drawn at random.")
+  return side_by_side(agreement + residuals + calibration_figure(z), 14) +
+         (has_ties ? paragraph("A count or a limit stands for a range of errors, of which one is drawn at random.")
                    : "");
 }
 
@@ -137,14 +135,14 @@ std::string reliability_figure(const CrossValidation& loo) {
   const Vector claimed = 100 * probability.rightCols(used).reshaped();
   const auto [middles, shares] = local_means(claimed, 100 * truth.rightCols(used).reshaped(),
                                              std::max<Index>(20, truth.rows() / 50), /*width=*/8);
-  return Plot({"predicted probability (%)"}, {"how often it came true (%)"}, Plot::Shape::square)
+  return Plot({"estimated chance (%)"}, {"how often it came true (%)"}, Plot::Shape::square)
       .fix_x({-2, 102})
       .fix_y({-2, 102})
       .line(ends(0, 100), ends(0, 100), "", "guide")
       .points(middles, shares, "", "mark")
       .rug(claimed)
-      .html("Calibration",
-            "Each dot is a group of like predictions. They should lie near the diagonal.");
+      .html("Do the chances hold?",
+            "Each dot is a group of like estimates. They should lie near the diagonal.");
 }
 
 std::string confusion_table(const Posterior& model, const CrossValidation& loo) {
@@ -163,45 +161,22 @@ std::string confusion_table(const Posterior& model, const CrossValidation& loo) 
     for (const Index predicted : shown)
       rows.back().push_back(counted(counts[{observed, classes[predicted]}]));
   }
-  return fmt::format("<div class=\"beside\"><h3>Rows by their likeliest class{}</h3>\n{}</div>\n",
+  return fmt::format("<div class=\"beside\"><h3>Observed class against the likeliest{}</h3>\n{}</div>\n",
                      shown.size() < classes.size() ? ", among the commonest" : "",
                      text_table(rows));
 }
 
-std::string misfit_table(std::string_view heading, const std::vector<Misfit>& misfits) {
-  constexpr std::size_t most_rows = 100;
-  if (misfits.empty()) return "";
-  using Cells = std::vector<std::string>;
-  const bool of_classes = !misfits.front().label.empty();
-  std::vector<Cells> rows = {of_classes ? Cells{"", "observed", "its probability"}
-                                        : Cells{"", "observed", "predicted", "sds off"}};
-  for (const Misfit& m : std::span(misfits).first(std::min(misfits.size(), most_rows))) {
-    rows.push_back(
-        of_classes ? Cells{m.row, m.label, rounded(m.predicted, 2)}
-                   : Cells{m.row, (m.limit.empty() ? "" : m.limit + " ") + rounded(m.observed, 5),
-                           rounded(m.predicted, 5), rounded(m.z, 2)});
-  }
-  const std::string rest = misfits.size() > most_rows
-                               ? paragraph(fmt::format("And {} more.", misfits.size() - most_rows))
-                               : "";
-  return fmt::format("<h3>{}</h3>\n{}{}", heading, text_table(rows), rest);
-}
-
 }  // namespace
 
-std::string checks_section(const Posterior& model) {
+std::string checks_section(const Posterior& model, const Layout& layout) {
   const Model& only = *model.models().front();
   const CrossValidation loo = cross_validate(only, {}, affordable_rows(only));
   const std::string figures =
       model.classes().empty() ? number_checks(model, loo)
-                              : side_by_side(reliability_figure(loo) + confusion_table(model, loo));
-  return section(
-      "Checks",
-      paragraph("Each row is predicted from all the others. That tests filling in between "
-                "the data, which is easier than reaching beyond them.") +
-          figures +
-          misfit_table("The rows that were discounted as mistakes", model.report().discounted) +
-          misfit_table("The rows that fit worst", model.report().worst_rows));
+                              : in_pairs(reliability_figure(loo) + confusion_table(model, loo));
+  return section("Checks",
+                 paragraph("Each observation is estimated here from all the others. That tests filling in between the data, which is easier than reaching beyond them.") +
+                     figures + misfit_tables(model, layout));
 }
 
 }  // namespace kriga::report

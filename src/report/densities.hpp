@@ -23,6 +23,6 @@ std::string errors_in_words(const ErrorModel& errors, const std::vector<Response
 /// One self-contained HTML page, with a figure for each row that has a density and a title.
 std::string inversion_page(const Inversion& inversion, const std::vector<DensityCaption>& captions,
                            double level, const std::vector<Response>& responses,
-                           const Provenance& provenance);
+                           const Provenance& provenance, const std::string& given_title);
 
 }  // namespace kriga::report

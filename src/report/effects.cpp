@@ -2,32 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "assess/formula_text.hpp"
+#include "data/inputs.hpp"
 #include "kernel/expression.hpp"
-#include "model/labels.hpp"
 #include "numeric/statistics.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
 #include "report/warped_axis.hpp"
+#include "report/wording.hpp"
 #include "solver/choice.hpp"
 
 namespace kriga::report {
 namespace {
 
 constexpr std::size_t most_effects = 12;
-
-/// The values that a column has, commonest first.
-std::vector<double> labels_by_frequency(const Inputs& x, Index column) {
-  std::map<double, Index> counts;
-  for (const double label : x.values.col(column)) ++counts[label];
-  std::vector<double> order = distinct(x.values.col(column));
-  std::ranges::stable_sort(order, std::greater(), [&](double label) { return counts[label]; });
-  return order;
-}
 
 Plot label_effect(const Posterior& model, const Sightings& seen, Index column, Range& covered) {
   constexpr std::size_t most_labels = 8;
@@ -44,7 +35,7 @@ Plot label_effect(const Posterior& model, const Sightings& seen, Index column, R
     const Column& input = training.columns[column];
     axis.labels.push_back(input.kind == ColumnKind::label
                               ? input.labels[static_cast<std::size_t>(labels[k])]
-                              : print_value(labels[k], 0));
+                              : print_value(labels[k], 7));
   }
   const Prediction p = model.predict(points, seen.options());
   covered.cover(p.mean);
@@ -70,7 +61,7 @@ Plot number_effect(const Posterior& model, const Sightings& seen, Index column, 
   const Column& input = training.columns[column];
   const Range range = Range().cover(training.values.col(column));
   // Time may hold cycles, which a coarse grid would turn into false slow waves.
-  const Index count = input.kind == ColumnKind::time ? affordable_points(model, 200, 4000) : 120;
+  const Index count = input.kind == ColumnKind::time ? affordable_points(model, 200, 4000) : 80;
   const Warp warp = warp_of(model, column);
   const Vector x = evenly_over(range, count, warp);
   Inputs points = typical_points(training, count);
@@ -86,47 +77,56 @@ Plot number_effect(const Posterior& model, const Sightings& seen, Index column, 
   return plot;
 }
 
-std::string relevance_chart(const std::vector<Relevance>& relevance) {
-  if (relevance.size() < 2) return "";
+/// The coordinates count as one input.
+std::string relevance_chart(const std::vector<Relevance>& relevance, const Layout& layout) {
+  std::vector<Relevance> merged;
+  for (const Relevance& input : relevance) {
+    const Index j = position_of(layout.columns, input.input);
+    const bool is_place = layout.place && (layout.is_mapped(j) || j == layout.site_label);
+    const std::string name = is_place ? "location" : input.input;
+    auto same = std::ranges::find(merged, name, &Relevance::input);
+    if (same == merged.end()) same = merged.insert(same, {name});
+    same->share += input.share;
+  }
+  if (merged.size() < 2) return "";
+  std::ranges::stable_sort(merged, std::greater(), &Relevance::share);
   std::vector<std::string> labels;
   std::vector<double> shares;
   std::vector<std::string> texts;
-  for (const Relevance& input : relevance) {
+  for (const Relevance& input : merged) {
     if (labels.size() == most_effects) break;
     labels.push_back(input.input);
     shares.push_back(input.share);
     texts.push_back(fmt::format("{:.0f}%", 100 * input.share));
   }
-  return paragraph("Each input's share of the change in the prediction when inputs are shuffled.") +
-         bar_chart(labels, shares, texts);
+  return paragraph("How much the estimates depend on each input.") + bar_chart(labels, shares, texts);
+}
+
+bool is_shown_elsewhere(Index column, const Layout& layout) {
+  return layout.is_mapped(column) || column == layout.site_label || column == layout.along ||
+         std::ranges::count(layout.groupings, column, &Grouping::column) > 0;
 }
 
 }  // namespace
 
-Inputs typical_points(const Inputs& training, Index count) {
-  Inputs points(Matrix(count, training.values.cols()), training.columns);
-  for (Index j = 0; j < training.values.cols(); ++j) {
-    Vector values = training.values.col(j);
-    double* const middle = values.data() + values.size() / 2;
-    std::nth_element(values.data(), middle, values.data() + values.size());
-    const bool is_label = training.columns[j].kind == ColumnKind::label;
-    points.values.col(j).setConstant(is_label ? labels_by_frequency(training, j).front() : *middle);
-  }
-  return points;
+bool is_level(const Component& part) {
+  return spread(part.mean) <= 1e-9 * (part.mean.cwiseAbs().maxCoeff() + part.sd.maxCoeff());
 }
 
 Index affordable_points(const Posterior& model, Index least, Index most) {
-  constexpr double flops = 1e11;
+  constexpr double flops = 4e10;
   const Report& report = model.report();
   const double each = plan_from(report.solver).prediction_flops(report.rows);
   return std::clamp(static_cast<Index>(flops / each), least, most);
 }
 
-std::string effects_section(const Posterior& model) {
-  const std::vector<Column> columns = columns_as_taken(*model.models().front());
+std::string effects_section(const Posterior& model, const Layout& layout) {
+  const std::vector<Column>& columns = layout.columns;
   const std::vector<Relevance>& relevance = model.report().relevance;
   std::vector<Index> order(columns.size());
   std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](Index j) { return is_shown_elsewhere(j, layout); });
+  if (order.empty()) return "";
   std::ranges::stable_sort(order, {}, [&](Index j) {
     return std::ranges::find(relevance, columns[j].name, &Relevance::input) - relevance.begin();
   });
@@ -147,18 +147,15 @@ std::string effects_section(const Posterior& model) {
   }
   std::string html;
   for (Plot& plot : plots) html += plot.fix_y(covered.padded(0.06)).html("");
-  const std::string drawn = model.classes().size() > 2 ? "Each class's probability"
-                            : seen.shows_function()
-                                ? "The mean and its 95% interval"
-                                : "The mean and the range of 95% of new observations";
+  const std::string shading = model.classes().size() > 2 ? "" : " The shading is " + seen.band_words() + ".";
   return section("Each input's effect",
-                 relevance_chart(relevance) +
-                     paragraph(drawn + " along one input, with the others at their medians. Marks "
-                                       "at the foot show the data.") +
-                     side_by_side(html));
+                 relevance_chart(relevance, layout) +
+                     paragraph("How the estimate changes with one input, while the others stay at typical values." +
+                               shading + " Marks at the foot show where there are data.") +
+                     side_by_side(html, 14));
 }
 
-std::string component_sizes_section(const Posterior& model) {
+std::string component_sizes_chart(const Posterior& model) {
   const Inputs& training = model.training_inputs();
   const Index stride = training.rows() / 500 + 1;
   const std::vector<Component> components = model.components(
@@ -168,7 +165,7 @@ std::string component_sizes_section(const Posterior& model) {
   std::vector<double> sizes;
   std::vector<std::string> texts;
   for (const Component& c : components) {
-    if (c.mean.minCoeff() == c.mean.maxCoeff() && &c == components.data()) continue;
+    if (is_level(c) && &c == components.data()) continue;
     names.push_back(with_label_columns(c.name, model.report().kernel));
     sizes.push_back(std::sqrt((c.mean.array() - c.mean.mean()).square().mean()));
     texts.push_back(rounded(sizes.back()));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "kriga/execution.hpp"
@@ -23,11 +24,26 @@ std::string escaped(std::string_view text) {
 }
 
 std::string rounded(double value, int digits) {
-  const double size = std::abs(value);
-  const bool whole = size >= std::pow(10.0, digits - 1) && size < 1e7;
-  const std::string text =
-      whole ? fmt::format("{:.0f}", size) : fmt::format("{:.{}g}", size, digits);
-  return value < 0 ? "−" + text : text;
+  if (!std::isfinite(value)) return "–";
+  if (value < 0) return "−" + rounded(-value, digits);
+  const std::string scientific = fmt::format("{:.{}e}", value + 0.0, digits - 1);
+  const std::size_t e = scientific.find('e');
+  const int power = std::stoi(scientific.substr(e + 1));
+  const auto trimmed = [](std::string text) {
+    if (text.find('.') == std::string::npos) return text;
+    text.erase(text.find_last_not_of('0') + 1);
+    if (text.ends_with('.')) text.pop_back();
+    return text;
+  };
+  if (power < -6 || power > 11) {
+    constexpr std::array<std::string_view, 10> raised = {"⁰", "¹", "²", "³", "⁴",
+                                                         "⁵", "⁶", "⁷", "⁸", "⁹"};
+    std::string text = trimmed(scientific.substr(0, e)) + (power < 0 ? " × 10⁻" : " × 10");
+    for (const char digit : std::to_string(std::abs(power))) text += raised.at(digit - '0');
+    return text;
+  }
+  if (power >= 4 && power >= digits - 1) return counted(std::lround(power < 7 ? value : std::stod(scientific)));
+  return trimmed(fmt::format("{:.{}f}", value + 0.0, std::max(digits - 1 - power, 0)));
 }
 
 std::string counted(long count) { return fmt::to_string(fmt::group_digits(count)); }
@@ -48,6 +64,24 @@ std::string section(std::string_view heading, std::string_view html) {
 std::string side_by_side(std::string_view html, int least_width) {
   return fmt::format("<div class=\"side-by-side\" style=\"--least:{}rem\">\n{}</div>\n",
                      least_width, html);
+}
+
+std::string in_pairs(std::string_view html) {
+  return fmt::format("<div class=\"pairs\">\n{}</div>\n", html);
+}
+
+std::string folded_away(std::string_view title, std::string_view html) {
+  return fmt::format("<details>\n<summary>{}</summary>\n{}</details>\n", escaped(title), html);
+}
+
+std::string card(std::string_view value, std::string_view meaning, std::string_view name) {
+  return fmt::format("<div>{}<b>{}</b>{}</div>\n",
+                     name.empty() ? "" : fmt::format("<strong>{}</strong>", escaped(name)),
+                     escaped(value), escaped(meaning));
+}
+
+std::string cards(std::string_view html) {
+  return html.empty() ? "" : fmt::format("<div class=\"cards\">\n{}</div>\n", html);
 }
 
 namespace {

@@ -33,10 +33,12 @@ unsigned char* deflate_for_png(unsigned char* bytes, int size, int* packed_size,
 namespace kriga::report {
 namespace {
 
-// Even steps along Matplotlib's viridis and magma, by van der Walt and Smith (CC0).
-constexpr std::array<std::array<std::uint32_t, 9>, 2> palettes = {
+// Even steps along Matplotlib's viridis, by van der Walt and Smith (CC0); then from pale to purple,
+// and from pale through orange to red.
+constexpr std::array<std::array<std::uint32_t, 9>, 3> palettes = {
     {{0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725},
-     {0x000004, 0x1d1147, 0x51127c, 0x832681, 0xb73779, 0xe75263, 0xfc8961, 0xfec488, 0xfcfdbf}}};
+     {0xeef1f7, 0xd8deee, 0xbfc8e4, 0xa7afd8, 0x9393ca, 0x8276b8, 0x7257a2, 0x5e3786, 0x431a62},
+     {0xdfeaf0, 0xefeed8, 0xfbe8ad, 0xfbcd7c, 0xf7a553, 0xec7538, 0xd4462a, 0xab2326, 0x770d20}}};
 
 std::string base64(std::string_view bytes) {
   constexpr std::string_view alphabet =
@@ -93,9 +95,9 @@ double ColorScale::position(double value) const {
 
 Color ColorScale::at(double position) const {
   if (std::isnan(position)) return {};
-  constexpr double shades = 96;
+  const double last = shades() - 1;
   const auto& stops = palettes.at(static_cast<std::size_t>(palette_));
-  const double along = std::round(position * shades) / shades * (stops.size() - 1);
+  const double along = std::min(std::floor(position * shades()), last) / last * (stops.size() - 1);
   const std::size_t below = std::min(static_cast<std::size_t>(along), stops.size() - 2);
   const auto channel = [&](int shift) {
     return static_cast<std::uint8_t>(std::lround(std::lerp(

@@ -16,10 +16,10 @@ using Color = std::array<std::uint8_t, 4>;  ///< Red, green, blue, opacity.
 std::string image_address(Index width, Index height,
                           const std::function<Color(Index, Index)>& pixel);
 
-/// Colours for values. Both palettes grow lighter throughout, so they survive grey print.
+/// Colours for values. Each palette grows lighter or darker throughout, so it survives grey print.
 class ColorScale {
  public:
-  enum class Palette { value, uncertainty };
+  enum class Palette { value, uncertainty, chance };
 
   /// Spans the finite values but for a few extremes, which would wash out the rest.
   ColorScale(const Vector& values, Palette palette, bool logarithmic = false);
@@ -30,6 +30,8 @@ class ColorScale {
   double position(double value) const;
   Color at(double position) const;
   std::vector<Tick> ticks() const;
+  /// Of equal width along the scale. A chance has so few that the eye can count them.
+  int shades() const { return palette_ == Palette::chance ? 10 : 96; }
 
  private:
   Palette palette_;

@@ -2,242 +2,262 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <numeric>
-#include <set>
+#include <map>
 
-#include "data/names.hpp"
-#include "data/time.hpp"
-#include "likelihood/scale.hpp"
-#include "model/repeats.hpp"
+#include "data/inputs.hpp"
 #include "numeric/statistics.hpp"
+#include "report/exceedance.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
-#include "report/plot.hpp"
+#include "report/surface.hpp"
+#include "report/wording.hpp"
 
 namespace kriga::report {
 namespace {
 
 constexpr Index most_marked_sites = 1500;
 
-/// True to the ground for a place, and for two inputs whose spans suggest one unit.
-double map_aspect(const Frame& frame, const Column& across, const Column& up) {
-  const double ratio = frame.x.span() / frame.y.span();
-  if (up.kind == ColumnKind::latitude) {
-    const double middle = (frame.y.low + frame.y.high) / 2 * std::numbers::pi / 180;
-    return std::clamp(ratio * std::cos(middle), 0.5, 3.0);
+/// What all of a target's maps share.
+struct Atlas {
+  const Posterior& model;
+  const Layout& layout;
+  Sightings seen;
+  Canvas canvas;
+
+  Plot blank(bool titled = true) const {
+    const auto axis = [&](Index j) {
+      return titled ? axis_of(model.provenance(), layout.columns[j]) : Column{"", layout.columns[j].kind};
+    };
+    Plot plot(axis((*layout.plane)[0]), axis((*layout.plane)[1]), Plot::Shape::square);
+    return plot.fix_x(canvas.frame.x).fix_y(canvas.frame.y).aspect(canvas.aspect);
   }
-  return across.kind == up.kind && ratio > 0.5 && ratio < 2.5 ? ratio : 1;
-}
-
-/// From 1 where the function is known far better than the spread of the data, down to a little
-/// above 0 where it is not. Without it the boldest colours of a map are mere extrapolation.
-Vector confidence(const Prediction& p, const Sightings& seen) {
-  constexpr double faintest = 0.15;
-  Vector sd = p.scale;
-  // A count shows little of the function behind it, whose spread is taken from the map itself.
-  double size = std::hypot(spread(p.location), p.scale.maxCoeff());
-  if (!seen.is_discrete()) {
-    const Scale scale(p.response);
-    std::vector<double> modelled;
-    for (const Index row : seen.kept()) modelled.push_back(scale.forward(seen.values()[row]));
-    std::erase_if(modelled, [](double z) { return !std::isfinite(z); });
-    size = spread(Vector::Map(modelled.data(), std::ssize(modelled)));
-    sd = p.sd_f.binaryExpr(p.mean,
-                           [&](double s, double y) { return s == 0 ? 0 : s / scale.stretch(y); });
-  }
-  return sd.unaryExpr([&](double s) {
-    return s < size ? std::clamp(2.5 * (1 - s / size), faintest, 1.0) : faintest;
-  });
-}
-
-std::string value_text(const Column& column, double value) {
-  if (column.kind == ColumnKind::label) return column.labels[static_cast<std::size_t>(value)];
-  return column.kind == ColumnKind::time ? format_time(value) : rounded(value, 4);
-}
-
-/// The rows that belong on a map whose other inputs are `held`, and the words that say which.
-struct Slice {
-  std::vector<Index> rows;
-  std::string text = {};
+  Vector across(const std::vector<Index>& rows) const { return canvas.spots(rows, 0); }
+  Vector up(const std::vector<Index>& rows) const { return canvas.spots(rows, 1); }
+  std::string_view noun() const { return layout.place ? "site" : "observation"; }
 };
 
-/// Whether a column cuts the rows into layers. The equal elevations of a few sites do not.
-bool is_layered(const Inputs& x, Index column, const std::vector<Index>& site_of) {
-  constexpr Index least_rows_a_layer = 10;
-  const Index sites = std::ssize(std::set(site_of.begin(), site_of.end()));
-  return x.columns[column].kind != ColumnKind::number || 2 * sites <= x.rows() ||
-         least_rows_a_layer * std::ssize(distinct(x.values.col(column))) <= x.rows();
-}
-
-/// A held value that several sites share, as a date or a depth may be, selects its rows. Where a
-/// site still has several, those nearest to the held values stay.
-Slice slice_at(const Inputs& x, const Inputs& held, Index across, Index up) {
-  Slice slice{std::vector<Index>(x.rows())};
-  std::iota(slice.rows.begin(), slice.rows.end(), 0);
-  if (x.values.cols() == 2) return slice;
-  const std::vector<Index> site_of = first_equal_rows(x.values(Eigen::all, {across, up}));
-  Vector distances = Vector::Zero(x.rows());
-  std::vector<std::string> values;
-  std::vector<std::string> unmatched;
-  for (Index j = 0; j < x.values.cols(); ++j) {
-    if (j == across || j == up) continue;
-    values.push_back(x.columns[j].name + " = " + value_text(x.columns[j], held.values(0, j)));
-    const Eigen::ArrayXd gaps = x.values.col(j).array() - held.values(0, j);
-    std::vector<Index> equal = slice.rows;
-    std::erase_if(equal, [&](Index row) { return gaps[row] != 0; });
-    std::set<Index> sites;
-    for (const Index row : equal) sites.insert(site_of[row]);
-    if (sites.size() >= 3 && is_layered(x, j, site_of)) {
-      slice.rows = std::move(equal);
-    } else if (const double size = spread(gaps); size > 0) {
-      unmatched.push_back(x.columns[j].name);
-      distances.array() += (gaps / size).square();
+/// The spots that a slice has rows at, with their mean value.
+struct Dots {
+  Dots(const Atlas& atlas, const Slice& slice) {
+    std::map<std::pair<double, double>, std::vector<Index>> at_spot;
+    for (const Index row : atlas.seen.kept(slice.rows))
+      at_spot[{atlas.canvas.spots(row, 0), atlas.canvas.spots(row, 1)}].push_back(row);
+    values.resize(std::ssize(at_spot));
+    for (const auto& [spot, own] : at_spot) {
+      values[std::ssize(rows)] = atlas.seen.values()(own).mean();
+      rows.push_back(own.front());
     }
   }
-  Vector nearest = Vector::Constant(x.rows(), distances.maxCoeff());
-  for (const Index row : slice.rows) {
-    nearest[site_of[row]] = std::min(nearest[site_of[row]], distances[row]);
-  }
-  std::erase_if(slice.rows, [&](Index row) { return distances[row] > nearest[site_of[row]]; });
-  slice.text =
-      fmt::format("The maps are for {}, and show {}.", list_some(values, 20),
-                  unmatched.empty()
-                      ? "the observations made there"
-                      : fmt::format("the observation nearest to that at each site, with its own {}",
-                                    list_some(unmatched)));
-  return slice;
-}
 
-/// A prediction over a frame, and the training rows that belong on it.
-struct Map {
-  Plot blank;
-  Index width;
-  Index height;
-  Prediction p;
-  Matrix sites;  ///< Of every training row: across, and up.
+  bool are_few() const { return std::ssize(rows) <= most_marked_sites; }
+  void paint(const Atlas& atlas, const ColorScale& colors, Plot& plot) const {
+    if (are_few()) plot.points(atlas.across(rows), atlas.up(rows), "", "site");
+    plot.tinted_points(atlas.across(rows), atlas.up(rows), values, colors);
+  }
+  /// Returns the words for them.
+  std::string pin(const Atlas& atlas, Plot& plot) const {
+    if (!are_few()) return "";
+    plot.points(atlas.across(rows), atlas.up(rows), "", "halo")
+        .points(atlas.across(rows), atlas.up(rows), "", "pin");
+    return fmt::format(" Dots mark the {}s.", atlas.noun());
+  }
+
   std::vector<Index> rows;
-  bool few;  ///< Then the rows are drawn on the prediction.
+  Vector values;
 };
 
-std::string value_maps(const Map& map, const Sightings& seen) {
-  const Prediction& p = map.p;
-  const std::vector<Index> rows = seen.kept(map.rows);
-  const Vector observed = seen.values()(seen.kept());
-  const Vector site_x = map.sites(rows, 0);
-  const Vector site_y = map.sites(rows, 1);
-  const Vector shown = seen.values()(rows);
-  const Vector usual = Eigen::Vector2d(quantile(p.mean, 0.1), quantile(p.mean, 0.9));
-  // Counts span far more than the surface does, and a few dots may span less.
-  const Vector colored = seen.is_discrete()               ? p.mean
-                         : shown.size() < observed.size() ? Vector(stack_rows(shown, usual))
-                                                          : shown;
-  const bool logarithmic = seen.is_discrete()
-                               ? p.response.likelihood != "binomial" && usual[1] > 10 * usual[0]
-                               : p.response.transform == Transform::log && !p.response.mirrored;
-  const ColorScale values(colored, ColorScale::Palette::value, logarithmic);
-  Plot mean = map.blank;
-  Plot sd = map.blank;
-  const Vector opacity = confidence(p, seen);
-  mean.field(p.mean.reshaped(map.width, map.height), values,
-             opacity.reshaped(map.width, map.height));
-  // Far from the data, a logarithm's sd in the units of y would take up the whole scale.
-  const Vector scaled = p.sd_f.cwiseMin(
-      std::max(observed.maxCoeff() - observed.minCoeff(), 2 * p.sd_f.minCoeff()) / 2);
-  sd.field(p.sd_f.reshaped(map.width, map.height),
-           {logarithmic ? scaled : p.sd_f, ColorScale::Palette::uncertainty, logarithmic});
+Vector painted(const Vector& values) { return values(where(values.array().isFinite())); }
 
-  std::string html;
-  Plot dots = map.blank;
-  Plot& marked = map.few ? mean : dots;
-  if (map.few) {
-    mean.points(site_x, site_y, "", "site");
-    sd.points(site_x, site_y, "", "pin");
+/// For these estimates, and the observations that are drawn on them.
+ColorScale value_colors(const Atlas& atlas, const Vector& estimates, const Vector& observed) {
+  const Response& response = atlas.model.response();
+  const Vector mean = painted(estimates);
+  const Vector usual = Eigen::Vector2d(quantile(mean, 0.1), quantile(mean, 0.9));
+  // Counts span far more than the surface does, and a few dots may span less.
+  if (atlas.seen.is_discrete()) {
+    return {mean, ColorScale::Palette::value,
+            response.likelihood != "binomial" && usual[1] > 10 * usual[0]};
   }
-  seen.ring(marked, map.rows, map.sites);
-  marked.tinted_points(site_x, site_y, shown, values);
-  const std::string& target = seen.axis().name;
-  if (!map.few) html = dots.html("Observed " + target);
-  const std::string fading = opacity.minCoeff() < 0.7 ? ", faded where the data say little" : "";
-  html += mean.html(
-      "Predicted " + target,
-      "The mean" + fading + (map.few ? ". Each dot has the colour of its observation." : "."));
-  return html + sd.html("Uncertainty", seen.is_discrete()
-                                           ? "The sd of that mean."
-                                           : "The sd of the function, without the noise.");
+  return {stack_rows(observed, usual), ColorScale::Palette::value,
+          response.transform == Transform::log && !response.mirrored};
 }
 
-std::string class_maps(const Map& map, const Posterior& model) {
-  const ClassColors colors(model);
-  const Matrix& probability = map.p.probability;
+std::string estimate_maps(const Atlas& atlas, const Slice& slice, const Surface& surface,
+                          const Dots& dots) {
+  const ColorScale colors = value_colors(atlas, surface.mean, dots.values);
+  Plot estimate = atlas.blank();
+  estimate.field(surface.grid(surface.mean), colors, surface.grid(surface.opacity));
+  Plot apart = atlas.blank();
+  Plot& marked = dots.are_few() ? estimate : apart;
+  atlas.seen.ring(marked, slice.rows, atlas.canvas.spots);
+  dots.paint(atlas, colors, marked);
+  if (const auto& names = atlas.layout.site_names; !names.empty()) {
+    const std::vector<Index>& rows = atlas.layout.sites->first_rows();
+    estimate.names(atlas.across(rows), atlas.up(rows), names);
+  }
+  std::string caption =
+      dots.are_few() ? fmt::format("Each dot is a{} {}, in the colour of what was observed. ",
+                                   atlas.layout.place ? "" : "n", atlas.noun())
+                     : "";
+  if (surface.opacity.minCoeff() < 0.7) {
+    caption += atlas.layout.place ? "Ground that is far from every site is left blank."
+                                  : "The colours fade where the data say little.";
+  }
+  const std::string& target = atlas.seen.axis().name;
+  const std::string html = estimate.html("Estimated " + target, caption);
+  return dots.are_few() ? fmt::format("<div class=\"lead\" style=\"--aspect:{:.3f}\">\n{}</div>\n", atlas.canvas.aspect, html)
+                        : side_by_side(apart.html("Observed " + target) + html, 20);
+}
+
+std::string uncertainty_map(const Atlas& atlas, const Surface& surface, const Dots& dots) {
+  // An error that grows with the value would only draw the first map again.
+  const bool is_relative = atlas.model.report().is_logarithmic();
+  const Vector sd = is_relative ? Vector(100 * surface.sd.cwiseQuotient(surface.mean)) : surface.sd;
+  Plot plot = atlas.blank();
+  plot.field(surface.grid(sd), {sd, ColorScale::Palette::uncertainty},
+             atlas.layout.place ? surface.grid(surface.opacity) : Matrix());
+  const std::string pins = dots.pin(atlas, plot);
+  return plot.html(is_relative ? "Uncertainty (± % of the estimate)" : "Uncertainty (±)",
+                   "Two times in three, the true level lies within this of the estimate. Darker is "
+                   "less sure." + pins);
+}
+
+std::string exceedance_map(const Atlas& atlas, const Surface& surface, const Dots& dots,
+                           const Vector& chance, double threshold, bool is_given) {
+  Plot plot = atlas.blank();
+  const Matrix opacity = atlas.layout.place ? surface.grid(surface.opacity) : Matrix();
+  plot.field(finer(surface.grid(100 * chance)), {Vector{{0, 100}}, ColorScale::Palette::chance},
+             finer(opacity));
+  std::string caption = fmt::format("The chance that {}.", exceeding_words(threshold, atlas.seen));
+  if (atlas.layout.place) {
+    const Vector inside = painted(chance);
+    caption += fmt::format(" That is more likely than not on {} of the mapped area.",
+                           percent((inside.array() > 0.5).cast<double>().mean()));
+  }
+  if (!is_given) {
+    const Vector observed = atlas.seen.values()(atlas.seen.kept());
+    caption += fmt::format(" {} is no official limit, but a round value that {} of the observations exceed.",
+        threshold_text(threshold), percent((observed.array() > threshold).cast<double>().mean()));
+  }
+  caption += dots.pin(atlas, plot);
+  return plot.html(fmt::format("Chance of exceeding {} (%)", threshold_text(threshold)), caption);
+}
+
+/// Small maps at times spread over the record, in one scale of colours.
+std::string maps_through_time(const Atlas& atlas) {
+  constexpr std::size_t most_maps = 4;
+  const Inputs& training = atlas.model.training_inputs();
+  const Index time = atlas.layout.time;
+  if (std::ranges::count(atlas.layout.held, time) == 0) return "";
+  const std::vector<double> times = distinct(training.values.col(time));
+  const std::size_t count = std::min(times.size(), most_maps);
+  if (count < 2) return "";
+  std::vector<Surface> surfaces;
+  std::vector<Dots> dots;
+  std::vector<std::string> titles;
+  Vector estimates;
+  Vector observed;
+  for (std::size_t k = 0; k < count; ++k) {
+    Inputs at = typical_points(training, 1);
+    at.values(0, time) = times[k * (times.size() - 1) / (count - 1)];
+    titles.push_back(value_text(training.columns[time], at.values(0, time)));
+    const Slice slice(training, atlas.layout, at);
+    surfaces.emplace_back(atlas.model, atlas.layout, atlas.canvas, slice,
+                          affordable_points(atlas.model, 2400, 12'000) / 4);
+    dots.emplace_back(atlas, slice);
+    estimates = stack_rows(estimates, surfaces.back().mean);
+    observed = stack_rows(observed, dots.back().values);
+  }
+  const ColorScale colors = value_colors(atlas, estimates, observed);
+  std::string html;
+  for (std::size_t k = 0; k < count; ++k) {
+    const Surface& surface = surfaces[k];
+    Plot plot = atlas.blank(false);
+    plot.without_ticks().field(surface.grid(surface.mean), colors, surface.grid(surface.opacity));
+    if (constexpr std::size_t most_dots = 60; dots[k].rows.size() <= most_dots)
+      dots[k].paint(atlas, colors, plot);
+    html += plot.html(titles[k]);
+  }
+  return fmt::format("<div class=\"together\"><h3>Estimated {} at other times</h3>\n{}</div>\n",
+                     escaped(atlas.seen.axis().name), side_by_side(html, 9));
+}
+
+std::string value_maps(const Atlas& atlas, const Slice& slice, Index predictions,
+                       const std::vector<double>& above) {
+  // The map of two classes is one of a chance already.
+  const bool chooses = above.empty() && atlas.layout.place && atlas.model.classes().empty();
+  const std::vector<double> thresholds = chooses ? std::vector{round_threshold(atlas.seen)} : above;
+  const Surface surface(atlas.model, atlas.layout, atlas.canvas, slice, predictions, thresholds);
+  const Dots dots(atlas, slice);
+  std::string others = uncertainty_map(atlas, surface, dots);
+  for (Index k = 0; k < std::ssize(thresholds); ++k)
+    others += exceedance_map(atlas, surface, dots, surface.above.col(k), thresholds[k], !chooses);
+  return estimate_maps(atlas, slice, surface, dots) + in_pairs(others) + maps_through_time(atlas);
+}
+
+std::string class_maps(const Atlas& atlas, const Slice& slice, Index predictions) {
+  const Surface surface(atlas.model, atlas.layout, atlas.canvas, slice, predictions);
+  const ClassColors colors(atlas.model);
+  const Matrix& probability = surface.probability;
   const double even = 1 / static_cast<double>(probability.cols());
-  Plot likeliest = map.blank;
-  likeliest.picture(map.width, map.height, [&](Index i, Index j) {
+  Plot likeliest = atlas.blank();
+  likeliest.picture(surface.width, surface.height, [&](Index i, Index j) {
+    const Index cell = i + j * surface.width;
+    if (surface.opacity[cell] < 0.5) return Color{};
     Index position = 0;
-    const double most = probability.row(i + j * map.width).maxCoeff(&position);
+    const double most = probability.row(cell).maxCoeff(&position);
     Color color = colors(position);
     color[3] = 15 * std::lround(1 + 10 * (most - even) / (1 - even));
     return color;
   });
   std::vector<Index> rows;
-  const std::vector<Index> kept = Sightings(model).kept(map.rows);
+  const std::vector<Index> kept = atlas.seen.kept(slice.rows);
   for (std::size_t k = 0; k < kept.size(); k += kept.size() / most_marked_sites + 1)
     rows.push_back(kept[k]);
-  likeliest.points(map.sites(rows, 0), map.sites(rows, 1), "", "site");
+  likeliest.points(atlas.across(rows), atlas.up(rows), "", "site");
   for (const Index k : colors.shown()) {
     const std::vector<Index> own = colors.rows_of(k, rows);
-    likeliest.pen(colors(k)).points(map.sites(own, 0), map.sites(own, 1), model.classes()[k],
+    likeliest.pen(colors(k)).points(atlas.across(own), atlas.up(own), atlas.model.classes()[k],
                                     "tinted");
   }
-  const Vector sureness = probability.rowwise().maxCoeff();
-  return likeliest.html("The likeliest class",
-                        fmt::format("Paler where it is less sure. The dots are {}.",
-                                    rows.size() < kept.size() ? "some of the observations"
-                                                              : "the observations")) +
-         Plot(map.blank)
-             .field(sureness.reshaped(map.width, map.height),
-                    {sureness, ColorScale::Palette::value})
-             .html("Its probability");
+  const Vector doubt = 100 * (1 - probability.rowwise().maxCoeff().array());
+  return in_pairs(
+      likeliest.html("The likeliest class",
+                     fmt::format("Paler where it is less sure. The dots are {}the observations.",
+                                 rows.size() < kept.size() ? "some of " : "")) +
+      atlas.blank()
+          .field(surface.grid(doubt), {doubt, ColorScale::Palette::uncertainty},
+                 surface.grid(surface.opacity))
+          .html("The chance that it is wrong (%)"));
+}
+
+std::string borrowing_sentence(const Layout& layout) {
+  std::vector<std::string> names;
+  for (const Index j : layout.surveyed) {
+    if (j != layout.site_label) names.push_back(layout.columns[j].name);
+  }
+  if (names.empty()) return "";
+  return fmt::format(
+      "The estimates use {}, known only at the sites. In between, the maps take the values at the "
+      "nearest sites, and count the disagreement among those as uncertainty. ",
+      listed(names));
 }
 
 }  // namespace
 
-std::string map_section(const Posterior& model, Index across, Index up) {
+std::string map_section(const Posterior& model, const Layout& layout,
+                        const std::vector<double>& above) {
   const Inputs& training = model.training_inputs();
-  const Vector x = training.values.col(across);
-  const Vector y = training.values.col(up);
-  const Slice slice = slice_at(training, typical_points(training, 1), across, up);
-  const bool few = std::ssize(slice.rows) <= most_marked_sites;
-  Frame frame = {Range().cover(x).padded(few ? 0.04 : 0), Range().cover(y).padded(few ? 0.04 : 0)};
-  if (training.columns[up].kind == ColumnKind::latitude) {
-    frame.x = {std::max(frame.x.low, -180.0), std::min(frame.x.high, 360.0)};
-    frame.y = {std::max(frame.y.low, -90.0), std::min(frame.y.high, 90.0)};
-  }
-  const double aspect = map_aspect(frame, training.columns[across], training.columns[up]);
-
-  const auto cells = static_cast<double>(affordable_points(model, 6000, 50'000));
-  const auto width = static_cast<Index>(std::sqrt(cells * aspect));
-  const auto height = static_cast<Index>(std::sqrt(cells / aspect));
-  const auto center = [](const Range& range, Index cell, Index count) {
-    return range.low +
-           range.span() * (static_cast<double>(cell) + 0.5) / static_cast<double>(count);
-  };
-  Inputs grid = typical_points(training, width * height);
-  for (Index k = 0; k < grid.rows(); ++k) {
-    grid.values(k, across) = center(frame.x, k % width, width);
-    grid.values(k, up) = center(frame.y, k / width, height);
-  }
-
-  Plot blank(axis_of(model.provenance(), training.columns[across]),
-             axis_of(model.provenance(), training.columns[up]), Plot::Shape::square);
-  blank.fix_x(frame.x).fix_y(frame.y).aspect(aspect);
-  const Map map{
-      blank,      width, height, model.predict(grid), training.values(Eigen::all, {across, up}),
-      slice.rows, few};
-  const std::string html =
-      model.classes().size() > 2 ? class_maps(map, model) : value_maps(map, Sightings(model));
-  const std::string held = slice.text.empty() ? "" : paragraph(slice.text);
-  return section("Maps", held + side_by_side(html, aspect > 1 ? 24 : 18));
+  const Atlas atlas{model, layout, Sightings(model), Canvas(training, layout)};
+  const Slice slice(training, layout, typical_points(training, 1));
+  // A map has little detail that is finer than its sites.
+  const Index wanted = std::clamp<Index>(100 * (layout.sites ? layout.sites->size() : 0), 5000, 40'000);
+  const Index predictions = affordable_points(model, 4000, wanted);
+  const std::string words = borrowing_sentence(layout) + slice.text;
+  return section("Maps", (words.empty() ? "" : paragraph(words)) +
+                             (model.classes().size() > 2
+                                  ? class_maps(atlas, slice, predictions)
+                                  : value_maps(atlas, slice, predictions, above)));
 }
 
 }  // namespace kriga::report

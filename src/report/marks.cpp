@@ -215,4 +215,15 @@ std::string field_mark(const Matrix& values, const ColorScale& colors, const Mat
   });
 }
 
+Matrix finer(const Matrix& values) {
+  const auto along_columns = [](const Matrix& coarse) {
+    return Matrix(Matrix::NullaryExpr(3 * coarse.rows(), coarse.cols(), [&](Index i, Index j) {
+      const double own = coarse(i / 3, j);
+      const double next = coarse(std::clamp<Index>(i / 3 + i % 3 - 1, 0, coarse.rows() - 1), j);
+      return std::isnan(next) ? own : std::isnan(own) ? next : own + (next - own) / 3;
+    }).transpose());
+  };
+  return along_columns(along_columns(values));
+}
+
 }  // namespace kriga::report

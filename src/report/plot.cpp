@@ -140,6 +140,26 @@ Plot& Plot::strays(const Vector& along, const Vector& y, const std::string& lege
              "M14 5h0");
 }
 
+Plot& Plot::names(const Vector& x, const Vector& y, const std::vector<std::string>& texts) {
+  constexpr double narrowest = 280;  // The frame's pixels on a phone.
+  std::vector<Eigen::Array3d> placed;
+  for (Index k = 0; k < x.size(); ++k) {
+    const std::string text = shortened(texts[k], 16);
+    const Eigen::Array3d box(fixed_x_.value().share(x[k]), 1 - fixed_y_.value().share(y[k]),
+                             pixels_per_character * (longest_text({{0, text}}) + 1) / narrowest / 2);
+    if (std::ranges::any_of(placed, [&](const Eigen::Array3d& other) {
+          return std::abs(box[0] - other[0]) < box[2] + other[2] &&
+                 std::abs(box[1] - other[1]) < 14 * aspect_ / narrowest;
+        })) {
+      continue;
+    }
+    placed.push_back(box);
+    names_svg_ += fmt::format(R"(<text class="name" x="{:.2f}%" y="{:.2f}%" dy="-9">{}</text>)",
+                              100 * std::max(std::min(box[0], 1 - box[2]), box[2]), 100 * box[1], escaped(text));
+  }
+  return *this;
+}
+
 Plot& Plot::pen(const Color& color) {
   pen_ = fmt::format(" stroke=\"{}\"", css_color(color));
   return *this;
@@ -189,6 +209,11 @@ Plot& Plot::without_y_ticks() {
   return *this;
 }
 
+Plot& Plot::without_ticks() {
+  x_ = y_ = {"", ColumnKind::label};
+  return *this;
+}
+
 Plot& Plot::aspect(double ratio) {
   aspect_ = ratio;
   return *this;
@@ -196,9 +221,13 @@ Plot& Plot::aspect(double ratio) {
 
 std::string Plot::color_bar() const {
   if (!colors_) return "";
-  constexpr int steps = 8;
+  constexpr int most_steps = 12;
+  const int steps = std::min(colors_->shades(), most_steps);
   std::string gradient;
-  for (int k = 0; k <= steps; ++k) gradient += "," + css_color(colors_->at(1.0 * k / steps));
+  for (int k = 0; k < steps; ++k) {
+    gradient += "," + css_color(colors_->at(1.0 * k / (steps - 1)));
+    if (steps < most_steps) gradient += fmt::format(" 0 {}%", 100 * (k + 1) / steps);
+  }
   const auto share = [&](double value) { return colors_->position(value); };
   return fmt::format(
       "<div class=\"frame\"><svg class=\"colors\" style=\"background:linear-gradient(90deg{})\">"
@@ -237,19 +266,20 @@ std::string Plot::html(std::string_view title, std::string_view caption) const {
       frame_units);
   for (const Mark& mark : marks_) svg += mark(frame);
 
-  constexpr std::array<std::string_view, 4> shape_names = {"wide", "strip", "panel", "square"};
+  constexpr std::array<std::string_view, 5> shape_names = {"wide", "half", "strip", "panel", "square"};
   // Wide enough for most labels, so that neighbouring plots line up.
-  const int gutter = pixels_per_character * std::max(longest_text(y_ticks), 4) + 6;
-  std::string html = fmt::format("<figure style=\"--gutter:{}px\">\n", gutter);
+  const bool is_bare = x_ticks.empty() && y_ticks.empty();
+  const int gutter = is_bare ? 0 : pixels_per_character * std::max(longest_text(y_ticks), 4) + 6;
+  std::string html = fmt::format("<figure style=\"--gutter:{}px{}\">\n", gutter, is_bare ? ";--foot:0" : "");
   if (!title.empty()) html += fmt::format("<h3>{}</h3>\n", escaped(title));
   if (!legend_html_.empty()) html += fmt::format("<div class=\"legend\">{}</div>\n", legend_html_);
   html += axis_title(y_, 'y');
   html += fmt::format(
       "<div class=\"frame\"><svg role=\"img\" aria-label=\"{}\" "
-      "class=\"{}\"{}>\n{}</svg></svg></div>\n",
-      escaped(fmt::format("{} against {}", y_.name.empty() ? title : y_.name, x_.name)),
+      "class=\"{}\"{}>\n{}</svg>{}</svg></div>\n",
+      escaped(title.empty() ? fmt::format("{} against {}", y_.name, x_.name) : title),
       shape_names.at(static_cast<std::size_t>(shape_)),
-      shape_ == Shape::square ? fmt::format(" style=\"aspect-ratio:{:.3f}\"", aspect_) : "", svg);
+      shape_ == Shape::square ? fmt::format(" style=\"aspect-ratio:{:.4f}\"", aspect_) : "", svg, names_svg_);
   html += axis_title(x_, 'x') + color_bar();
   if (!caption.empty()) html += fmt::format("<figcaption>{}</figcaption>\n", escaped(caption));
   return html + "</figure>\n";

@@ -23,7 +23,7 @@ Column axis_of(const Provenance& provenance, Column column);
 ///     Plot({"month", ColumnKind::time}, {"co2"}).band(t, low, high).line(t, mean).html("Fit")
 class Plot {
  public:
-  enum class Shape { wide, strip, panel, square };
+  enum class Shape { wide, half, strip, panel, square };
 
   /// A column gives an axis its title and its kind of ticks. `warp` is of the x axis, for all
   /// but the marks of maps.
@@ -42,6 +42,8 @@ class Plot {
   /// These alone do not stretch the axes.
   Plot& strays(const Vector& x, const Vector& y, const std::string& legend);
   Plot& rug(const Vector& x);
+  /// Beside points of a fixed frame. Those that would overlap are left out.
+  Plot& names(const Vector& x, const Vector& y, const std::vector<std::string>& texts);
   /// The colour of the marks that follow, if their style has none.
   Plot& pen(const Color& color);
   /// Fills the frame with an image, as `field` does.
@@ -55,6 +57,7 @@ class Plot {
   Plot& fix_x(const Range& range);
   Plot& fix_y(const Range& range);
   Plot& without_y_ticks();
+  Plot& without_ticks();
   /// The frame's width over its height, for `Shape::square`.
   Plot& aspect(double ratio);
 
@@ -76,6 +79,7 @@ class Plot {
   std::optional<Range> fixed_y_;
   std::vector<Mark> marks_;
   std::string legend_html_;
+  std::string names_svg_;
   std::string pen_;  ///< An attribute, or empty.
   std::optional<ColorScale> colors_;
 };

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "report/exceedance.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
 #include "report/warped_axis.hpp"
+#include "report/wording.hpp"
 
 namespace kriga::report {
 namespace {
@@ -27,7 +29,7 @@ struct Views {
   std::optional<Inputs> close_up;
 
   explicit Views(const Posterior& model) {
-    constexpr Index smooth = 700;
+    const Index smooth = std::clamp<Index>(8 * model.training_inputs().rows(), 300, 700);
     const Inputs& training = model.training_inputs();
     std::vector<double> x(training.values.data(), training.values.data() + training.rows());
     std::ranges::sort(x);
@@ -78,7 +80,7 @@ std::string classes_figure(const Posterior& model, const Inputs& grid, std::stri
 }
 
 std::string fit_figure(const Posterior& model, const Inputs& grid, Index samples,
-                       std::string_view title) {
+                       const std::vector<double>& above, std::string_view title) {
   if (model.classes().size() > 2) return classes_figure(model, grid, title);
   const Sightings seen(model);
   const Vector x = grid.values.col(0);
@@ -89,7 +91,7 @@ std::string fit_figure(const Posterior& model, const Inputs& grid, Index samples
   if (samples > 0) {
     const Matrix draws = model.sample(grid, {.n = samples});
     for (Index k = 0; k < samples; ++k) {
-      plot.line(x, draws.row(k).transpose(), k == 0 ? "possible functions" : "", "sample");
+      plot.line(x, draws.row(k).transpose(), k == 0 ? "possible courses" : "", "sample");
     }
   }
 
@@ -103,9 +105,9 @@ std::string fit_figure(const Posterior& model, const Inputs& grid, Index samples
   }
   // A few points stand out above the line, and a cloud of them would bury it.
   const bool cloud = std::ssize(rows) > 1000;
-  if (!cloud) plot.line(x, p.mean, "mean");
-  seen.draw(plot, rows, all_x(rows), seen.values()(rows), "data");
-  if (cloud) plot.line(x, p.mean, "mean");
+  if (!cloud) plot.line(x, p.mean, "estimate");
+  seen.draw(plot, rows, all_x(rows), seen.values()(rows), "observed");
+  if (cloud) plot.line(x, p.mean, "estimate");
   // Two rows of dots do not show the eye a probability.
   if (constexpr Index least_group = 15;
       model.classes().size() == 2 && std::ssize(kept) >= 4 * least_group) {
@@ -113,7 +115,16 @@ std::string fit_figure(const Posterior& model, const Inputs& grid, Index samples
         local_means(all_x(kept), kept_y, std::max(least_group, std::ssize(kept) / 30));
     plot.points(middles, shares, "share among neighbours", "mark");
   }
-  return plot.html(title);
+  draw_thresholds(plot, Range().cover(x), above, true);
+  std::string html = plot.html(title);
+  for (const double threshold : above) {
+    html += Plot({"", grid.columns.front().kind}, {}, Plot::Shape::strip, warp_of(model, 0))
+                .fix_x(Range().cover(x))
+                .fix_y({-3, 103})
+                .line(x, 100 * chance_above(p, threshold, seen))
+                .html(fmt::format("The chance that {} (%)", exceeding_words(threshold, seen)));
+  }
+  return html;
 }
 
 /// Whether a curve turns so often that it would be drawn as a solid block.
@@ -134,7 +145,7 @@ std::string_view term_in_words(std::string_view name) {
   if (has("periodic")) return "A cycle";
   if (has("matern12")) return "Rough variation";
   if (has("matern") || has("rbf") || has("rq")) return "Smooth variation";
-  return has("linear") || has("polynomial") ? "A trend" : "A term";
+  return has("linear") || has("polynomial") ? "A trend" : "Another part";
 }
 
 std::string component_figure(const Component& part, const Inputs& grid, const Warp& warp,
@@ -150,14 +161,14 @@ std::string component_figure(const Component& part, const Inputs& grid, const Wa
 
 }  // namespace
 
-std::string series_section(const Posterior& model) {
+std::string series_section(const Posterior& model, const std::vector<double>& above) {
   constexpr Index samples = 3;
   const Views views(model);
   // Samples are drawn only where their wiggles can be told apart.
-  if (!views.close_up) return section("The fit", fit_figure(model, views.whole, samples, ""));
+  if (!views.close_up) return section("The fit", fit_figure(model, views.whole, samples, above, ""));
   return section("The fit",
-                 fit_figure(model, views.whole, 0, "") +
-                     fit_figure(model, *views.close_up, samples, "Close up, where the data end"));
+                 fit_figure(model, views.whole, 0, above, "") +
+                     fit_figure(model, *views.close_up, samples, above, "Close up, where the data end"));
 }
 
 std::string series_components_section(const Posterior& model) {
@@ -167,14 +178,13 @@ std::string series_components_section(const Posterior& model) {
   const std::vector<Component> close = views.close_up ? model.components(*views.close_up) : whole;
   const std::string scale = scale_words(model.response());
   std::string html =
-      paragraph(fmt::format("Each term by itself, about its average, with its 95% band. With the "
-                            "mean they add up to the fit{}.",
+      paragraph(fmt::format("The estimate is the sum of these parts{}. Each is drawn about its own average, with its 95% range.",
                             scale.empty() ? "" : ", on the " + scale + " scale"));
   for (std::size_t k = 0; k < std::min(whole.size(), most_terms + 1); ++k) {
     const Component& part = whole[k];
-    if (k == 0 && part.mean.minCoeff() == part.mean.maxCoeff()) continue;
+    if (k == 0 && is_level(part)) continue;
     const std::string title =
-        k == 0 ? "The mean" : fmt::format("{} ({})", term_in_words(part.name), part.name);
+        k == 0 ? "The overall level" : std::string(term_in_words(part.name));
     html +=
         views.close_up && is_blur(part.mean)
             ? component_figure(close[k], *views.close_up, warp_of(model, 0), title + ", close up")

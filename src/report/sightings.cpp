@@ -9,7 +9,7 @@ namespace kriga::report {
 namespace {
 
 /// Of middling lightness, so that each shows on light and on dark paper.
-constexpr std::array<Color, 8> class_palette = {{{31, 127, 208, 255},
+constexpr std::array<Color, palette_size> class_palette = {{{31, 127, 208, 255},
                                                  {230, 140, 10, 255},
                                                  {16, 163, 116, 255},
                                                  {214, 96, 170, 255},
@@ -66,7 +66,7 @@ PredictOptions Sightings::options() const {
 }
 
 std::string Sightings::band_words() const {
-  return shows_function_ ? "95% interval of the mean" : "95% of new observations";
+  return shows_function_ ? "the 95% range of the estimate" : "where 95% of new observations should fall";
 }
 
 void Sightings::draw(Plot& plot, const std::vector<Index>& rows, const Vector& x, const Vector& y,
@@ -85,7 +85,7 @@ void Sightings::draw(Plot& plot, const std::vector<Index>& rows, const Vector& x
   if (const auto some = of(Kind::at_least); !some.empty())
     plot.limits(x(some), y(some), false, "at least");
   if (const auto some = of(Kind::left_out); !some.empty())
-    plot.strays(x(some), y(some), "discounted");
+    plot.strays(x(some), y(some), "set aside");
 }
 
 void Sightings::ring(Plot& plot, const std::vector<Index>& rows, const Matrix& sites) const {
@@ -97,8 +97,10 @@ void Sightings::ring(Plot& plot, const std::vector<Index>& rows, const Matrix& s
   }
   if (!limits.empty())
     plot.points(sites(limits, 0), sites(limits, 1), "only a limit is known", "ring");
-  if (!strays.empty()) plot.strays(sites(strays, 0), sites(strays, 1), "discounted");
+  if (!strays.empty()) plot.strays(sites(strays, 0), sites(strays, 1), "set aside");
 }
+
+Color palette_color(std::size_t position) { return class_palette.at(position); }
 
 ClassColors::ClassColors(const Posterior& model)
     : shown_(model.classes().size()), observed_(model.training_targets()) {

@@ -23,7 +23,7 @@ class Sightings {
   /// Whether bands are of the expected value, since a new observation's would say nothing.
   bool shows_function() const { return shows_function_; }
   PredictOptions options() const;
-  /// What the 95% band is of.
+  /// What the band is, such as "the 95% range of the estimate".
   std::string band_words() const;
   const Column& axis() const { return axis_; }
 
@@ -42,6 +42,10 @@ class Sightings {
   bool is_discrete_;
   bool shows_function_;
 };
+
+/// So many colours can be told apart, on light and on dark paper.
+constexpr std::size_t palette_size = 8;
+Color palette_color(std::size_t position);
 
 /// The classes that get a colour of their own: the commonest, if there are many.
 class ClassColors {
