@@ -7,6 +7,7 @@
 #include "kriga/kriga.hpp"
 #include "model/given.hpp"
 #include "numeric/memory.hpp"
+#include "page_request.hpp"
 #include "table/observations.hpp"
 
 namespace kriga::cli {
@@ -32,7 +33,7 @@ class Fit final : public Subcommand {
         return into(gp_.noise)(text);
       gp_.noise_form = parse_noise_form(text);
     };
-    return with_fact_options(
+    return page_.after(with_fact_options(
         {
             {"DATA", "", "A table; - is standard input", into(data_), required},
             {"--y", "COL,...", "The targets, each fitted by itself (required)",
@@ -40,6 +41,8 @@ class Fit final : public Subcommand {
             {"--x", "COL,...", "The inputs (the kernel's columns, or else all others)",
              names_into(roles_.inputs), repeated},
             {"--exclude", "COL,...", "Columns to leave out", names_into(roles_.excluded), repeated},
+            {"--id", "COL", "What the report calls the rows by (one such as sample_id)",
+             into(identifier_)},
             {"--y-error", "COL", "Each row's known error bar, one sd", into(roles_.facts.y_error)},
             {"--floor", "V", "The value of a target too weak to be measured (ND, or else empty)",
              into(roles_.floor)},
@@ -73,19 +76,22 @@ class Fit final : public Subcommand {
              count_into(options_.neighbors, 1, most_neighbors)},
             {"-o,--output", "MODEL", "Save the model, which holds the training data",
              file_into(output_)},
-            report_option(report_),
         },
-        roles_.facts);
+        roles_.facts));
   }
 
   void run(Invocation& invocation) override {
     check_usage();
-    check_outputs({{output_, Content::model}, {report_, Content::page}}, {data_});
+    check_outputs({{output_, Content::model}, {page_.path(), Content::page}}, {data_});
+    page_.check(roles_.targets);
+    const auto file = open(invocation);
     Provenance provenance;
-    const Posterior learned = learn(read(invocation, provenance));
-    const Posterior model = invocation.with_notes(learned, std::move(provenance));
+    const Posterior learned = learn(read(invocation, *file, provenance));
+    Posterior model = invocation.with_notes(learned, std::move(provenance));
+    if (!output_.empty() || !page_.path().empty())
+      model = with_row_names(model, *file, roles_, identifier_);
     if (!output_.empty()) write_file(output_, model.serialize());
-    invocation.write_report(model, report_);
+    page_.write(invocation, model);
     invocation.print_summary(model);
   }
 
@@ -122,12 +128,16 @@ class Fit final : public Subcommand {
     }
   }
 
-  table::Observations read(Invocation& invocation, Provenance& provenance) {
+  std::unique_ptr<table::Table> open(Invocation& invocation) {
     roles_.likelihood = options_.likelihood;
     options_.keep_inputs = !roles_.inputs.empty();
     if (roles_.inputs.empty() && gp_.kernel) roles_.inputs = gp_.kernel->named_columns();
     std::vector<std::string> expected = roles_.targets;
     expected.insert(expected.end(), roles_.inputs.begin(), roles_.inputs.end());
+    // It is no input, unless it is named as one.
+    if (!identifier_.empty() && std::ranges::count(expected, identifier_) == 0 &&
+        std::ranges::count(roles_.excluded, identifier_) == 0)
+      roles_.excluded.push_back(identifier_);
     invocation.reading.excluded = roles_.excluded;
     for (const double end : {options_.y_range.low, options_.y_range.high}) {
       if (std::isfinite(end)) invocation.reading.real.push_back(end);
@@ -138,9 +148,12 @@ class Fit final : public Subcommand {
       require_memory(least_bytes_a_row * static_cast<double>(rows),
                      fmt::format("a model of {} rows or more", rows), "give fewer rows");
     };
-    const auto file = invocation.open_table(data_, expected);
-    table::Observations data = table::read_training(*file, roles_);
-    provenance = table::provenance_of(*file, data, roles_);
+    return invocation.open_table(data_, expected);
+  }
+
+  table::Observations read(Invocation& invocation, table::Table& file, Provenance& provenance) {
+    table::Observations data = table::read_training(file, roles_);
+    provenance = table::provenance_of(file, data, roles_);
     if (roles_.floor && data.floored == Gap::limit &&
         !(data.y.values.array() == *roles_.floor).any()) {
       invocation.note("--floor stands for no cell, since those such as <0.8 state their own limit");
@@ -183,7 +196,8 @@ class Fit final : public Subcommand {
   bool sets_learning_ = false;
   bool no_learning_ = false;
   std::string output_;
-  std::string report_;
+  std::string identifier_;
+  PageRequest page_;
 };
 
 template <>

@@ -10,6 +10,7 @@
 #include "data/time.hpp"
 #include "kriga/error.hpp"
 #include "observed.hpp"
+#include "page_request.hpp"
 #include "points.hpp"
 #include "report/densities.hpp"
 #include "table/observations.hpp"
@@ -53,10 +54,13 @@ and edge (1 where it lies at the edge of the range).)"};
         {"--density", "FILE", "Write each row's whole density as a table", into(density_)},
         output_option(output_),
         report_option(report_),
+        title_option(title_),
     };
   }
 
   void run(Invocation& invocation) override {
+    if (!title_.empty() && report_.empty())
+      throw UsageError("--title goes with --report PAGE.html");
     if (!curve_.empty() && curve_.size() != 3) throw UsageError("--curve takes X,MEAN,SD");
     if (!curve_.empty() && !(columns_.trials.empty() && columns_.exposure.empty()))
       throw UsageError("--trials and --exposure go with a model");
@@ -247,8 +251,8 @@ and edge (1 where it lies at the edge of the range).)"};
       captions.push_back({fmt::format("Line {}: {}", record.line, table::shown(cells)),
                           result.shape.size() == 1 ? region_text(result, row) : ""});
     });
-    write_file(report_,
-               report::inversion_page(result, captions, options_.level, responses_, provenance_));
+    write_file(report_, report::inversion_page(result, captions, options_.level, responses_,
+                                               provenance_, title_));
   }
 
   void write_densities(const Invocation& invocation, const Inversion& result) const {
@@ -281,6 +285,7 @@ and edge (1 where it lies at the edge of the range).)"};
   std::string density_;
   std::string output_;
   std::string report_;
+  std::string title_;
   std::unique_ptr<table::Table> observed_;
   std::vector<Index> lines_;
   std::vector<Response> responses_;

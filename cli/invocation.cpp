@@ -7,7 +7,6 @@
 
 #include "data/file.hpp"
 #include "kriga/error.hpp"
-#include "report/page.hpp"
 #include "table/text.hpp"
 
 namespace kriga::cli {
@@ -118,12 +117,6 @@ void Invocation::print_summary(const Posterior& model) const {
     summaries.push_back(json ? report.json() : report.text());
   }
   print_summaries(summaries);
-}
-
-void Invocation::write_report(const Posterior& model, const std::string& path) {
-  if (path.empty()) return;
-  progress({"drawing the report", {}});
-  write_file(path, report::model_page(model));
 }
 
 std::vector<Column> known_columns(const Posterior& model) {

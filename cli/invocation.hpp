@@ -49,7 +49,6 @@ class Invocation {
   /// several.
   void print_summaries(const std::vector<std::string>& summaries) const;
   void print_summary(const Posterior& model) const;
-  void write_report(const Posterior& model, const std::string& path);
 
  private:
   std::unique_ptr<table::Table> open(const std::string& path, std::vector<std::string> expected,

@@ -1,4 +1,5 @@
 #include "arguments.hpp"
+#include "page_request.hpp"
 
 namespace kriga::cli {
 
@@ -7,24 +8,24 @@ class Show final : public Subcommand {
   Help help() const override {
     return {"show", "Print a model's summary, or write its report", R"(
   kriga show concrete.kriga --json
-  kriga show co2.kriga --report co2.html)",
+  kriga show co2.kriga --report co2.html
+  kriga show zinc.kriga --report zinc.html --title 'Zinc in the topsoil' --above 500)",
             /*reads_tables=*/false};
   }
 
-  std::vector<Option> options() override {
-    return {model_argument(model_), report_option(report_)};
-  }
+  std::vector<Option> options() override { return page_.after({model_argument(model_)}); }
 
   void run(Invocation& invocation) override {
-    check_outputs({{report_, Content::page}}, {model_});
+    check_outputs({{page_.path(), Content::page}}, {model_});
     const Posterior model = load(model_);
-    invocation.write_report(model, report_);
+    page_.check(model.target_names());
+    page_.write(invocation, model);
     invocation.print_summary(model);
   }
 
  private:
   std::string model_;
-  std::string report_;
+  PageRequest page_;
 };
 
 template <>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <map>
 #include <optional>
 #include <set>
@@ -51,6 +52,9 @@ struct Provenance {
   std::set<std::string> text_classes = {};
   /// By column: how its dates were written, such as "%d/%m/%Y", where one pattern gives them all.
   std::map<std::string, std::string> time_patterns = {};
+  std::string identifier = {};  ///< The column that names the rows or the sites, if any.
+  /// Its cells by their line, for the few rows that a report names.
+  std::map<std::ptrdiff_t, std::string> row_names = {};
 
   bool operator==(const Provenance&) const = default;
 };

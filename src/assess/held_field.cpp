@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "assess/cross_validation.hpp"
 #include "data/sites.hpp"
 #include "kernel/blocks.hpp"
 #include "numeric/random.hpp"
+#include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
@@ -48,44 +48,74 @@ HeldField::HeldField(const Model& model, Place place, Inputs typical, std::vecto
   }
 }
 
+std::vector<Index> HeldField::chosen_rows() const {
+  constexpr Index most_estimated = 1000;
+  const Observations& all = model_.specification().rows;
+  const bool counts = model_.problem().likelihood->counts();
+  std::vector<Index> rows = Random(0).permutation(all.size());
+  std::erase_if(rows, [&](Index row) {
+    const Index own = model_.data_row(row);
+    return model_.data().weight_of(own) == 0 || model_.user_row(own) != row ||
+           !(counts || std::isfinite(model_.scale().forward(all.y[row])));
+  });
+  if (!(counts || adjusts()) || std::ssize(rows) <= most_estimated) return rows;
+  if (!layering_.empty()) {  // Whole layers have the most pairs.
+    const std::vector<Index> layers = first_equal_rows(all.x.values(Eigen::all, layering_));
+    std::ranges::stable_sort(rows, {}, [&](Index row) { return scramble(layers[row] + 1); });
+  }
+  rows.resize(most_estimated);
+  return rows;
+}
+
+void HeldField::estimate(const Inputs& given, const std::vector<Index>& rows,
+                         SpatialValues& result) const {
+  const Index count = given.rows();
+  Inputs both(given.values.replicate(2, 1), given.columns);
+  for (const Index j : covariates_)
+    both.values.col(j).head(count).setConstant(typical_.values(0, j));
+  const Query query = model_.query_within(both);
+  const Conditioned& fitted = model_.conditioned();
+  const Vector f = fitted.predict(query.rows, false).mean;
+  Vector residuals = result.values - query.known_mean.tail(count) - f.tail(count);
+  Vector gains = Vector::Ones(count);
+  Vector unseen = Vector::Zero(count);  // The variance of the nugget that a count does not show.
+  if (model_.problem().likelihood->counts()) {
+    const Measurements stand_ins = model_.members().front()->measurements();
+    for (Index k = 0; k < count; ++k) {
+      const Index i = model_.data_row(rows[k]);
+      const double nugget = added_.noise[i] + added_.white[i];
+      residuals[k] = (*stand_ins.values)[i] - f[count + k];
+      gains[k] = std::min(nugget / (stand_ins.variance[i] + added_.white[i]), 1.0);
+      unseen[k] = nugget * (1 - gains[k]);
+    }
+  }
+  result.values = f.head(count) - query.rows.basis.topRows(count) * fitted.coefficients() +
+                  gains.cwiseProduct(residuals);
+  const Matrix joint = fitted.covariance(query.rows);
+  const Matrix half = joint.leftCols(count) - joint.rightCols(count) * gains.asDiagonal();
+  result.doubt = half.topRows(count) - gains.asDiagonal() * half.bottomRows(count);
+  result.doubt.diagonal() += unseen;
+}
+
 SpatialValues HeldField::rows() const {
   const Observations& all = model_.specification().rows;
-  const Dataset& data = model_.data();
-  std::vector<Index> chosen = Random(0).permutation(all.size());
-  std::erase_if(chosen, [&](Index row) {
-    const Index own = model_.data_row(row);
-    return data.weight_of(own) == 0 || model_.user_row(own) != row ||
-           !(model_.problem().likelihood->counts() ||
-             std::isfinite(model_.scale().forward(all.y[row])));
-  });
-  // Moving a row takes two predictions.
-  if (constexpr Index most_moved = 10'000; adjusts())
-    chosen.resize(std::min({std::ssize(chosen), affordable_rows(model_), most_moved}));
-  const Inputs given = select_rows(all.x, chosen);
-  SpatialValues result{ground_points(given.values, place_), place_.on_sphere, all.y(chosen)};
-
-  const Measurements measured = model_.members().front()->measurements();
-  const bool counts = model_.problem().likelihood->counts();
-  const Query query = model_.query_within(given);
+  const std::vector<Index> rows = chosen_rows();
+  const Inputs given = select_rows(all.x, rows);
+  SpatialValues result{ground_points(given.values, place_), place_.on_sphere, all.y(rows)};
+  if (!layering_.empty()) result.layers = first_equal_rows(given.values(Eigen::all, layering_));
   result.own_variance.resize(given.rows());
   for (Index k = 0; k < given.rows(); ++k) {
-    const Index i = model_.data_row(chosen[k]);
-    result.values[k] = counts ? (*measured.values)[i] + query.known_mean[k]
-                              : model_.scale().forward(result.values[k]);
-    result.own_variance[k] =
-        counts ? std::max(measured.variance[i] - added_.noise[i], 0.0) : data.error_variance[i];
+    result.values[k] = model_.scale().forward(result.values[k]);
+    result.own_variance[k] = model_.data().error_variance[model_.data_row(rows[k])];
   }
   result.common_variance =
       nugget_ + model_.members().front()->prior_variance(model_.query_within(typical_).rows)[0];
-
-  const Conditioned& fitted = model_.conditioned();
-  Inputs moved = given;
-  for (const Index j : covariates_) moved.values.col(j).setConstant(typical_.values(0, j));
-  const Rows held = adjusts() ? model_.query_within(moved).rows : query.rows;
-  result.values -= query.known_mean + held.basis * fitted.coefficients();
-  if (adjusts())
-    result.values -= fitted.predict(query.rows, false).mean - fitted.predict(held, false).mean;
-  if (!layering_.empty()) result.layers = first_equal_rows(given.values(Eigen::all, layering_));
+  if (adjusts() || model_.problem().likelihood->counts()) {
+    estimate(given, rows, result);
+  } else {
+    const Query query = model_.query_within(given);
+    result.values -= query.known_mean + query.rows.basis * model_.conditioned().coefficients();
+  }
   return result;
 }
 

@@ -19,8 +19,15 @@ class HeldField {
 
   /// Whether some input's effect is taken out of the rows.
   bool adjusts() const { return !covariates_.empty(); }
-  /// On the modelled scale, less the mean function. A limit stands for its row. Counts are their
-  /// Gaussian stand-ins, whose scatter by chance is their own variance, as error bars are.
+  /// On the modelled scale, less the mean function; a limit stands for its row. With z a row's
+  /// value, x its inputs and x̃ those with the covariates held, each is
+  ///
+  ///     f(x̃) + g (z − f(x)),
+  ///
+  /// where g is 1 for a measurement. For a count z is its Gaussian stand-in, and g the share of
+  /// that one's variance that is nugget, not chance. Where f does not cancel, the values are of a
+  /// thousand rows at most, with their posterior covariance: estimates alone would be smoother than
+  /// the field.
   SpatialValues rows() const;
 
   /// The variance of a typical row about the function, without what is its own.
@@ -29,6 +36,9 @@ class HeldField {
   Vector semivariances(const Vector& distances, double azimuth) const;
 
  private:
+  std::vector<Index> chosen_rows() const;
+  void estimate(const Inputs& given, const std::vector<Index>& rows, SpatialValues& result) const;
+
   const Model& model_;
   Place place_;
   Inputs typical_;

@@ -84,26 +84,30 @@ SampleVariogram sample_variogram(const SpatialValues& rows, const Lags& lags) {
   const double sector = 180 / static_cast<double>(lags.directions);
   const Eigen::Matrix3Xd points = rows.points.transpose();
   SampleVariogram result;
-  result.is_sampled = rows.values.size() > 0 && visit_near_pairs(rows, lags, [&](Index a, Index b) {
-    const double distance = (points.col(a) - points.col(b)).norm();
-    if (distance > lags.cutoff) return;
-    const double own =
-        rows.own_variance.size() > 0 ? (rows.own_variance[a] + rows.own_variance[b]) / 2 : 0;
-    const double weight = own > 0 ? std::pow(1 + own / rows.common_variance, -2) : 1;
-    const double half_square = std::pow(rows.values[a] - rows.values[b], 2) / 2;
-    const auto add_to = [&](std::vector<LagSums>& classes) {
-      LagSums& sums =
-          classes[std::min(static_cast<Index>(std::ceil(distance / width)), lags.classes)];
-      ++sums.pairs;
-      sums.weight += weight;
-      sums.distance += weight * distance;
-      sums.semivariance += weight * (half_square - own);
-    };
-    add_to(all);
-    if (distance == 0) return;
-    const double turn = bearing(points.col(a), points.col(b), rows.on_sphere) - lags.azimuth + 720;
-    add_to(by_direction[std::lround(turn / sector) % lags.directions]);
-  });
+  result.is_sampled =
+      rows.values.size() > 0 && visit_near_pairs(rows, lags, [&](Index a, Index b) {
+        const double distance = (points.col(a) - points.col(b)).norm();
+        if (distance > lags.cutoff) return;
+        const double own =
+            rows.own_variance.size() > 0 ? (rows.own_variance[a] + rows.own_variance[b]) / 2 : 0;
+        const double weight = own > 0 ? std::pow(1 + own / rows.common_variance, -2) : 1;
+        double half_square = std::pow(rows.values[a] - rows.values[b], 2) / 2;
+        if (rows.doubt.size() > 0)
+          half_square += (rows.doubt(a, a) + rows.doubt(b, b)) / 2 - rows.doubt(a, b);
+        const auto add_to = [&](std::vector<LagSums>& classes) {
+          LagSums& sums =
+              classes[std::min(static_cast<Index>(std::ceil(distance / width)), lags.classes)];
+          ++sums.pairs;
+          sums.weight += weight;
+          sums.distance += weight * distance;
+          sums.semivariance += weight * (half_square - own);
+        };
+        add_to(all);
+        if (distance == 0) return;
+        const double turn =
+            bearing(points.col(a), points.col(b), rows.on_sphere) - lags.azimuth + 720;
+        add_to(by_direction[std::lround(turn / sector) % lags.directions]);
+      });
   result.all = lags_from(all);
   for (const auto& classes : by_direction) result.by_direction.push_back(lags_from(classes));
   return result;

@@ -3,7 +3,8 @@
 //     γ = Σ w ((z − z')² − v − v')/2 / Σ w,    w = 1/(s + (v + v')/2)²
 //
 // where v is a variance that is known to be the row's own, and s that of the rest. With no such
-// variances it is half the mean squared difference, as in gstat's `variogram`.
+// variances it is half the mean squared difference, as in gstat's `variogram`. Where z is itself an
+// estimate, the square is replaced by its expected value.
 #pragma once
 
 #include <vector>
@@ -19,6 +20,7 @@ struct SpatialValues {
   std::vector<Index> layers = {};  ///< Only rows of one layer, such as a date, pair. May be empty.
   Vector own_variance = {};        ///< v, or empty.
   double common_variance = 1;      ///< s
+  Matrix doubt = {};  ///< The covariance of the values about their estimates, or empty.
 };
 
 struct Lags {
@@ -40,7 +42,8 @@ struct Lag {
   Index pairs = 0;
 };
 
-/// Classes without a pair are left out. Rows at one spot make a class of their own, of no direction.
+/// Classes without a pair are left out. Rows at one spot make a class of their own, of no
+/// direction.
 struct SampleVariogram {
   std::vector<Lag> all;
   std::vector<std::vector<Lag>> by_direction;

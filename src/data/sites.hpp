@@ -1,4 +1,5 @@
-// The distinct spots on the ground at which a table has rows, and how far around them a map reaches.
+// The distinct spots on the ground at which a table has rows, and how far around them a map
+// reaches.
 #pragma once
 
 #include <memory>

@@ -122,7 +122,8 @@ std::string number_checks(const Posterior& model, const CrossValidation& loo) {
                           return side_at(loo, facts, k) != 0;
                         });
   return side_by_side(agreement + residuals + calibration_figure(z), 14) +
-         (has_ties ? paragraph("A count or a limit stands for a range of errors, of which one is drawn at random.")
+         (has_ties ? paragraph("A count or a limit stands for a range of errors, of which one is "
+                               "drawn at random.")
                    : "");
 }
 
@@ -161,9 +162,9 @@ std::string confusion_table(const Posterior& model, const CrossValidation& loo) 
     for (const Index predicted : shown)
       rows.back().push_back(counted(counts[{observed, classes[predicted]}]));
   }
-  return fmt::format("<div class=\"beside\"><h3>Observed class against the likeliest{}</h3>\n{}</div>\n",
-                     shown.size() < classes.size() ? ", among the commonest" : "",
-                     text_table(rows));
+  return fmt::format(
+      "<div class=\"beside\"><h3>Observed class against the likeliest{}</h3>\n{}</div>\n",
+      shown.size() < classes.size() ? ", among the commonest" : "", text_table(rows));
 }
 
 }  // namespace
@@ -171,12 +172,14 @@ std::string confusion_table(const Posterior& model, const CrossValidation& loo) 
 std::string checks_section(const Posterior& model, const Layout& layout) {
   const Model& only = *model.models().front();
   const CrossValidation loo = cross_validate(only, {}, affordable_rows(only));
-  const std::string figures =
-      model.classes().empty() ? number_checks(model, loo)
-                              : in_pairs(reliability_figure(loo) + confusion_table(model, loo));
-  return section("Checks",
-                 paragraph("Each observation is estimated here from all the others. That tests filling in between the data, which is easier than reaching beyond them.") +
-                     figures + misfit_tables(model, layout));
+  const std::string figures = model.classes().empty()
+                                  ? number_checks(model, loo)
+                                  : in_pairs(reliability_figure(loo) + confusion_table(model, loo));
+  return section(
+      "Checks",
+      paragraph("Each observation is estimated here from all the others. That tests filling in "
+                "between the data, which is easier than reaching beyond them.") +
+          figures + misfit_tables(model, layout));
 }
 
 }  // namespace kriga::report

@@ -101,15 +101,15 @@ std::string inversion_page(const Inversion& inversion, const std::vector<Density
   }
   std::vector<std::string> names;
   for (const Column& input : inversion.inputs) names.push_back(input.name);
-  const std::string title = !given_title.empty() ? given_title : fmt::format("Densities of {}", fmt::join(names, ", "));
+  const std::string title =
+      !given_title.empty() ? given_title : fmt::format("Densities of {}", fmt::join(names, ", "));
   const std::vector<std::string> notes = {
       fmt::format("Of {} rows, those among the first {} that have a value are drawn",
                   inversion.mean.rows(), shown),
       "Note: " + errors_in_words(inversion.errors, responses),
       on_line ? "The highest-density region is shaded" : "Colours run up to each row's peak"};
-  return document(title,
-                  fmt::format("<article>\n<h1>{}</h1>\n{}{}</article>\n", escaped(title),
-                              bullets(notes), side_by_side(figures)));
+  return document(title, fmt::format("<article>\n<h1>{}</h1>\n{}{}</article>\n", escaped(title),
+                                     bullets(notes), side_by_side(figures)));
 }
 
 }  // namespace kriga::report

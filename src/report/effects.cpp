@@ -99,7 +99,8 @@ std::string relevance_chart(const std::vector<Relevance>& relevance, const Layou
     shares.push_back(input.share);
     texts.push_back(fmt::format("{:.0f}%", 100 * input.share));
   }
-  return paragraph("How much the estimates depend on each input.") + bar_chart(labels, shares, texts);
+  return paragraph("How much the estimates depend on each input.") +
+         bar_chart(labels, shares, texts);
 }
 
 bool is_shown_elsewhere(Index column, const Layout& layout) {
@@ -116,7 +117,9 @@ bool is_level(const Component& part) {
 Index affordable_points(const Posterior& model, Index least, Index most) {
   constexpr double flops = 4e10;
   const Report& report = model.report();
-  const double each = plan_from(report.solver).prediction_flops(report.rows);
+  const double each = plan_from(report.solver).prediction_flops(report.rows) *
+                      static_cast<double>(model.models().front()->members().size() *
+                                          model.models().front()->functions().size());
   return std::clamp(static_cast<Index>(flops / each), least, most);
 }
 
@@ -147,12 +150,15 @@ std::string effects_section(const Posterior& model, const Layout& layout) {
   }
   std::string html;
   for (Plot& plot : plots) html += plot.fix_y(covered.padded(0.06)).html("");
-  const std::string shading = model.classes().size() > 2 ? "" : " The shading is " + seen.band_words() + ".";
-  return section("Each input's effect",
-                 relevance_chart(relevance, layout) +
-                     paragraph("How the estimate changes with one input, while the others stay at typical values." +
-                               shading + " Marks at the foot show where there are data.") +
-                     side_by_side(html, 14));
+  const std::string shading =
+      model.classes().size() > 2 ? "" : " The shading is " + seen.band_words() + ".";
+  return section(
+      "Each input's effect",
+      relevance_chart(relevance, layout) +
+          paragraph(
+              "How the estimate changes with one input, while the others stay at typical values." +
+              shading + " Marks at the foot show where there are data.") +
+          side_by_side(html, 14));
 }
 
 std::string component_sizes_chart(const Posterior& model) {

@@ -10,15 +10,14 @@
 
 namespace kriga::report {
 
-double round_threshold(const Sightings& seen) {
-  Vector values = seen.values()(seen.kept());
+double round_threshold(Vector values) {
   // Where most rows are at the floor, as zeros are, a threshold tells only the others apart.
   if (const double floor = values.minCoeff();
       quantile(values, 0.6) == floor && values.maxCoeff() > floor)
     values = Vector(values(where(values.array() > floor)));
   const double low = quantile(values, 0.6);
   const double middle = quantile(values, 0.75);
-  const double high = quantile(values, 0.9);
+  const double high = quantile(values, 0.85);
   if (!(high > low)) return middle;
   const double top = std::ceil(std::log10(std::max(-low, high)));
   for (int digit = 0; digit < 15; ++digit) {
@@ -42,8 +41,9 @@ Vector chance_above(const Prediction& p, double threshold, const Sightings& seen
 }
 
 std::string exceeding_words(double threshold, const Sightings& seen) {
-  return fmt::format("{} {}", seen.shows_function() ? "the true value exceeds" : "a new observation would exceed",
-                     threshold_text(threshold));
+  return fmt::format(
+      "{} {}", seen.shows_function() ? "the true value exceeds" : "a new observation would exceed",
+      threshold_text(threshold));
 }
 
 std::string threshold_text(double threshold) { return rounded(threshold, 7); }

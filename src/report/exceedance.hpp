@@ -7,8 +7,8 @@
 
 namespace kriga::report {
 
-/// The roundest value that between a tenth and two fifths of the rows exceed.
-double round_threshold(const Sightings& seen);
+/// The roundest value that about 15% to 40% of the values exceed.
+double round_threshold(Vector values);
 /// Of a new observation; or of the expected value, where that is what the plots show.
 Vector chance_above(const Prediction& p, double threshold, const Sightings& seen);
 /// What that is the chance of, such as "a new observation there would exceed 500".

@@ -26,7 +26,8 @@ Prediction mixture_over(const Posterior& posterior, const Inputs& points, Index 
   latent.observation_variance.array() += model.typical_error_variance();
   for (Matrix* values :
        {&latent.mean, &latent.function_variance, &latent.observation_variance, &latent.noise}) {
-    if (values->size() > 0) *values = values->reshaped(points.rows() / count, Eigen::AutoSize).eval();
+    if (values->size() > 0)
+      *values = values->reshaped(points.rows() / count, Eigen::AutoSize).eval();
   }
   latent.weights = Matrix(latent.weights.transpose().replicate(count, 1)).reshaped() / count;
   return to_prediction(std::move(latent), posterior.response(), seen.options().level,
@@ -62,7 +63,8 @@ GroupCurve curve_of(const Posterior& model, const Sightings& seen, Index along,
   constexpr Index smooth = 50;
   Vector x = evenly_over(range, smooth, warp_of(model, along));
   if (std::ssize(stops) * count <= most_points) {
-    const std::vector<double> both = distinct(stack_rows(x, Vector::Map(stops.data(), std::ssize(stops))));
+    const std::vector<double> both =
+        distinct(stack_rows(x, Vector::Map(stops.data(), std::ssize(stops))));
     x = Vector::Map(both.data(), std::ssize(both));
   } else {
     x = evenly_over(range, std::max(smooth, most_points / count), warp_of(model, along));
@@ -71,8 +73,9 @@ GroupCurve curve_of(const Posterior& model, const Sightings& seen, Index along,
   for (Index i = 0; i < points.rows(); ++i) {
     const double at = x[i % x.size()];
     const Index next = std::ranges::lower_bound(rows, at, {}, position) - rows.begin();
-    points.values.row(i) = others.row(count > 1 ? members[i / x.size() * std::ssize(members) / count]
-                                                : std::min(next, std::ssize(rows) - 1));
+    points.values.row(i) =
+        others.row(count > 1 ? members[i / x.size() * std::ssize(members) / count]
+                             : std::min(next, std::ssize(rows) - 1));
     points.values(i, along) = at;
   }
   return {std::move(rows), x, mixture_over(model, points, count, seen), count > 1};
@@ -122,7 +125,8 @@ std::string grouping_figures(const Posterior& model, const Sightings& seen, Inde
     for (std::size_t k = 0; k < curve.rows.size(); k += curve.rows.size() / most_stops + 1)
       rows.push_back(curve.rows[k]);
     const Vector x = training.values(rows, along);
-    if (compares) together.pen(palette_color(panels.size())).line(curve.x, curve.p.mean, group.name, "curve");
+    if (compares)
+      together.pen(palette_color(panels.size())).line(curve.x, curve.p.mean, group.name, "curve");
     Plot& plot = panels.emplace_back(axis, Column(), Plot::Shape::panel, warp);
     plot.band(curve.x, curve.p.lower, curve.p.upper).line(curve.x, curve.p.mean);
     seen.draw(plot, rows, x, seen.values()(rows));
@@ -134,9 +138,11 @@ std::string grouping_figures(const Posterior& model, const Sightings& seen, Inde
     draw_thresholds(panels[k], range, above, false);
     html += panels[k].fix_y(heights.padded(0.08)).html(groups[k].name);
   }
-  std::string words = fmt::format("Dots are the observed {}, the line is the estimate{}, and the shading is {}.",
-      seen.axis().name, averages ? " averaged over the group" : "", seen.band_words());
-  for (const double threshold : above) words += fmt::format(" A dashed line marks {}.", threshold_text(threshold));
+  std::string words =
+      fmt::format("Dots are the observed {}, the line is the estimate{}, and the shading is {}.",
+                  seen.axis().name, averages ? " averaged over the group" : "", seen.band_words());
+  for (const double threshold : above)
+    words += fmt::format(" A dashed line marks {}.", threshold_text(threshold));
   if (groups.size() < grouping.groups.size()) {
     words += fmt::format(" These are {} of the {}, chosen to run from the lowest to the highest.",
                          groups.size(), counted(std::ssize(grouping.groups)));

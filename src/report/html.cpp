@@ -42,7 +42,8 @@ std::string rounded(double value, int digits) {
     for (const char digit : std::to_string(std::abs(power))) text += raised.at(digit - '0');
     return text;
   }
-  if (power >= 4 && power >= digits - 1) return counted(std::lround(power < 7 ? value : std::stod(scientific)));
+  if (power >= 4 && power >= digits - 1)
+    return counted(std::lround(power < 7 ? value : std::stod(scientific)));
   return trimmed(fmt::format("{:.{}f}", value + 0.0, std::max(digits - 1 - power, 0)));
 }
 

@@ -15,7 +15,7 @@ namespace {
 unsigned char* deflate_for_png(unsigned char* bytes, int size, int* packed_size, int /*quality*/) {
   uLongf room = compressBound(size);
   auto* packed = static_cast<unsigned char*>(std::malloc(room));
-  if (packed == nullptr || compress(packed, &room, bytes, size) != Z_OK) {
+  if (packed == nullptr || compress2(packed, &room, bytes, size, /*level=*/3) != Z_OK) {
     std::free(packed);
     return nullptr;
   }
@@ -80,10 +80,13 @@ ColorScale::ColorScale(const Vector& values, Palette palette, bool logarithmic)
     if (std::isfinite(value) && (!logarithmic || value > 0)) sorted.push_back(value);
   }
   if (sorted.empty()) sorted.push_back(1);
-  std::ranges::sort(sorted);
-  const std::size_t extremes = sorted.size() / 500;
-  low_ = sorted[extremes];
-  high_ = sorted[sorted.size() - 1 - extremes];
+  const Index extremes = std::ssize(sorted) / 500;
+  const auto at_rank = [&](Index rank) {
+    std::ranges::nth_element(sorted, sorted.begin() + rank);
+    return sorted[rank];
+  };
+  low_ = at_rank(extremes);
+  high_ = at_rank(std::ssize(sorted) - 1 - extremes);
   if (low_ == high_) high_ += low_ == 0 ? 1 : std::abs(low_);
 }
 

@@ -13,7 +13,9 @@
 namespace kriga::report {
 namespace {
 
-Index level_count(const Inputs& x, Index column) { return std::ssize(distinct(x.values.col(column))); }
+Index level_count(const Inputs& x, Index column) {
+  return std::ssize(distinct(x.values.col(column)));
+}
 
 /// The first column of numbers whose name has this hint, or −1.
 Index hinted_column(const std::vector<Column>& columns, NameHint hint) {
@@ -75,8 +77,8 @@ void group_by_station(const Posterior& model, Layout& layout) {
   Grouping stations{"site"};
   for (const Index row : layout.sites->first_rows()) {
     const Index label = layout.site_label;
-    const std::string name = label >= 0 ? value_text(x.columns[label], x.values(row, label))
-                                        : identifier_of(model, row);
+    const std::string name =
+        label >= 0 ? value_text(x.columns[label], x.values(row, label)) : identifier_of(model, row);
     if (!name.empty()) layout.site_names.push_back(name);
     stations.groups.push_back({name.empty() ? location_text(x, *layout.place, row) : name, {}});
   }
@@ -85,7 +87,8 @@ void group_by_station(const Posterior& model, Layout& layout) {
   for (const Index j : {layout.place->depth, layout.time}) {
     if (std::ranges::count(layout.held, j) > 0 && level_count(x, j) >= 3) layout.along = j;
   }
-  if (layout.along >= 0 && model.classes().size() <= 2) layout.groupings.push_back(std::move(stations));
+  if (layout.along >= 0 && model.classes().size() <= 2)
+    layout.groupings.push_back(std::move(stations));
 }
 
 Grouping grouping_by(const Inputs& x, Index column) {
@@ -116,9 +119,9 @@ void group_by_labels(const Inputs& x, Layout& layout) {
   for (Index j = 0; j < x.values.cols(); ++j)
     (layout.columns[j].kind == ColumnKind::label ? labels : numbers).push_back(j);
   if (numbers.empty()) return;
-  const Index along = layout.time >= 0 ? layout.time : std::ranges::max(numbers, {}, [&](Index j) {
-    return level_count(x, j);
-  });
+  const Index along =
+      layout.time >= 0 ? layout.time
+                       : std::ranges::max(numbers, {}, [&](Index j) { return level_count(x, j); });
   std::erase(numbers, along);
   std::vector<Index> keys = labels;
   for (const Index j : numbers) {

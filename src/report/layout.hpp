@@ -28,7 +28,9 @@ struct Layout {
 
   /// Sites few enough to name, and measured again and again.
   bool has_stations() const;
-  bool is_mapped(Index column) const { return plane && (column == (*plane)[0] || column == (*plane)[1]); }
+  bool is_mapped(Index column) const {
+    return plane && (column == (*plane)[0] || column == (*plane)[1]);
+  }
 
   std::vector<Column> columns;  ///< As the model takes them.
   bool is_series = false;       ///< One input, which is no label.

@@ -26,7 +26,8 @@ struct Atlas {
 
   Plot blank(bool titled = true) const {
     const auto axis = [&](Index j) {
-      return titled ? axis_of(model.provenance(), layout.columns[j]) : Column{"", layout.columns[j].kind};
+      return titled ? axis_of(model.provenance(), layout.columns[j])
+                    : Column{"", layout.columns[j].kind};
     };
     Plot plot(axis((*layout.plane)[0]), axis((*layout.plane)[1]), Plot::Shape::square);
     return plot.fix_x(canvas.frame.x).fix_y(canvas.frame.y).aspect(canvas.aspect);
@@ -65,6 +66,14 @@ struct Dots {
   std::vector<Index> rows;
   Vector values;
 };
+
+/// A map has little detail that is finer than its sites.
+Index affordable_cells(const Atlas& atlas) {
+  const Index sites = atlas.layout.sites ? atlas.layout.sites->size() : 0;
+  const Index cells =
+      affordable_points(atlas.model, 3000, std::clamp<Index>(12 * sites, 3000, 40'000));
+  return atlas.layout.surveyed.empty() ? cells : std::max<Index>(cells / 3, 1800);
+}
 
 Vector painted(const Vector& values) { return values(where(values.array().isFinite())); }
 
@@ -105,7 +114,8 @@ std::string estimate_maps(const Atlas& atlas, const Slice& slice, const Surface&
   }
   const std::string& target = atlas.seen.axis().name;
   const std::string html = estimate.html("Estimated " + target, caption);
-  return dots.are_few() ? fmt::format("<div class=\"lead\" style=\"--aspect:{:.3f}\">\n{}</div>\n", atlas.canvas.aspect, html)
+  return dots.are_few() ? fmt::format("<div class=\"lead\" style=\"--aspect:{:.3f}\">\n{}</div>\n",
+                                      atlas.canvas.aspect, html)
                         : side_by_side(apart.html("Observed " + target) + html, 20);
 }
 
@@ -119,25 +129,27 @@ std::string uncertainty_map(const Atlas& atlas, const Surface& surface, const Do
   const std::string pins = dots.pin(atlas, plot);
   return plot.html(is_relative ? "Uncertainty (± % of the estimate)" : "Uncertainty (±)",
                    "Two times in three, the true level lies within this of the estimate. Darker is "
-                   "less sure." + pins);
+                   "less sure." +
+                       pins);
 }
 
 std::string exceedance_map(const Atlas& atlas, const Surface& surface, const Dots& dots,
                            const Vector& chance, double threshold, bool is_given) {
   Plot plot = atlas.blank();
   const Matrix opacity = atlas.layout.place ? surface.grid(surface.opacity) : Matrix();
-  plot.field(finer(surface.grid(100 * chance)), {Vector{{0, 100}}, ColorScale::Palette::chance},
-             finer(opacity));
+  plot.field(surface.grid(100 * chance), {Vector{{0, 100}}, ColorScale::Palette::chance}, opacity);
   std::string caption = fmt::format("The chance that {}.", exceeding_words(threshold, atlas.seen));
   if (atlas.layout.place) {
-    const Vector inside = painted(chance);
-    caption += fmt::format(" That is more likely than not on {} of the mapped area.",
-                           percent((inside.array() > 0.5).cast<double>().mean()));
+    const double share = (painted(chance).array() > 0.5).cast<double>().mean();
+    caption += share == 0 ? " Nowhere is that more likely than not."
+                          : fmt::format(" That is more likely than not on {} of the mapped area.",
+                                        share < 0.01 ? "under 1%" : percent(share));
   }
   if (!is_given) {
-    const Vector observed = atlas.seen.values()(atlas.seen.kept());
-    caption += fmt::format(" {} is no official limit, but a round value that {} of the observations exceed.",
-        threshold_text(threshold), percent((observed.array() > threshold).cast<double>().mean()));
+    caption +=
+        fmt::format(" {} is no official limit, but a round value that {} of the sites exceed.",
+                    threshold_text(threshold),
+                    percent((dots.values.array() > threshold).cast<double>().mean()));
   }
   caption += dots.pin(atlas, plot);
   return plot.html(fmt::format("Chance of exceeding {} (%)", threshold_text(threshold)), caption);
@@ -163,7 +175,7 @@ std::string maps_through_time(const Atlas& atlas) {
     titles.push_back(value_text(training.columns[time], at.values(0, time)));
     const Slice slice(training, atlas.layout, at);
     surfaces.emplace_back(atlas.model, atlas.layout, atlas.canvas, slice,
-                          affordable_points(atlas.model, 2400, 12'000) / 4);
+                          affordable_cells(atlas) / 8);
     dots.emplace_back(atlas, slice);
     estimates = stack_rows(estimates, surfaces.back().mean);
     observed = stack_rows(observed, dots.back().values);
@@ -182,21 +194,22 @@ std::string maps_through_time(const Atlas& atlas) {
                      escaped(atlas.seen.axis().name), side_by_side(html, 9));
 }
 
-std::string value_maps(const Atlas& atlas, const Slice& slice, Index predictions,
+std::string value_maps(const Atlas& atlas, const Slice& slice, Index cells,
                        const std::vector<double>& above) {
   // The map of two classes is one of a chance already.
   const bool chooses = above.empty() && atlas.layout.place && atlas.model.classes().empty();
-  const std::vector<double> thresholds = chooses ? std::vector{round_threshold(atlas.seen)} : above;
-  const Surface surface(atlas.model, atlas.layout, atlas.canvas, slice, predictions, thresholds);
   const Dots dots(atlas, slice);
+  const std::vector<double> thresholds =
+      chooses && !dots.rows.empty() ? std::vector{round_threshold(dots.values)} : above;
+  const Surface surface(atlas.model, atlas.layout, atlas.canvas, slice, cells, thresholds);
   std::string others = uncertainty_map(atlas, surface, dots);
   for (Index k = 0; k < std::ssize(thresholds); ++k)
     others += exceedance_map(atlas, surface, dots, surface.above.col(k), thresholds[k], !chooses);
   return estimate_maps(atlas, slice, surface, dots) + in_pairs(others) + maps_through_time(atlas);
 }
 
-std::string class_maps(const Atlas& atlas, const Slice& slice, Index predictions) {
-  const Surface surface(atlas.model, atlas.layout, atlas.canvas, slice, predictions);
+std::string class_maps(const Atlas& atlas, const Slice& slice, Index cells) {
+  const Surface surface(atlas.model, atlas.layout, atlas.canvas, slice, cells);
   const ClassColors colors(atlas.model);
   const Matrix& probability = surface.probability;
   const double even = 1 / static_cast<double>(probability.cols());
@@ -250,14 +263,11 @@ std::string map_section(const Posterior& model, const Layout& layout,
   const Inputs& training = model.training_inputs();
   const Atlas atlas{model, layout, Sightings(model), Canvas(training, layout)};
   const Slice slice(training, layout, typical_points(training, 1));
-  // A map has little detail that is finer than its sites.
-  const Index wanted = std::clamp<Index>(100 * (layout.sites ? layout.sites->size() : 0), 5000, 40'000);
-  const Index predictions = affordable_points(model, 4000, wanted);
+  const Index cells = affordable_cells(atlas);
   const std::string words = borrowing_sentence(layout) + slice.text;
   return section("Maps", (words.empty() ? "" : paragraph(words)) +
-                             (model.classes().size() > 2
-                                  ? class_maps(atlas, slice, predictions)
-                                  : value_maps(atlas, slice, predictions, above)));
+                             (model.classes().size() > 2 ? class_maps(atlas, slice, cells)
+                                                         : value_maps(atlas, slice, cells, above)));
 }
 
 }  // namespace kriga::report

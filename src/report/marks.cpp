@@ -66,7 +66,10 @@ std::string steps_through(const std::vector<Spot>& spots) {
 std::string dot(const Spot& at) { return fmt::format("M{} {}h0", at.first, at.second); }
 
 std::string dot_size(Index count) {
-  return fmt::format(" style=\"--dot:{}px\"", count < 300 ? 5 : count < 1500 ? 3.5 : 2.5);
+  return fmt::format(" style=\"--dot:{}px\"", count < 30     ? 6
+                                              : count < 300  ? 5
+                                              : count < 1500 ? 3.5
+                                                             : 2.5);
 }
 
 /// The finite points, evenly thinned to a thousand or two.
@@ -213,17 +216,6 @@ std::string field_mark(const Matrix& values, const ColorScale& colors, const Mat
     if (opacity.size() > 0 && color[3] > 0) color[3] = 15 * std::lround(17 * opacity(i, j));
     return color;
   });
-}
-
-Matrix finer(const Matrix& values) {
-  const auto along_columns = [](const Matrix& coarse) {
-    return Matrix(Matrix::NullaryExpr(3 * coarse.rows(), coarse.cols(), [&](Index i, Index j) {
-      const double own = coarse(i / 3, j);
-      const double next = coarse(std::clamp<Index>(i / 3 + i % 3 - 1, 0, coarse.rows() - 1), j);
-      return std::isnan(next) ? own : std::isnan(own) ? next : own + (next - own) / 3;
-    }).transpose());
-  };
-  return along_columns(along_columns(values));
 }
 
 }  // namespace kriga::report

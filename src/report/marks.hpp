@@ -55,8 +55,4 @@ std::string image_mark(Index width, Index height, const std::function<Color(Inde
 /// `opacity` is empty, or of the same shape and from 0 to 1.
 std::string field_mark(const Matrix& values, const ColorScale& colors, const Matrix& opacity = {});
 
-/// Three times as many cells each way, by interpolation among those that are not NaN. Steps of colour
-/// then have smooth edges.
-Matrix finer(const Matrix& values);
-
 }  // namespace kriga::report

@@ -18,7 +18,8 @@ using Cells = std::vector<std::string>;
 std::vector<Index> telling_columns(const Layout& layout) {
   std::vector<Index> columns;
   for (const Grouping& grouping : layout.groupings) columns.push_back(grouping.column);
-  if (layout.place && layout.site_names.empty()) columns.insert(columns.end(), layout.plane->begin(), layout.plane->end());
+  if (layout.place && layout.site_names.empty())
+    columns.insert(columns.end(), layout.plane->begin(), layout.plane->end());
   columns.push_back(layout.is_series ? 0 : layout.along >= 0 ? layout.along : layout.time);
   std::erase(columns, -1);
   return columns;
@@ -52,8 +53,11 @@ std::string misfit_table(const Posterior& model, const Layout& layout, std::stri
     return row < 0 || layout.site_names.empty() ? identifier_of(model, row)
                                                 : layout.site_names[layout.sites->of_row(row)];
   };
-  const bool are_named = std::ranges::any_of(rows, [&](Index row) { return !own_name(row).empty(); });
-  std::vector<Cells> table = {{!are_named ? "in the data" : !layout.site_names.empty() ? "site" : model.provenance().identifier}};
+  const bool are_named =
+      std::ranges::any_of(rows, [&](Index row) { return !own_name(row).empty(); });
+  std::vector<Cells> table = {{!are_named                   ? "in the data"
+                               : !layout.site_names.empty() ? "site"
+                                                            : model.provenance().identifier}};
   for (const Index j : columns) table[0].push_back(x.columns[j].name);
   std::ranges::copy(model.classes().empty() ? Cells{"observed", "expected", "chance of such a miss"}
                                             : Cells{"observed", "its estimated chance"},
@@ -61,8 +65,12 @@ std::string misfit_table(const Posterior& model, const Layout& layout, std::stri
   for (std::size_t k = 0; k < std::min(misfits.size(), most_rows); ++k) {
     const Index row = k < rows.size() ? rows[k] : -1;
     Cells& cells = table.emplace_back(1, own_name(row).empty() ? misfits[k].row : own_name(row));
-    for (const Index j : columns) cells.push_back(row < 0 ? "" : value_text(x.columns[j], x.values(row, j)));
+    for (const Index j : columns)
+      cells.push_back(row < 0 ? "" : value_text(x.columns[j], x.values(row, j)));
     std::ranges::move(outcome_of(misfits[k]), std::back_inserter(cells));
+  }
+  if (!are_named && !layout.groupings.empty() && std::ranges::count(rows, -1) == 0) {
+    for (Cells& cells : table) cells.erase(cells.begin());  // Its group and its time name a row.
   }
   const std::string rest = misfits.size() > most_rows
                                ? paragraph(fmt::format("And {} more.", misfits.size() - most_rows))
@@ -76,7 +84,8 @@ std::string misfit_tables(const Posterior& model, const Layout& layout) {
   const Report& report = model.report();
   std::vector<Index> worst;
   for (const Misfit& misfit : report.worst_rows) worst.push_back(row_of(model, misfit));
-  return misfit_table(model, layout, "Observations that were discounted as mistakes", report.discounted,
+  return misfit_table(model, layout, "Observations that were discounted as mistakes",
+                      report.discounted,
                       model.models().front()->specification().discounted_rows()) +
          misfit_table(model, layout, "The observations that fit worst", report.worst_rows, worst);
 }

@@ -56,7 +56,8 @@ std::string curve_figures(const std::vector<Posterior>& targets, const CurveAxis
   }
   Plot observed({axis.name}, {"value"}, Plot::Shape::half);
   for (Index i = 0; i < shown; ++i)
-    observed.line(axis.x, curves.col(i), i == 0 ? fmt::format("{} of the observed curves", shown) : "", "sample");
+    observed.line(axis.x, curves.col(i),
+                  i == 0 ? fmt::format("{} of the observed curves", shown) : "", "sample");
   observed.line(axis.x, figures.col(0), "the average of all");
   Plot errors({axis.name}, {"typical error"}, Plot::Shape::half);
   errors.line(axis.x, figures.col(2), "of the plain average", "guide")
@@ -70,8 +71,8 @@ std::string score_table(const std::vector<Posterior>& targets) {
       {"", "observations", "typical error", "variation explained", "inside 95% range"}};
   for (const Posterior& target : targets) {
     const Report& report = target.report();
-    std::vector<std::string>& row =
-        rows.emplace_back(std::vector<std::string>{report.target, counted(report.rows), "–", "–", "–"});
+    std::vector<std::string>& row = rows.emplace_back(
+        std::vector<std::string>{report.target, counted(report.rows), "–", "–", "–"});
     if (!report.validation) continue;
     const Scores& scores = report.validation->scores;
     row[2] = scores.accuracy ? percent(1 - *scores.accuracy) + " in the wrong class"
@@ -94,10 +95,13 @@ std::string overall_words(const std::vector<Posterior>& targets) {
   }
   std::string words = fmt::format("This page estimates {} quantities.", targets.size());
   if (shares.size() > 1) {
-    words += fmt::format(" On observations that were hidden as a test, the estimates explain between {} and {} of the variation in each.",
+    words += fmt::format(
+        " On observations that were hidden as a test, the estimates explain between {} and {} of "
+        "the variation in each.",
         percent(std::ranges::min(shares)), percent(std::ranges::max(shares)));
   }
-  if (!poor.empty()) words += fmt::format(" For {} they did no better than the plain average.", listed(poor));
+  if (!poor.empty())
+    words += fmt::format(" For {} they did no better than the plain average.", listed(poor));
   return words;
 }
 
@@ -114,7 +118,8 @@ std::string overview(const Posterior& model, const std::vector<Index>& detailed)
   for (const Index k : detailed)
     links += fmt::format("<a href=\"#target-{}\">{}</a>\n", k, escaped(names[k]));
   return paragraph(overall_words(targets)) + (curve ? curve_figures(targets, *curve) : "") +
-         (curve || names.size() > most_open_rows ? folded_away("The figures for each", table) : table) +
+         (curve || names.size() > most_open_rows ? folded_away("The figures for each", table)
+                                                 : table) +
          fmt::format("<nav><span>{} in detail:</span>\n{}</nav>\n",
                      detailed.size() < names.size() ? "Some of them" : "Each", links);
 }

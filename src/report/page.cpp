@@ -108,8 +108,8 @@ std::string model_page(const Posterior& model, const PageOptions& options) {
                               ? heading(fmt::format("{} quantities", names.size()),
                                         origin_phrase(model.target(detailed.front())))
                               : heading(options.title);
-  return document(title, fmt::format("<header>\n{}{}</header>\n{}", top,
-                                     overview(model, detailed), articles));
+  return document(
+      title, fmt::format("<header>\n{}{}</header>\n{}", top, overview(model, detailed), articles));
 }
 
 bool shows_thresholds(const Posterior& model) {

@@ -145,8 +145,9 @@ Plot& Plot::names(const Vector& x, const Vector& y, const std::vector<std::strin
   std::vector<Eigen::Array3d> placed;
   for (Index k = 0; k < x.size(); ++k) {
     const std::string text = shortened(texts[k], 16);
-    const Eigen::Array3d box(fixed_x_.value().share(x[k]), 1 - fixed_y_.value().share(y[k]),
-                             pixels_per_character * (longest_text({{0, text}}) + 1) / narrowest / 2);
+    const Eigen::Array3d box(
+        fixed_x_.value().share(x[k]), 1 - fixed_y_.value().share(y[k]),
+        pixels_per_character * (longest_text({{0, text}}) + 1) / narrowest / 2);
     if (std::ranges::any_of(placed, [&](const Eigen::Array3d& other) {
           return std::abs(box[0] - other[0]) < box[2] + other[2] &&
                  std::abs(box[1] - other[1]) < 14 * aspect_ / narrowest;
@@ -155,7 +156,8 @@ Plot& Plot::names(const Vector& x, const Vector& y, const std::vector<std::strin
     }
     placed.push_back(box);
     names_svg_ += fmt::format(R"(<text class="name" x="{:.2f}%" y="{:.2f}%" dy="-9">{}</text>)",
-                              100 * std::max(std::min(box[0], 1 - box[2]), box[2]), 100 * box[1], escaped(text));
+                              100 * std::max(std::min(box[0], 1 - box[2]), box[2]), 100 * box[1],
+                              escaped(text));
   }
   return *this;
 }
@@ -266,11 +268,13 @@ std::string Plot::html(std::string_view title, std::string_view caption) const {
       frame_units);
   for (const Mark& mark : marks_) svg += mark(frame);
 
-  constexpr std::array<std::string_view, 5> shape_names = {"wide", "half", "strip", "panel", "square"};
+  constexpr std::array<std::string_view, 5> shape_names = {"wide", "half", "strip", "panel",
+                                                           "square"};
   // Wide enough for most labels, so that neighbouring plots line up.
   const bool is_bare = x_ticks.empty() && y_ticks.empty();
   const int gutter = is_bare ? 0 : pixels_per_character * std::max(longest_text(y_ticks), 4) + 6;
-  std::string html = fmt::format("<figure style=\"--gutter:{}px{}\">\n", gutter, is_bare ? ";--foot:0" : "");
+  std::string html =
+      fmt::format("<figure style=\"--gutter:{}px{}\">\n", gutter, is_bare ? ";--foot:0" : "");
   if (!title.empty()) html += fmt::format("<h3>{}</h3>\n", escaped(title));
   if (!legend_html_.empty()) html += fmt::format("<div class=\"legend\">{}</div>\n", legend_html_);
   html += axis_title(y_, 'y');
@@ -279,7 +283,8 @@ std::string Plot::html(std::string_view title, std::string_view caption) const {
       "class=\"{}\"{}>\n{}</svg>{}</svg></div>\n",
       escaped(title.empty() ? fmt::format("{} against {}", y_.name, x_.name) : title),
       shape_names.at(static_cast<std::size_t>(shape_)),
-      shape_ == Shape::square ? fmt::format(" style=\"aspect-ratio:{:.4f}\"", aspect_) : "", svg, names_svg_);
+      shape_ == Shape::square ? fmt::format(" style=\"aspect-ratio:{:.4f}\"", aspect_) : "", svg,
+      names_svg_);
   html += axis_title(x_, 'x') + color_bar();
   if (!caption.empty()) html += fmt::format("<figcaption>{}</figcaption>\n", escaped(caption));
   return html + "</figure>\n";

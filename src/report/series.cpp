@@ -165,10 +165,11 @@ std::string series_section(const Posterior& model, const std::vector<double>& ab
   constexpr Index samples = 3;
   const Views views(model);
   // Samples are drawn only where their wiggles can be told apart.
-  if (!views.close_up) return section("The fit", fit_figure(model, views.whole, samples, above, ""));
-  return section("The fit",
-                 fit_figure(model, views.whole, 0, above, "") +
-                     fit_figure(model, *views.close_up, samples, above, "Close up, where the data end"));
+  if (!views.close_up)
+    return section("The fit", fit_figure(model, views.whole, samples, above, ""));
+  return section("The fit", fit_figure(model, views.whole, 0, above, "") +
+                                fit_figure(model, *views.close_up, samples, above,
+                                           "Close up, where the data end"));
 }
 
 std::string series_components_section(const Posterior& model) {
@@ -178,13 +179,13 @@ std::string series_components_section(const Posterior& model) {
   const std::vector<Component> close = views.close_up ? model.components(*views.close_up) : whole;
   const std::string scale = scale_words(model.response());
   std::string html =
-      paragraph(fmt::format("The estimate is the sum of these parts{}. Each is drawn about its own average, with its 95% range.",
+      paragraph(fmt::format("The estimate is the sum of these parts{}. Each is drawn about its own "
+                            "average, with its 95% range.",
                             scale.empty() ? "" : ", on the " + scale + " scale"));
   for (std::size_t k = 0; k < std::min(whole.size(), most_terms + 1); ++k) {
     const Component& part = whole[k];
     if (k == 0 && is_level(part)) continue;
-    const std::string title =
-        k == 0 ? "The overall level" : std::string(term_in_words(part.name));
+    const std::string title = k == 0 ? "The overall level" : std::string(term_in_words(part.name));
     html +=
         views.close_up && is_blur(part.mean)
             ? component_figure(close[k], *views.close_up, warp_of(model, 0), title + ", close up")

@@ -10,13 +10,13 @@ namespace {
 
 /// Of middling lightness, so that each shows on light and on dark paper.
 constexpr std::array<Color, palette_size> class_palette = {{{31, 127, 208, 255},
-                                                 {230, 140, 10, 255},
-                                                 {16, 163, 116, 255},
-                                                 {214, 96, 170, 255},
-                                                 {128, 96, 214, 255},
-                                                 {208, 66, 50, 255},
-                                                 {84, 196, 226, 255},
-                                                 {158, 158, 36, 255}}};
+                                                            {230, 140, 10, 255},
+                                                            {16, 163, 116, 255},
+                                                            {214, 96, 170, 255},
+                                                            {128, 96, 214, 255},
+                                                            {208, 66, 50, 255},
+                                                            {84, 196, 226, 255},
+                                                            {158, 158, 36, 255}}};
 
 }  // namespace
 
@@ -66,7 +66,8 @@ PredictOptions Sightings::options() const {
 }
 
 std::string Sightings::band_words() const {
-  return shows_function_ ? "the 95% range of the estimate" : "where 95% of new observations should fall";
+  return shows_function_ ? "the 95% range of the estimate"
+                         : "where 95% of new observations should fall";
 }
 
 void Sightings::draw(Plot& plot, const std::vector<Index>& rows, const Vector& x, const Vector& y,

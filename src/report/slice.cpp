@@ -43,14 +43,15 @@ Slice::Slice(const Inputs& training, const Layout& layout, Inputs point)
     return nearest;
   };
   const std::vector<Index> shown = nearest_among(rows);
-  std::erase_if(rows, [&](Index row) { return distances[row] > distances[shown[sites.of_row(row)]]; });
+  std::erase_if(rows,
+                [&](Index row) { return distances[row] > distances[shown[sites.of_row(row)]]; });
   nearest_rows = nearest_among(sorted_order(distances));
   if (values.empty()) return;
-  text = fmt::format("The maps are for {}, and show {}.", listed(values, 20),
-                     unmatched.empty()
-                         ? "the observations made there"
-                         : "the observation nearest to that at each site, with its own " +
-                               listed(unmatched));
+  text = fmt::format(
+      "The maps are for {}, and show {}.", listed(values, 20),
+      unmatched.empty()
+          ? "the observations made there"
+          : "the observation nearest to that at each site, with its own " + listed(unmatched));
 }
 
 }  // namespace kriga::report

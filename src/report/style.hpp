@@ -61,6 +61,7 @@ th:first-child, td:first-child { padding-left: 0; text-align: left }
 
 figure { margin: 1rem 0; min-width: 0; container-type: inline-size }
 figcaption, .legend, .axis-title { color: var(--faint); font-size: .8rem }
+h3 + .frame { margin-top: .6rem }
 figcaption { margin-top: .3rem }
 .legend { display: flex; flex-wrap: wrap; gap: 0 1.1rem }
 .legend svg { width: 20px; height: 10px; margin-right: .35rem }

@@ -79,10 +79,10 @@ Verdict verdict_on(const Posterior& model, const Validation& held_out) {
                                              : verdict_on_numbers(model, held_out);
   verdict.words = fmt::format(" {} {}", test_sentence(held_out.method), verdict.words);
   if (!held_out.beats_baseline) {
-    verdict.warnings.push_back(fmt::format(
-        "In the test, this model {} no better than the plain {}.",
-        held_out.method.starts_with("forward") ? "forecast" : "did",
-        model.classes().empty() ? "average" : "shares of the classes"));
+    verdict.warnings.push_back(
+        fmt::format("In the test, this model {} no better than the plain {}.",
+                    held_out.method.starts_with("forward") ? "forecast" : "did",
+                    model.classes().empty() ? "average" : "shares of the classes"));
   }
   return verdict;
 }
@@ -97,7 +97,8 @@ std::vector<std::string> findings_of(const Report& report, const Layout& layout)
   constexpr std::size_t most_trends = 3;
   std::vector<std::string> findings;
   for (const Trend& trend : report.trends) {
-    const bool is_across_map = layout.place && layout.is_mapped(position_of(layout.columns, trend.input));
+    const bool is_across_map =
+        layout.place && layout.is_mapped(position_of(layout.columns, trend.input));
     if (report.trends.size() <= most_trends && !is_across_map)
       findings.push_back(without_stop(trend.text()));
   }
@@ -115,9 +116,10 @@ std::vector<std::string> remarks_on_data(const Posterior& model) {
   std::vector<std::string> remarks;
   const Response& response = model.response();
   if (response.transform == Transform::log || response.transform == Transform::sqrt) {
-    remarks.push_back(fmt::format(
-        "A few values lie far {} the rest, so the ranges reach further {}",
-        response.mirrored ? "below" : "above", response.mirrored ? "down than up" : "up than down"));
+    remarks.push_back(
+        fmt::format("{} values are taken to scatter more, so the ranges reach further {}",
+                    response.mirrored ? "Lower" : "Higher",
+                    response.mirrored ? "down than up" : "up than down"));
   }
   const RowFacts facts = model.training_facts();
   if (const Index limits = facts.at_most.count() + facts.at_least.count(); limits > 0) {
@@ -142,7 +144,8 @@ std::string headline(const Posterior& model, const Layout& layout) {
   html += cards(card(counted(report.rows), report.rows == 1 ? "observation" : "observations") +
                 verdict.cards);
   std::vector<std::string> points = findings_of(report, layout);
-  if (std::ranges::any_of(points, [](const std::string& text) { return text.find(" to ") != std::string::npos; }))
+  if (std::ranges::any_of(
+          points, [](const std::string& text) { return text.find(" to ") != std::string::npos; }))
     points.back() += ". Figures in brackets are 95% ranges";
   std::ranges::move(remarks_on_data(model), std::back_inserter(points));
   return html + bullets(points);

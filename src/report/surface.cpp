@@ -12,7 +12,7 @@
 namespace kriga::report {
 namespace {
 
-constexpr Index lending_sites = 5;
+constexpr Index lending_sites = 4;
 
 /// Widens the frame about its middle, so that no map is a sliver.
 void widen_to(Range& range, double span) {
@@ -76,6 +76,19 @@ void add_borrowed_parts(Index cell, const std::vector<Sites::Near>& near, const 
   for (Index k = first; k < std::ssize(parts); ++k) parts[k].weight /= total;
 }
 
+/// Three times as many cells each way, by interpolation among those that are not NaN.
+Matrix finer(const Matrix& values) {
+  const auto along_columns = [](const Matrix& coarse) {
+    return Matrix(Matrix::NullaryExpr(3 * coarse.rows(), coarse.cols(), [&](Index i, Index j) {
+                    const double own = coarse(i / 3, j);
+                    const double next =
+                        coarse(std::clamp<Index>(i / 3 + i % 3 - 1, 0, coarse.rows() - 1), j);
+                    return std::isnan(next) ? own : std::isnan(own) ? next : own + (next - own) / 3;
+                  }).transpose());
+  };
+  return along_columns(along_columns(values));
+}
+
 Inputs cell_centers(const Layout& layout, const Frame& frame, const Inputs& at, Index width,
                     Index height) {
   const auto center = [](const Range& range, Index cell, Index count) {
@@ -88,6 +101,21 @@ Inputs cell_centers(const Layout& layout, const Frame& frame, const Inputs& at, 
     cells.values(k, (*layout.plane)[1]) = center(frame.y, k / width, height);
   }
   return cells;
+}
+
+/// How far each cell lies within the sites' reach; negative beyond it.
+Vector depths_within(const Sites& sites, const Matrix& ground) {
+  return Vector::NullaryExpr(ground.rows(), [&](Index k) {
+    return sites.reach() - sites.nearest(ground.row(k), 1).front().distance;
+  });
+}
+
+/// Of the frame, but at least a tenth.
+double painted_share(const Layout& layout, const Frame& frame, const Inputs& at) {
+  if (!layout.place) return 1;
+  const Matrix ground =
+      ground_points(cell_centers(layout, frame, at, 20, 20).values, *layout.place);
+  return std::max((depths_within(*layout.sites, ground).array() > 0).cast<double>().mean(), 0.1);
 }
 
 }  // namespace
@@ -106,7 +134,7 @@ Canvas::Canvas(const Inputs& training, const Layout& layout)
     return;
   }
   const Eigen::Array2d units = ground_units(*layout.place, frame);
-  const double margin = std::min(layout.sites->reach(), 0.05 * layout.sites->extent());
+  const double margin = std::min(layout.sites->reach(), 0.075 * layout.sites->extent());
   Eigen::Array2d size = units * Eigen::Array2d(frame.x.span(), frame.y.span()) + 2 * margin;
   size = size.max(Eigen::Array2d(0.6 * size[1], size[0] / 3));
   widen_to(frame.x, size[0] / units[0]);
@@ -119,56 +147,67 @@ Canvas::Canvas(const Inputs& training, const Layout& layout)
 }
 
 Surface::Surface(const Posterior& model, const Layout& layout, const Canvas& canvas,
-                 const Slice& slice, Index predictions, const std::vector<double>& thresholds) {
-  const double count = static_cast<double>(predictions) / (layout.surveyed.empty() ? 1 : 2.5);
-  width = std::lround(std::sqrt(count * canvas.aspect)) + 1;
-  height = std::lround(std::sqrt(count / canvas.aspect)) + 1;
-  const Inputs cells = cell_centers(layout, canvas.frame, slice.at, width, height);
+                 const Slice& slice, Index painted, const std::vector<double>& thresholds) {
+  constexpr Index most_refined = 15'000;
+  const double count = std::min(
+      static_cast<double>(painted) / painted_share(layout, canvas.frame, slice.at), 50'000.0);
+  const Index across = std::lround(std::sqrt(count * canvas.aspect)) + 1;
+  const Index up = std::lround(std::sqrt(count / canvas.aspect)) + 1;
+  const Inputs cells = cell_centers(layout, canvas.frame, slice.at, across, up);
   const Matrix surveyed = model.training_inputs().values(Eigen::all, layout.surveyed);
   const Matrix ground = layout.place ? ground_points(cells.values, *layout.place) : Matrix();
-  const double step = layout.place ? (ground.row(width) - ground.row(0)).norm() : 0;
+  const double step = layout.place ? (ground.row(across) - ground.row(0)).norm() : 1;
+  const Vector depths = layout.place ? Vector(depths_within(*layout.sites, ground) / step)
+                                     : Vector::Ones(cells.rows());
 
   std::vector<CellPart> parts;
-  opacity.setOnes(cells.rows());
-  for (Index k = 0; k < cells.rows(); ++k) {
-    if (!layout.place) {
-      parts.push_back({k});
-      continue;
-    }
-    const auto near =
-        layout.sites->nearest(ground.row(k), layout.surveyed.empty() ? 1 : lending_sites + 1);
-    opacity[k] = std::clamp((layout.sites->reach() - near.front().distance) / step + 0.5, 0.0, 1.0);
-    if (opacity[k] == 0) continue;
+  for (const Index k : where(depths.array() > -1)) {
     if (layout.surveyed.empty()) {
       parts.push_back({k});
     } else {
-      add_borrowed_parts(k, near, surveyed, slice, 1e-6 * step, parts);
+      add_borrowed_parts(k, layout.sites->nearest(ground.row(k), lending_sites + 1), surveyed,
+                         slice, 1e-6 * step, parts);
     }
   }
-
   Inputs points(Matrix(std::ssize(parts), cells.values.cols()), cells.columns);
   for (Index i = 0; i < points.rows(); ++i) {
     points.values.row(i) = cells.values.row(parts[i].cell);
     if (parts[i].lender >= 0) points.values(i, layout.surveyed) = surveyed.row(parts[i].lender);
   }
   const Prediction p = model.predict(points, {.interval = IntervalOf::function});
-  const auto mixed = [&](const Matrix& values) {
-    Matrix sums = Matrix::Zero(cells.rows(), values.cols());
-    for (Index i = 0; i < values.rows(); ++i) sums.row(parts[i].cell) += parts[i].weight * values.row(i);
-    sums(where(opacity.array() == 0), Eigen::all).setConstant(std::numeric_limits<double>::quiet_NaN());
+
+  constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
+  const Index factor = cells.rows() <= most_refined ? 3 : 1;
+  width = factor * across;
+  height = factor * up;
+  const auto refined = [&](const Vector& values) -> Vector {
+    return factor == 1 ? values : Vector(finer(values.reshaped(across, up)).reshaped());
+  };
+  opacity = (static_cast<double>(factor) * refined(depths).array() + 0.5).max(0).min(1);
+  const auto mixed = [&](const Vector& values) {
+    Vector sums = (depths.array() > -1).select(Vector::Zero(cells.rows()), nothing);
+    for (Index i = 0; i < values.size(); ++i) sums[parts[i].cell] += parts[i].weight * values[i];
     return sums;
   };
-  probability = mixed(p.probability);
-  if (model.classes().size() > 2) return;
+  const auto shown = [&](const Vector& values) -> Vector {
+    return (opacity.array() > 0).select(refined(mixed(values)), nothing);
+  };
+  if (model.classes().size() > 2) {
+    probability.resize(width * height, p.probability.cols());
+    for (Index k = 0; k < probability.cols(); ++k) probability.col(k) = shown(p.probability.col(k));
+    return;
+  }
 
   const Sightings seen(model);
-  if (!layout.place) opacity = confidence(p, seen);
-  mean = mixed(p.mean);
-  Vector squares = p.sd_f.cwiseAbs2();
-  for (Index i = 0; i < squares.size(); ++i) squares[i] += std::pow(p.mean[i] - mean[parts[i].cell], 2);
-  sd = mixed(squares).cwiseSqrt();
-  above.resize(cells.rows(), std::ssize(thresholds));
-  for (Index k = 0; k < above.cols(); ++k) above.col(k) = mixed(chance_above(p, thresholds[k], seen));
+  const Vector centers = mixed(p.mean);
+  mean = shown(p.mean);
+  sd = shown(Vector::NullaryExpr(p.mean.size(), [&](Index i) {
+         return std::pow(p.sd_f[i], 2) + std::pow(p.mean[i] - centers[parts[i].cell], 2);
+       })).cwiseSqrt();
+  above.resize(width * height, std::ssize(thresholds));
+  for (Index k = 0; k < above.cols(); ++k)
+    above.col(k) = shown(chance_above(p, thresholds[k], seen));
+  if (!layout.place) opacity = refined(confidence(p, seen));
 }
 
 }  // namespace kriga::report

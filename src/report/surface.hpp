@@ -23,9 +23,9 @@ struct Canvas {
 /// nearer the likelier. The prediction is the mixture over those, so its sd has the doubt about the
 /// input in it; and at a site it is the site's own.
 struct Surface {
-  /// With about so many predictions.
+  /// From predictions in about so many painted cells. If those are coarse, finer ones lie between.
   Surface(const Posterior& model, const Layout& layout, const Canvas& canvas, const Slice& slice,
-          Index predictions, const std::vector<double>& thresholds = {});
+          Index painted, const std::vector<double>& thresholds = {});
 
   Matrix grid(const Vector& values) const { return values.reshaped(width, height); }
 
@@ -37,7 +37,7 @@ struct Surface {
   Vector mean;
   Vector sd;           ///< Of that mean.
   Matrix above;        ///< A column a threshold.
-  Matrix probability;  ///< A column a class.
+  Matrix probability;  ///< A column a class, where there are over two.
 };
 
 }  // namespace kriga::report

@@ -54,7 +54,8 @@ struct VariogramDots {
   /// Classes with a tenth of the usual pairs, or under 10, say little, and are drawn faintly.
   explicit VariogramDots(const std::vector<Lag>& lags) : values(std::ssize(lags), 2) {
     double usual = 0;
-    for (const Lag& lag : lags) usual += static_cast<double>(lag.pairs) / static_cast<double>(lags.size());
+    for (const Lag& lag : lags)
+      usual += static_cast<double>(lag.pairs) / static_cast<double>(lags.size());
     for (Index k = 0; k < values.rows(); ++k) {
       values.row(k) << lags[k].distance, lags[k].semivariance;
       (static_cast<double>(lags[k].pairs) < std::max(usual / 10, 10.0) ? weak : firm).push_back(k);
@@ -64,7 +65,8 @@ struct VariogramDots {
   Plot& draw(Plot& plot, bool with_legend) const {
     plot.points(values(firm, 0), values(firm, 1), with_legend ? "observed" : "", "lag");
     if (weak.empty()) return plot;
-    return plot.points(values(weak, 0), values(weak, 1), with_legend ? "few pairs" : "", "lag weak");
+    return plot.points(values(weak, 0), values(weak, 1), with_legend ? "few pairs" : "",
+                       "lag weak");
   }
 
   Matrix values;
@@ -77,9 +79,10 @@ std::string figure_cards(const Variogram& fitted, const Place& place) {
   return card(rounded(fitted.nugget), "the difference that remains at one spot", "Nugget") +
          card(rounded(fitted.sill), "the level at which the differences stop growing", "Sill") +
          card(range,
-              fitted.azimuth ? fmt::format("past which sites are unrelated, along the azimuth; {} across it",
-                                           distance_text(fitted.range * fitted.ratio, place))
-                             : "past which sites are unrelated",
+              fitted.azimuth
+                  ? fmt::format("past which sites are unrelated, along the azimuth; {} across it",
+                                distance_text(fitted.range * fitted.ratio, place))
+                  : "past which sites are unrelated",
               "Range") +
          (fitted.azimuth
               ? card(fmt::format("{:.0f}° ({})", *fitted.azimuth, compass_words(*fitted.azimuth)),
@@ -101,13 +104,20 @@ std::string method_words(const Posterior& model, const Layout& layout, const Hel
   }
   if (!same.empty()) words += ", at the same " + listed(same);
   if (field.adjusts()) words += ", after the effect of " + listed(removed) + " is taken out";
-  if (Sightings(model).is_discrete()) words += ", less the scatter that chance gives to counts";
   if (model.training_errors().size() > 0) words += ", less the known error of each observation";
   if (has_limits(model.training_facts())) words += ". A limit stands in for its value";
+  if (Sightings(model).is_discrete()) {
+    words +=
+        ". That scale is not observed, so the dots rest on the model too, most of all where counts "
+        "are small";
+  } else if (field.adjusts()) {
+    words += ". That effect is estimated, so the dots rest on the model too";
+  }
   return words + ".";
 }
 
-std::string lag_table(const std::vector<Lag>& lags, const std::function<Vector(const Vector&)>& fitted) {
+std::string lag_table(const std::vector<Lag>& lags,
+                      const std::function<Vector(const Vector&)>& fitted) {
   const Vector model = fitted(VariogramDots(lags).values.col(0));
   std::vector<std::vector<std::string>> rows = {{"distance", "pairs", "observed", "model"}};
   for (Index k = 0; k < model.size(); ++k) {
@@ -149,7 +159,7 @@ std::string variogram_section(const Posterior& model, const Layout& layout) {
     main.line(ends, Vector::Constant(2, stated->sill), "sill", "guide");
     heights.cover(Vector::Constant(1, stated->sill));
   }
-  main.fix_x({0, lags.cutoff}).fix_y({heights.low, 1.08 * heights.high});
+  main.fix_x({0, lags.cutoff}).fix_y({1.08 * heights.low, 1.08 * heights.high});
 
   std::vector<Plot> panels;
   for (Index k = 0; k < lags.directions; ++k) {
@@ -161,16 +171,20 @@ std::string variogram_section(const Posterior& model, const Layout& layout) {
   std::string directions;
   for (Index k = 0; k < lags.directions; ++k) {
     const double azimuth = lags.azimuth_of(k);
-    directions += panels[k].fix_x({0, lags.cutoff}).fix_y({heights.low, 1.08 * heights.high})
+    directions += panels[k]
+                      .fix_x({0, lags.cutoff})
+                      .fix_y({1.08 * heights.low, 1.08 * heights.high})
                       .html(fmt::format("{} ({:.0f}°)", compass_words(azimuth), azimuth));
   }
-  const std::string overall = main.html("All directions", method_words(model, layout, field, layering));
+  const std::string overall =
+      main.html("All directions", method_words(model, layout, field, layering));
   return section(
       "Variogram",
       paragraph("Sites that are close together tend to be alike. The variogram shows how fast that "
-                "fades with distance, and so how far each observation informs the map. The model's "
-                "line should run among the dots.") +
-          cards(figures) + overall + side_by_side(directions, 9) + lag_table(observed.all, over_directions));
+                "fades with distance, and so how far each observation informs the map. The dots "
+                "come from the data, and the line is the model.") +
+          cards(figures) + overall + side_by_side(directions, 9) +
+          lag_table(observed.all, over_directions));
 }
 
 }  // namespace kriga::report

@@ -47,6 +47,8 @@ Json store_provenance(const Provenance& provenance) {
                           : Json()},
           {"notes", provenance.notes},
           {"facts", facts},
+          {"identifier", provenance.identifier},
+          {"row_names", provenance.row_names},
           {"text_classes", provenance.text_classes}};
 }
 
@@ -69,6 +71,8 @@ Provenance read_provenance(const Json& json) {
   for (const auto& [key, column] : fact_keys) provenance.facts.*column = facts.value(key, "");
   json.value("text_classes", Json::array()).get_to(provenance.text_classes);
   json.value("time_patterns", Json::object()).get_to(provenance.time_patterns);
+  provenance.identifier = json.value("identifier", "");
+  json.value("row_names", Json::array()).get_to(provenance.row_names);
   return provenance;
 }
 

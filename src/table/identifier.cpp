@@ -38,7 +38,8 @@ std::vector<NamingColumn> naming_columns(const Table& table, const Posterior& mo
   std::vector<NamingColumn> columns;
   for (std::size_t j = 0; j < table.width(); ++j) {
     const std::string& name = table.column_name(j);
-    if (used.contains(j) || table.is_unnamed(j) || 10 * table.filled(j) < 9 * table.rows()) continue;
+    if (used.contains(j) || table.is_unnamed(j) || 10 * table.filled(j) < 9 * table.rows())
+      continue;
     const bool is_hinted = !is_placeholder(name) && (hint_of(name) == NameHint::identifier ||
                                                      hint_of(name) == NameHint::counter);
     if (is_hinted || table.kind(j) == ColumnKind::label)

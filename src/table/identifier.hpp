@@ -13,7 +13,8 @@ namespace kriga::table {
 /// Among the columns that `model` makes no use of, one that tells its rows apart, or its sites. Of
 /// those that were excluded, which may be private, the rows are named only by one such as
 /// `sample_id`.
-std::optional<std::size_t> find_identifier(Table& table, const Posterior& model, const Roles& roles);
+std::optional<std::size_t> find_identifier(Table& table, const Posterior& model,
+                                           const Roles& roles);
 
 /// The cells of a column on these lines, which ascend, but for the empty ones.
 std::map<Index, std::string> cells_by_line(Table& table, std::size_t column,

@@ -77,16 +77,27 @@ def test_pages_read_well_on_a_desk_and_a_phone(run, write):
     given = "--kernel rbf(length=0.3,sd=3) --no-learn"
     run(f"fit soils.csv --y soil {given} --report soils.html")
     run(f"fit lead.csv --y lead {given} --noise 1 --transform log --report lead.html")
+    site = day % 10
+    write(
+        "net.csv",
+        name=np.char.add("Station ", site.astype(str)),
+        x_km=a[site],
+        y_km=b[site],
+        day=day // 10,
+        y=y,
+    )
+    run(f"fit net.csv --y y --x x_km,y_km,day {given} --noise 1 --report net.html --title", HOSTILE)
     expected = {
+        "net.html": ([HOSTILE, "Maps", "Curves by site", "Variogram"], "Station 0"),
         "soils.html": (["soil from a and b", "Maps"], "0.4"),
         "lead.html": (["lead from a", "The fit"], "0.4"),
         "series.html": (["y from day", "The fit", "Components"], "2023-07"),
-        "map.html": (["y from east and north", "Maps"], "332000"),
+        "map.html": (["y from east and north", "Maps", "Variogram"], "332000"),
         "many.html": ([f"{HOSTILE} from 3 inputs", "Each input's effect"], "<b>x"),
     }
 
     views = view_in_chromium(list(expected))
-    assert len(views) == 10
+    assert len(views) == 12
     for view in views:
         headings, tick = expected[view["page"]]
         assert set(view["headings"]) >= {*headings, "Checks", "The model"}
@@ -117,6 +128,10 @@ def test_degenerate_data_still_get_a_page(run, table):
     assert not re.search(r"\b(nan|inf)\b", page)
 
 
+def pins_of(page):
+    return {pins.count("M") for pins in re.findall(r'<path class="pin" [^>]* d="([^"]*)"', page)}
+
+
 def test_a_map_names_its_date_and_shows_that_dates_observations(run, write):
     random = np.random.default_rng(0)
     lat, lon = np.tile(random.uniform(50, 52, (2, 12)), 11)
@@ -126,8 +141,8 @@ def test_a_map_names_its_date_and_shows_that_dates_observations(run, write):
     run("fit a.csv --y y --lat-lon lat,lon --report a.html")
     page = Path("a.html").read_text()
     assert "The maps are for date = 2024-03-06, and show the observations made there." in page
-    (pins,) = re.findall(r'<path class="pin" [^>]* d="([^"]*)"', page)
-    assert pins.count("M") == 12
+    assert pins_of(page) == {12}
+    assert re.findall("<h3>(2024-.*?)</h3>", page)[::3] == ["2024-03-01", "2024-03-11"]
 
 
 def test_a_value_that_a_few_sites_share_hides_no_others(run, write):
@@ -135,8 +150,7 @@ def test_a_value_that_a_few_sites_share_hides_no_others(run, write):
     lat, lon = random.uniform(50, 52, (2, 40))
     write("a.csv", lat=lat, lon=lon, height=np.arange(40) // 4, y=lat + lon)
     run("fit a.csv --y y --lat-lon lat,lon --kernel rbf --noise 0.1 --no-learn --report a.html")
-    (pins,) = re.findall(r'<path class="pin" [^>]* d="([^"]*)"', Path("a.html").read_text())
-    assert pins.count("M") == 40
+    assert pins_of(Path("a.html").read_text()) == {40}
 
 
 @pytest.mark.parametrize(
@@ -159,17 +173,17 @@ def test_a_limit_that_fits_badly_is_shown_as_one(run, write):
     write("a.csv", x=range(8), y=[5, 5, 5, "<1", 5, 5, 5, 5])
     run("fit a.csv --y y --kernel rbf(length=9) --noise 0.5 --no-learn --report a.html")
     page = Path("a.html").read_text()
-    assert "<td>line 5</td><td>at most 1</td>" in page
+    assert "<td>line 5</td><td>3</td><td>at most 1</td>" in page
     assert "one distribution for all rows" in page
 
 
-def test_numbers_taken_as_labels_get_marks_and_no_map(run, write):
+def test_numbers_taken_as_labels_get_curves_and_no_map(run, write):
     t, pen = np.tile(np.arange(8), 3), np.repeat([101, 202, 907], 8)
     write("a.csv", t=t, pen=pen, y=np.sin(t) + pen % 5)
     run("fit a.csv --y y --kernel rbf(t)+category(pen) --report a.html")
     page = Path("a.html").read_text()
     assert "Maps" not in page
-    assert ">907</text>" in page
+    assert "<h3>pen 907</h3>" in page
     assert "<span>category (pen)</span>" in page
 
 

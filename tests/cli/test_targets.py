@@ -193,7 +193,7 @@ def test_a_discounted_row_is_named_by_its_identifier(run, write, rng):
     y[17] = 95
     write("a.csv", sample_id=[f"<S-{k}>" for k in range(80)], x=x, y=y)
     assert "line 19, sample_id <S-17>" in run("fit a.csv --y y --report a.html").out
-    assert "line 19, sample_id &#60;S-17&#62;" in Path("a.html").read_text()
+    assert "<td>&#60;S-17&#62;</td>" in Path("a.html").read_text()
 
 
 @pytest.mark.parametrize("subcommand", ["score", "invert", "update -o m.kriga"])
