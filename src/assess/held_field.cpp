@@ -40,6 +40,9 @@ HeldField::HeldField(const Model& model, Place place, Inputs typical, std::vecto
   const Dataset& data = model.data();
   added_ = member.added_variance(data, data.noise_factor, /*inflated=*/false);
   const double tails = model.problem().likelihood->spread(member.at().shape());
+  // Counts that scatter more than chance owe it to a nugget, whose variance falls as 1/shape.
+  if (member.at().shape() > 0)
+    added_.noise.array() -= model.problem().likelihood->variance_by_shape(member.at().shape());
   double counted = 0;
   for (Index i = 0; i < data.size(); ++i) {
     if (data.weight_of(i) == 0) continue;
@@ -49,7 +52,7 @@ HeldField::HeldField(const Model& model, Place place, Inputs typical, std::vecto
 }
 
 std::vector<Index> HeldField::chosen_rows() const {
-  constexpr Index most_estimated = 1000;
+  constexpr Index most_estimated = 800;
   const Observations& all = model_.specification().rows;
   const bool counts = model_.problem().likelihood->counts();
   std::vector<Index> rows = Random(0).permutation(all.size());

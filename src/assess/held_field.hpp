@@ -25,9 +25,9 @@ class HeldField {
   ///     f(x̃) + g (z − f(x)),
   ///
   /// where g is 1 for a measurement. For a count z is its Gaussian stand-in, and g the share of
-  /// that one's variance that is nugget, not chance. Where f does not cancel, the values are of a
-  /// thousand rows at most, with their posterior covariance: estimates alone would be smoother than
-  /// the field.
+  /// that one's variance that is nugget, not chance. Where f does not cancel, the values are of 800
+  /// rows at most, with their posterior covariance: estimates alone would be smoother than the
+  /// field.
   SpatialValues rows() const;
 
   /// The variance of a typical row about the function, without what is its own.

@@ -42,7 +42,8 @@ Vector chance_above(const Prediction& p, double threshold, const Sightings& seen
 
 std::string exceeding_words(double threshold, const Sightings& seen) {
   return fmt::format(
-      "{} {}", seen.shows_function() ? "the true value exceeds" : "a new observation would exceed",
+      "{} {}",
+      seen.shows_function() ? "the underlying level exceeds" : "a new observation would exceed",
       threshold_text(threshold));
 }
 

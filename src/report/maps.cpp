@@ -84,7 +84,12 @@ ColorScale value_colors(const Atlas& atlas, const Vector& estimates, const Vecto
   const Vector usual = Eigen::Vector2d(quantile(mean, 0.1), quantile(mean, 0.9));
   // Counts span far more than the surface does, and a few dots may span less.
   if (atlas.seen.is_discrete()) {
-    return {mean, ColorScale::Palette::value,
+    const bool has_rates =
+        atlas.seen.shows_function() && response.classes.empty() && observed.size() > 0;
+    const Vector middle =
+        has_rates ? Vector{{quantile(observed, 0.2), quantile(observed, 0.8)}} : usual;
+    return {stack_rows(mean, middle.replicate(mean.size() / 100 + 1, 1)),
+            ColorScale::Palette::value,
             response.likelihood != "binomial" && usual[1] > 10 * usual[0]};
   }
   return {stack_rows(observed, usual), ColorScale::Palette::value,
@@ -147,9 +152,8 @@ std::string exceedance_map(const Atlas& atlas, const Surface& surface, const Dot
   }
   if (!is_given) {
     caption +=
-        fmt::format(" {} is no official limit, but a round value that {} of the sites exceed.",
-                    threshold_text(threshold),
-                    percent((dots.values.array() > threshold).cast<double>().mean()));
+        fmt::format(" {} is no official limit, only a round value among the higher ones here.",
+                    threshold_text(threshold));
   }
   caption += dots.pin(atlas, plot);
   return plot.html(fmt::format("Chance of exceeding {} (%)", threshold_text(threshold)), caption);
@@ -194,13 +198,23 @@ std::string maps_through_time(const Atlas& atlas) {
                      escaped(atlas.seen.axis().name), side_by_side(html, 9));
 }
 
+/// What a threshold is compared with: the observations, or the level that underlies them.
+Vector levels_at(const Atlas& atlas, const Dots& dots) {
+  if (!atlas.seen.shows_function()) return dots.values;
+  std::vector<Index> rows;
+  for (std::size_t k = 0; k < dots.rows.size(); k += dots.rows.size() / 200 + 1)
+    rows.push_back(dots.rows[k]);
+  return atlas.model.predict(select_rows(atlas.model.training_inputs(), rows), atlas.seen.options())
+      .mean;
+}
+
 std::string value_maps(const Atlas& atlas, const Slice& slice, Index cells,
                        const std::vector<double>& above) {
   // The map of two classes is one of a chance already.
   const bool chooses = above.empty() && atlas.layout.place && atlas.model.classes().empty();
   const Dots dots(atlas, slice);
   const std::vector<double> thresholds =
-      chooses && !dots.rows.empty() ? std::vector{round_threshold(dots.values)} : above;
+      chooses && !dots.rows.empty() ? std::vector{round_threshold(levels_at(atlas, dots))} : above;
   const Surface surface(atlas.model, atlas.layout, atlas.canvas, slice, cells, thresholds);
   std::string others = uncertainty_map(atlas, surface, dots);
   for (Index k = 0; k < std::ssize(thresholds); ++k)

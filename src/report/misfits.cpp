@@ -38,7 +38,7 @@ Cells outcome_of(const Misfit& misfit) {
     return {misfit.label, misfit.predicted < 0.01 ? "under 1%" : percent(misfit.predicted)};
   // Enough digits to show the difference.
   const double nearness = std::abs(misfit.observed / (misfit.observed - misfit.predicted));
-  const int digits = nearness > 1000 ? 7 : nearness > 10 ? 5 : 3;
+  const int digits = nearness > 1000 ? 6 : nearness > 10 ? 5 : 3;
   return {(misfit.limit.empty() ? "" : misfit.limit + " ") + rounded(misfit.observed, digits + 1),
           rounded(misfit.predicted, digits), rarity(misfit.z)};
 }

@@ -95,10 +95,12 @@ std::string overall_words(const std::vector<Posterior>& targets) {
   }
   std::string words = fmt::format("This page estimates {} quantities.", targets.size());
   if (shares.size() > 1) {
+    const std::string least = percent(std::ranges::min(shares));
+    const std::string most = percent(std::ranges::max(shares));
     words += fmt::format(
-        " On observations that were hidden as a test, the estimates explain between {} and {} of "
-        "the variation in each.",
-        percent(std::ranges::min(shares)), percent(std::ranges::max(shares)));
+        " On observations that were hidden as a test, the estimates explain {} of the variation in "
+        "each.",
+        least == most ? least : least + " to " + most);
   }
   if (!poor.empty())
     words += fmt::format(" For {} they did no better than the plain average.", listed(poor));

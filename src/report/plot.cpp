@@ -39,17 +39,21 @@ std::vector<Tick> ticks_for(const Column& column, const Range& range, int most) 
   return ticks;
 }
 
-/// A narrow frame has room for some thirty characters; past that it shows every other label.
+/// A narrow frame has room for some thirty characters, and a small panel for half as many; past
+/// that it shows every other label.
 std::string bottom_labels(const std::vector<Tick>& ticks,
                           const std::function<double(double)>& share, bool may_thin) {
-  const bool crowded = may_thin && std::ssize(ticks) * (longest_text(ticks) + 1) > 34;
+  const Index characters = may_thin ? std::ssize(ticks) * (longest_text(ticks) + 1) : 0;
+  const std::string_view thinned = characters > 34   ? " class=\"crowded\""
+                                   : characters > 18 ? " class=\"tight\""
+                                                     : "";
   std::string svg;
   for (std::size_t k = 0; k < ticks.size(); ++k) {
     const double percent = 100 * share(ticks[k].value);
     const bool overhangs = percent > 92 && ticks[k].text.size() > 5;
     svg += fmt::format(R"(<text x="{:.2f}%" y="100%" dy="17" text-anchor="{}"{}>{}</text>)",
-                       percent, overhangs ? "end" : "middle",
-                       crowded && k % 2 == 1 ? " class=\"crowded\"" : "", escaped(ticks[k].text));
+                       percent, overhangs ? "end" : "middle", k % 2 == 1 ? thinned : "",
+                       escaped(ticks[k].text));
   }
   return svg;
 }

@@ -37,7 +37,7 @@ struct Views {
 
     Index count = smooth;
     if (std::ssize(x) > 2 * close_up_rows) {
-      count = std::min(4 * std::ssize(x), affordable_points(model, 1000, 40'000));
+      count = std::min(3 * std::ssize(x), affordable_points(model, 1000, 40'000));
     }
     // So few rows of classes show nothing.
     if (std::ssize(x) > 2 * close_up_rows && model.classes().empty()) {
@@ -142,7 +142,10 @@ std::string_view term_in_words(std::string_view name) {
   const auto has = [&](std::string_view family) {
     return name.find(family) != std::string_view::npos;
   };
-  if (has("periodic")) return "A cycle";
+  if (has("periodic") || has("cosine") || has("sho")) return "A cycle";
+  if (has("step")) return "A change of level";
+  if (has("wiener")) return "A wandering level";
+  if (has("trend")) return "Bends in the trend";
   if (has("matern12")) return "Rough variation";
   if (has("matern") || has("rbf") || has("rq")) return "Smooth variation";
   return has("linear") || has("polynomial") ? "A trend" : "Another part";

@@ -101,6 +101,7 @@ path { fill: none; vector-effect: non-scaling-stroke; stroke-linecap: round; str
 .halo { stroke: #fff; stroke-opacity: .7; stroke-width: 4.5 }
 .pin { stroke: #1c2430; stroke-width: 2.5 }
 @container (max-width: 460px) { .crowded { display: none } .data { stroke-width: calc(var(--dot, 5px) * .8) } }
+@container (max-width: 250px) { .tight { display: none } }
 @page { margin: 16mm 14mm }
 @media print {
   :root { font-size: 13px; color-scheme: light }

@@ -89,6 +89,29 @@ Matrix finer(const Matrix& values) {
   return along_columns(along_columns(values));
 }
 
+/// Two rows whose surveyed inputs give a low and a high estimate, about an sd either way.
+std::array<Index, 2> unlike_rows(const Posterior& model, const Layout& layout, const Slice& slice) {
+  std::vector<Index> rows = layout.sites->some();
+  rows.resize(std::min<std::size_t>(rows.size(), 100));
+  for (Index& row : rows) row = slice.nearest_rows[row];
+  Inputs points(slice.at.values.replicate(std::ssize(rows), 1), slice.at.columns);
+  points.values(Eigen::all, layout.surveyed) =
+      model.training_inputs().values(rows, layout.surveyed);
+  const Prediction p = model.predict(points, {.interval = IntervalOf::function});
+  const std::vector<Index> order =
+      sorted_order(p.probability.size() > 0 ? Vector(p.probability.col(0)) : p.mean);
+  return {rows[order[rows.size() / 6]], rows[order[rows.size() - 1 - rows.size() / 6]]};
+}
+
+/// The last cell's parts start at `first`. Far from its sites, their agreement says little of it.
+void add_unlike_parts(std::size_t first, double share_of_reach, const std::array<Index, 2>& unlike,
+                      std::vector<CellPart>& parts) {
+  const double weight = std::min(std::pow(share_of_reach, 2) - 0.2, 0.8) / 1.6;
+  if (weight <= 0) return;
+  for (std::size_t k = first; k < parts.size(); ++k) parts[k].weight *= 1 - weight;
+  for (const Index row : unlike) parts.push_back({parts.back().cell, weight / 2, row});
+}
+
 Inputs cell_centers(const Layout& layout, const Frame& frame, const Inputs& at, Index width,
                     Index height) {
   const auto center = [](const Range& range, Index cell, Index count) {
@@ -160,13 +183,17 @@ Surface::Surface(const Posterior& model, const Layout& layout, const Canvas& can
   const Vector depths = layout.place ? Vector(depths_within(*layout.sites, ground) / step)
                                      : Vector::Ones(cells.rows());
 
+  const auto unlike =
+      layout.surveyed.empty() ? std::array<Index, 2>() : unlike_rows(model, layout, slice);
   std::vector<CellPart> parts;
   for (const Index k : where(depths.array() > -1)) {
     if (layout.surveyed.empty()) {
       parts.push_back({k});
     } else {
-      add_borrowed_parts(k, layout.sites->nearest(ground.row(k), lending_sites + 1), surveyed,
-                         slice, 1e-6 * step, parts);
+      const auto near = layout.sites->nearest(ground.row(k), lending_sites + 1);
+      const std::size_t first = parts.size();
+      add_borrowed_parts(k, near, surveyed, slice, 1e-6 * step, parts);
+      add_unlike_parts(first, near.front().distance / layout.sites->reach(), unlike, parts);
     }
   }
   Inputs points(Matrix(std::ssize(parts), cells.values.cols()), cells.columns);

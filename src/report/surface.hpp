@@ -20,7 +20,8 @@ struct Canvas {
 /// Each vector has an entry a cell, across and then up, and NaN where nothing is painted.
 ///
 /// An input that is known only at the sites is taken to be that of one of the nearest few, the
-/// nearer the likelier. The prediction is the mixture over those, so its sd has the doubt about the
+/// nearer the likelier; or far from all, that of any site.
+/// The prediction is the mixture over those, so its sd has the doubt about the
 /// input in it; and at a site it is the site's own.
 struct Surface {
   /// From predictions in about so many painted cells. If those are coarse, finer ones lie between.

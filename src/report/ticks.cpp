@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "data/time.hpp"
+#include "report/html.hpp"
 
 namespace kriga::report {
 namespace {
@@ -55,19 +56,13 @@ std::vector<Tick> number_ticks(double low, double high, int most) {
   if (!std::isnormal(step)) return {};
   const double size = std::max(std::abs(low), std::abs(high));
   const auto last_digit = static_cast<int>(std::floor(std::log10(step) + 1e-9));
-  const bool needs_exponent = (size >= 1e7 && last_digit >= 4) || size < 1e-3;
+  const bool is_extreme = (size >= 1e7 && last_digit >= 4) || size < 1e-5;
 
   std::vector<Tick> ticks;
   for (const double value : multiples(low, high, step)) {
-    const std::string text = needs_exponent && value != 0
-                                 ? fmt::format("{:.12e}", std::abs(value))
-                                 : fmt::format("{:.{}f}", std::abs(value),
-                                               needs_exponent ? 0 : std::max(0, -last_digit));
-    std::string label = text;
-    if (const std::size_t e = text.find('e'); e != std::string::npos) {
-      label =
-          fmt::format("{:.12g}e{}", std::stod(text.substr(0, e)), std::stoi(text.substr(e + 1)));
-    }
+    std::string label = is_extreme ? rounded(std::abs(value), 12)
+                                       : fmt::format("{:.{}f}", std::abs(value), std::max(0, -last_digit));
+    std::erase(label, ' ');
     ticks.push_back({value, value < 0 ? "−" + label : label});
   }
   return ticks;

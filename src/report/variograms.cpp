@@ -76,8 +76,7 @@ struct VariogramDots {
 
 std::string figure_cards(const Variogram& fitted, const Place& place) {
   const std::string range = distance_text(fitted.range, place);
-  return card(rounded(fitted.nugget), "the difference that remains at one spot", "Nugget") +
-         card(rounded(fitted.sill), "the level at which the differences stop growing", "Sill") +
+  return card(rounded(fitted.sill), "the level at which the differences stop growing", "Sill") +
          card(range,
               fitted.azimuth
                   ? fmt::format("past which sites are unrelated, along the azimuth; {} across it",
@@ -132,12 +131,15 @@ std::string lag_table(const std::vector<Lag>& lags,
 std::string variogram_section(const Posterior& model, const Layout& layout) {
   const Inputs& training = model.training_inputs();
   const Place& place = *layout.place;
-  const std::optional<Variogram>& stated = model.report().variogram;
+  std::optional<Variogram> stated = model.report().variogram;
   const std::vector<Index> layering = layering_columns(training, layout);
   const HeldField field(*model.models().front(), place, typical_points(training, 1), layering);
+  if (stated) stated->sill += field.nugget() - stated->nugget;  // Where the noise varies by row.
   const Lags lags = lags_for(*layout.sites, stated);
   const SampleVariogram observed = sample_variogram(field.rows(), lags);
-  const std::string figures = stated ? figure_cards(*stated, place) : "";
+  const std::string figures =
+      card(rounded(field.nugget()), "the difference that remains at one spot", "Nugget") +
+      (stated ? figure_cards(*stated, place) : "");
   if (observed.all.empty()) return section("Variogram", cards(figures));
 
   const auto over_directions = [&](const Vector& distances) {
@@ -183,7 +185,7 @@ std::string variogram_section(const Posterior& model, const Layout& layout) {
       paragraph("Sites that are close together tend to be alike. The variogram shows how fast that "
                 "fades with distance, and so how far each observation informs the map. The dots "
                 "come from the data, and the line is the model.") +
-          cards(figures) + overall + side_by_side(directions, 9) +
+          cards(figures) + overall + side_by_side(directions, 12) +
           lag_table(observed.all, over_directions));
 }
 

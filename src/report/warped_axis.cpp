@@ -1,11 +1,10 @@
 #include "report/warped_axis.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "model/model.hpp"
+#include "report/html.hpp"
 
 namespace kriga::report {
 namespace {
@@ -62,8 +61,8 @@ std::vector<Tick> warped_ticks(const Range& axis, int most, const Warp& warp) {
     for (const double factor : {1.0, 3.0}) {
       for (int decade = 0; decade < most_decades; ++decade) {
         const double value = factor * std::pow(10, top - decade);
-        offer(value, fmt::format("{:g}", value));
-        offer(-value, fmt::format("−{:g}", value));
+        offer(value, rounded(value));
+        offer(-value, rounded(-value));
       }
     }
   } else {

@@ -80,7 +80,7 @@ def test_pages_read_well_on_a_desk_and_a_phone(run, write):
     site = day % 10
     write(
         "net.csv",
-        name=np.char.add("Station ", site.astype(str)),
+        station=np.char.add("Station ", site.astype(str)),
         x_km=a[site],
         y_km=b[site],
         day=day // 10,
