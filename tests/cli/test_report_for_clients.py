@@ -80,7 +80,8 @@ def test_a_map_with_a_covariate_shows_its_effect_only_near_the_sites(run, write,
         assert (at(600, 600)[3], at(2500, 2500)[3]) == (1, 0)
     doubt = lookup(figure(page, "Uncertainty"))
     across = [min(doubt(east, north)[1] for east in range(1900, 2100, 10)) for north in (300, 900)]
-    assert max(across) < doubt(600, 600)[1] - 0.2
+    inland = np.argmin(np.hypot(x - 600, y - 600))
+    assert max(across) < doubt(x[inland], y[inland])[1] - 0.2
 
 
 def test_the_variogram_is_that_of_the_rows_and_of_the_kernel(run, write, survey):
