@@ -70,8 +70,8 @@ struct Dots {
 /// A map has little detail that is finer than its sites.
 Index affordable_cells(const Atlas& atlas) {
   const Index sites = atlas.layout.sites ? atlas.layout.sites->size() : 0;
-  const Index cells =
-      affordable_points(atlas.model, 3000, std::clamp<Index>(12 * sites, 3000, 40'000));
+  const Index cells = affordable_points(atlas.model, std::clamp<Index>(sites / 8, 3000, 20'000),
+                                        std::clamp<Index>(12 * sites, 3000, 40'000));
   return atlas.layout.surveyed.empty() ? cells : std::max<Index>(cells / 3, 1800);
 }
 

@@ -28,10 +28,14 @@ std::string where_possible(std::string_view heading, const std::function<std::st
 
 std::string components_of(const Posterior& model, std::string (*draw)(const Posterior&)) {
   if (model.kernel().root()->kind != Expression::Kind::sum || model.classes().size() > 2) return "";
-  return where_possible("Components", [&] {
+  return where_possible("Components", [&]() -> std::string {
     const auto& all = model.models().front();
-    return draw(all->members().size() == 1 ? model
-                                           : Posterior({all->alone(0)}, model.provenance()));
+    try {
+      return draw(all->members().size() == 1 ? model
+                                             : Posterior({all->alone(0)}, model.provenance()));
+    } catch (const UnsupportedError&) {
+      return "";  // No reader would miss them.
+    }
   });
 }
 

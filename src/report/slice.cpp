@@ -21,7 +21,7 @@ Slice::Slice(const Inputs& training, const Layout& layout, Inputs point)
   std::vector<std::string> unmatched;
   for (const Index j : layout.held) {
     const Column& column = training.columns[j];
-    values.push_back(column.name + " = " + value_text(column, at.values(0, j)));
+    values.push_back(column.name + " = " + value_text(column, at.values(0, j), 4));
     const Eigen::ArrayXd gaps = training.values.col(j).array() - at.values(0, j);
     if (const double size = spread(gaps); size > 0) distances.array() += (gaps / size).square();
     std::vector<Index> equal = rows;

@@ -40,7 +40,7 @@ code { display: block; padding: .7rem 1rem; border-radius: .5rem; background: va
 code + code { margin-top: .4rem }
 .warning { max-width: none; padding: .7rem 1rem; border-radius: .5rem; background: var(--warning) }
 .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: .7rem; margin: 1.2rem 0 }
-.cards div { padding: .7rem 1rem; border-radius: .5rem; background: var(--card); color: var(--faint); font-size: .85rem; line-height: 1.3 }
+.cards div { max-width: 24rem; padding: .7rem 1rem; border-radius: .5rem; background: var(--card); color: var(--faint); font-size: .85rem; line-height: 1.3 }
 .cards b { display: block; color: var(--ink); font-size: 1.5rem; line-height: 1.4 }
 .cards strong { color: var(--ink); font-weight: 600 }
 .scrolls { overflow-x: auto }
@@ -107,9 +107,10 @@ path { fill: none; vector-effect: non-scaling-stroke; stroke-linecap: round; str
   :root { font-size: 13px; color-scheme: light }
   * { print-color-adjust: exact }
   body { padding: 0 }
-  figure, table, .cards, .bars, .together { break-inside: avoid }
-  h1, h2, h3, h2 + p { break-after: avoid }
-  header + article, article + article { margin-top: 0; break-before: page }
+  .lead { max-width: calc(var(--aspect) * 30rem + 5rem) }
+  p, figure, table, .cards, .bars, .together { break-inside: avoid }
+  h1, h2, h3, h2 + p, section > .cards { break-after: avoid }
+  article + article { margin-top: 0; break-before: page }
   nav, details:not([open]) { display: none }
 }
 )";

@@ -30,7 +30,7 @@ std::string data_sentence(const Posterior& model, const Layout& layout) {
 std::string_view test_sentence(std::string_view method) {
   const auto has = [&](std::string_view word) { return method.find(word) != std::string::npos; };
   if (method.starts_with("leave-one-out"))
-    return "As a test, each observation was hidden in turn and estimated from the others.";
+    return "As a test, observations were hidden one at a time and estimated from the others.";
   if (method.starts_with("forward"))
     return "As a test, later observations were hidden and forecast from the earlier ones.";
   if (has("station") || has("site"))

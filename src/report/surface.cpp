@@ -106,7 +106,7 @@ std::array<Index, 2> unlike_rows(const Posterior& model, const Layout& layout, c
 /// The last cell's parts start at `first`. Far from its sites, their agreement says little of it.
 void add_unlike_parts(std::size_t first, double share_of_reach, const std::array<Index, 2>& unlike,
                       std::vector<CellPart>& parts) {
-  const double weight = std::min(std::pow(share_of_reach, 2) - 0.2, 0.8) / 1.6;
+  const double weight = std::min(1.25 * (share_of_reach - 0.6), 0.5);  // A half at the edge.
   if (weight <= 0) return;
   for (std::size_t k = first; k < parts.size(); ++k) parts[k].weight *= 1 - weight;
   for (const Index row : unlike) parts.push_back({parts.back().cell, weight / 2, row});

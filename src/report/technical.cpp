@@ -1,6 +1,7 @@
 // What a colleague would want to check, and a client need not open.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "assess/formula_text.hpp"
@@ -35,8 +36,23 @@ std::string parameter_table(const Report& report) {
   return text_table(rows);
 }
 
+/// Decimals of over seven digits, such as a formula's centres, are cut to that many.
+std::string with_short_numbers(std::string_view text) {
+  constexpr std::string_view numeral = "0123456789.";
+  std::string result;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t end = std::min(text.find_first_not_of(numeral, at), text.size());
+    const std::string word(text.substr(at, std::max<std::size_t>(end - at, 1)));
+    const bool is_long =
+        word.size() > 8 && std::ranges::count(word, '.') == 1 && word.back() != '.';
+    result += is_long ? value_text({}, std::strtod(word.c_str(), nullptr)) : word;
+    at += word.size();
+  }
+  return result;
+}
+
 std::string formula_html(const std::string& text) {
-  return fmt::format("<code>{}</code>\n", escaped(text));
+  return fmt::format("<code>{}</code>\n", escaped(with_short_numbers(text)));
 }
 
 std::string kernels_html(const Posterior& model) {
@@ -86,6 +102,7 @@ std::vector<std::string> fit_facts(const Posterior& model) {
   for (const auto* notes : {&model.provenance().notes, &report.notes}) {
     for (const std::string& note : *notes) facts.push_back("Note: " + note);
   }
+  for (std::string& fact : facts) fact = with_short_numbers(fact);
   return facts;
 }
 

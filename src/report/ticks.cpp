@@ -60,8 +60,9 @@ std::vector<Tick> number_ticks(double low, double high, int most) {
 
   std::vector<Tick> ticks;
   for (const double value : multiples(low, high, step)) {
-    std::string label = is_extreme ? rounded(std::abs(value), 12)
-                                       : fmt::format("{:.{}f}", std::abs(value), std::max(0, -last_digit));
+    std::string label = is_extreme
+                            ? rounded(std::abs(value), 12)
+                            : fmt::format("{:.{}f}", std::abs(value), std::max(0, -last_digit));
     std::erase(label, ' ');
     ticks.push_back({value, value < 0 ? "−" + label : label});
   }

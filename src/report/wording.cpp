@@ -29,10 +29,10 @@ std::string percent(double share) {
   return fmt::format("{:.{}f}%", 100 * share, share > 0.99 && share < 1 ? 1 : 0);
 }
 
-std::string value_text(const Column& column, double value) {
+std::string value_text(const Column& column, double value, int digits) {
   if (column.kind == ColumnKind::label) return column.labels[static_cast<std::size_t>(value)];
   if (column.kind == ColumnKind::time) return format_time(value);
-  std::string text = rounded(value, 7);
+  std::string text = rounded(value, digits);
   std::erase(text, ',');  // It may be a coordinate, or a code.
   return text;
 }

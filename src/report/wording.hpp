@@ -15,8 +15,8 @@ std::string listed(std::vector<std::string> names, std::size_t most = 6);
 std::string count_of(Index count, std::string_view noun);
 std::string percent(double share);
 
-/// As the table has it: a label, a date, or up to seven digits.
-std::string value_text(const Column& column, double value);
+/// As the table has it: a label, a date, or a number of up to so many digits.
+std::string value_text(const Column& column, double value, int digits = 7);
 /// An amount of the target, with its unit if the table gave one.
 std::string amount_text(const Posterior& model, double value);
 std::string location_text(const Inputs& x, const Place& place, Index row);

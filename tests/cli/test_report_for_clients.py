@@ -137,6 +137,13 @@ def test_rows_go_by_their_identifier_and_the_words_are_plain(run, write, survey)
     assert "<td>P17</td>" in page_of()
 
 
+def test_a_formula_has_no_long_numbers(run, wave):
+    run(
+        "fit wave.csv --y y --kernel linear(center=4.123456789012) --no-learn --noise 1 --report a.html"
+    )
+    assert "center=4.123457," in page_of()
+
+
 def test_each_group_has_a_curve_through_its_own_rows(run, write, rng):
     day, chick = np.tile(np.arange(8), 14), np.repeat(np.arange(14), 8)
     weight = day * (1 + chick % 2 + chick / 20) + rng.normal(0, 0.05, 112)
