@@ -138,9 +138,8 @@ def test_rows_go_by_their_identifier_and_the_words_are_plain(run, write, survey)
 
 
 def test_a_formula_has_no_long_numbers(run, wave):
-    run(
-        "fit wave.csv --y y --kernel linear(center=4.123456789012) --no-learn --noise 1 --report a.html"
-    )
+    kernel = "linear(center=4.123456789012)"
+    run(f"fit wave.csv --y y --kernel {kernel} --no-learn --noise 1 --report a.html")
     assert "center=4.123457," in page_of()
 
 
