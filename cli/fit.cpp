@@ -48,6 +48,9 @@ class Fit final : public Subcommand {
              into(roles_.floor)},
             {"--lat-lon", "LAT,LON", "A place in degrees; lengths are then in km",
              names_into(roles_.lat_lon)},
+            {"--coords", "EAST,NORTH[,DEPTH]",
+             "A place on a plane, in one unit (by names such as x and y)",
+             names_into(roles_.coords)},
             {"--kernel", "FORMULA", "Such as \"matern52(x, y) + linear(t)\" (chosen from the data)",
              [this](const std::string& formula) { gp_.kernel = formula; }},
             {"--likelihood", "L",
@@ -117,6 +120,8 @@ class Fit final : public Subcommand {
     if (!roles_.lat_lon.empty() && roles_.lat_lon.size() != 2) {
       throw UsageError("--lat-lon takes two columns, as in --lat-lon lat,lon");
     }
+    if (roles_.coords.size() == 1 || roles_.coords.size() > 3)
+      throw UsageError("--coords takes two or three columns, as in --coords east,north");
     check_noise(gp_.noise);
     check_neighbors(options_.neighbors, options_.solver);
     refuse_by_size(options_.solver, 0);  // An unknown name.

@@ -30,8 +30,16 @@ void bind_data(nb::module_& module) {
       .value("label", ColumnKind::label, "Positions in `Column.labels`.")
       .value("latitude", ColumnKind::latitude)
       .value("longitude", ColumnKind::longitude);
+  nb::enum_<Coordinate>(module, "Coordinate", "A number's part in a place on a plane.")
+      .value("none", Coordinate::none)
+      .value("east", Coordinate::east)
+      .value("north", Coordinate::north)
+      .value("depth", Coordinate::depth);
   record(module, "Column", "An input column.", Field("name", &Column::name),
-         Field("kind", &Column::kind), Field("labels", &Column::labels));
+         Field("kind", &Column::kind), Field("labels", &Column::labels),
+         Field("coordinate", &Column::coordinate))
+      .def(nb::init<std::string, ColumnKind, std::vector<std::string>>(), nb::arg("name"),
+           nb::arg("kind"), nb::arg("labels"));
   record(module, "Inputs", "Points, one a row, and their columns.",
          Field("values", &Inputs::values), Field("columns", &Inputs::columns))
       .def_prop_ro("rows", &Inputs::rows);

@@ -52,6 +52,25 @@ void bind_report(nb::module_& module) {
       Field("highest", &Cycle::highest), Field("where", &Cycle::where))
       .def("__str__", &Cycle::text);
 
+  using Structure = VariogramStructure;
+  record(
+      module, "VariogramStructure",
+      "One of a variogram's nested parts. `range` is where its correlation has fallen to 5%, or\n"
+      "a spherical one's to 0, along the `azimuth`: degrees clockwise from north, None if round.",
+      Field("model", &Structure::model), Field("partial_sill", &Structure::partial_sill),
+      Field("range", &Structure::range), Field("length", &Structure::length),
+      Field("ratio", &Structure::ratio), Field("azimuth", &Structure::azimuth),
+      Field("vertical_ratio", &Structure::vertical_ratio), Field("dip", &Structure::dip),
+      Field("roll", &Structure::roll));
+
+  record(module, "Variogram",
+         "How the heaviest member varies over a place, on the scale that y is modelled on.",
+         Field("coordinates", &Variogram::coordinates), Field("unit", &Variogram::unit),
+         Field("nugget", &Variogram::nugget), Field("sill", &Variogram::sill),
+         Field("range", &Variogram::range), Field("ratio", &Variogram::ratio),
+         Field("azimuth", &Variogram::azimuth), Field("structures", &Variogram::structures))
+      .def("__str__", &Variogram::text);
+
   record(
       module, "Step",
       "A change of level. Where the fit found it, `at` is the input of the first row at the new\n"
@@ -94,7 +113,7 @@ void bind_report(nb::module_& module) {
          Field("worst_rows", &Report::worst_rows), Field("notes", &Report::notes),
          Field("likelihood", &Report::likelihood), Field("observation", &Report::observation),
          Field("discounted", &Report::discounted), Field("steps", &Report::steps),
-         Field("place_validation", &Report::place_validation))
+         Field("place_validation", &Report::place_validation), Field("variogram", &Report::variogram))
       .def_prop_ro("is_logarithmic", &Report::is_logarithmic,
                    "Whether the function is the logarithm of y, or of its expected value.")
       .def("text", &Report::text, "The summary in plain words.")

@@ -16,6 +16,7 @@ from ._columns import Read, is_categorical, read_column
 from ._core import (
     Column,
     ColumnKind,
+    Coordinate,
     Inputs,
     Provenance,
     TimeSpelling,
@@ -30,6 +31,7 @@ Table: TypeAlias = Any
 """A list, an array, a pandas or Polars frame or series, or a dict of columns."""
 
 LatLon: TypeAlias = tuple[str, str] | tuple[int, int]
+Coords: TypeAlias = Sequence[str] | Sequence[int]
 
 
 def as_inputs(
@@ -43,7 +45,9 @@ def as_inputs(
     return read if isinstance(read, Inputs) else _stack(read)
 
 
-def as_training_inputs(x: Table, lat_lon: LatLon | None) -> tuple[Inputs, Provenance]:
+def as_training_inputs(
+    x: Table, lat_lon: LatLon | None, coords: Coords | None = None
+) -> tuple[Inputs, Provenance]:
     """The points of `x`, and what a model must remember of their times."""
     read, provenance = _read(x, (), (), None), Provenance()
     if not isinstance(read, Inputs):
@@ -52,7 +56,21 @@ def as_training_inputs(x: Table, lat_lon: LatLon | None) -> tuple[Inputs, Proven
         # The command must not add a column of times of day to dates that had none added.
         provenance.clocks = {name: "" for values, name, _ in times if _are_whole(values)}
         read = _stack(read)
-    return (read if lat_lon is None else _with_place(read, lat_lon)), provenance
+    if lat_lon is not None:
+        if isinstance(lat_lon, str) or len(lat_lon) != 2:
+            raise UsageError(
+                f"lat_lon must be two columns, such as ('lat', 'lon'), not {lat_lon!r}"
+            )
+        kinds = (ColumnKind.latitude, ColumnKind.longitude)
+        read = _with_place(read, "lat_lon", lat_lon, [(kind, Coordinate.none) for kind in kinds])
+    if coords is not None:
+        if isinstance(coords, str) or len(coords) not in (2, 3):
+            raise UsageError(
+                f"coords must be east, north and perhaps depth, such as ('x', 'y'), not {coords!r}"
+            )
+        marks = (Coordinate.east, Coordinate.north, Coordinate.depth)
+        read = _with_place(read, "coords", coords, [(ColumnKind.number, mark) for mark in marks])
+    return read, provenance
 
 
 def series_name(values: object) -> str:
@@ -210,17 +228,21 @@ def side_by_side(values: list[Array], names: list[str]) -> Array:
     return np.array(values).T
 
 
-def _with_place(inputs: Inputs, lat_lon: LatLon) -> Inputs:
+def _with_place(
+    inputs: Inputs, option: str, keys: Coords, roles: Sequence[tuple[ColumnKind, Coordinate]]
+) -> Inputs:
     width = inputs.values.shape[1]
     columns = inputs.columns or [Column(f"x{j}", ColumnKind.number, []) for j in range(width)]
     names = [column.name for column in columns]
-    if isinstance(lat_lon, str) or len(lat_lon) != 2:
-        raise UsageError(f"lat_lon must be two columns, such as ('lat', 'lon'), not {lat_lon!r}")
-    for key, kind in ((lat_lon[0], ColumnKind.latitude), (lat_lon[1], ColumnKind.longitude)):
+    for key, (kind, coordinate) in zip(keys, roles, strict=False):
         if key not in names and key not in range(width):
-            raise DataError(f"lat_lon names {key!r}, but the columns are {', '.join(names)}")
+            raise DataError(f"{option} names {key!r}, but the columns are {', '.join(names)}")
         position = names.index(key) if isinstance(key, str) else key
-        if columns[position].kind is not ColumnKind.number:
-            raise DataError(f"lat_lon needs two columns of degrees, and {key!r} is not one")
-        columns[position] = Column(names[position], kind, [])
+        column = columns[position]
+        if (column.kind, column.coordinate) != (ColumnKind.number, Coordinate.none):
+            wanted = (
+                "two columns of degrees" if option == "lat_lon" else "its own columns of numbers"
+            )
+            raise DataError(f"{option} needs {wanted}, and {key!r} is not one")
+        columns[position] = Column(names[position], kind, [], coordinate)
     return Inputs(inputs.values, columns)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import Array, BatchFunction, checked_seed
-from ._data import LatLon, Table, as_inputs, as_training_inputs, series_name
+from ._data import Coords, LatLon, Table, as_inputs, as_training_inputs, series_name
 from ._facts import FACTS, Fact, look_up, read_facts, set_apart
 from ._kernel import Kernel
 from ._mean import Mean
@@ -29,6 +29,7 @@ class _ConditionOptions(TypedDict, total=False):
     neighbors: int | None
     transform: str
     lat_lon: LatLon | None
+    coords: Coords | None
     likelihood: str
     shape: float | None
     y_range: Ends | None
@@ -91,6 +92,7 @@ class GP:
         neighbors: int | None = None,
         transform: str = "none",
         lat_lon: LatLon | None = None,
+        coords: Coords | None = None,
         likelihood: str = "auto",
         shape: float | None = None,
         y_range: Ends | None = None,
@@ -120,9 +122,10 @@ class GP:
             exposure: Of a count, whose expected value is in proportion to it.
             at_most, at_least: Flags for the rows whose true value is at most, or at least, y.
             lat_lon: Two columns of degrees that make a place, with distances in km.
+            coords: East, north and perhaps depth, in one unit. Usual names need no mention.
             real_values: Values such as -999 that were measured, and are no codes for "missing".
         """
-        settings = (solver, neighbors, transform, lat_lon, likelihood, shape, y_range)
+        settings = (solver, neighbors, transform, lat_lon, coords, likelihood, shape, y_range)
         given = (sample_weight, trials, exposure, at_most, at_least)
         facts: dict[str, Any] = dict(zip(FACTS[1:], given, strict=True))
         problem = _problem(X, y, y_error, *settings, **facts)
@@ -141,6 +144,7 @@ class GP:
         neighbors: int | None = None,
         transform: str = "auto",
         lat_lon: LatLon | None = None,
+        coords: Coords | None = None,
         folds: int = 10,
         bounds: Mapping[str, tuple[float, float]] | None = None,
         plug_in: bool = False,
@@ -167,7 +171,7 @@ class GP:
             plug_in: Treat the learned hyperparameters as known, so intervals are mean ± z·sd.
             keep_inputs: Use even the columns that look like identifiers or repeat another.
         """
-        settings = (solver, neighbors, transform, lat_lon, likelihood, shape, y_range)
+        settings = (solver, neighbors, transform, lat_lon, coords, likelihood, shape, y_range)
         given = (sample_weight, trials, exposure, at_most, at_least)
         facts: dict[str, Any] = dict(zip(FACTS[1:], given, strict=True))
         problem = _problem(X, y, y_error, *settings, **facts)
@@ -272,6 +276,7 @@ def _problem(
     neighbors: int | None = None,
     transform: str = "none",
     lat_lon: LatLon | None = None,
+    coords: Coords | None = None,
     likelihood: str = "auto",
     shape: float | None = None,
     y_range: Ends | None = None,
@@ -282,7 +287,7 @@ def _problem(
         raise TypeError(f"there is no option {min(unknown)!r}")
     cells = look_up(X, given, {})
     inputs, columns = set_apart(X, given)
-    x, provenance = as_training_inputs(inputs, lat_lon)
+    x, provenance = as_training_inputs(inputs, lat_lon, coords)
     provenance.facts = columns
     implied = "binomial" if "trials" in cells else "poisson" if "exposure" in cells else likelihood
     observed = read_targets(y, _core.Purpose.fit, likelihood=implied)

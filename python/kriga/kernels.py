@@ -5,6 +5,7 @@
 Positional arguments are columns, by name or 0-based number; none means all inputs. Keywords are
 those of the formula: a number, one number a column, or either inside `fixed`.
 Every term but `white` is sd² times its docstring's formula, with r² = Σ ((xⱼ - x'ⱼ) / lengthⱼ)².
+A term of r also takes `angle`, the azimuth of its first length.
 """
 
 from __future__ import annotations
@@ -93,6 +94,8 @@ rbf = _term("rbf", "exp(-r²/2). Keywords: sd, length.")
 matern12 = _term("matern12", "exp(-r). Keywords: sd, length.")
 matern32 = _term("matern32", "(1 + √3 r) exp(-√3 r). Keywords: sd, length.")
 matern52 = _term("matern52", "(1 + √5 r + 5r²/3) exp(-√5 r). Keywords: sd, length.")
+matern = _term("matern", "2 (z/2)^nu K_nu(z) / Γ(nu), z = √(2 nu) r. Keywords: sd, length, nu.")
+spherical = _term("spherical", "1 - 3r/2 + r³/2 up to r = 1, then 0. Keywords: sd, length.")
 rq = _term("rq", "(1 + r² / (2 alpha))^-alpha. Keywords: sd, length, alpha.")
 periodic = _term(
     "periodic", "exp(-2 Σ sin²(π (xⱼ - x'ⱼ) / periodⱼ) / lengthⱼ²). Keywords: sd, length, period."

@@ -5,18 +5,16 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numbers>
 
 #include "data/inputs.hpp"
 #include "data/names.hpp"
-#include "kernel/expression.hpp"
+#include "kernel/ellipse.hpp"
 #include "kriga/error.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
 
-constexpr double radians_a_degree = std::numbers::pi / 180;
 constexpr double km_a_degree = 6371 * radians_a_degree;
 
 std::vector<Index> columns_of_kinds(const Inputs& x, std::initializer_list<ColumnKind> kinds) {

@@ -10,6 +10,7 @@
 #include "assess/steps.hpp"
 #include "assess/trends.hpp"
 #include "assess/validation.hpp"
+#include "assess/variogram.hpp"
 #include "kriga/error.hpp"
 #include "learn/parameter_space.hpp"
 #include "numeric/random.hpp"
@@ -164,6 +165,7 @@ Report diagnose(const Model& model) {
   if (model.classes().empty()) {
     report.parameters = all_parameters(specification);
     report.coefficients = estimate_coefficients(model);
+    report.variogram = variogram_of(specification);
     const Changes changes(model);
     report.trends = find_trends(changes, report.coefficients);
     report.steps = measure_steps(changes);

@@ -42,6 +42,15 @@ void fields(Step& s, auto&& f) {
   f("latest", s.latest); f("size", s.size); f("lower", s.lower); f("upper", s.upper);
   f("percent", s.percent);
 }
+void fields(VariogramStructure& s, auto&& f) {
+  f("model", s.model); f("partial_sill", s.partial_sill); f("range", s.range);
+  f("length", s.length); f("ratio", s.ratio); f("azimuth", s.azimuth);
+  f("vertical_ratio", s.vertical_ratio); f("dip", s.dip); f("roll", s.roll);
+}
+void fields(Variogram& s, auto&& f) {
+  f("coordinates", s.coordinates); f("unit", s.unit); f("nugget", s.nugget); f("sill", s.sill);
+  f("range", s.range); f("ratio", s.ratio); f("azimuth", s.azimuth); f("structures", s.structures);
+}
 void fields(Misfit& s, auto&& f) {
   f("row", s.row); f("observed", s.observed); f("predicted", s.predicted); f("z", s.z);
   f("label", s.label); f("limit", s.limit);
@@ -60,7 +69,7 @@ void fields(Report& s, auto&& f) {
   f("relevance", s.relevance); f("validation", s.validation); f("worst_rows", s.worst_rows);
   f("steps", s.steps); f("place_validation", s.place_validation);
   f("notes", s.notes); f("likelihood", s.likelihood); f("observation", s.observation);
-  f("discounted", s.discounted);
+  f("discounted", s.discounted); f("variogram", s.variogram);
 }
 // clang-format on
 

@@ -105,6 +105,7 @@ std::string describe_steps(const std::vector<Step>& steps) {
 
 std::string describe_findings(const Report& report) {
   std::string text;
+  if (report.variogram) text += report.variogram->text() + "\n";
   for (const Trend& trend : report.trends) text += trend.text() + "\n";
   text += describe_steps(report.steps);
   for (const Cycle& cycle : report.cycles) text += cycle.text() + "\n";

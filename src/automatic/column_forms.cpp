@@ -5,6 +5,7 @@
 #include <map>
 
 #include "automatic/policy.hpp"
+#include "data/place.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -34,9 +35,11 @@ Warp evening_warp(const Vector& values) {
 }
 
 Roles warped(Roles roles, const Inputs& x) {
+  const std::optional<Place> place = find_place(x.columns);
   for (ColumnReference& column : roles.numbers) {
     const Index j = position_of(column, x);
-    if (x.columns[j].kind == ColumnKind::number) column.warp = evening_warp(x.values.col(j));
+    if (x.columns[j].kind == ColumnKind::number && !(place && place->contains(j)))
+      column.warp = evening_warp(x.values.col(j));
   }
   return roles;
 }

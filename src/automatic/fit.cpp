@@ -16,6 +16,7 @@
 
 #include <algorithm>
 
+#include "automatic/ellipses.hpp"
 #include "automatic/nothing_to_learn.hpp"
 #include "automatic/policy.hpp"
 #include "automatic/proposals.hpp"
@@ -57,6 +58,7 @@ Heat search(Specification specification) {
     heat.enter_given_kernel();
   } else {
     heat = best_proposal(std::move(heat));
+    stretch(heat, heat.learner.sample());
   }
   race(heat);
   find_steps(heat);
@@ -71,6 +73,15 @@ void note_codes(Specification& result) {
     result.notes.push_back({fmt::format(
         "'{}' is taken as labels: near numbers are no more alike than far ones", column.name)});
   }
+}
+
+void finish(Heat& heat) {
+  const Learner& learner = heat.learner;
+  std::optional<std::string> note = learner.finish(heat.trials);
+  if (learner.settings().by_likelihood() && learner.data().size() > learner.sample()->size() &&
+      stretch(heat, heat.prepared.data))
+    note = learner.finish(heat.trials);
+  if (note) heat.specification.notes.push_back({*note});
 }
 
 void weigh(Heat& heat) {
@@ -120,7 +131,7 @@ std::shared_ptr<const Model> fit_function(Specification specification,
   Heat heat = search_and_revise(std::move(specification), search, name_of_row);
   if (heat.specification.theta().size() == 0) {
     run_last_stage(heat);
-    if (auto note = heat.learner.finish(heat.trials)) heat.specification.notes.push_back({*note});
+    finish(heat);
     weigh(heat);
     note_codes(heat.specification);
   }

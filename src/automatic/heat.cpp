@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "assess/cross_validation.hpp"
+#include "automatic/ellipses.hpp"
 #include "automatic/gaps.hpp"
 #include "automatic/policy.hpp"
 #include "data/name_hints.hpp"
@@ -149,7 +150,7 @@ void Heat::enter(const std::vector<ExpressionPointer>& kernels, bool selective) 
             ? specification.recipe.options.starts
             : 1;
     for (Trial& trial : starting_points(learner, bound, count, selective)) {
-      trial.penalty = penalty_of(trial, *this, selective);
+      trial.penalty = penalty_of(trial, *this, selective) + shape_penalty(*bound, sample.columns);
       if (best_of(false) != nullptr && !trial.space->is_structural()) {
         take_noise(trial, *best_of(false), learner);
       }
@@ -193,7 +194,16 @@ void Heat::keep_best_kernel() {
                 [best = trials.front().space](const Trial& one) { return one.space != best; });
 }
 
-Inputs Heat::sample_inputs() const { return {learner.sample()->x, specification.rows.x.columns}; }
+Inputs Heat::sample_inputs() const {
+  Inputs x(learner.sample()->x, specification.rows.x.columns);
+  // So that proposed terms are round on it, even where only its names tell.
+  if (const std::optional<Place> place = find_place(x.columns); place && !place->on_sphere) {
+    x.columns[place->east].coordinate = Coordinate::east;
+    x.columns[place->north].coordinate = Coordinate::north;
+    if (place->depth >= 0) x.columns[place->depth].coordinate = Coordinate::depth;
+  }
+  return x;
+}
 
 const Trial* Heat::best_of(bool structural) const {
   const auto found = std::ranges::find(trials, structural,

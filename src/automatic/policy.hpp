@@ -87,6 +87,12 @@ constexpr double slope_reach = 2;
 constexpr std::size_t fewest_selected_inputs = 20;
 /// So many inputs get a curve of their own, each of which costs as much as a whole term.
 constexpr std::size_t most_curves = 12;
+/// Columns may be in one unit if their sds are within this ratio.
+constexpr double like_sizes = 4;
+/// Fewer rows cannot tell two structures of a place apart. The finer starts from this share of the
+/// other's length and sd.
+constexpr Index fewest_nested_rows = 200;
+constexpr double nested_share = 0.25;
 /// Fewer rows cannot tell a walk from a curve.
 constexpr Index fewest_structural_rows = 6;
 /// Steps are alike if they are within this share of the usual one, as months are.
@@ -143,6 +149,12 @@ inline double short_period_penalty(double turns, Index rows) {
 /// beyond what its prior already takes. Where lengths are free of each other, it pays most of what
 /// it gains by chance.
 constexpr double table_parameter_penalty(bool selective) { return selective ? 0.35 : 0.2; }
+/// For each further length and angle on a place. One round field in 50 then gets an ellipse.
+constexpr double shape_penalty = 1.8;
+/// An ellipse is climbed if Newton's step promises this share of what it must gain. One that does
+/// not show on so many rows is too slight to change a map.
+constexpr double promised_share = 0.5;
+constexpr Index most_rows_to_stretch = 6000;
 /// The structural model's prior leaves it about as free as a kernel of three parameters. Each term
 /// beyond its first four is a shift or a cycle, which many series lack.
 inline double structural_penalty(Index terms, Index periods, Index rows) {
@@ -293,6 +305,8 @@ constexpr double least_rival_weight = 0.005;
 constexpr double table_temperature = 2;
 constexpr double farthest_kernel = 0.5;
 constexpr double least_table_weight = 0.15;
+/// Rows fill a map's two or three dimensions, so that its best kernel is nearer the truth.
+constexpr double map_temperature = 1;
 /// A structural model is integrated over so many draws, of which so many are kept. A rival is
 /// integrated too if its odds earn it two of those.
 constexpr Index most_rows_to_integrate = 640;

@@ -28,7 +28,7 @@ Rounds rounds_for(const Heat& heat) {
   }
   return {{propose_start, propose_log_scale, propose_detail},
           {propose_slopes},
-          {propose_smoothness, propose_variety}};
+          {propose_smoothness, propose_variety, propose_place}};
 }
 
 class Contest {

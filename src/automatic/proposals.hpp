@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "automatic/heat.hpp"
+#include "automatic/table_kernel.hpp"
 
 namespace kriga {
 
@@ -23,6 +24,9 @@ std::vector<Proposal> proposals_in(const Heat& heat, const std::vector<Expressio
 /// For a start on another scale of y.
 Term without_size(Term term);
 
+/// The kernel plus a slope for each of these numbers, unless the mean has them.
+ExpressionPointer with_drift(const ExpressionPointer& kernel, const Roles& roles, const Heat& heat);
+
 /// Tries proposals, each in the heat that has its columns and response, or else in a new one. A
 /// proposer may call it again and again, and look at its heat's best trial in between.
 using Enter = std::function<void(const std::vector<Proposal>&)>;
@@ -33,6 +37,7 @@ void propose_detail(const Heat& heat, const Enter& enter);
 void propose_slopes(const Heat& heat, const Enter& enter);
 void propose_smoothness(const Heat& heat, const Enter& enter);
 void propose_variety(const Heat& heat, const Enter& enter);
+void propose_place(const Heat& heat, const Enter& enter);
 void propose_structure(const Heat& heat, const Enter& enter);
 void propose_series(const Heat& heat, const Enter& enter);
 void propose_responses(const Heat& heat, const Enter& enter);

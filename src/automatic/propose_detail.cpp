@@ -60,7 +60,8 @@ void propose_detail(const Heat& heat, const Enter& enter) {
   std::multimap<double, Suspect, std::greater<>> suspects;
   for (const ColumnReference& column : best_roles().numbers) {
     const Index j = position_of(column, x);
-    if (x.columns[j].kind != ColumnKind::number) continue;
+    if (x.columns[j].kind != ColumnKind::number || x.columns[j].coordinate != Coordinate::none)
+      continue;
     const Vector values = values_of(column, x);
     const Detail detail = detail_along(take_rows(values, order), misses);
     const bool missed = detail.sds > policy::missed_detail_sds && detail.length > 0;

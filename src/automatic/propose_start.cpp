@@ -24,19 +24,42 @@ bool holds_codes(const Heat& heat, Index column) {
          codes_stand_apart(values, learner.scales().residual);
 }
 
+/// Ground lies in layers, and columns of unlike sizes may be in unlike units, whatever their names.
+/// From a round start no gradient would show either.
+std::vector<ExpressionPointer> stretched_along_columns(const Roles& roles, const Inputs& x) {
+  const std::optional<Place> place = find_place(x.columns);
+  if (!place || place->on_sphere) return {};
+  Setting lengths = even_lengths(roles, x);
+  for (Number& number : lengths.numbers) number.fixed = false;
+  std::vector<ExpressionPointer> kernels;
+  const auto add = [&] {
+    kernels.push_back(rewrite_terms(*smooth_kernel(roles), [&](Term term) {
+      if (term.family->is_local) term.settings["length"] = lengths;
+      return term;
+    }));
+  };
+  if (!have_like_sizes({place->east, place->north}, x.values)) add();
+  lengths.numbers.erase(lengths.numbers.begin());
+  if (place->depth >= 0) add();
+  return kernels;
+}
+
 }  // namespace
 
 void propose_start(const Heat& heat, const Enter& enter) {
   const Inputs x = heat.sample_inputs();
   Roles roles = roles_of(x.columns);
   std::erase_if(roles.numbers, [&](const ColumnReference& column) {
-    const bool codes = holds_codes(heat, position_of(column, x));
+    const Index j = position_of(column, x);
+    const bool codes = x.columns[j].coordinate == Coordinate::none && holds_codes(heat, j);
     if (codes) roles.labels.push_back(column);
     return codes;
   });
   const Roles even = warped(roles, x);
   enter(proposals_in(heat, {smooth_kernel(roles)}));
   if (even.numbers != roles.numbers) enter(proposals_in(heat, {smooth_kernel(even)}));
+  for (const ExpressionPointer& kernel : stretched_along_columns(roles, x))
+    enter(proposals_in(heat, {kernel}));
 }
 
 }  // namespace kriga

@@ -13,20 +13,12 @@
 namespace kriga {
 namespace {
 
-/// Where y grows faster than the function, a line would turn one stray input into an absurd value.
 ExpressionPointer sloping(const ExpressionPointer& kernel, const Heat& heat) {
-  const Specification& specification = heat.specification;
-  const Mean::Kind mean = specification.recipe.gp.mean.kind();
-  if (mean == Mean::Kind::linear || mean == Mean::Kind::quadratic) return kernel;
   // With slopes, sparse rows no longer show which smoothness carries across a dense field's gaps.
-  if (is_field(specification.rows.x.columns) &&
+  if (is_field(heat.specification.rows.x.columns) &&
       heat.learner.needs_approximation(heat.trials.front()))
     return kernel;
-  const Transform transform = specification.response.transform;
-  const bool explodes = transform == Transform::log || transform == Transform::sqrt ||
-                        specification.likelihood().traits.link == Link::log;
-  const double reach = policy::slope_reach * std::sqrt(roles_in(*kernel).numbers.size());
-  return with_slopes(kernel, heat.sample_inputs(), explodes ? std::optional(reach) : std::nullopt);
+  return with_drift(kernel, roles_in(*kernel), heat);
 }
 
 /// With no length to learn, for rows too few to tell which inputs matter.
@@ -60,6 +52,22 @@ ExpressionPointer with_curves(const ExpressionPointer& kernel, const Trial& tria
 }
 
 }  // namespace
+
+// Where y grows faster than the function, a line would turn one stray input into an absurd value.
+ExpressionPointer with_drift(const ExpressionPointer& kernel, const Roles& roles,
+                             const Heat& heat) {
+  const Specification& specification = heat.specification;
+  const Mean::Kind mean = specification.recipe.gp.mean.kind();
+  if (mean == Mean::Kind::linear || mean == Mean::Kind::quadratic) return kernel;
+  const Transform transform = specification.response.transform;
+  const bool explodes = transform == Transform::log || transform == Transform::sqrt ||
+                        specification.likelihood().traits.link == Link::log;
+  const Inputs x = heat.sample_inputs();
+  if (!explodes) return with_slopes(kernel, roles, x, std::nullopt);
+  // On a place, slopes that fade would be just one more structure.
+  const Roles others = without_place(roles, x);
+  return with_slopes(kernel, others, x, policy::slope_reach * std::sqrt(others.numbers.size()));
+}
 
 void propose_slopes(const Heat& heat, const Enter& enter) {
   if (heat.trials.empty()) return;

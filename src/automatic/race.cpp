@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "automatic/ellipses.hpp"
 #include "automatic/policy.hpp"
 
 namespace kriga {
@@ -43,10 +44,11 @@ void thin_out(std::vector<Trial>& trials, Index next_rows, bool dense_field, boo
   const Trial best = trials.front();
   std::map<const ParameterSpace*, int> seen;
   const std::size_t terms = best.program()->leaves.size();
-  std::map<std::pair<std::size_t, bool>, int> alike;
+  std::map<std::tuple<std::size_t, bool, bool>, int> alike;
   std::erase_if(trials, [&](const Trial& trial) {
     const std::vector<Leaf>& leaves = trial.program()->leaves;
-    if (averaged && ++alike[{leaves.size(), leaves.front().has_warps()}] > policy::most_alike)
+    if (averaged &&
+        ++alike[{leaves.size(), leaves.front().has_warps(), is_turned(trial)}] > policy::most_alike)
       return true;
     // The structural model's many terms are cheap, since its solver is.
     if (leaves.size() > terms && (!trial.space->is_structural() || best.space->is_structural()))
@@ -85,10 +87,12 @@ void race(Heat& heat) {
     thin_out(trials, rows, field && approximate, is_averaged(heat));
     if (rows == last && (trials.size() == 1 || !approximate)) break;
     if (rows <= policy::second_chance_rows) add_second_chances(trials);
-    learner.climb(trials, learner.subset(rows), "comparing");
+    const std::shared_ptr<const Dataset> some = learner.subset(rows);
+    learner.climb(trials, some, "comparing");
+    if (rows < total) stretch(heat, some);
     if (rows < last || !field || !approximate || trials.size() < 2) continue;
     const auto score = [&](const Trial& one) {
-      return score_with_knots(one, learner.problem(one, learner.subset(rows)));
+      return score_with_knots(one, learner.problem(one, some));
     };
     trials = {std::ranges::max(trials, {}, score)};
   }

@@ -16,15 +16,17 @@ namespace {
 /// In the order in which columns get the chance to be inputs.
 enum class Looks { date, measured, counting, numbering, naming, constant };
 
+/// Names alone do not make a place of a column that never moves, or that repeats its partner.
 bool is_place(const Column& column) {
-  return column.kind == ColumnKind::latitude || column.kind == ColumnKind::longitude;
+  return column.kind == ColumnKind::latitude || column.kind == ColumnKind::longitude ||
+         column.coordinate == Coordinate::east || column.coordinate == Coordinate::north;
 }
 
 bool is_constant(const Inputs& x, Index column) {
   return (x.values.col(column).array() == x.values(0, column)).all();
 }
 
-/// The same, but a latitude or a longitude moves if the other does.
+/// The same, but one coordinate of a place moves if the other does.
 bool never_moves(const Inputs& x, Index column) {
   for (Index j = 0; j < x.values.cols(); ++j) {
     const bool counts = j == column || (is_place(x.columns[j]) && is_place(x.columns[column]));

@@ -2,14 +2,22 @@
 
 #include <algorithm>
 
+#include "automatic/policy.hpp"
+#include "data/place.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
 
 Roles roles_of(const std::vector<Column>& columns) {
   Roles roles;
-  for (const Column& column : columns)
-    (column.kind == ColumnKind::label ? roles.labels : roles.numbers).emplace_back(column.name);
+  const std::optional<Place> place = find_place(columns);
+  std::vector<Index> order = place && !place->on_sphere ? place->columns() : std::vector<Index>();
+  for (Index j = 0, first = std::ssize(order); j < std::ssize(columns); ++j) {
+    if (first == 0 || !place->contains(j)) order.push_back(j);
+  }
+  for (const Index j : order)
+    (columns[j].kind == ColumnKind::label ? roles.labels : roles.numbers)
+        .emplace_back(columns[j].name);
   return roles;
 }
 
@@ -32,6 +40,20 @@ Vector values_of(const ColumnReference& column, const Inputs& x) {
   return column.warp.apply(x.values.col(position_of(column, x)));
 }
 
+Roles without_place(Roles roles, const Inputs& x) {
+  const std::optional<Place> place = find_place(x.columns);
+  std::erase_if(roles.numbers, [&](const ColumnReference& column) {
+    return place && place->contains(position_of(column, x));
+  });
+  return roles;
+}
+
+bool have_like_sizes(const std::vector<Index>& columns, const Matrix& x) {
+  const Vector sizes =
+      Vector::NullaryExpr(std::ssize(columns), [&](Index k) { return spread(x.col(columns[k])); });
+  return sizes.maxCoeff() < policy::like_sizes * sizes.minCoeff();
+}
+
 ExpressionPointer smooth_kernel(const Roles& roles, std::string_view family) {
   std::vector<ExpressionPointer> factors;
   std::vector<ExpressionPointer> summands;
@@ -50,16 +72,22 @@ ExpressionPointer smooth_kernel(const Roles& roles, std::string_view family) {
 
 Setting even_lengths(const Roles& roles, const Inputs& x, double factor) {
   Setting lengths{.list = roles.numbers.size() > 1};
+  const std::optional<Place> place = find_place(x.columns);
+  const bool round =
+      place && !place->on_sphere && have_like_sizes({place->east, place->north}, x.values);
   for (const ColumnReference& column : roles.numbers) {
-    const double size = spread(values_of(column, x));
+    const Index j = position_of(column, x);
+    const double size =
+        round && (j == place->east || j == place->north)
+            ? std::sqrt(spread(x.values.col(place->east)) * spread(x.values.col(place->north)))
+            : spread(values_of(column, x));
     lengths.numbers.push_back({.value = factor * (size > 0 ? size : 1), .fixed = true});
   }
   return lengths;
 }
 
-ExpressionPointer with_slopes(const ExpressionPointer& kernel, const Inputs& x,
+ExpressionPointer with_slopes(const ExpressionPointer& kernel, Roles roles, const Inputs& x,
                               std::optional<double> reach) {
-  Roles roles = roles_in(*kernel);
   // A place is on a sphere, where no line runs.
   std::erase_if(roles.numbers, [&](const ColumnReference& column) {
     return x.columns[position_of(column, x)].kind != ColumnKind::number;

@@ -24,7 +24,7 @@ struct Roles {
   std::vector<ColumnReference> labels;
 };
 
-/// As their kinds say.
+/// As their kinds say. The coordinates of a plane come first.
 Roles roles_of(const std::vector<Column>& columns);
 /// As a kernel that began as `smooth_kernel` has them.
 Roles roles_in(const Expression& kernel);
@@ -32,12 +32,16 @@ Roles roles_in(const Expression& kernel);
 Index position_of(const ColumnReference& column, const Inputs& x);
 Vector values_of(const ColumnReference& column, const Inputs& x);
 
+Roles without_place(Roles roles, const Inputs& x);
+/// Whether these columns might be in one unit.
+bool have_like_sizes(const std::vector<Index>& columns, const Matrix& x);
+
 ExpressionPointer smooth_kernel(const Roles& roles, std::string_view family = "matern52");
 /// Each number's sd, held, times this factor: the lengths of a term that favours no input.
 Setting even_lengths(const Roles& roles, const Inputs& x, double factor = 1);
-/// The kernel plus a slope for each of its numbers, all from one prior. With a `reach`, which is a
-/// factor as above, the slopes fade that far from the rows.
-ExpressionPointer with_slopes(const ExpressionPointer& kernel, const Inputs& x,
+/// The kernel plus a slope for each of these numbers, all from one prior. With a `reach`, which is
+/// a factor as above, the slopes fade that far from the rows.
+ExpressionPointer with_slopes(const ExpressionPointer& kernel, Roles roles, const Inputs& x,
                               std::optional<double> reach);
 /// With every local term that learns its lengths of this family.
 ExpressionPointer with_smoothness(const Expression& kernel, std::string_view family);

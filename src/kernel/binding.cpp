@@ -5,11 +5,16 @@
 
 #include "data/inputs.hpp"
 #include "data/names.hpp"
-#include "kernel/points.hpp"
+#include "kernel/ellipse.hpp"
 #include "kriga/error.hpp"
 
 namespace kriga {
 namespace {
+
+Index angles_in(const Term& term) {
+  const Setting* setting = term.find(angle_keyword.name);
+  return setting != nullptr ? std::ssize(setting->numbers) : 0;
+}
 
 class Binder {
  public:
@@ -17,6 +22,7 @@ class Binder {
       : inputs_{.first = 0, .width = x.values.cols()},
         columns_(x.columns),
         x_(x.values),
+        place_(find_place(x.columns)),
         binding_(binding) {}
 
   BoundKernel bind(const Expression& root) {
@@ -103,16 +109,20 @@ class Binder {
       throw DataError(fmt::format("{} has no column to work on: no input holds {}", family.name,
                                   wants_labels ? "labels" : "numbers"));
     }
+    if (term.columns.empty() && angles_in(term) > 0 && place_ && place_->is_among(chosen)) {
+      std::erase_if(chosen, [&](Index j) { return place_->contains(j); });
+      const std::vector<Index> first = place_->columns();
+      chosen.insert(chosen.begin(), first.begin(), first.end());
+    }
     return chosen;
   }
 
   void add_axes(const Term& term, Leaf& leaf) {
     const std::vector<Index> chosen = columns_of(term);
-    const std::optional<Place> place = find_place(columns_);
     const bool on_sphere =
-        leaf.family->is_local && place && place->on_sphere && place->is_among(chosen);
-    const Index latitude = on_sphere ? place->north : -1;
-    const Index longitude = on_sphere ? place->east : -1;
+        leaf.family->is_local && place_ && place_->on_sphere && place_->is_among(chosen);
+    const Index latitude = on_sphere ? place_->north : -1;
+    const Index longitude = on_sphere ? place_->east : -1;
     for (std::size_t k = 0; k < chosen.size(); ++k) {
       const Index j = chosen[k];
       if (j == longitude) continue;
@@ -148,27 +158,78 @@ class Binder {
                                                             : "";
   }
 
-  /// A length or a period: one for each axis, or one that they share.
-  void add_scales(const Term& term, Leaf& leaf, const Keyword& keyword, Index Axis::*position) {
+  /// The axes that share one length or period. A number is shared by all. On a plane, east and
+  /// north share an entry of a list that is one short, and with depth of one that is two short; and
+  /// coordinates that are marked as such share a length that is left out.
+  std::vector<bool> sharing(const Term& term, const Leaf& leaf, const Keyword& keyword) const {
     const Index count = std::ssize(leaf.axes);
-    term.per_column(keyword.name, count, 1);  // Checks the length of a list.
     const Setting* setting = term.find(keyword.name);
-    const bool shared = count == 1 || (setting != nullptr && !setting->list);
-    for (Index a = 0; a < count; ++a) {
+    if (count == 1 || (setting != nullptr && !setting->list)) return std::vector(count, true);
+    const bool may_be_round = keyword.role == Keyword::Role::length && leaf.family->is_local &&
+                              place_ && !place_->on_sphere && angles_in(term) == 0;
+    for (const bool with_depth : {true, false}) {
+      if (!may_be_round) break;
+      std::vector<bool> shares;
+      for (const Axis& axis : leaf.axes)
+        shares.push_back(place_->contains(axis.column) &&
+                         (with_depth || axis.column != place_->depth));
+      const Index sharers = std::ranges::count(shares, true);
+      if (sharers > 1 &&
+          (setting != nullptr ? std::ssize(setting->numbers) == count - sharers + 1
+                              : columns_[place_->east].coordinate != Coordinate::none))
+        return shares;
+    }
+    term.per_column(keyword.name, count, 1);  // Checks the length of a list.
+    return std::vector(count, false);
+  }
+
+  /// A length or a period for each axis, but one for those that share it.
+  void add_scales(const Term& term, Leaf& leaf, const Keyword& keyword, Index Axis::*position) {
+    const Setting* setting = term.find(keyword.name);
+    const std::vector<bool> shares = sharing(term, leaf, keyword);
+    const bool named = std::ranges::count(shares, false) > 0;
+    const Index first = program_.parameter_count();
+    Index shared = -1;
+    for (Index a = 0; a < std::ssize(leaf.axes); ++a) {
       Axis& axis = leaf.axes[a];
       const std::string unit = keyword.size == Keyword::Size::one ? "" : unit_of(axis);
-      const Number* number = setting == nullptr ? nullptr : &setting->numbers[shared ? 0 : a];
+      const bool is_new = !shares[a] || shared < 0;
+      axis.*position = is_new ? program_.parameter_count() : shared;
+      if (shares[a]) shared = axis.*position;
+      const Number* number =
+          setting == nullptr ? nullptr : &setting->numbers[axis.*position - first];
       if (number != nullptr && number->duration && unit != "days") {
         throw FormulaError(
             fmt::format("the {} of {} on '{}' is no span of dates, so it takes no unit",
                         keyword.name, leaf.family->name, axis.name));
       }
-      if (a == 0 || !shared) program_.parameters[add_parameter(leaf, keyword, number)].unit = unit;
-      Parameter& parameter = program_.parameters.back();
-      if (!shared) parameter.name += "." + axis.name;
+      if (is_new) program_.parameters[add_parameter(leaf, keyword, number)].unit = unit;
+      Parameter& parameter = program_.parameters[axis.*position];
+      if (named) {
+        parameter.name += is_new ? '.' : ',';
+        parameter.name += a < turned_by(angles_in(term)) ? turned_axis_names.at(a) : axis.name;
+      }
       if (parameter.unit != unit) parameter.unit.clear();
       parameter.axes.push_back(a);
-      axis.*position = program_.parameter_count() - 1;
+    }
+  }
+
+  void add_angles(const Term& term, Leaf& leaf, const Keyword& keyword) {
+    const Index count = angles_in(term);
+    const Index turned = turned_by(count);
+    const auto is_plain = [&](const Axis& axis) {
+      return columns_[axis.column].kind == ColumnKind::number;
+    };
+    if (count > 3 || turned > std::ssize(leaf.axes) ||
+        !std::ranges::all_of(std::span(leaf.axes).first(turned), is_plain)) {
+      throw FormulaError(fmt::format(
+          "an angle turns the first two columns of {}, and [azimuth, dip, roll] the first three; "
+          "they must be coordinates on a plane, not dates or degrees",
+          leaf.family->name));
+    }
+    for (Index k = 0; k < count; ++k) {
+      leaf.angles.push_back(add_parameter(leaf, keyword, &term.find(keyword.name)->numbers[k]));
+      if (count > 1) program_.parameters.back().name += fmt::format(".{}", angle_names.at(k));
     }
   }
 
@@ -193,8 +254,8 @@ class Binder {
       const Number* number = given != nullptr ? given->numbers.data() : nullptr;
       if (given != nullptr && keyword.domain.may_be_date) check_dates(leaf, keyword, *given);
       switch (keyword.role) {
-        case Keyword::Role::setting:
-        case Keyword::Role::angle: break;
+        case Keyword::Role::setting: break;
+        case Keyword::Role::angle: add_angles(term, leaf, keyword); break;
         case Keyword::Role::sd: leaf.sd = add_parameter(leaf, keyword, number); break;
         case Keyword::Role::shape: leaf.shape = add_parameter(leaf, keyword, number); break;
         case Keyword::Role::length: add_scales(term, leaf, keyword, &Axis::length); break;
@@ -204,6 +265,7 @@ class Binder {
     leaf.embedding = std::make_shared<const Embedding>();
     const Matrix warped = leaf.has_warps() ? leaf.warped(x_) : Matrix();
     if (family.embed != nullptr) family.embed(term, leaf, leaf.has_warps() ? warped : x_, binding_);
+    if (!leaf.angles.empty()) turn_axes(leaf, leaf.has_warps() ? warped : x_);
     program_.coordinates += leaf.width();
     program_.leaves.push_back(std::move(leaf));
   }
@@ -211,6 +273,7 @@ class Binder {
   Span inputs_;
   std::vector<Column> columns_;  ///< The inputs', and then those that maps add.
   Matrix x_;
+  std::optional<Place> place_;
   Binding binding_;
   std::map<std::string_view, int> uses_;
   std::map<std::string_view, int> seen_;

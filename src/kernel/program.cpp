@@ -64,7 +64,8 @@ ExpressionPointer Program::with_values(const Vector& theta) const {
     for (; p < parameter_count() && parameters[p].leaf == leaf; ++p) {
       const Parameter& parameter = parameters[p];
       Setting& setting = term.settings[std::string(parameter.keyword->name)];
-      setting.list = !parameter.axes.empty() && parameter.axes.front() > 0;
+      setting.list =
+          p > 0 && parameters[p - 1].leaf == leaf && parameters[p - 1].keyword == parameter.keyword;
       if (!setting.list) setting.numbers.clear();
       setting.numbers.push_back(
           {parameter.keyword->to_value(theta[p]), parameter.fixed, parameter.unit == "days"});

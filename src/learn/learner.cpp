@@ -192,7 +192,10 @@ void Learner::learn_from_held_out(Trial& trial) const {
 }
 
 Criterion Learner::criterion(const Trial& trial, bool on_sample) const {
-  const auto& rows = on_sample ? sample_ : data_;
+  return criterion(trial, on_sample ? sample_ : data_);
+}
+
+Criterion Learner::criterion(const Trial& trial, const std::shared_ptr<const Dataset>& rows) const {
   return {trial.space, rows, needs_for(trial, *rows), true, start_of(trial, *rows)};
 }
 

@@ -47,6 +47,7 @@ class Learner {
   }
   /// The log posterior of a trial's kernel on the sample, or on all rows.
   Criterion criterion(const Trial& trial, bool on_sample = false) const;
+  Criterion criterion(const Trial& trial, const std::shared_ptr<const Dataset>& rows) const;
 
   /// Leaves the distinct optima on these rows, best first. They are rough, and a trial that cannot
   /// reach the best one gives up, unless this is the `last` climb. `stage` is for reports of

@@ -106,6 +106,11 @@ ColumnScale ParameterSpace::scale_of(const Parameter& parameter) const {
   for (const Index a : parameter.axes) {
     const Axis& axis = leaf.axes[a];
     ColumnScale scale = columns_[axis.column];
+    if (a < 2 && !leaf.angles.empty()) {  // Turned, it may point along either column.
+      const ColumnScale& other = columns_[leaf.axes[1 - a].column];
+      scale = {std::sqrt(scale.spread * other.spread), std::sqrt(scale.local * other.local),
+               std::min(scale.spacing, other.spacing), std::max(scale.range, other.range)};
+    }
     if (axis.warp) scale = measure_column(axis.warp.apply(sample_.col(axis.column), axis.name));
     if (axis.longitude >= 0) {
       const Points points(*program_, Vector::Ones(program_->parameter_count()), sample_,
@@ -140,7 +145,9 @@ Vector ParameterSpace::starting_values(const Start& start) const {
     const bool is_period = keyword.role == Keyword::Role::period;
     if (parameter.given && (start.trust_formula || is_period || !freedom_.learned[p])) continue;
     open[p] = !freedom_.vanishes[p];
-    if (parameter.axes.empty()) {
+    if (keyword.role == Keyword::Role::angle) {  // Starts of other lengths also face other ways.
+      theta[p] *= std::exp(-start.log_length / 3);
+    } else if (parameter.axes.empty()) {
       theta[p] = open[p] ? keyword.usual_value() : 0;
     } else if (is_local_length(keyword)) {
       const ColumnScale scale = scale_of(parameter);
@@ -202,6 +209,9 @@ void ParameterSpace::set_prior(Index entry, const Vector& natural, const Vector&
     const ColumnScale scale = scale_of(*parameter);
     lower_[entry] = std::log(scale.spacing / 10);
     upper_[entry] = std::log(scale.range * 100);
+  } else if (keyword.role == Keyword::Role::angle) {
+    lower_[entry] = low_center_[entry] = -keyword.prior.below * std::numbers::ln10;
+    upper_[entry] = high_center_[entry] = keyword.prior.above * std::numbers::ln10;
   } else if (is_local_length(keyword)) {
     low_center_[entry] = center + 0.5;
     high_center_[entry] = std::max(std::log(coarse[p]), center) + 0.5;

@@ -268,17 +268,21 @@ Observations read_training(Table& table, const Roles& roles) {
   for (const std::string& name : roles.inputs) {
     inputs.push_back({name, table.kind(casting.give(name, "an input"))});
   }
-  for (std::size_t k = 0; k < roles.lat_lon.size(); ++k) {
-    const std::string& name = roles.lat_lon[k];
-    auto input = std::ranges::find_if(inputs, [&](const Column& column) {
+  const auto part_of_place = [&](const std::string& name) -> Column& {
+    const auto input = std::ranges::find_if(inputs, [&](const Column& column) {
       return table.require(column.name) == table.require(name) &&
-             column.kind != ColumnKind::latitude;
+             column.kind != ColumnKind::latitude && column.coordinate == Coordinate::none;
     });
-    if (input == inputs.end()) {
-      casting.give(name, "an input");
-      input = inputs.insert(input, {name});
-    }
-    input->kind = k == 0 ? ColumnKind::latitude : ColumnKind::longitude;
+    if (input != inputs.end()) return *input;
+    casting.give(name, "an input");
+    return inputs.emplace_back(Column{name});
+  };
+  for (std::size_t k = 0; k < roles.lat_lon.size(); ++k)
+    part_of_place(roles.lat_lon[k]).kind = k == 0 ? ColumnKind::latitude : ColumnKind::longitude;
+  for (std::size_t k = 0; k < roles.coords.size(); ++k) {
+    Column& column = part_of_place(roles.coords[k]);
+    column.kind = ColumnKind::number;
+    column.coordinate = std::array{Coordinate::east, Coordinate::north, Coordinate::depth}.at(k);
   }
   if (roles.inputs.empty()) {
     std::ranges::move(unnamed_inputs(table, casting, observed), std::back_inserter(inputs));

@@ -54,6 +54,7 @@ struct Roles {
   std::vector<std::string> inputs = {};  ///< Empty means every column that has no other role.
   std::vector<std::string> excluded = {};
   std::vector<std::string> lat_lon = {};  ///< Empty, or two columns; they are always inputs.
+  std::vector<std::string> coords = {};   ///< The same, for east, north and perhaps depth.
   FactColumns facts = {};
   std::optional<double> floor = {};
   std::string likelihood = "auto";

@@ -22,7 +22,7 @@ struct RandomKernel {
   Function function;
 };
 
-constexpr int family_count = 16;
+constexpr int family_count = 18;
 
 inline RandomKernel random_term(int family, Index dimensions, Random& random) {
   const auto draw = [&] { return 0.6 + 2 * random.uniform(); };
@@ -52,6 +52,8 @@ inline RandomKernel random_term(int family, Index dimensions, Random& random) {
       fmt::format("sho({}, period={}, quality={}", columns[0], periods[0], quality),
       fmt::format("cosine({}, period={}", columns[0], periods[0]),
       fmt::format("step({}, at=[-0.2, 0.5]", columns[0]),
+      fmt::format("matern({}, nu={}", scaled, quality),
+      "spherical(" + scaled,
       "bias(",
       "white("};
   const auto function = [=](const Vector& a, const Vector& b, bool same) {
@@ -90,12 +92,17 @@ inline RandomKernel random_term(int family, Index dimensions, Random& random) {
                (std::cos(eta * angle) + std::sin(eta * angle) / (2 * quality * eta)).real();
       case 12: return std::cos(angle);
       case 13: return stretch(a[columns[0]]) == stretch(b[columns[0]]) ? 1.0 : 0.0;
-      case 14: return 1.0;
+      case 14:
+        return r == 0 ? 1.0
+                      : 2 * std::pow(std::sqrt(quality / 2) * r, quality) / std::tgamma(quality) *
+                            std::cyl_bessel_k(quality, std::sqrt(2 * quality) * r);
+      case 15: return r < 1 ? 1 - 1.5 * r + 0.5 * r * squares : 0;
+      case 16: return 1.0;
       default: return same ? 1.0 : 0.0;
     }
   };
   return {
-      fmt::format("{}{}sd={})", heads[family], family < 14 ? ", " : "", sd),
+      fmt::format("{}{}sd={})", heads[family], family < 16 ? ", " : "", sd),
       [=](const Vector& a, const Vector& b, bool same) { return sd * sd * function(a, b, same); }};
 }
 

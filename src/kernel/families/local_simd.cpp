@@ -1,4 +1,5 @@
 // rbf, the Matérns and rq: functions of the distance r = √s between points as they are.
+#include "kernel/ellipse.hpp"
 #include "kernel/families/table.hpp"
 
 #define HWY_TARGET_INCLUDE "kernel/families/local_simd.cpp"
@@ -59,14 +60,9 @@ HWY_AFTER_NAMESPACE();
 namespace kriga::families {
 namespace {
 
-Family local(std::string_view name, const Profile& profile) {
-  constexpr Keyword length{"length", spans, Keyword::Role::length, Keyword::Size::neighborhood};
-  return {.name = name, .keywords = {length, sd_keyword}, .is_local = true, .profile = profile};
-}
-
 /// Of smoothness ν = order − ½. Its spectrum is a mixture of Gaussians over gamma variances.
 template <int order>
-Family matern(std::string_view name, decltype(Profile::evaluate) evaluate) {
+Family half_integer(std::string_view name, decltype(Profile::evaluate) evaluate) {
   constexpr double nu = order - 0.5;
   const auto spectrum = [](double, Random& random) { return std::sqrt(nu / random.gamma(nu)); };
   Family family = local(name, {.evaluate = evaluate, .spectrum = spectrum});
@@ -81,9 +77,17 @@ Family matern(std::string_view name, decltype(Profile::evaluate) evaluate) {
 
 }  // namespace
 
-Family matern12() { return matern<1>("matern12", KRIGA_DISPATCH(matern12_profile)); }
-Family matern32() { return matern<2>("matern32", KRIGA_DISPATCH(matern32_profile)); }
-Family matern52() { return matern<3>("matern52", KRIGA_DISPATCH(matern52_profile)); }
+Family local(std::string_view name, const Profile& profile, const std::vector<Keyword>& shapes) {
+  std::vector<Keyword> keywords{
+      {"length", spans, Keyword::Role::length, Keyword::Size::neighborhood}, angle_keyword};
+  keywords.insert(keywords.end(), shapes.begin(), shapes.end());
+  keywords.push_back(sd_keyword);
+  return {.name = name, .keywords = std::move(keywords), .is_local = true, .profile = profile};
+}
+
+Family matern12() { return half_integer<1>("matern12", KRIGA_DISPATCH(matern12_profile)); }
+Family matern32() { return half_integer<2>("matern32", KRIGA_DISPATCH(matern32_profile)); }
+Family matern52() { return half_integer<3>("matern52", KRIGA_DISPATCH(matern52_profile)); }
 
 Family rbf() {
   const auto spectrum = [](double, Random&) { return 1.0; };
@@ -93,10 +97,8 @@ Family rbf() {
 Family rq() {
   // A mixture of Gaussians over gamma precisions.
   const auto spectrum = [](double a, Random& random) { return std::sqrt(random.gamma(a) / a); };
-  Family family = local("rq", {.evaluate = KRIGA_DISPATCH(rq_profile), .spectrum = spectrum});
   constexpr Keyword alpha{"alpha", {"a positive number", 1e-300}, Keyword::Role::shape};
-  family.keywords.insert(family.keywords.end() - 1, alpha);
-  return family;
+  return local("rq", {.evaluate = KRIGA_DISPATCH(rq_profile), .spectrum = spectrum}, {alpha});
 }
 
 }  // namespace kriga::families

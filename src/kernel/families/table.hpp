@@ -14,6 +14,12 @@ namespace kriga::families {
 Family rbf(), matern12(), matern32(), matern52(), rq(), periodic(), linear(), polynomial(), bias(),
     white(), category(), features(), step(), wiener(), trend(), sho(), cosine();
 
+Family matern(), spherical();
+
+/// A profile of the distance between points, with their lengths and any angles.
+Family local(std::string_view name, const Profile& profile,
+             const std::vector<Keyword>& shapes = {});
+
 /// The axis of a term that takes no more than one column. Throws `FormulaError` otherwise.
 Axis& only_axis(Leaf& leaf);
 

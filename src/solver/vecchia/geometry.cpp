@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "kernel/blocks.hpp"
+#include "kernel/ellipse.hpp"
 
 namespace kriga::vecchia {
 namespace {
@@ -69,7 +70,7 @@ Geometry::Geometry(const TileProgram& kernel, const Points& points) {
   const Program& program = kernel.program();
   const Vector variances = term_variances(kernel, points);
   const double largest = std::max(variances.maxCoeff(), 1e-300);
-  std::map<Key, Direction> shared;
+  std::map<std::pair<Key, Index>, Direction> shared;  // With the leaf that turns it, or −1.
   for (Index l = 0; l < variances.size(); ++l) {
     const Leaf& leaf = program.leaves[l];
     const bool is_label = leaf.family->compares_labels;
@@ -80,25 +81,30 @@ Geometry::Geometry(const TileProgram& kernel, const Points& points) {
     };
     if (leaf.family->has_feature_map) {
       for (Index c = leaf.first; c < leaf.first + leaf.count; ++c)
-        add(shared[{-1, -1, -1, c, {}, 1}], c);
+        add(shared[{{-1, -1, -1, c, {}, 1}, -1}], c);
       continue;
     }
     for (const Axis& axis : leaf.axes) {
+      const bool turned = axis.first < turned_by(std::ssize(leaf.angles));
       for (Index k = 0; k < axis.count; ++k) {
-        add(shared[key_of(axis, k)], leaf.first + axis.first + k);
+        add(shared[{key_of(axis, k), turned ? l : -1}], leaf.first + axis.first + k);
       }
     }
   }
-  for (const auto& [key, direction] : shared) directions_.push_back(direction);
+  std::set<Key> all;
+  for (const auto& [key, direction] : shared) {
+    all.insert(key.first);
+    directions_.push_back(direction);
+  }
 
   constexpr Index most_views = 3;
   constexpr double shrunk = 0.01;  // Enough is left to break ties in favour of the nearest.
   std::vector<std::set<Key>> sets = reaches(program, variances);
-  std::erase_if(sets, [&](const auto& keys) { return keys.size() == shared.size(); });
+  std::erase_if(sets, [&](const auto& keys) { return keys.size() == all.size(); });
   views_.resize(std::ssize(shared), std::min(std::ssize(sets), most_views));
   for (Index view = 0; view < views_.cols(); ++view) {
     std::ranges::transform(shared, views_.col(view).begin(), [&](const auto& entry) {
-      return sets[view].contains(entry.first) ? 1 : shrunk;
+      return sets[view].contains(entry.first.first) ? 1 : shrunk;
     });
   }
 }
