@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "automatic/policy.hpp"
-#include "automatic/table_kernel.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -22,9 +20,8 @@ std::vector<double> tempered_odds(const Learner& learner, const std::vector<Tria
   const double error = robust_spread(learner.data().y - best);
   // A kernel that is much worse is far from the best for that reason alone.
   const double widest = policy::farthest_kernel * std::sqrt(static_cast<double>(best.size()));
-  std::vector<Index> columns(learner.data().x.cols());
-  std::iota(columns.begin(), columns.end(), 0);
-  const bool is_map = columns.size() <= 3 && have_like_sizes(columns, learner.sample()->x);
+  const bool is_map =
+      learner.data().x.cols() <= 3 && !trials.front().program()->has(&Family::compares_labels);
   const double temperature = is_map ? policy::map_temperature : policy::table_temperature;
   for (std::size_t k = 1; k < trials.size(); ++k) {
     const auto odds_at = [&](double distance) {

@@ -32,11 +32,15 @@ Index turnable(const Program& program, const Leaf& leaf, const Heat& heat) {
   const std::vector<Column>& columns = heat.specification.rows.x.columns;
   const std::optional<Place> place = find_place(columns);
   if (place) return coordinates_in(leaf, place);
-  std::vector<Index> own;
-  for (const Axis& axis : leaf.axes) own.push_back(axis.column);
-  const bool alike =
-      is_field(columns) && !leaf.has_warps() && have_like_sizes(own, heat.learner.sample()->x);
-  return alike ? std::ssize(own) : 0;
+  return is_field(columns) && !leaf.has_warps() ? std::ssize(leaf.axes) : 0;
+}
+
+/// Columns that are no place are turned in their sds, so that the fit does not depend on their
+/// units.
+double unit_of(const Axis& axis, const Heat& heat) {
+  return find_place(heat.specification.rows.x.columns)
+             ? 1
+             : heat.learner.scales().columns[axis.column].spread;
 }
 
 /// For each leaf; one that is to stay as it is has no lengths.
@@ -58,6 +62,9 @@ Trial with_ellipses(const Trial& trial, const Ellipses& ellipses, const Heat& he
     lengths.head(count) = ellipse.lengths;
     term.settings["length"] = setting_of(lengths);
     term.settings["angle"] = setting_of(Matrix(ellipse.angles.head(count == 2 ? 1 : 3)));
+    const Vector units =
+        Vector::NullaryExpr(count, [&](Index a) { return unit_of(leaf.axes[a], heat); });
+    if (!units.isOnes(0)) term.settings["unit"] = setting_of(units);
     return term;
   });
   const Inputs sample = heat.sample_inputs();
@@ -74,24 +81,15 @@ Trial with_ellipses(const Trial& trial, const Ellipses& ellipses, const Heat& he
   return result;
 }
 
-Ellipses ellipses_in(const Trial& trial, const Vector& z) {
-  const Vector theta = trial.space->to_theta(z);
-  Ellipses ellipses;
-  for (const Leaf& leaf : trial.program()->leaves) {
-    std::vector<Index> axes{0, 1, 2};
-    axes.resize(turned_by(std::ssize(leaf.angles)));
-    ellipses.push_back(axes.empty() ? Ellipse() : ellipse_of(leaf, theta, axes));
-  }
-  return ellipses;
-}
-
 /// What a trial's terms that might be turned are now.
 Ellipses along_columns(const Trial& trial, const Heat& heat) {
   const Program& program = *trial.program();
   const Vector theta = trial.theta();
   Ellipses aligned;
   for (const Leaf& leaf : program.leaves) {
-    const auto length = [&](Index a) { return theta[leaf.axes[a].length]; };
+    const auto length = [&](Index a) {
+      return theta[leaf.axes[a].length] / unit_of(leaf.axes[a], heat);
+    };
     aligned.push_back({Vector::NullaryExpr(turnable(program, leaf, heat), length), {90, 0, 0}});
   }
   return aligned;
@@ -125,14 +123,13 @@ std::optional<Trial> promising_start(const Trial& trial, const Ellipses& aligned
   if (!(promise > policy::promised_share * (about.penalty - trial.penalty))) return std::nullopt;
 
   constexpr double nudge = 1e-5;
-  Ellipses stepped = ellipses_in(about, z + nudge * step);
+  const Vector nudged = space.to_theta(z + nudge * step);
+  Ellipses stepped = slight;
   for (std::size_t l = 0; l < stepped.size(); ++l) {
-    if (slight[l].lengths.size() == 0) {
-      stepped[l] = {};
-      continue;
-    }
+    if (slight[l].lengths.size() == 0) continue;
     const Matrix from = slight[l].logarithm();
-    const Matrix move = (stepped[l].logarithm() - from) / nudge;
+    const Matrix move =
+        (turned_ellipse(about.program()->leaves[l], nudged).logarithm() - from) / nudge;
     stepped[l] = Ellipse::from_logarithm(from + move / std::max(1.0, move.norm()));
   }
   return with_ellipses(trial, stepped, heat);

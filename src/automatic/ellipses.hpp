@@ -1,4 +1,4 @@
-// A place is round unless the rows earn an ellipse. Two or three other numbers of like sizes may
+// A place is round unless the rows earn an ellipse. Two or three other numbers may
 // earn one too, in place of a length each.
 //
 // No gradient leads from a circle to an angle. So the likelihood is expanded about a slight

@@ -87,7 +87,7 @@ constexpr double slope_reach = 2;
 constexpr std::size_t fewest_selected_inputs = 20;
 /// So many inputs get a curve of their own, each of which costs as much as a whole term.
 constexpr std::size_t most_curves = 12;
-/// Columns may be in one unit if their sds are within this ratio.
+/// East and north are surely in one unit if their sds are within this ratio.
 constexpr double like_sizes = 4;
 /// Fewer rows cannot tell two structures of a place apart. The finer starts from this share of the
 /// other's length and sd.

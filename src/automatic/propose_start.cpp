@@ -38,7 +38,7 @@ std::vector<ExpressionPointer> stretched_along_columns(const Roles& roles, const
       return term;
     }));
   };
-  if (!have_like_sizes({place->east, place->north}, x.values)) add();
+  if (!is_squarish(*place, x)) add();
   lengths.numbers.erase(lengths.numbers.begin());
   if (place->depth >= 0) add();
   return kernels;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "automatic/policy.hpp"
-#include "data/place.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -48,10 +47,10 @@ Roles without_place(Roles roles, const Inputs& x) {
   return roles;
 }
 
-bool have_like_sizes(const std::vector<Index>& columns, const Matrix& x) {
-  const Vector sizes =
-      Vector::NullaryExpr(std::ssize(columns), [&](Index k) { return spread(x.col(columns[k])); });
-  return sizes.maxCoeff() < policy::like_sizes * sizes.minCoeff();
+bool is_squarish(const Place& place, const Inputs& x) {
+  const double east = spread(x.values.col(place.east));
+  const double north = spread(x.values.col(place.north));
+  return std::max(east, north) < policy::like_sizes * std::min(east, north);
 }
 
 ExpressionPointer smooth_kernel(const Roles& roles, std::string_view family) {
@@ -73,8 +72,7 @@ ExpressionPointer smooth_kernel(const Roles& roles, std::string_view family) {
 Setting even_lengths(const Roles& roles, const Inputs& x, double factor) {
   Setting lengths{.list = roles.numbers.size() > 1};
   const std::optional<Place> place = find_place(x.columns);
-  const bool round =
-      place && !place->on_sphere && have_like_sizes({place->east, place->north}, x.values);
+  const bool round = place && !place->on_sphere && is_squarish(*place, x);
   for (const ColumnReference& column : roles.numbers) {
     const Index j = position_of(column, x);
     const double size =

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "data/place.hpp"
 #include "kernel/expression.hpp"
 
 namespace kriga {
@@ -33,8 +34,8 @@ Index position_of(const ColumnReference& column, const Inputs& x);
 Vector values_of(const ColumnReference& column, const Inputs& x);
 
 Roles without_place(Roles roles, const Inputs& x);
-/// Whether these columns might be in one unit.
-bool have_like_sizes(const std::vector<Index>& columns, const Matrix& x);
+/// Whether east and north spread about as far.
+bool is_squarish(const Place& place, const Inputs& x);
 
 ExpressionPointer smooth_kernel(const Roles& roles, std::string_view family = "matern52");
 /// Each number's sd, held, times this factor: the lengths of a term that favours no input.

@@ -220,6 +220,8 @@ class Binder {
     const auto is_plain = [&](const Axis& axis) {
       return columns_[axis.column].kind == ColumnKind::number;
     };
+    if (count == 0 && term.find(unit_keyword.name) != nullptr)
+      throw FormulaError(fmt::format("the unit of {} needs an angle beside it", leaf.family->name));
     if (count > 3 || turned > std::ssize(leaf.axes) ||
         !std::ranges::all_of(std::span(leaf.axes).first(turned), is_plain)) {
       throw FormulaError(fmt::format(
@@ -265,7 +267,7 @@ class Binder {
     leaf.embedding = std::make_shared<const Embedding>();
     const Matrix warped = leaf.has_warps() ? leaf.warped(x_) : Matrix();
     if (family.embed != nullptr) family.embed(term, leaf, leaf.has_warps() ? warped : x_, binding_);
-    if (!leaf.angles.empty()) turn_axes(leaf, leaf.has_warps() ? warped : x_);
+    if (!leaf.angles.empty()) turn_axes(term, leaf, leaf.has_warps() ? warped : x_);
     program_.coordinates += leaf.width();
     program_.leaves.push_back(std::move(leaf));
   }

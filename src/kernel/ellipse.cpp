@@ -39,31 +39,41 @@ void write_turned(const Matrix3d& turn, Index count, Index to, View u) {
 }
 
 struct Turned final : Embedding {
+  explicit Turned(Vector of_columns) : units(std::move(of_columns)) {}
+
   void apply(const Leaf& leaf, const Vector& theta, const ConstView& x, Role role,
              View u) const override {
     Embedding::apply(leaf, theta, x, role, u);
+    u.leftCols(units.size()) *= units.cwiseInverse().asDiagonal();
     const Vector3d angles = angles_of(leaf, theta);
     for (Index k = 0; const Tangent& tangent : leaf.tangents)
       write_turned(rotation(angles, k++), tangent.count, tangent.stored, u);
-    write_turned(rotation(angles), turned_by(std::ssize(leaf.angles)), 0, u);
+    write_turned(rotation(angles), units.size(), 0, u);
   }
 
   void differentiate(const Leaf& leaf, const Vector& theta, const Matrix& x,
                      const Matrix& direction, View du) const override {
     Embedding::differentiate(leaf, theta, x, direction, du);
-    write_turned(rotation(angles_of(leaf, theta)), turned_by(std::ssize(leaf.angles)), 0, du);
+    du.leftCols(units.size()) *= units.cwiseInverse().asDiagonal();
+    write_turned(rotation(angles_of(leaf, theta)), units.size(), 0, du);
   }
+
+  Vector units;
 };
 
 }  // namespace
 
-void turn_axes(Leaf& leaf, const Matrix& x) {
-  leaf.embedding = std::make_shared<const Turned>();
+void turn_axes(const Term& term, Leaf& leaf, const Matrix& x) {
   const Index count = turned_by(std::ssize(leaf.angles));
+  leaf.embedding = std::make_shared<const Turned>(term.per_column(unit_keyword.name, count, 1));
   // About a point among the data, so that no digits are lost to a far origin.
   for (Axis& axis : std::span(leaf.axes).first(count))
     axis.center = std::clamp(0.0, x.col(axis.column).minCoeff(), x.col(axis.column).maxCoeff());
   for (const Index angle : leaf.angles) leaf.tangents.push_back({angle, 0, count, leaf.width()});
+}
+
+const Vector& units_of(const Leaf& leaf) {
+  return dynamic_cast<const Turned&>(*leaf.embedding).units;
 }
 
 Matrix Ellipse::directions() const {
@@ -94,13 +104,20 @@ Ellipse Ellipse::from_logarithm(const Matrix& logarithm) {
   return result;
 }
 
+Ellipse turned_ellipse(const Leaf& leaf, const Vector& theta) {
+  const auto length = [&](Index a) { return theta[leaf.axes[a].length]; };
+  return {Vector::NullaryExpr(turned_by(std::ssize(leaf.angles)), length), angles_of(leaf, theta)};
+}
+
 Ellipse ellipse_of(const Leaf& leaf, const Vector& theta, const std::vector<Index>& axes) {
   // Among all the leaf's axes, of which those that are not turned point along their own columns.
   const Index turned = turned_by(std::ssize(leaf.angles));
   const Index count = std::ssize(leaf.axes);
   Matrix scaled = Matrix::Identity(count, count);
-  scaled.topLeftCorner(turned, turned) =
-      rotation(angles_of(leaf, theta)).topLeftCorner(turned, turned);
+  if (turned > 0) {
+    scaled.topLeftCorner(turned, turned) =
+        turned_ellipse(leaf, theta).directions() * units_of(leaf).cwiseInverse().asDiagonal();
+  }
   for (Index a = 0; a < count; ++a) scaled.row(a) /= theta[leaf.axes[a].length];
   const Matrix part = scaled(Eigen::all, axes);
   const Eigensystem metric = symmetric_eigensystem(inner_product(part, part));

@@ -21,6 +21,9 @@ constexpr Keyword angle_keyword{
     Keyword::Size::one,
     {2, 25, 25},
     radians_a_degree};
+/// Divides the columns before they are turned, where they are not in one unit.
+constexpr Keyword unit_keyword{
+    "unit", {"positive: one number for each turned column", 1e-300, 1e300, Domain::Extent::list}};
 constexpr std::array<std::string_view, 3> angle_names = {"azimuth", "dip", "roll"};
 constexpr std::array<std::string_view, 3> turned_axis_names = {"along", "across", "up"};
 
@@ -28,7 +31,9 @@ constexpr std::array<std::string_view, 3> turned_axis_names = {"along", "across"
 constexpr Index turned_by(Index angles) { return angles == 0 ? 0 : angles == 1 ? 2 : 3; }
 
 /// Gives a leaf that has its angles the embedding and the tangents. x is expanded and warped.
-void turn_axes(Leaf& leaf, const Matrix& x);
+void turn_axes(const Term& term, Leaf& leaf, const Matrix& x);
+/// Of the turned columns.
+const Vector& units_of(const Leaf& leaf);
 
 /// The points at a distance of 1 from 0, in two or three dimensions.
 struct Ellipse {
@@ -44,7 +49,9 @@ struct Ellipse {
   static Ellipse from_logarithm(const Matrix& logarithm);
 };
 
-/// Of a leaf on these of its axes, which are east, north and perhaps up.
+/// What a leaf's lengths and angles say, of its turned axes.
+Ellipse turned_ellipse(const Leaf& leaf, const Vector& theta);
+/// Of any leaf, in the columns of these of its axes, which are east, north and perhaps up.
 Ellipse ellipse_of(const Leaf& leaf, const Vector& theta, const std::vector<Index>& axes);
 
 }  // namespace kriga

@@ -61,9 +61,13 @@ Jet jet_of_term(const TileProgram& kernel, Index index, const Points& x, const P
 
 }  // namespace
 
-void require_differentiable(const Program& program, const Matrix& direction) {
+void require_differentiable(const Program& program, const Matrix& direction, const Vector& theta) {
+  Vector known = theta.size() > 0 ? theta : program.given_values();
+  for (Index p = 0; theta.size() == 0 && p < known.size(); ++p) {
+    if (!program.parameters[p].fixed) known[p] = 0;
+  }
   for (const Leaf& leaf : program.leaves) {
-    if (leaf.family->smoothness > 1) continue;
+    if (leaf.smoothness(known) > 1) continue;
     for (const Axis& axis : leaf.axes) {
       if (!direction.col(axis.column).isZero(0) ||
           (axis.longitude >= 0 && !direction.col(axis.longitude).isZero(0))) {

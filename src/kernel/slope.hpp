@@ -6,7 +6,9 @@
 namespace kriga {
 
 /// Throws `UnsupportedError`, naming the term, if f has no derivative as x moves along `direction`.
-void require_differentiable(const Program& program, const Matrix& direction);
+/// Without θ, a smoothness that may yet be learned counts as rough.
+void require_differentiable(const Program& program, const Matrix& direction,
+                            const Vector& theta = {});
 
 /// Cov(f(a_i), f'(x_j)), a.size() × x.size().
 Matrix slope_covariance(const TileProgram& kernel, const Points& a, const Points& x,

@@ -9,6 +9,7 @@
 #include "data/inputs.hpp"
 #include "data/names.hpp"
 #include "kernel/blocks.hpp"
+#include "kernel/ellipse.hpp"
 #include "kriga/error.hpp"
 
 namespace kriga {
@@ -105,13 +106,20 @@ ColumnScale ParameterSpace::scale_of(const Parameter& parameter) const {
   ColumnScale total{0, 0, 0, 0};
   for (const Index a : parameter.axes) {
     const Axis& axis = leaf.axes[a];
-    ColumnScale scale = columns_[axis.column];
+    const auto scale_along = [&](Index own) -> ColumnScale {
+      const Axis& of = leaf.axes[own];
+      const auto [spread, local, spacing, range] =
+          of.warp ? measure_column(of.warp.apply(sample_.col(of.column), of.name))
+                  : columns_[of.column];
+      const double unit = own < turned_by(std::ssize(leaf.angles)) ? units_of(leaf)[own] : 1;
+      return {spread / unit, local / unit, spacing / unit, range / unit};
+    };
+    ColumnScale scale = scale_along(a);
     if (a < 2 && !leaf.angles.empty()) {  // Turned, it may point along either column.
-      const ColumnScale& other = columns_[leaf.axes[1 - a].column];
+      const ColumnScale other = scale_along(1 - a);
       scale = {std::sqrt(scale.spread * other.spread), std::sqrt(scale.local * other.local),
                std::min(scale.spacing, other.spacing), std::max(scale.range, other.range)};
     }
-    if (axis.warp) scale = measure_column(axis.warp.apply(sample_.col(axis.column), axis.name));
     if (axis.longitude >= 0) {
       const Points points(*program_, Vector::Ones(program_->parameter_count()), sample_,
                           Role::function);

@@ -63,7 +63,7 @@ Moments rise_over_a_step(const Model& model, const Inputs& x, Index column) {
 
 bool has_slope(const Member& member, const Query& direction) {
   try {
-    require_differentiable(*member.at().program, direction.rows.x);
+    require_differentiable(*member.at().program, direction.rows.x, member.at().theta);
     return true;
   } catch (const UnsupportedError&) {
     return false;
@@ -75,7 +75,7 @@ Moments slope_along(const Model& model, const Query& query, Index column) {
   const Specification& specification = model.specification();
   const Query direction = direction_of(model, query.x, column);
   if (specification.recipe.gp.kernel)
-    require_differentiable(*specification.program(), direction.rows.x);
+    require_differentiable(*specification.program(), direction.rows.x, specification.theta());
   if (!has_slope(*model.members().front(), direction))
     return rise_over_a_step(model, query.x, column);
   const double size = spread(specification.rows.x.values.col(column));

@@ -72,7 +72,7 @@ def test_neighbours_follow_the_ellipse():
 
 
 def test_slopes_turn_with_the_axes():
-    kernel = "matern(length=[600, 200], angle=20, nu=2.2)"
+    kernel = "matern(length=[600, 200], angle=20, unit=[1, 2], nu=2.2)"
     X, y = survey(40, kernel)
     post, new = kriga.GP(kernel, noise=0.1).condition(X, y), X[:5] + 20
     up, down = (post.predict(new.assign(y=new.y + step)).mean for step in (0.01, -0.01))
@@ -130,6 +130,7 @@ def test_a_held_half_integer_has_a_state_space_form():
         ("rbf(0, angle=30)", "first two columns"),
         ("rbf(0, 1, angle=[30, 10])", "first three"),
         ("rbf(angle=[1, 2, 3, 4])", "azimuth, dip, roll"),
+        ("rbf(unit=[1, 2])", "needs an angle"),
         ("matern(nu=0)", "from 0.1 to 50"),
     ],
 )

@@ -79,7 +79,9 @@ Family half_integer(std::string_view name, decltype(Profile::evaluate) evaluate)
 
 Family local(std::string_view name, const Profile& profile, const std::vector<Keyword>& shapes) {
   std::vector<Keyword> keywords{
-      {"length", spans, Keyword::Role::length, Keyword::Size::neighborhood}, angle_keyword};
+      {"length", spans, Keyword::Role::length, Keyword::Size::neighborhood},
+      angle_keyword,
+      unit_keyword};
   keywords.insert(keywords.end(), shapes.begin(), shapes.end());
   keywords.push_back(sd_keyword);
   return {.name = name, .keywords = std::move(keywords), .is_local = true, .profile = profile};

@@ -11,9 +11,9 @@ namespace kriga {
 std::span<const Family> all_families() {
   using namespace families;
   static const std::vector<Family> table = {
-      rbf(),      matern12(), matern32(), matern52(),   matern(), spherical(),
-      rq(),       periodic(), linear(),   polynomial(), bias(),   white(),
-      category(), features(), wiener(),   trend(),      sho(),    cosine(), step()};
+      rbf(),      matern12(), matern32(),   matern52(), matern(), spherical(), rq(),
+      periodic(), linear(),   polynomial(), bias(),     white(),  category(),  features(),
+      wiener(),   trend(),    sho(),        cosine(),   step()};
   return table;
 }
 
