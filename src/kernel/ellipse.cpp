@@ -63,12 +63,9 @@ struct Turned final : Embedding {
 
 }  // namespace
 
-void turn_axes(const Term& term, Leaf& leaf, const Matrix& x) {
+void turn_axes(const Term& term, Leaf& leaf, const Matrix&) {
   const Index count = turned_by(std::ssize(leaf.angles));
   leaf.embedding = std::make_shared<const Turned>(term.per_column(unit_keyword.name, count, 1));
-  // About a point among the data, so that no digits are lost to a far origin.
-  for (Axis& axis : std::span(leaf.axes).first(count))
-    axis.center = std::clamp(0.0, x.col(axis.column).minCoeff(), x.col(axis.column).maxCoeff());
   for (const Index angle : leaf.angles) leaf.tangents.push_back({angle, 0, count, leaf.width()});
 }
 

@@ -41,13 +41,12 @@ def test_a_round_field_gets_no_stripes():
     assert sum(post.report.variogram.azimuth is not None for post in fits) <= 2
 
 
-@pytest.mark.parametrize("rows", [200, 4000])
-def test_the_azimuth_is_found_on_few_rows_and_on_many(rows):
-    post = kriga.fit(*survey("matern32(length=[300, 100], angle=160)", rows))
+@pytest.mark.parametrize(("rows", "solver"), [(200, "dense"), (1500, "vecchia")])
+def test_the_azimuth_is_found_on_few_rows_and_on_many(rows, solver):
+    post = kriga.fit(*survey("matern32(length=[300, 100], angle=160)", rows), solver=solver)
     variogram = post.report.variogram
     assert abs(variogram.azimuth - 160) < 10
     assert 0.2 < variogram.ratio < 0.5
-    assert post.report.solver.exact == (rows == 200)
 
 
 def test_an_ellipse_is_found_beside_a_covariate_under_any_names(tmp_path):

@@ -17,7 +17,7 @@ namespace {
 
 constexpr double least_nu = 0.1;
 constexpr double most_nu = 50;  ///< The rule's step resolves p up to here.
-constexpr double step = std::numbers::ln2 / 8;
+constexpr double node_spacing = std::numbers::ln2 / 8;
 /// Below the first s is as good as 0, and from the second k is.
 constexpr double least_s = 0x1p-120;
 constexpr double most_s = 0x1p16;
@@ -45,8 +45,8 @@ class MaternTable {
     double mean = 0;
     // From where p has vanished, to where it has again and no s is small enough for more.
     const double last = std::min(std::log(least_s) - 5, -45 / nu);
-    for (int k = 80; k * step > last; --k) {
-      const double w = k * step;
+    for (int k = 80; k * node_spacing > last; --k) {
+      const double w = k * node_spacing;
       const double log_weight = nu * (w - std::expm1(w));
       if (log_weight < -200) continue;
       nodes_.push_back({std::exp(-w) / 2, std::exp(log_weight), log_weight});
