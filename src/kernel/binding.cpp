@@ -267,7 +267,7 @@ class Binder {
     leaf.embedding = std::make_shared<const Embedding>();
     const Matrix warped = leaf.has_warps() ? leaf.warped(x_) : Matrix();
     if (family.embed != nullptr) family.embed(term, leaf, leaf.has_warps() ? warped : x_, binding_);
-    if (!leaf.angles.empty()) turn_axes(term, leaf, leaf.has_warps() ? warped : x_);
+    if (!leaf.angles.empty()) turn_axes(term, leaf);
     program_.coordinates += leaf.width();
     program_.leaves.push_back(std::move(leaf));
   }

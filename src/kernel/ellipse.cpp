@@ -63,7 +63,7 @@ struct Turned final : Embedding {
 
 }  // namespace
 
-void turn_axes(const Term& term, Leaf& leaf, const Matrix&) {
+void turn_axes(const Term& term, Leaf& leaf) {
   const Index count = turned_by(std::ssize(leaf.angles));
   leaf.embedding = std::make_shared<const Turned>(term.per_column(unit_keyword.name, count, 1));
   for (const Index angle : leaf.angles) leaf.tangents.push_back({angle, 0, count, leaf.width()});

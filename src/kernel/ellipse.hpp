@@ -30,8 +30,8 @@ constexpr std::array<std::string_view, 3> turned_axis_names = {"along", "across"
 /// How many axes so many angles turn.
 constexpr Index turned_by(Index angles) { return angles == 0 ? 0 : angles == 1 ? 2 : 3; }
 
-/// Gives a leaf that has its angles the embedding and the tangents. x is expanded and warped.
-void turn_axes(const Term& term, Leaf& leaf, const Matrix& x);
+/// Gives a leaf that has its angles the embedding and the tangents.
+void turn_axes(const Term& term, Leaf& leaf);
 /// Of the turned columns.
 const Vector& units_of(const Leaf& leaf);
 
