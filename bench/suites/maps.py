@@ -11,7 +11,8 @@ from harness import Table, data_file
 
 # The nested model of Isaaks and Srivastava (1989).
 TEXTBOOK = kriga.GP(
-    "spherical(length=[30, 25], angle=-14, sd=200) + spherical(length=[150, 50], angle=-14, sd=212.1)",
+    "spherical(length=[30, 25], angle=-14, sd=200)"
+    " + spherical(length=[150, 50], angle=-14, sd=212.1)",
     noise=148.3,
 )
 
