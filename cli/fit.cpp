@@ -36,8 +36,9 @@ class Fit final : public Subcommand {
     return page_.after(with_fact_options(
         {
             {"DATA", "", "A table; - is standard input", into(data_), required},
-            {"--y", "COL,...", "The targets, each fitted by itself (required)",
-             names_into(roles_.targets), repeated},
+            {"--y", "COL,...", "The targets (required)", names_into(roles_.targets), repeated},
+            {"--joint", "auto|yes|no", "Several targets as one model (where that predicts better)",
+             [this](const std::string& name) { options_.joint = parse_joining(name); }},
             {"--x", "COL,...", "The inputs (the kernel's columns, or else all others)",
              names_into(roles_.inputs), repeated},
             {"--exclude", "COL,...", "Columns to leave out", names_into(roles_.excluded), repeated},
@@ -127,6 +128,10 @@ class Fit final : public Subcommand {
     refuse_by_size(options_.solver, 0);  // An unknown name.
     if (no_learning_ && (sets_learning_ || options_.starts)) {
       throw UsageError("--objective and --starts say how to learn, which --no-learn rules out");
+    }
+    if (no_learning_ && options_.joint == Joining::yes) {
+      throw UsageError(
+          "a joint model is learned; with --no-learn, give a long table and a coregion");
     }
     if (folds_ && options_.objective != Objective::kfold) {
       throw UsageError("--folds goes with --objective kfold");

@@ -109,12 +109,13 @@ void Invocation::print_summaries(const std::vector<std::string>& summaries) cons
 }
 
 void Invocation::print_summary(const Posterior& model) const {
+  if (!json) return print(model.summary());
   std::vector<std::string> summaries;
   for (const std::string& name : model.target_names()) {
     Report report = model.target(name).report();
     const std::vector<std::string>& notes = model.provenance().notes;
-    if (json) report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
-    summaries.push_back(json ? report.json() : report.text());
+    report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
+    summaries.push_back(report.json());
   }
   print_summaries(summaries);
 }

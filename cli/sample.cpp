@@ -79,14 +79,13 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
       SampleOptions options = options_;
       options.trials = facts.trials;
       options.exposure = facts.exposure;
-      for (const std::string& name : model.target_names()) {
+      const std::vector<Matrix> draws = model.sample_targets(x, options);
+      for (std::size_t j = 0; const std::string& name : model.target_names()) {
         const Posterior target = model.target(name);
         // Of two classes, the function is the probability of the second.
         const bool draws_classes = options.noisy || target.classes().size() > 2;
-        add_draws(columns, target.sample(x, options), prefix_of(model, name),
+        add_draws(columns, draws[j++], prefix_of(model, name),
                   draws_classes ? target.classes() : std::vector<std::string>());
-        // The targets are independent, of each other and of those of a neighbouring seed.
-        options.seed += std::uint64_t{1} << 40;
       }
       return columns;
     });

@@ -16,7 +16,7 @@ function(kriga_add_folders target)
 endfunction()
 
 kriga_add_folders(kriga numeric data kernel kernel/families solver solver/dense solver/weight_space
-                        solver/state_space solver/vecchia likelihood inference learn model assess
+                        solver/state_space solver/vecchia solver/mixed likelihood inference learn model assess
                         store automatic invert api)
 
 # GCC interleaves independent chains of SIMD steps only when asked to.

@@ -22,11 +22,17 @@ enum class Objective {
 /// What `Prediction::lower` and `upper` are of: a new observation, or y's expected value.
 enum class IntervalOf { observation, function };
 
+/// Whether several targets are one model. With `automatic` they are where that predicts better,
+/// unless a kernel is given.
+enum class Joining { automatic, yes, no };
+
 /// From and to the names that users type. An unknown one throws `UsageError` and lists the others.
 Objective parse_objective(std::string_view name);
 Transform parse_transform(std::string_view name);
 IntervalOf parse_interval(std::string_view name);
 NoiseForm parse_noise_form(std::string_view name);
+Joining parse_joining(std::string_view name);
+std::string_view name_of(Joining joining);
 std::string_view name_of(NoiseForm form);
 std::string_view name_of(Objective objective);
 std::string_view name_of(Transform transform);
@@ -76,6 +82,7 @@ struct FitOptions {
   Vector exposure = {};
   Matrix at_most = {};
   Matrix at_least = {};
+  Joining joint = Joining::automatic;
 };
 
 struct PredictOptions {

@@ -31,8 +31,8 @@ using SampledFunctions = std::function<Matrix(const Inputs& x)>;
 /// After `fit` it may be an average of several `members`, with one predictive distribution. What
 /// belongs to one kernel and its values, such as `kernel`, `alpha` and `cv`, is the heaviest one's.
 ///
-/// It holds one model a target. Methods that speak of one target throw `UsageError` where there
-/// are several: pick one with `target`.
+/// It holds one model a target, and those may be parts of one joint model. Methods that speak of
+/// one target throw `UsageError` where there are several: pick one with `target`.
 class Posterior {
  public:
   explicit Posterior(std::vector<std::shared_ptr<const Model>> models, Provenance provenance = {});
@@ -63,6 +63,8 @@ class Posterior {
 
   /// Draws in the units of y, one a row: jointly, or for many points through `sample_functions`.
   Matrix sample(const Inputs& x, const SampleOptions& options = {}) const;
+  /// The same for each target. The draws of those that share a model are joint.
+  std::vector<Matrix> sample_targets(const Inputs& x, const SampleOptions& options = {}) const;
   SampledFunctions sample_functions(Index n, std::uint64_t seed = 0) const;
 
   /// Each training row predicted from all the others.
@@ -98,6 +100,8 @@ class Posterior {
   const std::vector<std::string>& classes() const;
   /// Its held-out scores are computed on the first call.
   const Report& report() const;
+  /// The report's text; or of many targets, one screen on them all.
+  std::string summary() const;
   /// Those notes of the `fit` or `update` that made this posterior which say that it is not the
   /// model that was asked for, such as a column left out or rows merged.
   std::vector<std::string> warnings() const;

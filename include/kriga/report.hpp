@@ -186,6 +186,8 @@ struct Report {
   std::vector<Step> steps = {};
   /// Of rows with a time and a place: the error at places that were left out, at all times.
   std::optional<Validation> place_validation = {};
+  /// A sentence on the targets or labels that share one model; or empty.
+  std::string joint = {};
 
   /// Whether the function is the logarithm of y, or of its expected value.
   bool is_logarithmic() const;

@@ -42,7 +42,7 @@ void bind_options(nb::module_& module) {
           "__init__",
           [](FitOptions* self, const ConditionOptions& common, std::string_view objective,
              std::optional<int> starts, int folds, const decltype(FitOptions::bounds)& bounds,
-             bool plug_in, bool keep_inputs) {
+             bool plug_in, bool keep_inputs, std::string_view joint) {
             new (self) FitOptions{.y_error = common.y_error,
                                   .y_error_name = common.y_error_name,
                                   .solver = common.solver,
@@ -61,10 +61,11 @@ void bind_options(nb::module_& module) {
                                   .trials = common.trials,
                                   .exposure = common.exposure,
                                   .at_most = common.at_most,
-                                  .at_least = common.at_least};
+                                  .at_least = common.at_least,
+                                  .joint = parse_joining(joint)};
           },
           "common"_a, "objective"_a, "starts"_a, "folds"_a, "bounds"_a, "plug_in"_a,
-          "keep_inputs"_a);
+          "keep_inputs"_a, "joint"_a);
 
   nb::class_<SampleOptions>(module, "SampleOptions")
       .def(nb::init<Index, std::uint64_t, bool>())
@@ -112,6 +113,8 @@ void bind_posterior(nb::module_& module) {
       .def("components", &Posterior::components, works)
       .def("gradient", &Posterior::gradient, works)
       .def("influence", &Posterior::influence, works)
+      .def("sample_targets", &Posterior::sample_targets, works)
+      .def("summary", &Posterior::summary, works)
       .def("sample", &Posterior::sample, works)
       .def(
           "sample_functions",

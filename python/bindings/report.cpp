@@ -111,9 +111,9 @@ void bind_report(nb::module_& module) {
          Field("trends", &Report::trends), Field("cycles", &Report::cycles),
          Field("relevance", &Report::relevance), Field("validation", &Report::validation),
          Field("worst_rows", &Report::worst_rows), Field("notes", &Report::notes),
-         Field("likelihood", &Report::likelihood), Field("observation", &Report::observation),
-         Field("discounted", &Report::discounted), Field("steps", &Report::steps),
-         Field("place_validation", &Report::place_validation),
+         Field("joint", &Report::joint), Field("likelihood", &Report::likelihood),
+         Field("observation", &Report::observation), Field("discounted", &Report::discounted),
+         Field("steps", &Report::steps), Field("place_validation", &Report::place_validation),
          Field("variogram", &Report::variogram))
       .def_prop_ro("is_logarithmic", &Report::is_logarithmic,
                    "Whether the function is the logarithm of y, or of its expected value.")

@@ -149,6 +149,7 @@ class GP:
         bounds: Mapping[str, tuple[float, float]] | None = None,
         plug_in: bool = False,
         keep_inputs: bool = False,
+        joint: bool | str = "auto",
         likelihood: str = "auto",
         shape: float | None = None,
         y_range: Ends | None = None,
@@ -170,6 +171,8 @@ class GP:
             bounds: Lowest and highest values, by the parameter names of `report.parameters`.
             plug_in: Treat the learned hyperparameters as known, so intervals are mean ± z·sd.
             keep_inputs: Use even the columns that look like identifiers or repeat another.
+            joint: Whether several targets are one model. With "auto" they are where that predicts
+                better, unless there is a kernel.
         """
         settings = (solver, neighbors, transform, lat_lon, coords, likelihood, shape, y_range)
         given = (sample_weight, trials, exposure, at_most, at_least)
@@ -184,6 +187,7 @@ class GP:
             dict(bounds or {}),
             bool(plug_in),
             bool(keep_inputs),
+            joint if isinstance(joint, str) else "yes" if joint else "no",
         )
         return problem.posterior(self._prior.fit(problem.x, problem.y, options))
 

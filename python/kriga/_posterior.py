@@ -152,6 +152,7 @@ class Posterior:
         """Joint draws of the function, or with `noisy` of new observations, (n, m).
 
         Of two classes the function is the probability of the second. Of more, each draw is a class.
+        Several targets give (n, m, targets), and those that share a model are drawn together.
         """
         x = self._inputs(X)
         cells = look_up(X, {"trials": trials, "exposure": exposure}, self._fact_columns)
@@ -159,6 +160,8 @@ class Posterior:
         options = _core.SampleOptions(
             n, checked_seed(seed), bool(noisy), facts.trials, facts.exposure
         )
+        if len(self._parts) > 1:
+            return np.stack(self._native.sample_targets(x, options), axis=-1)
         draws, classes = self._native.sample(x, options), self._class_values[0]
         return labelled(draws, classes) if noisy or len(classes) > 2 else draws
 
@@ -451,7 +454,7 @@ class Posterior:
         return plot(self._parts, samples, figure)
 
     def __str__(self) -> str:
-        return "\n".join(part.report().text() for part in self._parts)
+        return self._native.summary()
 
     def _repr_html_(self) -> str:
         return "\n".join(part.report()._repr_html_() for part in self._parts)  # type: ignore[attr-defined]

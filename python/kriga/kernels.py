@@ -125,4 +125,11 @@ step = _term(
 )
 bias = _term("bias", "1. Keyword: sd.")
 white = _term("white", "sd² where the two are the same observation, else 0. Keyword: sd.")
+shared = _term(
+    "shared", "A white that is the same in rows which agree in its columns. Keyword: sd."
+)
+coregion = _term(
+    "coregion",
+    "A covariance among labels. Keywords: sd, rank, weights, own, scale, covariance, codes.",
+)
 category = _term("category", "1 for equal labels, else a correlation. Keywords: sd, correlation.")

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "automatic/gaps.hpp"
+#include "automatic/joining.hpp"
 #include "kriga/error.hpp"
 #include "model/gaps.hpp"
 #include "model/given.hpp"
@@ -62,7 +63,7 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
     refuse_empty_columns(x);
   }
   if (const auto note = note_on_unobserved(x, y)) screening.notes.push_back(*note);
-  return for_each_target(*this, std::move(targets), [&](Observations rows) {
+  const auto fit_alone = [&](Observations rows) {
     const std::vector<Index>& kept = screening.schema.positions;
     Screening own = screening;
     if (const auto note = leave_out_unplaced(rows, kept)) own.notes.push_back(*note);
@@ -71,7 +72,17 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
     fill_gaps(rows);
     return fit_target(recipe, std::move(own), std::move(rows),
                       std::bind_front(identified_row, std::cref(identifiers)));
-  });
+  };
+  if (targets.size() < 2 || options.joint == Joining::no ||
+      (kernel && options.joint != Joining::yes))
+    return for_each_target(*this, std::move(targets), fit_alone);
+  std::vector<Observations> screened = targets;
+  for (Observations& rows : screened) rows.x = select_columns(rows.x, screening.schema.positions);
+  return Posterior(fit_targets(recipe, screened, [&](const std::vector<Index>& some) {
+    std::vector<Observations> chosen;
+    for (const Index j : some) chosen.push_back(std::move(targets[j]));
+    return for_each_target(*this, std::move(chosen), fit_alone).models();
+  }));
 }
 
 Posterior fit(const Inputs& x, const Targets& y, const FitOptions& options) {

@@ -38,6 +38,7 @@ struct PointPredictor::State {
         likelihood(model->specification().likelihood()),
         error_variance(model->typical_error_variance()) {
     require_suitable(*model);
+    if (model->shares_noise() || model->prepared().mean.levels()) return;
     for (const auto& member : model->members()) {
       const Hyperparameters& at = member->at();
       krigings.emplace_back(member->problem(), kernel_values(*at.program, at.theta),
@@ -83,7 +84,7 @@ PointPredictor::~PointPredictor() = default;
 
 double PointPredictor::mean(std::span<const double> x) {
   const Model& model = *state_->model;
-  if (!model.scale().is_identity()) return predict(x).mean;
+  if (!model.scale().is_identity() || state_->krigings.empty()) return predict(x).mean;
   double sum = 0;
   for (std::size_t k = 0; k < model.members().size(); ++k) {
     sum += model.members()[k]->at().weight * state_->location(k, x);
@@ -93,6 +94,14 @@ double PointPredictor::mean(std::span<const double> x) {
 
 PointPrediction PointPredictor::predict(std::span<const double> x) {
   State& state = *state_;
+  if (state.krigings.empty()) {  // Several quantities go the general way.
+    const Matrix point = Eigen::RowVectorXd::Map(x.data(), std::ssize(x));
+    const std::vector<Column>& columns = state.model->specification().schema.columns;
+    if (x.size() != columns.size() || !point.allFinite())
+      throw DataError(fmt::format("the point must be {} finite inputs", columns.size()));
+    const Prediction p = state.model->predict({point, columns}, {});
+    return {p.mean[0], p.sd_f[0], p.sd_y[0]};
+  }
   // The mixture's moments on the modelled scale, a member at a time (West 1979).
   Normal f;
   double noise = state.error_variance;

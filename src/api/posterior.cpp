@@ -8,6 +8,7 @@
 #include "api/update.hpp"
 #include "assess/cross_validation.hpp"
 #include "assess/diagnosis.hpp"
+#include "assess/joint_text.hpp"
 #include "data/ahead.hpp"
 #include "data/names.hpp"
 #include "kriga/error.hpp"
@@ -162,6 +163,21 @@ Matrix Posterior::influence(const Inputs& x) const {
 Matrix Posterior::sample(const Inputs& x, const SampleOptions& options) const {
   return sample_posterior(only("sample"), x, options);
 }
+
+std::vector<Matrix> Posterior::sample_targets(const Inputs& x, const SampleOptions& options) const {
+  std::vector<Matrix> draws;
+  std::optional<std::uint64_t> joint_seed;
+  for (const auto& model : models_) {
+    SampleOptions own = options;
+    // Independent of each other, and of those of a neighbouring seed.
+    own.seed += std::uint64_t{draws.size()} << 40U;
+    if (model->specification().part.joint) own.seed = *(joint_seed = joint_seed.value_or(own.seed));
+    draws.push_back(sample_posterior(*model, x, own));
+  }
+  return draws;
+}
+
+std::string Posterior::summary() const { return summary_of(models_); }
 
 SampledFunctions Posterior::sample_functions(Index n, std::uint64_t seed) const {
   only("sample_functions");

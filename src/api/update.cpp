@@ -7,13 +7,16 @@
 #include <cmath>
 
 #include "automatic/fit.hpp"
+#include "automatic/joining.hpp"
 #include "automatic/mistakes.hpp"
 #include "automatic/policy.hpp"
 #include "automatic/responses.hpp"
 #include "automatic/revision.hpp"
+#include "automatic/unmixing.hpp"
 #include "kriga/error.hpp"
 #include "model/gap_offsets.hpp"
 #include "model/gaps.hpp"
+#include "model/joint.hpp"
 #include "model/response.hpp"
 #include "model/scores.hpp"
 #include "numeric/statistics.hpp"
@@ -180,16 +183,20 @@ void extend_gaps(const Model& model, Observations& rows) {
   rows.gaps.variance = after(old.gaps.variance, effects.variance);
 }
 
-std::shared_ptr<const Model> extended(const Model& model, Observations rows, bool strays,
-                                      const std::vector<Note>& notes) {
-  Specification next = model.specification();
+Specification with_rows(Specification next, Observations rows, const std::vector<Note>& notes) {
   next.rows = std::move(rows);
   next.schema.columns = next.rows.x.columns;
+  for (Note& note : next.notes) note.warns = false;
+  next.notes.insert(next.notes.end(), notes.begin(), notes.end());
+  return next;
+}
+
+std::shared_ptr<const Model> extended(const Model& model, Observations rows, bool strays,
+                                      const std::vector<Note>& notes) {
+  Specification next = with_rows(model.specification(), std::move(rows), notes);
   constexpr std::string_view surprised =
       "some added rows are far from their predictions, yet no mistakes; a new fit may suit them "
       "better";
-  for (Note& note : next.notes) note.warns = false;
-  next.notes.insert(next.notes.end(), notes.begin(), notes.end());
   extend_gaps(model, next.rows);
   note_gaps(next);
   if (strays) {
@@ -225,6 +232,100 @@ std::shared_ptr<const Model> extended(const Model& model, Observations rows, boo
   return std::make_shared<const Model>(std::move(next), std::move(prepared), &model);
 }
 
+/// The whole with those of the added rows that are of its targets.
+std::shared_ptr<const Joint> extended(const Joint& joint, std::vector<Observations> added) {
+  std::erase_if(added, [&](const Observations& one) {
+    return std::ranges::count(joint.sources(), one.target, &Source::name) == 0;
+  });
+  Observations rows = joint.whole().specification().rows;
+  const Observations more = stacked(added, joint.sources());
+  const bool counts_repeats = rows.x.values.cols() > more.x.values.cols();
+  rows.x = {stack_rows(rows.x.values.leftCols(more.x.values.cols()), more.x.values),
+            more.x.columns};
+  rows.y = stack_rows(rows.y, more.y);
+  if (counts_repeats) rows.x = with_repeats(std::move(rows.x));
+  return std::make_shared<const Joint>(extended(joint.whole(), std::move(rows), false, {}),
+                                       joint.sources(), joint.label());
+}
+
+/// A mixing has one row for each site and label.
+bool leaves_its_grid(const Model& model, const Observations& rows) {
+  const Program& program = *model.specification().program();
+  return !model.specification().recipe.gp.kernel && program.has(&Family::is_shared) &&
+         (!obstacle_to_joining(model.specification().recipe, rows).empty() ||
+          !can_unmix(rows.x, program.mixed_column()));
+}
+
+/// One target's update, which is not made until all have been looked at.
+struct Change {
+  Observations rows;
+  std::vector<Note> notes;
+  std::string cause;  ///< Why it must be learned again, if it must.
+  bool strays = false;
+};
+
+std::shared_ptr<const Model> apply_alone(const Model& model, const Schema& schema,
+                                         const Inputs& added, Change change) {
+  const Specification& fitted = model.specification();
+  const std::string& cause = change.cause;
+  if (!cause.empty() || change.strays) {
+    auto again = refitted(fitted, schema, change.rows, added,
+                          cause.empty() ? "hold what looks like a mistake" : cause, change.notes);
+    const std::vector<Index> discounted = again->specification().discounted_rows();
+    if (!cause.empty() || (!discounted.empty() && discounted.back() >= fitted.rows.size()))
+      return again;
+  }
+  return for_each_class(std::move(change.rows), [&](Observations own, Index k) {
+    return extended(*model.functions()[k], std::move(own), change.strays, change.notes);
+  });
+}
+
+/// Why a joint model cannot stand with these changes, or nothing.
+std::string objection(const Joint& joint, const Recipe& recipe,
+                      const std::vector<Change>& changes) {
+  for (const Change& change : changes) {
+    if (std::ranges::count(joint.sources(), change.rows.target, &Source::name) == 0) continue;
+    if (!change.cause.empty()) return change.cause;
+    if (change.strays) return "are far from their predictions";
+    if (!obstacle_to_joining(recipe, change.rows).empty()) return "do not suit a joint model";
+  }
+  return {};
+}
+
+Models apply(const Models& models, const Schema& schema, const std::vector<Observations>& added,
+             std::vector<Change> changes) {
+  std::shared_ptr<const Joint> joint;
+  for (const auto& model : models) joint = joint ? joint : model->specification().part.joint;
+  const Recipe& recipe = models.front()->specification().recipe;
+  const auto apply_some = [&](const std::vector<Index>& some) {
+    Models result;
+    for (const Index j : some)
+      result.push_back(apply_alone(*models[j], schema, added[j].x, std::move(changes[j])));
+    return result;
+  };
+  if (const std::string cause = joint ? objection(*joint, recipe, changes) : ""; !cause.empty()) {
+    std::vector<Observations> targets;
+    for (Change& change : changes) {
+      change.cause = cause;
+      targets.push_back(change.rows);
+    }
+    return targets.size() > 1 ? fit_targets(recipe, targets, apply_some) : apply_some({0});
+  }
+  if (joint) joint = extended(*joint, added);
+  Models result;
+  for (Index j = 0; j < std::ssize(models); ++j) {
+    if (!models[j]->specification().part.joint) {
+      result.push_back(apply_some({j}).front());
+      continue;
+    }
+    Specification next =
+        with_rows(models[j]->specification(), std::move(changes[j].rows), changes[j].notes);
+    const Index position = next.part.position;
+    result.push_back(linked(std::move(next), joint, position));
+  }
+  return result;
+}
+
 }  // namespace
 
 std::vector<std::shared_ptr<const Model>> update_models(
@@ -241,7 +342,8 @@ std::vector<std::shared_ptr<const Model>> update_models(
   const Schema schema = first.schema.requiring(taken);
   std::vector<Observations> added = split_targets(table, y, facts);
 
-  std::vector<std::shared_ptr<const Model>> result;
+  std::vector<Change> changes;
+  std::vector<Observations> in_order;
   for (const auto& model : models) {
     const Specification& fitted = model->specification();
     const auto more = std::ranges::find(added, fitted.rows.target, &Observations::target);
@@ -251,7 +353,7 @@ std::vector<std::shared_ptr<const Model>> update_models(
       *more = with_classes_settled(std::move(*more), fitted.response.likelihood);
     require_facts(fitted, *more);
     *more = in_classes(std::move(*more), fitted.rows.classes);
-    const std::string cause = objection(fitted, *more, taken);
+    std::string cause = objection(fitted, *more, taken);
     more->x = checked_with_gaps(completed(more->x, schema.columns, fitted.assumptions));
     std::vector<Note> notes;
     for (auto note :
@@ -263,21 +365,12 @@ std::vector<std::shared_ptr<const Model>> update_models(
     Observations rows = fitted.rows;
     if (!taken.empty()) rows.x = completed(rows.x, schema.columns, fitted.assumptions);
     rows = joined(std::move(rows), *more);
+    if (cause.empty() && leaves_its_grid(*model, rows)) cause = "do not suit a mixing of labels";
     const bool strays = cause.empty() && has_stray_row(*model, *more);
-    if (!cause.empty() || strays) {
-      auto again = refitted(fitted, schema, rows, more->x,
-                            cause.empty() ? "hold what looks like a mistake" : cause, notes);
-      const std::vector<Index> discounted = again->specification().discounted_rows();
-      if (!cause.empty() || (!discounted.empty() && discounted.back() >= fitted.rows.size())) {
-        result.push_back(std::move(again));
-        continue;
-      }
-    }
-    result.push_back(for_each_class(std::move(rows), [&](Observations own, Index k) {
-      return extended(*model->functions()[k], std::move(own), strays, notes);
-    }));
+    changes.push_back({std::move(rows), std::move(notes), std::move(cause), strays});
+    in_order.push_back(*more);
   }
-  return result;
+  return apply(models, schema, in_order, std::move(changes));
 }
 
 }  // namespace kriga

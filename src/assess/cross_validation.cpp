@@ -17,8 +17,9 @@ namespace {
 
 /// From the moments of held-out measurements, which solvers give.
 Moments of_function(const Model& model, Moments measured) {
-  measured.variance =
-      (measured.variance - model.members().front()->measurement_variance()).cwiseMax(0);
+  measured.variance -= model.members().front()->measurement_variance();
+  // Below 0, it is noise that the other rows have told.
+  if (!model.shares_noise()) measured.variance = measured.variance.cwiseMax(0);
   return measured;
 }
 
@@ -36,8 +37,10 @@ void predict_fold(const Model& model, const std::vector<Index>& known,
                   const std::vector<Index>& fold, Moments& result) {
   SolverPlan plan = model.specification().solver;
   plan.effort.passes = 0;  // As for single rows; they would take most of the time.
-  const Moments moments =
-      condition_on(model, known, plan)->predict(model.data().subset(fold), true);
+  const Dataset held = model.data().subset(fold);
+  const std::shared_ptr<const Conditioned> posterior = condition_on(model, known, plan);
+  Moments moments = posterior->predict(held, true);
+  if (const Vector told = posterior->told_noise(held); told.size() > 0) moments.variance -= told;
   result.mean(fold) = moments.mean;
   result.variance(fold) = moments.variance;
 }
@@ -128,6 +131,7 @@ Prediction predict_rows(const Model& model, const Moments& function, const std::
     factors = or_ones(factors, data.size()).cwiseQuotient(weights);
   }
   latent.observe(0, member.added_variance(data, factors, false), *member.problem().likelihood);
+  latent.function_variance = latent.function_variance.cwiseMax(0);
   for (Index i = 0; i < data.size(); ++i) {
     if (data.weight_of(i) > 0) latent.observation_variance(i, 0) += data.error_variance[i];
   }

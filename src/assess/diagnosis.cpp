@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "assess/cycles.hpp"
+#include "assess/joint_text.hpp"
 #include "assess/observation_text.hpp"
 #include "assess/steps.hpp"
 #include "assess/trends.hpp"
@@ -13,6 +14,7 @@
 #include "assess/variogram.hpp"
 #include "kriga/error.hpp"
 #include "learn/parameter_space.hpp"
+#include "model/joint.hpp"
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 
@@ -145,27 +147,41 @@ std::vector<std::string> input_names(const Specification& specification) {
 
 }  // namespace
 
-Report diagnose(const Model& model) {
+Report outline(const Model& model) {
   const Specification& specification = model.specification();
   const Response& response = specification.response;
-  Report report{.target = specification.rows.target,
-                .rows = specification.rows.size(),
-                .inputs = input_names(specification),
-                .kernel = print_formula(*model.kernel().root(), 4),
-                .mean = specification.recipe.gp.mean.name(),
-                .transform = (response.mirrored ? "mirrored " : "") +
-                             std::string(name_of(response.transform)),
-                .noise = specification.members.front().noise(),
-                .log_marginal_likelihood = model.log_marginal_likelihood(),
-                .solver = report_of(specification.solver, model.conditioned()),
-                .optimizer = specification.learned.optimizer,
-                .likelihood = response.likelihood,
-                .observation = describe_observation(model),
-                .discounted = discounted_misfits(model)};
+  return {.target = specification.rows.target,
+          .rows = specification.rows.size(),
+          .inputs = input_names(specification),
+          .kernel = print_formula(*model.kernel().root(), 4),
+          .mean = specification.recipe.gp.mean.name(),
+          .transform =
+              (response.mirrored ? "mirrored " : "") + std::string(name_of(response.transform)),
+          .noise = specification.members.front().noise(),
+          .log_marginal_likelihood = model.log_marginal_likelihood(),
+          .solver = report_of(specification.solver, model.conditioned()),
+          .optimizer = specification.learned.optimizer,
+          .likelihood = response.likelihood,
+          .observation = describe_observation(model),
+          .discounted = discounted_misfits(model),
+          .joint = describe_joint(model)};
+}
+
+Report diagnose(const Model& model) {
+  const Specification& specification = model.specification();
+  Report report = outline(model);
+  if (is_one_of_many(model)) {
+    add_held_out(model, report);
+    for (const Note& note : specification.notes) report.notes.push_back(note.text);
+    return report;
+  }
   if (model.classes().empty()) {
     report.parameters = all_parameters(specification);
     report.coefficients = estimate_coefficients(model);
     report.variogram = variogram_of(specification);
+  }
+  // Quantities of different kinds have no one trend.
+  if (model.classes().empty() && specification.program()->mixed_column() < 0) {
     const Changes changes(model);
     report.trends = find_trends(changes, report.coefficients);
     report.steps = measure_steps(changes);

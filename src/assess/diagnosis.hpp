@@ -6,5 +6,7 @@ namespace kriga {
 
 /// The whole report: what learning recorded, and what held-out rows say of the model.
 Report diagnose(const Model& model);
+/// What was done, without any scores or findings.
+Report outline(const Model& model);
 
 }  // namespace kriga

@@ -68,6 +68,7 @@ void fields(Report& s, auto&& f) {
   f("coefficients", s.coefficients); f("trends", s.trends); f("cycles", s.cycles);
   f("relevance", s.relevance); f("validation", s.validation); f("worst_rows", s.worst_rows);
   f("steps", s.steps); f("place_validation", s.place_validation);
+  f("joint", s.joint);
   f("notes", s.notes); f("likelihood", s.likelihood); f("observation", s.observation);
   f("discounted", s.discounted); f("variogram", s.variogram);
 }

@@ -37,7 +37,9 @@ std::string describe_model(const Report& report) {
             ? fmt::format("-{}(-{})", report.transform.substr(mirrored.size()), report.target)
             : fmt::format("{}({})", report.transform, report.target));
   }
-  if (report.likelihood != "categorical") {
+  if (!report.joint.empty()) {
+    text += fmt::format("  joint       {}\n", report.joint);
+  } else if (report.likelihood != "categorical") {
     constexpr std::size_t width = 86;
     text += fmt::format("  kernel      {}\n",
                         fmt::join(formula_lines(report.kernel, width), "\n              "));

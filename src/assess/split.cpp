@@ -135,13 +135,4 @@ Split split_rows(const Model& model, const CvOptions& options, Index most_rows) 
                          : Split{folds_for(model, options, most_rows)};
 }
 
-Folds joined(const Folds& folds, std::size_t count) {
-  Folds result(std::min(count, folds.size()));
-  for (std::size_t k = 0; k < folds.size(); ++k) {
-    result[k % count].insert(result[k % count].end(), folds[k].begin(), folds[k].end());
-  }
-  for (std::vector<Index>& fold : result) std::ranges::sort(fold);
-  return result;
-}
-
 }  // namespace kriga

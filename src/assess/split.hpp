@@ -24,7 +24,4 @@ struct Split {
 Split split_rows(const Model& model, const CvOptions& options,
                  Index most_rows = std::numeric_limits<Index>::max());
 
-/// Every `count`th fold together.
-Folds joined(const Folds& folds, std::size_t count);
-
 }  // namespace kriga

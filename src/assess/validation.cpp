@@ -6,6 +6,7 @@
 #include "assess/clusters.hpp"
 #include "assess/comparison.hpp"
 #include "assess/relearning.hpp"
+#include "model/joint.hpp"
 #include "model/law.hpp"
 #include "numeric/statistics.hpp"
 
@@ -93,6 +94,8 @@ std::optional<CvOptions> clustered_folds(const Model& model) {
 }  // namespace
 
 Validation validate(const Model& model, const HeldOut& loo) {
+  if (is_one_of_many(model))
+    return against_mean(model, loo.prediction, loo, "leave-one-out", false);
   std::optional<CvOptions> stricter = stricter_folds(model);
   std::string method = stricter && stricter->forward ? "forward in time" : "repeats together";
   if (!stricter) {

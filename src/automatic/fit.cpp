@@ -7,6 +7,7 @@
 //     revise     the noise: its size row by row, and the mistakes    revision.cpp
 //     weigh      the winner, its neighbours in θ and its rivals      uncertainty.cpp
 //     condition  on all rows
+//     join       labels that are quantities on shared sites          joining.cpp
 //
 // Models are compared by the rule of assess/comparison.hpp, and the thresholds are in policy.hpp.
 
@@ -17,6 +18,7 @@
 #include <algorithm>
 
 #include "automatic/ellipses.hpp"
+#include "automatic/joining.hpp"
 #include "automatic/nothing_to_learn.hpp"
 #include "automatic/policy.hpp"
 #include "automatic/proposals.hpp"
@@ -135,7 +137,7 @@ std::shared_ptr<const Model> fit_function(Specification specification,
     weigh(heat);
     note_codes(heat.specification);
   }
-  return conditioned_on_all(heat);
+  return mixed_if_better(conditioned_on_all(heat));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "assess/cross_validation.hpp"
 #include "automatic/ellipses.hpp"
 #include "automatic/gaps.hpp"
+#include "automatic/label_scales.hpp"
 #include "automatic/policy.hpp"
 #include "data/name_hints.hpp"
 #include "kernel/families/step.hpp"
@@ -23,7 +24,9 @@ namespace {
 Prepared prepare_rows(Specification& specification, std::shared_ptr<const Program>& program) {
   const auto& [gp, options] = specification.recipe;
   const Observations& rows = specification.rows;
-  BoundKernel bound = bind_kernel(*kernel_or_default(gp, rows.x).root(), rows.x, Binding::fitted);
+  BoundKernel bound =
+      bind_kernel(*with_label_scales(*kernel_or_default(gp, rows.x).root(), specification), rows.x,
+                  Binding::fitted);
   program = bound.program;
   specification.members = {{program}};
   specification.rows.gaps.shift = specification.rows.gaps.variance = {};  // Of another heat.

@@ -291,6 +291,39 @@ constexpr double expected_negatives = 0.3;
 constexpr double heavy_degrees = 4;
 constexpr double student_squared_errors = 1.01;
 
+// Several quantities.
+
+/// A `coregion` is proposed for a label with no more values than this, unless the groups differ by
+/// little but a shift.
+constexpr Index most_coregion_labels = 12;
+constexpr double alike_correlation = 0.98;
+/// A mixing's directions are estimated from the sites that have every quantity: a few for each, or
+/// of many quantities enough for the leading directions.
+constexpr Index fewest_complete_sites(Index labels) { return labels > 16 ? 12 : 12 + 3 * labels; }
+/// The pilot's covariance is solved on no more sites, and with no less noise than this share of sd.
+constexpr Index most_pilot_sites = 1000;
+constexpr double least_pilot_noise = 1e-3;
+/// So many processes have a kernel of their own choosing. The lesser ones take the last one's form.
+constexpr Index searched_processes = 5;
+constexpr Index most_processes = 32;
+/// A direction is left to the noise if it has under this share of the pilot's squared error.
+constexpr double negligible_process = 0.01;
+/// No quantity's noise variance is taken to be under this share of the usual one, since a process
+/// would otherwise close in on that quantity alone.
+constexpr double least_uniqueness = 0.1;
+/// Targets that share too few sites are learned as one long table, of at most so many rows.
+constexpr Index most_long_rows = 3000;
+/// Of many targets, so many are also fitted apart, to judge by.
+constexpr std::size_t sampled_targets = 4;
+/// A target with no gaps keeps its own model if the joint one's held-out loss is more than this.
+constexpr double tolerated_joint_loss = 1.02;
+/// Many targets take a fortieth of the time together, which is worth this share of the plain mean's
+/// error on top of that.
+constexpr double immaterial_loss = 0.005;
+/// Rows held out singly say little of a wide gap. There the joint model wins if its sd, times its
+/// held-out loss, is under this share of the other's.
+constexpr double gap_gain = 0.7;
+
 // Weighing.
 
 /// Each member repeats the work of a prediction, so they are for small problems.

@@ -23,11 +23,11 @@ Rounds rounds_for(const Heat& heat) {
   if (heat.is_series()) {
     return {{propose_structure, propose_start, propose_log_scale, propose_detail,
              propose_smoothness, propose_series},
-            {propose_smoothness, propose_series},
+            {propose_smoothness, propose_series, propose_coregion},
             {}};
   }
   return {{propose_start, propose_log_scale, propose_detail},
-          {propose_slopes},
+          {propose_coregion, propose_slopes},
           {propose_smoothness, propose_variety, propose_place}};
 }
 

@@ -34,6 +34,7 @@ using Enter = std::function<void(const std::vector<Proposal>&)>;
 void propose_start(const Heat& heat, const Enter& enter);
 void propose_log_scale(const Heat& heat, const Enter& enter);
 void propose_detail(const Heat& heat, const Enter& enter);
+void propose_coregion(const Heat& heat, const Enter& enter);
 void propose_slopes(const Heat& heat, const Enter& enter);
 void propose_smoothness(const Heat& heat, const Enter& enter);
 void propose_variety(const Heat& heat, const Enter& enter);

@@ -19,6 +19,15 @@ Dataset Dataset::subset(const std::vector<Index>& rows) const {
   return result;
 }
 
+Folds joined(const Folds& folds, std::size_t count) {
+  Folds result(std::min(count, folds.size()));
+  for (std::size_t k = 0; k < folds.size(); ++k) {
+    result[k % count].insert(result[k % count].end(), folds[k].begin(), folds[k].end());
+  }
+  for (std::vector<Index>& fold : result) std::ranges::sort(fold);
+  return result;
+}
+
 Folds single_folds(Index rows) {
   Folds folds(rows);
   for (Index i = 0; i < rows; ++i) folds[i] = {i};

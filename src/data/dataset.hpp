@@ -42,6 +42,8 @@ using Folds = std::vector<std::vector<Index>>;
 
 /// Each row alone.
 Folds single_folds(Index rows);
+/// Every `count`th fold together.
+Folds joined(const Folds& folds, std::size_t count);
 /// The rows, dealt in this order into `count` folds.
 Folds deal_folds(const std::vector<Index>& order, Index count);
 

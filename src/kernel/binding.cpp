@@ -31,6 +31,7 @@ class Binder {
       add_leaf(term);
       return term;
     });
+    program_.columns.assign(columns_.begin(), columns_.begin() + inputs_.width);
     Index next_leaf = 0;
     add_node(root, next_leaf);
     return {std::make_shared<const Program>(std::move(program_)), std::move(x_)};
@@ -89,7 +90,7 @@ class Binder {
     std::vector<Index> chosen;
     for (const ColumnReference& reference : term.columns) {
       const Index j = resolve(reference, span);
-      if (is_label(j) && !wants_labels) {
+      if (is_label(j) && !wants_labels && !family.is_shared) {
         throw DataError(fmt::format("{} needs numbers, and '{}' holds labels; use category for it",
                                     family.name, columns_[j].name));
       }
@@ -246,11 +247,30 @@ class Binder {
     }
   }
 
+  /// A parameter for each of the keyword's numbers, which are in a row for each label.
+  void add_label_parameters(const Term& term, Leaf& leaf, const Keyword& keyword,
+                            const std::vector<std::string>& labels) {
+    const Setting* setting = term.find(keyword.name);
+    for (Index k = 0; setting != nullptr && k < std::ssize(setting->numbers); ++k) {
+      leaf.of_labels.push_back(add_parameter(leaf, keyword, &setting->numbers[k]));
+      Parameter& parameter = program_.parameters.back();
+      const Index width = std::max<Index>(setting->row_length, 1);
+      parameter.entry = k;
+      parameter.name += "." + labels[k / width];
+      if (width > 1) parameter.name += fmt::format(".{}", k % width + 1);
+    }
+  }
+
   void add_leaf(Term& term) {
     const Family& family = *term.family;
     Leaf leaf{.family = &family, .name = std::string(family.name), .first = program_.coordinates};
     if (uses_[family.name] > 1) leaf.name += fmt::format("_{}", ++seen_[family.name]);
     add_axes(term, leaf);
+    std::vector<std::string> labels;
+    if (family.list_labels != nullptr) {
+      const Index column = leaf.axes.front().column;
+      labels = family.list_labels(term, columns_[column], x_.col(column), binding_);
+    }
     for (const Keyword& keyword : family.keywords) {
       const Setting* given = term.find(keyword.name);
       const Number* number = given != nullptr ? given->numbers.data() : nullptr;
@@ -260,6 +280,7 @@ class Binder {
         case Keyword::Role::angle: add_angles(term, leaf, keyword); break;
         case Keyword::Role::sd: leaf.sd = add_parameter(leaf, keyword, number); break;
         case Keyword::Role::shape: leaf.shape = add_parameter(leaf, keyword, number); break;
+        case Keyword::Role::of_labels: add_label_parameters(term, leaf, keyword, labels); break;
         case Keyword::Role::length: add_scales(term, leaf, keyword, &Axis::length); break;
         case Keyword::Role::period: add_scales(term, leaf, keyword, &Axis::period); break;
       }

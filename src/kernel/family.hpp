@@ -18,6 +18,7 @@
 namespace kriga {
 
 enum class Binding;
+struct Column;
 struct Feature;
 struct Leaf;
 class Random;
@@ -46,7 +47,8 @@ struct Family {
   std::string_view name;
   std::vector<Keyword> keywords;  ///< In the order of a printed formula, and of θ.
 
-  bool is_white = false;  ///< A row's own variance, and no part of f.
+  bool is_white = false;   ///< A row's own variance, and no part of f.
+  bool is_shared = false;  ///< A white term that is the same in rows which agree in its columns.
   bool is_constant = false;
   bool is_local = false;  ///< Correlation fades with distance, which on the Earth is the chord's.
   bool is_periodic = false;
@@ -55,11 +57,16 @@ struct Family {
   bool is_anchored = false;
   bool is_scale_free = false;  ///< It looks alike at any length, which so trades against its sd.
   bool compares_labels = false;
+  bool mixes_labels = false;  ///< Its labels may be different quantities, each with its own level.
   bool has_feature_map = false;
   bool is_step = false;
   /// Matérn's ν: the functions have every derivative of a lower order. 0 where it is the shape.
   double smoothness = std::numeric_limits<double>::infinity();
 
+  /// Gives each `of_labels` keyword its numbers, before they become parameters, and returns the
+  /// names of the labels in their order. `values` are those of the term's first column.
+  std::vector<std::string> (*list_labels)(Term& term, const Column& column, const Vector& values,
+                                          Binding binding) = nullptr;
   /// Completes a leaf that has its axes and parameters, unless those axes are its coordinates as
   /// they are. Writes into the term what the kernel takes from the expanded inputs x.
   void (*embed)(Term& term, Leaf& leaf, const Matrix& x, Binding binding) = nullptr;
@@ -67,7 +74,7 @@ struct Family {
   /// Multiplies a form by the term at unit sd, on one column. Null if no such form exists.
   void (*state_space)(const Leaf& leaf, const Vector& theta, StateSpaceForm& form) = nullptr;
 
-  bool takes_columns() const { return !is_white && !is_constant; }
+  bool takes_columns() const { return (!is_white || is_shared) && !is_constant; }
 };
 
 /// Such as `&Family::is_periodic`.

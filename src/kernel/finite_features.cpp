@@ -8,15 +8,15 @@ namespace kriga {
 namespace {
 
 /// Block diagonal for a sum, Kronecker's for a product.
-struct Mixing {
+struct FeatureMixing {
   Matrix root;
 
-  void operator+=(const Mixing& other) {
+  void operator+=(const FeatureMixing& other) {
     const Index size = other.root.rows();
     root.conservativeResizeLike(Matrix::Zero(root.rows() + size, root.rows() + size));
     root.bottomRightCorner(size, size) = other.root;
   }
-  void operator*=(const Mixing& other) {
+  void operator*=(const FeatureMixing& other) {
     const Index size = other.root.rows();
     root =
         Matrix(Matrix::NullaryExpr(root.rows() * size, root.rows() * size, [&](Index i, Index j) {
@@ -128,10 +128,10 @@ Matrix FiniteFeatures::mixing() const {
   const auto of_leaf = [&](Index index) {
     const Leaf& leaf = program_->leaves[index];
     const auto count = static_cast<Index>(leaf.family->profile.count_features(leaf));
-    return Mixing{leaf.embedding->mixing(count)};
+    return FeatureMixing{leaf.embedding->mixing(count)};
   };
-  const auto of_factor = [](double) { return Mixing{Matrix::Ones(1, 1)}; };
-  return program_->fold<Mixing>(program_->root(), of_leaf, of_factor).root;
+  const auto of_factor = [](double) { return FeatureMixing{Matrix::Ones(1, 1)}; };
+  return program_->fold<FeatureMixing>(program_->root(), of_leaf, of_factor).root;
 }
 
 std::vector<std::string> FiniteFeatures::names() const {

@@ -29,8 +29,9 @@ constexpr Domain spans{.description = "positive: one number, or one a column",
                        .may_be_time = true};
 
 struct Keyword {
-  /// A setting is no part of θ. A length or a period may have a value for each column.
-  enum class Role { setting, sd, length, period, shape, angle };
+  /// A setting is no part of θ. A length or a period may have a value for each column, and
+  /// `of_labels` has one or more for each label.
+  enum class Role { setting, sd, length, period, shape, angle, of_labels };
   /// What in the data a parameter starts from: nothing, the sd of the signal or of the noise, or
   /// the spread of its columns, within clusters or in all.
   enum class Size { one, signal, noise, neighborhood, spread };

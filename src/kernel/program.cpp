@@ -64,6 +64,10 @@ ExpressionPointer Program::with_values(const Vector& theta) const {
     for (; p < parameter_count() && parameters[p].leaf == leaf; ++p) {
       const Parameter& parameter = parameters[p];
       Setting& setting = term.settings[std::string(parameter.keyword->name)];
+      if (parameter.entry >= 0) {
+        setting.numbers[parameter.entry].value = parameter.keyword->to_value(theta[p]);
+        continue;
+      }
       setting.list =
           p > 0 && parameters[p - 1].leaf == leaf && parameters[p - 1].keyword == parameter.keyword;
       if (!setting.list) setting.numbers.clear();
@@ -101,12 +105,32 @@ std::vector<Summand> Program::summands() const {
   };
   std::vector<Summand> result;
   for (const Index node : outer_terms()) {
-    const auto varies = [&](Index leaf) { return leaves[leaf].family->takes_columns(); };
+    const auto varies = [&](Index leaf) {
+      return leaves[leaf].family->takes_columns() && !leaves[leaf].family->is_white;
+    };
     if (std::ranges::any_of(leaves_under(node), varies)) {
       result.push_back({describe(describe, node), node});
     }
   }
   return result;
+}
+
+Index Program::mixed_column() const {
+  Index column = -1;
+  for (const Index node : outer_terms()) {
+    const std::vector<Index> under = leaves_under(node);
+    const auto mixer =
+        std::ranges::find_if(under, [&](Index l) { return leaves[l].family->mixes_labels; });
+    if (mixer == under.end()) {
+      if (std::ranges::none_of(under, [&](Index l) { return leaves[l].family->is_white; }))
+        return -1;
+      continue;
+    }
+    const Index own = leaves[*mixer].axes.front().column;
+    if ((column >= 0 && own != column) || own >= std::ssize(columns)) return -1;
+    column = own;
+  }
+  return column;
 }
 
 bool Program::has(Trait trait) const {

@@ -23,6 +23,7 @@ struct Parameter {
   std::optional<double> given = {};  ///< As an entry of θ.
   bool fixed = false;
   std::string unit = {};  ///< "days", "km" or empty.
+  Index entry = -1;       ///< Among the numbers of an `of_labels` keyword.
 };
 
 /// One column of a term, or a latitude and longitude together.
@@ -38,7 +39,7 @@ struct Axis {
   Warp warp = {};
 };
 
-/// A parameter that moves some of a leaf's coordinates, where s is a distance.
+/// A parameter that moves some of a leaf's coordinates.
 struct Tangent {
   Index parameter = 0;
   Index first = 0;  ///< Those coordinates, counted from the leaf's first.
@@ -60,6 +61,9 @@ struct Leaf {
   std::vector<Tangent> tangents = {};
   std::vector<Index> angles = {};  ///< Positions in θ of those that turn its first axes.
 
+  std::vector<Index> of_labels = {};  ///< Likewise, of those that belong to its labels.
+  Index spare = 0;                    ///< Coordinates after all others, which s does not sum over.
+
   double smoothness(const Vector& theta) const {
     return family->smoothness > 0 ? family->smoothness : theta[shape];
   }
@@ -69,7 +73,7 @@ struct Leaf {
   /// Expanded inputs as its embedding takes them.
   Matrix warped(Matrix x) const;
   Index width() const {
-    return tangents.empty() ? count : tangents.back().stored + tangents.back().count;
+    return spare + (tangents.empty() ? count : tangents.back().stored + tangents.back().count);
   }
 };
 
@@ -117,6 +121,7 @@ struct Program {
   std::vector<Node> nodes;  ///< Children before parents, so the root is last.
   Index coordinates = 0;
   Expansion expansion;
+  std::vector<Column> columns;  ///< Of the table that it was bound to.
 
   Index root() const { return std::ssize(nodes) - 1; }
   Index parameter_count() const { return std::ssize(parameters); }
@@ -131,6 +136,8 @@ struct Program {
   std::vector<Summand> summands() const;
   std::vector<Index> leaves_under(Index node) const;
   bool has(Trait trait) const;
+  /// The column of labels that `coregion` scales every term of the function by; or −1.
+  Index mixed_column() const;
 
   /// A node in any arithmetic with += and *=, given of_leaf(index) and of_factor(number).
   template <typename Value>

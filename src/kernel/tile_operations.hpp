@@ -69,7 +69,8 @@ struct TileOperations {
                   const double* weight, double* out);
   /// out = weight ∘ Σ_c (a_c − b_c)(a_t − b_t) · scale_c², with t = `stored` + c: half the rate at
   /// which a squared distance changes as each coordinate c moves at the speed that is stored in t.
-  void (*drift)(const Pairs& pairs, Size count, Size stored, const double* scales,
+  /// For a product, that is ½ Σ_c (a_c b_t + a_t b_c) · scale_c².
+  void (*drift)(const Pairs& pairs, Metric metric, Size count, Size stored, const double* scales,
                 const double* weight, double* out);
 
   void (*add)(Size size, const double* a, const double* b, double* out);

@@ -71,29 +71,38 @@ void measure(const Pairs& pairs, Metric metric, Size count, const double* scales
   chosen(pairs, count, scales, weight, out);
 }
 
-HWY_FLATTEN void drift(const Pairs& tile, Size count, Size stored, const double* scales,
-                       const double* weight, double* out) {
+HWY_FLATTEN void drift(const Pairs& tile, Metric metric, Size count, Size stored,
+                       const double* scales, const double* weight, double* out) {
   const Pairs pairs = tile;
-  const auto run = [&](auto known, auto paired) HWY_ATTR {
+  const auto run = [&](auto known, auto paired, auto is_product) HWY_ATTR {
     const Size coordinates = known;
     for (Size j = 0; j < pairs.columns; ++j) {
       for (Size i = 0; i < pairs.rows; i += width()) {
-        const auto gap = [&](Size c) HWY_ATTR {
-          const double* b = pairs.b + c * pairs.b_stride;
-          return hn::Sub(load(pairs.a + c * pairs.a_stride + i), paired ? load(b + i) : all(b[j]));
+        const auto a = [&](Size c) HWY_ATTR { return load(pairs.a + c * pairs.a_stride + i); };
+        const auto b = [&](Size c) HWY_ATTR {
+          const double* values = pairs.b + c * pairs.b_stride;
+          return paired ? load(values + i) : all(values[j]);
         };
         Lanes sum = all(0);
 #pragma GCC unroll 2
         for (Size c = 0; c < coordinates; ++c) {
-          sum = accumulate<Metric::product>(gap(c), gap(stored + c), all(scales[c]), sum);
+          const Size t = stored + c;
+          const Lanes scale = all(scales[c]);
+          if (is_product) {
+            sum = accumulate<Metric::product>(hn::MulAdd(a(c), b(t), hn::Mul(a(t), b(c))), all(0.5),
+                                              scale, sum);
+          } else {
+            sum = accumulate<Metric::product>(hn::Sub(a(c), b(c)), hn::Sub(a(t), b(t)), scale, sum);
+          }
         }
         store(hn::Mul(sum, load(weight + j * pairs.rows + i)), out + j * pairs.rows + i);
       }
     }
   };
   // The derivative by one period is worth a loop of its own.
-  count == 2 && !pairs.paired ? run(std::integral_constant<Size, 2>(), std::false_type())
-                              : run(count, pairs.paired);
+  count == 2 && !pairs.paired && metric == Metric::distance
+      ? run(std::integral_constant<Size, 2>(), std::false_type(), std::false_type())
+      : run(count, pairs.paired, metric == Metric::product);
 }
 
 void add(Size size, const double* a, const double* b, double* out) {

@@ -75,8 +75,9 @@ class TileProgram::Pass {
     }
     for (const auto& [parameter, first, count, stored] : leaf.tangents) {
       if (!wanted[parameter]) continue;
-      operations_.drift(pairs_.from(leaf.first + first), count, stored - first,
-                        &tiles_.scales()[leaf.first + first], weighted_slope(), derivative);
+      operations_.drift(pairs_.from(leaf.first + first), leaf.family->profile.metric, count,
+                        stored - first, &tiles_.scales()[leaf.first + first], weighted_slope(),
+                        derivative);
       sink(parameter, -1, derivative);
     }
   }

@@ -151,7 +151,9 @@ Vector ParameterSpace::starting_values(const Start& start) const {
     const Parameter& parameter = program_->parameters[p];
     const Keyword& keyword = *parameter.keyword;
     const bool is_period = keyword.role == Keyword::Role::period;
-    if (parameter.given && (start.trust_formula || is_period || !freedom_.learned[p])) continue;
+    if (parameter.given &&
+        (start.trust_formula || is_period || parameter.entry >= 0 || !freedom_.learned[p]))
+      continue;
     open[p] = !freedom_.vanishes[p];
     if (keyword.role == Keyword::Role::angle) {  // Starts of other lengths also face other ways.
       theta[p] *= std::exp(-start.log_length / 3);
@@ -212,7 +214,8 @@ void ParameterSpace::set_prior(Index entry, const Vector& natural, const Vector&
   const Index p = positions_[entry];
   const Keyword& keyword = keyword_at(p);
   const Parameter* parameter = p < program_->parameter_count() ? &program_->parameters[p] : nullptr;
-  const double center = keyword.is_fraction() ? 0 : std::log(natural[p]);
+  const double center =
+      keyword.is_fraction() || keyword.role == Keyword::Role::of_labels ? 0 : std::log(natural[p]);
   if (keyword.role == Keyword::Role::period) {
     const ColumnScale scale = scale_of(*parameter);
     lower_[entry] = std::log(scale.spacing / 10);

@@ -21,8 +21,12 @@ Vector known_mean(const Mean& mean, const Matrix& x) {
   throw DataError(fmt::format("the mean's function must return one column, not {}", values.cols()));
 }
 
-MeanModel::MeanModel(Mean mean, const Inputs& x, const Vector& y)
+MeanModel::MeanModel(Mean mean, const Inputs& x, const Vector& y, Index by)
     : mean_(std::move(mean)), offset_(mean_.number()) {
+  if (by >= 0 && mean_.kind() == Mean::Kind::constant) {
+    levels_.emplace(x, by, y);
+    return;
+  }
   if (mean_.kind() == Mean::Kind::basis) {
     const Matrix values = call_checked(mean_.callable(), x.values, "the mean's basis");
     user_width_ = values.cols();
@@ -77,12 +81,13 @@ void MeanModel::keep_independent(const Matrix& x) {
 }
 
 Vector MeanModel::known(const Matrix& x) const {
+  if (levels_) return levels_->known(x);
   return mean_.kind() == Mean::Kind::function ? known_mean(mean_, x)
                                               : Vector::Constant(x.rows(), offset_);
 }
 
 void MeanModel::subtract_known(const Matrix& x, Vector& y) const {
-  if (mean_.kind() == Mean::Kind::function) y -= known_mean(mean_, x);
+  if (levels_ || mean_.kind() == Mean::Kind::function) y -= known(x);
   y.array() -= offset_;
 }
 
@@ -94,6 +99,7 @@ void MeanModel::basis_at(const double* x, double* out) const {
 }
 
 Matrix MeanModel::basis(const Matrix& x) const {
+  if (levels_) return levels_->basis(x);
   if (mean_.kind() == Mean::Kind::basis) {
     if (x.rows() == 0) return Matrix(0, user_width_);
     Matrix values = call_checked(mean_.callable(), x, "the mean's basis");
@@ -111,6 +117,7 @@ Matrix MeanModel::basis(const Matrix& x) const {
 }
 
 std::vector<std::string> MeanModel::coefficient_names(const std::vector<Column>& columns) const {
+  if (levels_) return levels_->names(columns);
   std::vector<std::string> names;
   for (Index j = 0; j < user_width_; ++j) names.push_back(fmt::format("basis_{}", j));
   if (!has_constant()) return names;
@@ -123,12 +130,14 @@ std::vector<std::string> MeanModel::coefficient_names(const std::vector<Column>&
 
 Vector MeanModel::user_coefficients(const Vector& beta) const {
   Vector result = user_slopes(beta);
+  if (levels_) return result + levels_->averages();
   if (has_constant()) result[0] += offset_;
   return result;
 }
 
 Vector MeanModel::user_slopes(const Vector& beta) const {
-  if (!has_constant()) return beta;
+  if (levels_ && beta.size() == 0) return Vector::Zero(levels_->size());
+  if (levels_ || !has_constant()) return beta;
   const std::vector<Monomial> all = all_monomials();
   Vector result = Vector::Zero(std::ssize(all));
   // Each factor is x/scale − center/scale.

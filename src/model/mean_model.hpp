@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "kriga/data.hpp"
 #include "kriga/mean.hpp"
+#include "model/label_levels.hpp"
 
 namespace kriga {
 
@@ -13,16 +15,18 @@ namespace kriga {
 /// so that a large offset costs no digits.
 class MeanModel {
  public:
-  /// Throws `DataError` where the rows cannot determine the coefficients.
-  MeanModel(Mean mean, const Inputs& x, const Vector& y);
+  /// Throws `DataError` where the rows cannot determine the coefficients. A constant is one for
+  /// each label of the column `by`, unless that is −1.
+  MeanModel(Mean mean, const Inputs& x, const Vector& y, Index by = -1);
 
-  bool has_constant() const { return !monomials_.empty(); }
+  const std::optional<LabelLevels>& levels() const { return levels_; }
+  bool has_constant() const { return levels_ || !monomials_.empty(); }
   /// Whether no monomial was left out, so that the basis serves for any further rows too.
   bool is_whole() const { return !has_constant() || monomials_.size() == all_monomials().size(); }
   Vector known(const Matrix& x) const;
   void subtract_known(const Matrix& x, Vector& y) const;
   Matrix basis(const Matrix& x) const;
-  /// The same for one point, without allocating. Not for a user's function.
+  /// The same for one point, without allocating. Not for a user's function, or for levels.
   double known() const { return offset_; }
   void basis_at(const double* x, double* out) const;
 
@@ -47,6 +51,7 @@ class MeanModel {
   Vector scales_;
   std::vector<Monomial> monomials_;
   Index user_width_ = 0;
+  std::optional<LabelLevels> levels_;
 };
 
 /// The known part of a mean alone: what a prior uses.

@@ -45,8 +45,14 @@ Member::Member(Hyperparameters at, std::shared_ptr<const Dataset> data,
   }
 }
 
-const Conditioned& Member::conditioned() const {
-  return *conditioned_.get([&] {
+Member::Member(Hyperparameters at, std::shared_ptr<const Dataset> data, SolverPlan plan,
+               std::shared_ptr<const Conditioned> posterior)
+    : Member(std::move(at), std::move(data), gaussian_likelihood(), std::move(plan)) {
+  conditioned_.get([&] { return std::move(posterior); });
+}
+
+const std::shared_ptr<const Conditioned>& Member::shared_conditioned() const {
+  return conditioned_.get([&] {
     report_progress("conditioning");
     refuse_if_unable(problem(), plan_);
     return condition(problem(), at_.theta, measurements(), plan_);
@@ -141,6 +147,10 @@ AddedVariance Member::added_variance(const Rows& rows, const Vector& factors, bo
   if (factors.size() > 0) added.noise.array() *= factors.array();
   if (at_.program->has(&Family::is_white)) {
     added.white = inflation * white_variance(TileProgram(at_.program, at_.theta), rows.x);
+  }
+  if (const Vector told = conditioned().told_noise(rows); told.size() > 0) {
+    Vector& whole = at_.program->has(&Family::is_shared) ? added.white : added.noise;
+    whole = (whole - inflation * told).cwiseMax(0);
   }
   return added;
 }

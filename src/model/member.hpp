@@ -5,6 +5,7 @@
 
 #include "inference/inference.hpp"
 #include "numeric/threads.hpp"
+#include "solver/draws.hpp"
 
 namespace kriga {
 
@@ -44,12 +45,16 @@ class Member {
   /// It goes on from what `earlier`, this member on the first of these rows, has computed.
   Member(Hyperparameters at, std::shared_ptr<const Dataset> data, const Likelihood& likelihood,
          SolverPlan plan, const Member* earlier = nullptr);
+  /// Of a target that was conditioned with others. Its program and rows are then only its own part.
+  Member(Hyperparameters at, std::shared_ptr<const Dataset> data, SolverPlan plan,
+         std::shared_ptr<const Conditioned> posterior);
 
   const Hyperparameters& at() const { return at_; }
   Problem problem() const { return {at_.program, data_, likelihood_}; }
   const SolverPlan& plan() const { return plan_; }
   /// At θ alone.
-  const Conditioned& conditioned() const;
+  const Conditioned& conditioned() const { return *shared_conditioned(); }
+  Drawing drawing() const { return {shared_conditioned(), problem(), at_.theta, measurements()}; }
   /// The rows as the solver took them.
   Measurements measurements() const { return measure(problem(), at_.theta, at_.stand_ins.get()); }
   /// Each measurement's variance about the function: its own, and that of `white` terms.
@@ -69,6 +74,7 @@ class Member {
   AddedVariance added_variance(const Rows& rows, const Vector& factors, bool inflated = true) const;
 
  private:
+  const std::shared_ptr<const Conditioned>& shared_conditioned() const;
   /// J R: how the mean moves with each independent part of the doubt.
   Matrix moves(const Rows& rows) const;
   Conditioned::Smoother make_moves() const;

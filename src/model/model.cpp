@@ -9,6 +9,7 @@
 #include "kriga/error.hpp"
 #include "model/gap_offsets.hpp"
 #include "model/gaps.hpp"
+#include "model/joint.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -49,6 +50,7 @@ Model::Model(Specification specification, Prepared prepared, const Model* earlie
       kernel_(specification_.program()->with_values(specification_.theta())),
       scale_(specification_.response) {
   add_members(earlier);
+  if (specification_.part.joint) return;
   specification_.solver = plan_from(report_of(specification_.solver, conditioned()));
   if (specification_.repeats == Repeats::noise_free && specification_.solver.jitter > 0 &&
       problem().is_gaussian()) {
@@ -83,6 +85,10 @@ Model::Model(std::vector<std::shared_ptr<const Model>> classes, std::vector<std:
 }
 
 void Model::add_members(const Model* earlier) {
+  if (const JointPart& part = specification_.part; part.joint) {
+    members_ = part.joint->members_of(specification_, prepared_);
+    return;
+  }
   std::vector<Hyperparameters>& all = specification_.members;
   const Likelihood& likelihood = specification_.likelihood();
   members_.resize(all.size());
@@ -104,6 +110,8 @@ Vector Model::weights() const {
 
 std::shared_ptr<const Model> Model::alone(Index member) const {
   Specification own = specification_;
+  if (const JointPart part = own.part; part.joint)
+    return linked(std::move(own), part.joint->alone(member), part.position);
   own.members = {own.members[member]};
   own.members.front().weight = 1;
   if (member > 0) own.solver = members_[member]->plan();
@@ -121,6 +129,10 @@ double Model::log_marginal_likelihood() const {
   double sum = 0;
   for (const auto& one : classes_) sum += one->log_marginal_likelihood();
   return sum;
+}
+
+bool Model::shares_noise() const {
+  return specification_.part.joint || specification_.program()->has(&Family::is_shared);
 }
 
 double Model::target_spread() const {
@@ -166,11 +178,13 @@ Query Model::query(const Inputs& x) const {
   Inputs matched = specification_.schema.match_with_gaps(x);
   Query result = matched.values.hasNaN() ? query_with_gaps(std::move(matched))
                                          : query_within(std::move(matched));
+  if (const auto& levels = prepared_.mean.levels()) result.doubt = levels->doubt(result.x.values);
   if (specification_.assumptions.empty()) return result;
   // As between two labels, each of which shifts the function and redraws it by the target's sd.
-  result.doubt =
-      2 * target_spread() *
+  const Matrix departures =
       departures_from(specification_.assumptions, specification_.schema.match_with_optional(x));
+  result.doubt = stack_rows(result.doubt.transpose(), 2 * target_spread() * departures.transpose())
+                     .transpose();
   return result;
 }
 

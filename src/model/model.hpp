@@ -62,6 +62,8 @@ class Model {
   const Conditioned& conditioned() const { return members_.front()->conditioned(); }
   const Kernel& kernel() const { return kernel_; }
   double log_marginal_likelihood() const;
+  /// Whether other rows, or other targets, may tell some of a row's noise.
+  bool shares_noise() const;
   /// As `Prediction::plain`.
   const Matrix& plain_mean() const {
     return plain_mean_.get([&] { return PlainRows(specification_).mean(); });

@@ -10,6 +10,7 @@ constexpr EnumNames<Transform, 5> transform_names{"transform",
                                                   {"auto", "none", "log", "sqrt", "logit"}};
 constexpr EnumNames<NoiseForm, 3> noise_form_names{"noise", {"auto", "constant", "varying"}};
 constexpr EnumNames<IntervalOf, 2> interval_names{"interval", {"observation", "function"}};
+constexpr EnumNames<Joining, 3> joining_names{"joint", {"auto", "yes", "no"}};
 
 }  // namespace
 
@@ -17,7 +18,9 @@ Objective parse_objective(std::string_view name) { return objective_names.parse(
 Transform parse_transform(std::string_view name) { return transform_names.parse(name); }
 NoiseForm parse_noise_form(std::string_view name) { return noise_form_names.parse(name); }
 IntervalOf parse_interval(std::string_view name) { return interval_names.parse(name); }
+Joining parse_joining(std::string_view name) { return joining_names.parse(name); }
 
+std::string_view name_of(Joining joining) { return joining_names[joining]; }
 std::string_view name_of(Objective objective) { return objective_names[objective]; }
 std::string_view name_of(Transform transform) { return transform_names[transform]; }
 std::string_view name_of(NoiseForm form) { return noise_form_names[form]; }

@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "data/inputs.hpp"
 #include "kriga/error.hpp"
-#include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -33,27 +31,6 @@ Eigen::ArrayXd group_sums(const std::vector<Index>& first, const Vector& values)
 }
 
 }  // namespace
-
-std::vector<Index> first_equal_rows(const Matrix& values) {
-  std::vector<std::uint64_t> hashes(values.rows());
-  for (Index j = 0; j < values.cols(); ++j) {
-    for (Index i = 0; i < values.rows(); ++i) {  // Adding 0 turns −0 into +0.
-      hashes[i] = scramble(hashes[i] + 1 + std::bit_cast<std::uint64_t>(values(i, j) + 0.0));
-    }
-  }
-  std::vector<Index> table(std::bit_ceil(2 * hashes.size() + 1), -1);
-  std::vector<Index> first(hashes.size());
-  for (Index i = 0; i < values.rows(); ++i) {
-    std::size_t slot = hashes[i] % table.size();
-    while (table[slot] >= 0 &&
-           (hashes[table[slot]] != hashes[i] || values.row(table[slot]) != values.row(i))) {
-      slot = (slot + 1) % table.size();
-    }
-    if (table[slot] < 0) table[slot] = i;
-    first[i] = table[slot];
-  }
-  return first;
-}
 
 bool has_copied_rows(const Matrix& x, const Vector& y) {
   const std::vector<Index> first = first_equal_rows(x);

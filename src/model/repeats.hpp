@@ -3,12 +3,10 @@
 
 #include <vector>
 
+#include "data/equal_rows.hpp"
 #include "kriga/data.hpp"
 
 namespace kriga {
-
-/// For each row, the first row with the same values.
-std::vector<Index> first_equal_rows(const Matrix& values);
 
 /// Whether repeats agree far more often than their scatter and the rounding of y can explain.
 bool has_copied_rows(const Matrix& x, const Vector& y);

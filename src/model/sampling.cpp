@@ -1,48 +1,28 @@
 #include "model/sampling.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "kernel/blocks.hpp"
 #include "kernel/random_function.hpp"
 #include "kernel/white.hpp"
 #include "kriga/error.hpp"
+#include "model/joint.hpp"
 #include "model/law.hpp"
-#include "numeric/memory.hpp"
 #include "numeric/random.hpp"
 
 namespace kriga {
 namespace {
 
-/// Up to this many points are drawn from their joint covariance; more, as whole functions.
-constexpr Index most_joint_points = 4000;
-
 /// Functions take the streams from 0 up; these lie beyond any count of them.
 enum Stream : std::uint64_t {
   of_class = (1ULL << 62U) - 1,  ///< And downwards.
-  joint,
-  training_noise,
-  new_noise,
+  new_noise = of_class + 3,      ///< After those of solver/draws.cpp.
   assumed,
   which_member,
   of_theta,
   first_member,  ///< And upwards.
   of_gaps = 1ULL << 63U,
 };
-
-/// One a column. Pivoting finds the covariance's rank, so a singular one needs no jitter.
-Matrix joint_draws(Matrix covariance, double negligible, Index count, std::uint64_t seed) {
-  const Matrix root = semidefinite_root(std::move(covariance), negligible);
-  return product(root, Random(seed, joint).normals(root.cols(), count));
-}
-
-void add_noise(Matrix& draws, const Vector& variance, Random random) {
-  const Vector sds = variance.cwiseSqrt();
-  for (Index k = 0; k < draws.cols(); ++k) {
-    draws.col(k) += sds.cwiseProduct(random.normals(draws.rows(), 1));
-  }
-}
 
 /// The draws that fall to one member.
 struct Share {
@@ -70,38 +50,6 @@ std::vector<Share> share_out(const Model& model, Index count, std::uint64_t seed
   }
   std::erase_if(shares, [](const Share& share) { return share.draws.empty(); });
   return shares;
-}
-
-/// Of h(x)ᵀβ + f(x) at θ, one a column, by Matheron's rule: a prior draw f, plus the posterior mean
-/// for the data less that draw's own observations (Wilson et al. 2020).
-Conditioned::Smoother pathwise_draws(const Share& share) {
-  const Hyperparameters& at = share.member->at();
-  const Dataset& data = *share.member->problem().data;
-  check_draws(share.count(), data.size());
-  const auto prior = [kernel = TileProgram(at.program, at.theta), count = share.count(),
-                      origin = Vector(data.x.colwise().mean()),
-                      seed = share.seed](const Matrix& x) {
-    return draw_prior_functions(kernel, x, origin, count, seed);
-  };
-  Matrix observed = prior(data.x);
-  add_noise(observed, share.member->measurement_variance(), Random(share.seed, training_noise));
-  const SharedVector values = share.member->measurements().values;
-  return [prior, update = share.member->conditioned().smoother((-observed).colwise() + *values)](
-             const Rows& rows) { return Matrix(prior(rows.x) + update(rows)); };
-}
-
-/// The same at some points, in whichever way suits the solver and their number.
-Matrix draws_at(const Share& share, const Rows& rows) {
-  const Conditioned& posterior = share.member->conditioned();
-  if (std::optional<Matrix> own = posterior.sample(rows, share.count(), share.seed)) return *own;
-  if (rows.size() > most_joint_points) return pathwise_draws(share)(rows);
-  // The covariance is a difference, rounded at the size of the prior variance.
-  const double prior = share.member->prior_variance(rows).maxCoeff();
-  Matrix covariance = posterior.covariance(rows);
-  const double negligible =
-      std::clamp(1e-6 * covariance.diagonal().maxCoeff(), 1e-20 * prior, 1e-14 * prior);
-  return joint_draws(std::move(covariance), negligible, share.count(), share.seed).colwise() +
-         posterior.predict(rows, false).mean;
 }
 
 /// Draws of the function on the modelled scale become new observations, or else what they stand for
@@ -169,8 +117,13 @@ Matrix gather(const Model& model, const Query& query, const std::vector<Share>& 
     if (shifts.size() > 0) draws += product(query.doubt, shifts(Eigen::all, places));
     draws.colwise() += query.known_mean;
     if (query.gap_shift.size() > 0) draw_gaps(query, position, Random(seed, of_gaps), draws);
-    observe_draws(model, shares[k], member->added_variance(rows, factors), sizes, options.noisy,
-                  draws);
+    Share own = shares[k];
+    AddedVariance added = member->added_variance(rows, factors);
+    if (const JointPart& part = model.specification().part; part.joint && options.noisy) {
+      add_shared_noise(part, Random(seed, new_noise), added.noise, draws);
+      own.seed = Random(seed, part.position).bits();
+    }
+    observe_draws(model, own, added, sizes, options.noisy, draws);
     all(Eigen::all, places) = draws;
   }
   return all.transpose();
@@ -210,12 +163,6 @@ Matrix sample_classes(const Model& model, const Inputs& x, const SampleOptions& 
 
 }  // namespace
 
-void check_draws(Index count, Index points) {
-  if (count < 1) throw UsageError("the number of samples must be at least 1");
-  require_memory(32 * static_cast<double>(count) * static_cast<double>(points + 1),
-                 fmt::format("drawing {} samples at {} points", count, points));
-}
-
 Matrix sample_prior(const Hyperparameters& at, const Matrix& x, const SampleOptions& options) {
   const TileProgram kernel(at.program, at.theta);
   Matrix draws;
@@ -237,8 +184,9 @@ Matrix sample_posterior(const Model& model, const Inputs& x, const SampleOptions
   if (!model.classes().empty()) return sample_classes(model, x, options);
   const Query query = model.query(x);
   const std::vector<Share> shares = share_out(model, options.n, options.seed);
-  return gather(model, query, shares, options,
-                [&](std::size_t k) { return draws_at(shares[k], query.rows); });
+  return gather(model, query, shares, options, [&](std::size_t k) {
+    return shares[k].member->drawing().at(query.rows, shares[k].count(), shares[k].seed);
+  });
 }
 
 SampledFunctions posterior_functions(const std::shared_ptr<const Model>& model, Index count,
@@ -253,7 +201,9 @@ SampledFunctions posterior_functions(const std::shared_ptr<const Model>& model, 
   }
   const std::vector<Share> shares = share_out(*model, count, seed);
   std::vector<Conditioned::Smoother> functions(shares.size());
-  std::ranges::transform(shares, functions.begin(), pathwise_draws);
+  std::ranges::transform(shares, functions.begin(), [](const Share& share) {
+    return share.member->drawing().functions(share.count(), share.seed);
+  });
   return [=](const Inputs& x) {
     const Query query = model->query(x);
     return gather(*model, query, shares, {count, seed},

@@ -5,9 +5,6 @@
 
 namespace kriga {
 
-/// Refuses no draws at all, or more than memory holds.
-void check_draws(Index count, Index points);
-
 /// Of f at expanded inputs, one a column.
 Matrix sample_prior(const Hyperparameters& at, const Matrix& x, const SampleOptions& options);
 

@@ -105,8 +105,9 @@ Prepared prepare(const Specification& specification, Matrix x, const MeanModel* 
   const Scale scale(specification.response);
   Vector values = specification.sound_values();
   std::vector<Reading> readings = take_readings(specification, scale, values);
-  MeanModel mean =
-      given != nullptr ? *given : MeanModel(specification.recipe.gp.mean, rows.x, values);
+  MeanModel mean = given != nullptr ? *given
+                                    : MeanModel(specification.recipe.gp.mean, rows.x, values,
+                                                specification.program()->mixed_column());
   mean.subtract_known(rows.x.values, values);
   if (!readings.empty()) {
     const Vector known = mean.known(rows.x.values);

@@ -33,6 +33,14 @@ struct Discounted {
   std::string name = {};  ///< As the summary gives it.
 };
 
+class Joint;
+
+/// A target's place in a model that it shares with others: see joint.hpp.
+struct JointPart {
+  std::shared_ptr<const Joint> joint = nullptr;
+  Index position = 0;
+};
+
 /// All that defines one target's posterior: what a model file holds.
 struct Specification {
   Schema schema;
@@ -48,6 +56,7 @@ struct Specification {
   Repeats repeats = Repeats::all_count;
   SolverPlan solver = {};  ///< Of the heaviest member, as are the rest.
   Report learned = {};     ///< What learning found: the optimiser's part and the parameters.
+  JointPart part = {};
 
   const std::shared_ptr<const Program>& program() const { return members.front().program; }
   const Vector& theta() const { return members.front().theta; }

@@ -10,6 +10,7 @@
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
 #include "solver/dense/dense.hpp"
+#include "solver/mixed/mixed.hpp"
 #include "solver/state_space/state_space.hpp"
 #include "solver/vecchia/vecchia.hpp"
 #include "solver/weight_space/weight_space.hpp"
@@ -18,7 +19,7 @@ namespace kriga {
 namespace {
 
 constexpr std::array solvers = {&dense_solver, &weight_space_solver, &state_space_solver,
-                                &vecchia_solver};
+                                &mixed_solver, &vecchia_solver};
 /// It takes any kernel at any size.
 constexpr const SolverKind* approximation = &vecchia_solver;
 
@@ -39,6 +40,7 @@ Quote quote_of(const SolverKind* kind, const Process& process, const SolverNeeds
   if (quote.obstacle.empty() && needs.held_out_objective && !kind->abilities.held_out_objective) {
     return {"cannot learn from held-out rows"};
   }
+  if (needs.solves && kind->abilities.exact && !kind->abilities.solve) return {"has no inverse"};
   return quote;
 }
 

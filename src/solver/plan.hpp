@@ -24,7 +24,8 @@ struct SolverNeeds {
   bool may_skip_rows = false;
   /// The approximation, whatever the name, and even where an exact solver is within the budgets.
   bool approximate = false;
-  Index copies = 1;  ///< Models of this size that share the budgets.
+  bool solves = false;  ///< `Conditioned::solve` is wanted, if an exact solver is affordable.
+  Index copies = 1;     ///< Models of this size that share the budgets.
 };
 
 /// How hard an approximation works. An exact solver has no use for it.
@@ -63,6 +64,7 @@ struct Abilities {
   bool sensitivity = false;
   bool forward = false;
   bool feature_weights = false;
+  bool solve = false;
 };
 
 struct SolverPlan;

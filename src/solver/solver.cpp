@@ -21,6 +21,8 @@ Conditioned::Smoother Conditioned::smoother(const Matrix& /*y*/) const {
   lacks("samples of whole functions");
 }
 
+Matrix Conditioned::solve(const Matrix& /*y*/) const { lacks("inverse"); }
+
 void refuse_singular() {
   throw FitError(
       "the covariance matrix cannot be factorised: some row has no variance at all, or the "

@@ -91,6 +91,12 @@ class Conditioned {
   using Smoother = std::function<Matrix(const Rows&)>;
   virtual Smoother smoother(const Matrix& y) const;
 
+  /// C⁻¹(Y − HB), which is α for each column of Y.
+  virtual Matrix solve(const Matrix& y) const;
+  /// How much of a new observation's `shared` noise the rows at its site have told, and `predict`
+  /// has counted in; or empty for none.
+  virtual Vector told_noise(const Rows& /*rows*/) const { return {}; }
+
   /// Of each row's y given the rows outside its fold, with β estimated anew. Rows in no fold are
   /// not set. Without a closed form, the caller conditions once a fold.
   virtual std::optional<Moments> held_out(const Folds& folds) const = 0;
@@ -101,6 +107,8 @@ class Conditioned {
                                        std::uint64_t /*seed*/) const {
     return {};
   }
+  /// Likewise of whole functions; or null.
+  virtual Smoother functions(Index /*count*/, std::uint64_t /*seed*/) const { return nullptr; }
   /// The posterior for rows and variances that start with these, where that is cheaper than anew.
   virtual std::shared_ptr<const Conditioned> extend(const Process& /*grown*/,
                                                     const Measurements& /*measurements*/) const {

@@ -36,6 +36,7 @@ Json recipe_behind(const Json& target, const Report& report) {
           {"likelihood", "auto"},
           {"shape", nullptr},
           {"y_range", Json::array({nullptr, nullptr})},
+          {"joint", "no"},
           {"noise_form", "auto"}};
 }
 

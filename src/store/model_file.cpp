@@ -18,9 +18,7 @@ namespace kriga {
 
 std::string Posterior::serialize() const {
   Contents contents;
-  Json header;
-  for (const auto& model : models_)
-    header["targets"].push_back(store_target(*model, contents.numbers));
+  Json header = store_targets(models_, contents.numbers);
   if (provenance_ != Provenance()) header["table"] = store_provenance(provenance_);
   try {
     contents.header = header.dump();
@@ -45,7 +43,7 @@ Posterior deserialize(std::string_view bytes) {
       return true;
     });
     if (contents.version < 2) migrate_from_version_1(header);
-    return Posterior(read_targets(header.at("targets"), contents.numbers),
+    return Posterior(read_targets(header, contents.numbers),
                      header.contains("table") ? read_provenance(header.at("table")) : Provenance());
   } catch (const Json::exception& error) {
     throw damaged(error);

@@ -82,6 +82,7 @@ Json store_recipe(const Recipe& recipe) {
           {"likelihood", options.likelihood},
           {"shape", or_null(options.shape)},
           {"y_range", store_range(options.y_range)},
+          {"joint", name_of(options.joint)},
           {"noise_form", name_of(gp.noise_form)}};
 }
 
@@ -100,6 +101,7 @@ Recipe read_recipe(const Json& json, const Mean& mean) {
                  .likelihood = json.at("likelihood"),
                  .shape = unless_null<double>(json.at("shape")),
                  .y_range = read_range(json.at("y_range"))}};
+  recipe.options.joint = parse_joining(text_at(json, "joint"));
   recipe.gp.noise_form = parse_noise_form(text_at(json, "noise_form"));
   if (!json.at("kernel").is_null()) recipe.gp.kernel = json.at("kernel").get<std::string>();
   check_options(recipe.gp, recipe.options);

@@ -9,6 +9,7 @@
 #include "data/names.hpp"
 #include "kriga/error.hpp"
 #include "model/given.hpp"
+#include "model/joint.hpp"
 #include "store/settings_json.hpp"
 
 namespace kriga {
@@ -42,18 +43,23 @@ Json store_member(const Hyperparameters& at, std::vector<double>& numbers) {
 }
 
 /// What was learned of one function.
-Json store_function(const Model& model, std::vector<double>& numbers) {
+Json store_function(const Model& model, std::vector<double>& numbers,
+                    Report (*make)(const Model&) = diagnose) {
   const Specification& specification = model.specification();
   Json json{{"response", store_response(specification.response)},
             {"repeats", repeats_names[specification.repeats]},
-            {"report", report_to_json(model.report(diagnose))},
+            {"report", report_to_json(model.report(make))},
             {"notes", Json::array()}};
   for (const Note& note : specification.notes)
     json["notes"].push_back({{"text", note.text}, {"column", note.column}});
   for (const auto& one : model.classes()) json["classes"].push_back(store_function(*one, numbers));
   if (!model.classes().empty()) return json;
-  for (const Hyperparameters& at : specification.members)
-    json["members"].push_back(store_member(at, numbers));
+  if (specification.part.joint) {
+    json["joint_position"] = specification.part.position;
+  } else {
+    for (const Hyperparameters& at : specification.members)
+      json["members"].push_back(store_member(at, numbers));
+  }
   for (const NoiseEffect& effect : specification.noise_shape.effects) {
     json["noise_effects"].push_back({{"source", effect.source},
                                      {"knots", store_matrix(effect.knots, numbers)},
@@ -73,6 +79,25 @@ Json store_function(const Model& model, std::vector<double>& numbers) {
 class TargetReader {
  public:
   explicit TargetReader(const std::vector<double>& numbers) : numbers_(numbers) {}
+
+  /// Before any of its targets.
+  void read_joint(const Json& json) {
+    std::vector<Source> sources;
+    for (const Json& one : json.at("sources")) {
+      sources.push_back(
+          {one.at("name"), read_response(one.at("response")), one.at("center"), one.at("size")});
+      require_sound(sources.back().size > 0 && sources.back().response.likelihood == "gaussian",
+                    "a target of the joint model");
+    }
+    const auto whole = read(json.at("whole"));
+    const std::vector<Column>& columns = whole->specification().schema.columns;
+    const Index label = read_count(json.at("label"));
+    require_sound(label < std::ssize(columns) && columns[label].labels.size() == sources.size() &&
+                      !sources.empty() && whole->problem().is_gaussian() &&
+                      whole->data().size() == whole->specification().rows.size(),
+                  "the joint model");
+    joint_ = std::make_shared<const Joint>(whole, std::move(sources), label);
+  }
 
   std::shared_ptr<const Model> read(const Json& json) {
     Report report = report_from_json(json.at("report"));
@@ -151,6 +176,16 @@ class TargetReader {
       const Index row = specification.discounted.back().row;
       require_sound(row > std::exchange(last, row) && row < specification.rows.size(),
                     "a discounted row");
+    }
+    if (json.contains("joint_position")) {
+      const Index position = read_count(json.at("joint_position"));
+      require_sound(joint_ && position < std::ssize(joint_->sources()) &&
+                        joint_->label() == specification.rows.x.values.cols() &&
+                        !has_limits(specification.rows.facts) &&
+                        specification.recipe.gp.mean.kind() == Mean::Kind::constant,
+                    "a target's place in the joint model");
+      Report report = specification.learned;
+      return linked(std::move(specification), joint_, position, std::move(report));
     }
     const Inputs first = select_rows(specification.rows.x, {0});
     double total = 0;
@@ -242,11 +277,10 @@ class TargetReader {
 
   const std::vector<double>& numbers_;
   Index used_ = 0;
+  std::shared_ptr<const Joint> joint_;
 };
 
-}  // namespace
-
-Json store_target(const Model& model, std::vector<double>& numbers) {
+Json store_target(const Model& model, std::vector<double>& numbers, Report (*make)(const Model&)) {
   const Specification& specification = model.specification();
   if (holds_function(model.kernel()) || specification.recipe.gp.mean.callable()) {
     throw UnsupportedError(fmt::format(
@@ -255,7 +289,7 @@ Json store_target(const Model& model, std::vector<double>& numbers) {
         specification.recipe.gp.mean.callable() ? "mean" : "kernel"));
   }
   const Observations& rows = specification.rows;
-  Json json = store_function(model, numbers);
+  Json json = store_function(model, numbers, make);
   store_schema(specification.schema, specification.assumptions, json);
   json["recipe"] = store_recipe(specification.recipe);
   using Lines = Eigen::Map<const Eigen::VectorX<Index>>;
@@ -282,11 +316,36 @@ Json store_target(const Model& model, std::vector<double>& numbers) {
   return json;
 }
 
-std::vector<std::shared_ptr<const Model>> read_targets(const Json& list,
+Json store_joint(const Joint& joint, std::vector<double>& numbers) {
+  Json json{{"label", joint.label()}, {"whole", store_target(joint.whole(), numbers, outline)}};
+  for (const Source& one : joint.sources()) {
+    json["sources"].push_back({{"name", one.name},
+                               {"response", store_response(one.response)},
+                               {"center", one.center},
+                               {"size", one.size}});
+  }
+  return json;
+}
+
+}  // namespace
+
+Json store_targets(const std::vector<std::shared_ptr<const Model>>& models,
+                   std::vector<double>& numbers) {
+  Json header;
+  for (const auto& model : models) {
+    header["targets"].push_back(store_target(*model, numbers, diagnose));
+    const auto& joint = model->specification().part.joint;
+    if (joint && !header.contains("joint")) header["joint"] = store_joint(*joint, numbers);
+  }
+  return header;
+}
+
+std::vector<std::shared_ptr<const Model>> read_targets(const Json& header,
                                                        const std::vector<double>& numbers) {
   TargetReader reader(numbers);
+  if (header.contains("joint")) reader.read_joint(header.at("joint"));
   std::vector<std::shared_ptr<const Model>> models;
-  for (const Json& target : list) {
+  for (const Json& target : header.at("targets")) {
     models.push_back(reader.read(target));
     require_sound(names_of(models.back()->specification().schema.columns) ==
                       names_of(models.front()->specification().schema.columns),

@@ -1,4 +1,4 @@
-// One target's model as an entry of a model file's header, and the numbers that it refers to.
+// The targets' models as entries of a model file's header, and the numbers that they refer to.
 #pragma once
 
 #include <vector>
@@ -8,10 +8,11 @@
 
 namespace kriga {
 
-Json store_target(const Model& model, std::vector<double>& numbers);
+Json store_targets(const std::vector<std::shared_ptr<const Model>>& models,
+                   std::vector<double>& numbers);
 
 /// Trusts nothing: a checksum shows only that the bytes are as someone wrote them.
-std::vector<std::shared_ptr<const Model>> read_targets(const Json& list,
+std::vector<std::shared_ptr<const Model>> read_targets(const Json& header,
                                                        const std::vector<double>& numbers);
 
 }  // namespace kriga

@@ -13,7 +13,7 @@ std::span<const Family> all_families() {
   static const std::vector<Family> table = {
       rbf(),      matern12(), matern32(),   matern52(), matern(), spherical(), rq(),
       periodic(), linear(),   polynomial(), bias(),     white(),  category(),  features(),
-      wiener(),   trend(),    sho(),        cosine(),   step()};
+      wiener(),   trend(),    sho(),        cosine(),   step(),   coregion(),  shared()};
   return table;
 }
 

@@ -12,7 +12,8 @@
 namespace kriga::families {
 
 Family rbf(), matern12(), matern32(), matern52(), rq(), periodic(), linear(), polynomial(), bias(),
-    white(), category(), features(), step(), wiener(), trend(), sho(), cosine();
+    white(), category(), features(), step(), wiener(), trend(), sho(), cosine(), coregion(),
+    shared();
 
 Family matern(), spherical();
 

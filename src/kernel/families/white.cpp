@@ -1,4 +1,5 @@
-// category's profile on the row's number. A value of the function has NaN, which equals nothing.
+// category's profile on the row's number, or for `shared` on some columns. A value of the function
+// has NaN, which equals nothing.
 #include "kernel/families/table.hpp"
 
 namespace kriga::families {
@@ -17,7 +18,29 @@ void number_rows(Term&, Leaf& leaf, const Matrix&, Binding) {
   leaf.count = 1;
 }
 
+struct Sites final : Embedding {
+  void apply(const Leaf& leaf, const Vector& theta, const ConstView& x, Role role,
+             View u) const override {
+    role == Role::observation ? Embedding::apply(leaf, theta, x, role, u)
+                              : void(u.setConstant(std::nan("")));
+  }
+  void differentiate(const Leaf&, const Vector&, const Matrix&, const Matrix&,
+                     View du) const override {
+    du.setZero();
+  }
+};
+
 }  // namespace
+
+Family shared() {
+  return {.name = "shared",
+          .keywords = {noise_keyword},
+          .is_white = true,
+          .is_shared = true,
+          .embed = [](Term&, Leaf& leaf, const Matrix&,
+                      Binding) { leaf.embedding = std::make_shared<const Sites>(); },
+          .profile = category().profile};
+}
 
 Family white() {
   return {.name = "white",

@@ -103,7 +103,8 @@ constinit const SolverKind dense_solver = {
                   .held_out_objective = true,
                   .alpha = true,
                   .sensitivity = true,
-                  .forward = true},
+                  .forward = true,
+                  .solve = true},
     .quote = [](const Process& process, const SolverNeeds& needs) -> Quote {
       const Index n = process.rows->size();
       return {.flops = std::pow(n, 3), .bytes = dense_bytes(n, needs)};

@@ -111,6 +111,13 @@ class DensePosterior final : public Conditioned,
     };
   }
 
+  Matrix solve(const Matrix& y) const override {
+    Matrix whitened = y;
+    at_.lower.solve(whitened);
+    whitened -= product(at_.mean.directions, inner_product(at_.mean.directions, whitened));
+    return at_.unwhiten(std::move(whitened));
+  }
+
   // ∂mean = ∂k*ᵀα less the mean that the data would give were it ∂C α.
   Smoother sensitivity(const Wanted& wanted) const override {
     const Matrix applied = differentiate_covariance(at_, wanted, nullptr, weights()).applied;

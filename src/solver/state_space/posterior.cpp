@@ -111,6 +111,12 @@ class SmoothedPosterior final : public Conditioned,
 
   Smoother smoother(const Matrix& y) const override { return smoother_of(series_.sorted(y)); }
 
+  Matrix solve(const Matrix& y) const override {
+    const Smoothing columns(whiten(system_, series_.sorted(y)), false);
+    const Matrix explained = inner_product(mean_.directions, columns.filter().whitened());
+    return series_.unsorted(columns.solved() - product(mean_part(), explained));
+  }
+
   // ∂mean = ∂k*ᵀα less the mean that the data would give were it ∂C α.
   Smoother sensitivity(const Wanted& wanted) const override {
     return [self = shared_from_this(), wanted, alpha = sorted_alpha(),

@@ -147,7 +147,7 @@ Quote quote(const Process& process, const SolverNeeds& /*needs*/) {
 
 constinit const SolverKind state_space_solver = {
     .name = "state_space",
-    .abilities = {.exact = true, .alpha = true, .sensitivity = true},
+    .abilities = {.exact = true, .alpha = true, .sensitivity = true, .solve = true},
     .quote = state_space::quote,
     .prediction_flops = [](double /*rows*/, const Effort&) { return 1e5; },
     .make = make_solver<state_space::KalmanSolver>};

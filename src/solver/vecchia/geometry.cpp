@@ -44,7 +44,7 @@ std::vector<std::set<Key>> reaches(const Program& program, const Vector& varianc
     double size = 0;
     for (const Index l : program.leaves_under(node)) {
       const Family& family = *program.leaves[l].family;
-      if (family.is_trend || family.has_feature_map) continue;
+      if (family.is_trend || family.has_feature_map || family.is_white) continue;
       size = std::max(size, variances[l]);
       for (const Axis& axis : program.leaves[l].axes) {
         for (Index k = 0; k < axis.count; ++k) {
@@ -73,6 +73,7 @@ Geometry::Geometry(const TileProgram& kernel, const Points& points) {
   std::map<std::pair<Key, Index>, Direction> shared;  // With the leaf that turns it, or −1.
   for (Index l = 0; l < variances.size(); ++l) {
     const Leaf& leaf = program.leaves[l];
+    if (leaf.family->is_white) continue;
     const bool is_label = leaf.family->compares_labels;
     const double share = variances[l] / largest * (is_label ? 1 - kernel.profile(l).shape : 1);
     const auto add = [&](Direction& direction, Index coordinate) {
