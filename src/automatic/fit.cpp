@@ -79,9 +79,20 @@ void note_codes(Specification& result) {
 
 void finish(Heat& heat) {
   const Learner& learner = heat.learner;
+  const Index rows = learner.data().size();
+  const std::vector<Column>& columns = heat.specification.rows.x.columns;
+  const bool may_stretch = !heat.specification.recipe.gp.kernel && !heat.trials.empty() &&
+                           (is_field(columns) || find_place(columns)) &&
+                           learner.settings().by_likelihood() && rows > learner.sample()->size() &&
+                           rows <= policy::most_rows_to_stretch;
+  // An approximation may be finished by exact steps, which cost too much to take twice.
+  const bool first = may_stretch && learner.needs_approximation(heat.trials.front());
+  if (first) {
+    learner.climb(heat.trials, heat.prepared.data, "learning", true);
+    stretch(heat, heat.prepared.data);
+  }
   std::optional<std::string> note = learner.finish(heat.trials);
-  if (learner.settings().by_likelihood() && learner.data().size() > learner.sample()->size() &&
-      stretch(heat, heat.prepared.data))
+  if (may_stretch && !first && stretch(heat, heat.prepared.data))
     note = learner.finish(heat.trials);
   if (note) heat.specification.notes.push_back({*note});
 }
