@@ -18,7 +18,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 
 BUILD_PACKAGES := g++ git ccache python3-dev python3-venv zlib1g-dev libeigen3-dev libhwy-dev \
   libtbb-dev libfmt-dev nlohmann-json3-dev libnanoflann-dev libcli11-dev \
-  libutf8proc-dev libstb-dev libgtest-dev libgmock-dev librapidcheck-dev
+  libutf8proc-dev libstb-dev libtiff-dev libgtest-dev libgmock-dev librapidcheck-dev
 
 .PHONY: help demo test sanitize bench lint format wheel clean configure library packages
 .NOTPARALLEL:
@@ -31,7 +31,7 @@ demo: library  ## Fit and forecast the Mauna Loa CO2 record
 	@bash examples/demo.sh
 
 test: packages $(VENV)/test.group configure  ## Run the C++, Python, command and manual's tests
-	@scripts/apt-install chromium
+	@scripts/apt-install chromium gdal-bin
 	cmake --build --preset release
 	ctest --preset release
 	$(WITH_PACKAGE) python -m pytest

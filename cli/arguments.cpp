@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "data/ahead.hpp"
 #include "kriga/error.hpp"
 #include "table/cell.hpp"
 #include "table/text.hpp"
@@ -131,6 +132,11 @@ Option grid_option(std::vector<std::string>& axes) {
           "N even points, one axis an input. For times N may be a\nstep (15min, 6h, 1d, 1w, 1mo, "
           "1y); COL=A,B lists values",
           into(axes), Option::Use::several};
+}
+
+Option ahead_option(Index& steps) {
+  return {"--ahead", "N", "Continue the series for N of its own steps",
+          count_into(steps, 1, most_steps_ahead)};
 }
 
 std::vector<Option> with_fact_options(std::vector<Option> options, FactColumns& columns) {

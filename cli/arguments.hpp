@@ -36,6 +36,7 @@ Option seed_option(std::uint64_t& seed);
 Option output_option(std::string& path);
 Option report_option(std::string& path);
 Option grid_option(std::vector<std::string>& axes);
+Option ahead_option(Index& steps);
 /// For rows that were observed: --trials, --exposure, --weight, --at-most and --at-least.
 std::vector<Option> with_fact_options(std::vector<Option> options, FactColumns& columns);
 /// For points: --trials and --exposure, each a column or a number.

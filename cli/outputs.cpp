@@ -41,8 +41,11 @@ struct Format {
 };
 
 /// By `Content`.
-constexpr std::array<Format, 4> formats = {
-    {{"CSV", "csv"}, {"JSON", "json"}, {"an HTML page", "html"}, {"a kriga model", "kriga"}}};
+constexpr std::array<Format, 5> formats = {{{"CSV", "csv"},
+                                            {"JSON", "json"},
+                                            {"an HTML page", "html"},
+                                            {"a kriga model", "kriga"},
+                                            {"a GeoTIFF", "tif"}}};
 
 /// Endings by which other programs choose how to open a file. Any other, such as .txt, .out or .v2,
 /// promises nothing.
@@ -62,20 +65,29 @@ void check_ending(const Output& output) {
   const std::string ending = dotted.empty() ? "" : dotted.substr(1);
   const auto& [name, own] = formats.at(static_cast<std::size_t>(output.content));
   if (ending == own || (ending == "htm" && own == "html") ||
+      (output.content == Content::geotiff && names_geotiff(output.path)) ||
       promising_endings.find(" " + ending + " ") == std::string_view::npos) {
     return;
   }
   const bool is_table = output.content == Content::csv || output.content == Content::json;
-  const std::string_view other_way = !is_table          ? ""
-                                     : ending == "json" ? ", or add --json"
-                                     : ending == "csv"  ? ", or leave out --json"
-                                     : ending == "gz"   ? ", or pipe it through gzip"
-                                                        : "";
+  const std::string_view other_way =
+      !is_table          ? ""
+      : ending == "json" ? ", or add --json"
+      : ending == "csv"  ? ", or leave out --json"
+      : names_geotiff(output.path)
+          ? "; a GeoTIFF comes of predict --cell, with no --json, average or total"
+      : ending == "gz" ? ", or pipe it through gzip"
+                       : "";
   throw UsageError(fmt::format("{}: this output is {}, not a {} file. End its name with .{}{}",
                                output.path, name, dotted, own, other_way));
 }
 
 }  // namespace
+
+bool names_geotiff(const std::string& path) {
+  const std::string ending = table::folded(fs::path(path).extension().string());
+  return ending == ".tif" || ending == ".tiff" || ending == ".geotiff" || ending == ".gtiff";
+}
 
 void check_outputs(const std::vector<Output>& outputs, const std::vector<std::string>& inputs) {
   for (auto output = outputs.begin(); output != outputs.end(); ++output) {

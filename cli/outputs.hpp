@@ -5,12 +5,15 @@
 
 namespace kriga::cli {
 
-enum class Content { csv, json, page, model };
+enum class Content { csv, json, page, model, geotiff };
 
 struct Output {
   std::string path;
   Content content;
 };
+
+/// Whether its ending is a GeoTIFF's.
+bool names_geotiff(const std::string& path);
 
 /// Refuses, before any work is done, an output that would replace one of the inputs or another
 /// output, that cannot be written, or whose name promises another format. Empty paths are passed

@@ -6,7 +6,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "data/inputs.hpp"
 #include "kriga/error.hpp"
+#include "numeric/memory.hpp"
 #include "table/cell.hpp"
 #include "table/text.hpp"
 
@@ -23,21 +25,26 @@ void check_one_source(const std::string& path, const std::vector<std::string>& g
 
 void ResultColumn::write(table::Writer& writer, Index row) const {
   if (labels.empty()) return writer.number(values[row]);
-  writer.text(labels.at(static_cast<std::size_t>(values[row])));
+  const auto position = static_cast<std::size_t>(values[row]);
+  position < labels.size() ? writer.text(labels[position]) : writer.blank();
 }
 
 Points::Points(Invocation& invocation, const std::string& path,
                const std::vector<std::string>& grid, const Posterior& model,
-               const FactColumns& sizes, Index ahead)
+               const FactColumns& sizes, Index ahead, const Inputs& cells)
     : invocation_(invocation) {
-  if (ahead == 0) check_one_source(path, grid);
+  if (ahead == 0 && cells.rows() == 0) check_one_source(path, grid);
   const std::vector<Column> known = known_columns(model);
   if (ahead > 0) {
+    if (!path.empty() || !grid.empty())
+      throw UsageError("--ahead makes its own points: give no table or --grid with it");
     x_ = model.ahead(ahead);
     incomplete_.resize(rows());
     for (Index j = 0; j < x_.values.cols(); ++j)
-      ahead_.push_back(
+      listed_.push_back(
           table::Grid::Axis::like(x_.columns[j], x_.values.col(j), model.provenance()));
+  } else if (cells.rows() > 0) {
+    make_map(cells, grid, model);
   } else if (path.empty()) {
     make_grid(grid, model.columns(), known);
   } else {
@@ -111,6 +118,32 @@ void Points::make_grid(const std::vector<std::string>& axes, const std::vector<C
   incomplete_.resize(rows());
 }
 
+void Points::make_map(const Inputs& cells, const std::vector<std::string>& axes,
+                      const Posterior& model) {
+  const auto is_place = [&](const Column& column) {
+    return position_of(cells.columns, column.name) < 2;
+  };
+  std::vector<Column> needed = model.columns();
+  std::erase_if(needed, is_place);
+  make_grid(axes, needed, known_columns(model));
+  if (std::ranges::any_of(x_.columns, is_place))
+    throw UsageError("--cell makes the place's own axes: give only the other inputs with --grid");
+  for (Index j = 0; j < cells.values.cols(); ++j)
+    listed_.push_back(table::Grid::Axis::like(cells.columns[j], cells.values.col(j), {}));
+  const Index run = rows();
+  require_memory(
+      32 * static_cast<double>(cells.rows() * run) * static_cast<double>(x_.values.cols() + 2),
+      "the map");
+  Matrix all(cells.rows() * run, 2 + x_.values.cols());
+  for (Index i = 0; i < all.rows(); ++i) {
+    all.row(i).head(2) = cells.values.row(i / run).head(2);
+    all.row(i).tail(x_.values.cols()) = x_.values.row(i % run);
+  }
+  x_.values = std::move(all);
+  x_.columns.insert(x_.columns.begin(), cells.columns.begin(), cells.columns.begin() + 2);
+  incomplete_.resize(rows());
+}
+
 std::string Points::find_size(const std::string& given, const std::string& usual,
                               const Vector& trained, std::string_view role, Vector& values) {
   const std::string& name = given.empty() ? usual : given;
@@ -155,16 +188,49 @@ void Points::read_table(const table::Selection& selection) {
                                table::line_list(lines)));
 }
 
-std::vector<std::string> Points::header(const std::vector<ResultColumn>& results) const {
-  std::vector<std::string> names;
-  if (!table_) {
-    for (const Column& column : x_.columns) names.push_back(column.name);
-  } else {
-    for (const std::size_t j : repeated_columns(*table_)) names.push_back(table_->column_name(j));
+std::vector<std::string> Points::names() const {
+  std::vector<std::string> all;
+  if (table_) {
+    for (const std::size_t j : repeated_columns(*table_)) all.push_back(table_->column_name(j));
   }
-  std::vector<std::string> added;
-  for (const ResultColumn& result : results) added.push_back(result.name);
-  return joined_header(std::move(names), added);
+  for (const table::Grid::Axis& axis : listed_) all.push_back(axis.column.name);
+  if (grid_) std::ranges::copy(names_of(grid_->columns()), std::back_inserter(all));
+  return all;
+}
+
+std::optional<std::size_t> Points::find(const std::string& name) const {
+  const std::vector<std::string> all = names();
+  auto found = std::ranges::find(all, name);
+  if (found == all.end()) found = std::ranges::find(all, table::folded(name), table::folded);
+  if (found == all.end()) return {};
+  return found - all.begin();
+}
+
+std::vector<std::string> Points::cells_of(Index row) const {
+  const Index run = grid_ ? grid_->rows() : 1;
+  std::vector<std::string> texts;
+  for (const table::Grid::Axis& axis : listed_) texts.push_back(axis.text(axis.values[row / run]));
+  if (grid_) std::ranges::move(grid_->cells(row % run), std::back_inserter(texts));
+  return texts;
+}
+
+std::vector<std::string> Points::cells(std::size_t column) {
+  std::vector<std::string> texts;
+  if (table_) {
+    table_->for_each_row([&, j = repeated_columns(*table_)[column]](const table::Record& record) {
+      texts.emplace_back(table::trimmed(record.cells[j]));
+    });
+  }
+  for (Index row = 0; !table_ && row < rows(); ++row) texts.push_back(cells_of(row)[column]);
+  return texts;
+}
+
+Inputs Points::values(std::size_t column) {
+  const std::string name = names()[column];
+  const Index input = position_of(x_.columns, name);
+  if (input < x_.values.cols()) return select_columns(x_, {input});
+  if (!table_) return {Matrix(0, 1), {listed_[column].column}};
+  return table::read(*table_, {.inputs = {{name, table_->kind(table_->require(name))}}}).x;
 }
 
 std::vector<std::string> joined_header(std::vector<std::string> names,
@@ -179,26 +245,26 @@ std::vector<std::string> joined_header(std::vector<std::string> names,
   return names;
 }
 
-void Points::write(const std::string& path, Index block, const Compute& compute) {
-  const auto results_from = [&](Index first) {
-    if (first > 0) {
-      invocation_.progress(
-          {"predicting", static_cast<double>(first) / static_cast<double>(rows())});
-    }
-    const Index count = std::min(block, rows() - first);
-    Inputs x(x_.values.middleRows(first, count), x_.columns);
-    if (table_) x.lines.assign(x_.lines.begin() + first, x_.lines.begin() + first + count);
-    std::vector<Index> some(count);
-    std::iota(some.begin(), some.end(), first);
-    return compute(x, facts_at(facts_, some));
-  };
+std::vector<ResultColumn> Points::results(Index first, Index block, const Compute& compute) const {
+  if (first > 0)
+    invocation_.progress({"predicting", static_cast<double>(first) / static_cast<double>(rows())});
+  const Index count = std::min(block, rows() - first);
+  Inputs x(x_.values.middleRows(first, count), x_.columns);
+  if (table_) x.lines.assign(x_.lines.begin() + first, x_.lines.begin() + first + count);
+  std::vector<Index> some(count);
+  std::iota(some.begin(), some.end(), first);
+  return compute(x, facts_at(facts_, some));
+}
 
-  std::vector<ResultColumn> results = results_from(0);
-  invocation_.write_table(path, header(results), [&](table::Writer& writer) {
+void Points::write(const std::string& path, Index block, const Compute& compute) {
+  std::vector<ResultColumn> columns = results(0, block, compute);
+  std::vector<std::string> added;
+  for (const ResultColumn& column : columns) added.push_back(column.name);
+  invocation_.write_table(path, joined_header(names(), added), [&](table::Writer& writer) {
     Index row = 0;
     const auto finish_row = [&] {
-      if (row > 0 && row % block == 0) results = results_from(row);
-      for (const ResultColumn& result : results) {
+      if (row > 0 && row % block == 0) columns = results(row, block, compute);
+      for (const ResultColumn& result : columns) {
         incomplete_[row] ? writer.blank() : result.write(writer, row % block);
       }
       ++row;
@@ -210,10 +276,7 @@ void Points::write(const std::string& path, Index block, const Compute& compute)
       });
     }
     while (!table_ && row < rows()) {
-      if (grid_) {
-        for (const std::string& cell : grid_->cells(row)) writer.text(cell);
-      }
-      for (const table::Grid::Axis& axis : ahead_) writer.text(axis.text(axis.values[row]));
+      for (const std::string& cell : cells_of(row)) writer.text(cell);
       finish_row();
     }
   });

@@ -20,7 +20,7 @@ struct ResultColumn {
   void write(table::Writer& writer, Index row) const;
 };
 
-/// The rows at which results are wanted: those of a table, of a grid, or ahead of a series.
+/// The rows at which results are wanted: those of a table, a grid or a map, or ahead of a series.
 class Points {
  public:
   /// Results for some consecutive rows; of their facts, the error bars, trials and exposure.
@@ -28,15 +28,27 @@ class Points {
 
   /// The model's inputs, from the table at `path`, the grid, or so many steps `ahead`. The trials
   /// and the exposure of `sizes` are each a column, a number for all rows, or empty for the fit's
-  /// column.
+  /// column. A map's `cells` are two coordinates and then any labels, each with all of the grid.
   Points(Invocation& invocation, const std::string& path, const std::vector<std::string>& grid,
-         const Posterior& model, const FactColumns& sizes, Index ahead = 0);
+         const Posterior& model, const FactColumns& sizes, Index ahead = 0,
+         const Inputs& cells = {});
   /// The named columns as whatever they hold; with no names, all columns.
   Points(Invocation& invocation, const std::string& path, const std::vector<std::string>& grid,
          const std::vector<std::string>& names);
 
   Index rows() const { return x_.rows(); }
+  bool is_incomplete(Index row) const { return incomplete_[row]; }
 
+  /// The columns that output repeats.
+  std::vector<std::string> names() const;
+  /// The position among those of this name, or of one that differs only in case or spacing.
+  std::optional<std::size_t> find(const std::string& name) const;
+  /// One of them: as it was typed, but for blanks at its ends; and as whatever it holds.
+  std::vector<std::string> cells(std::size_t column);
+  Inputs values(std::size_t column);
+
+  /// For at most `block` rows.
+  std::vector<ResultColumn> results(Index first, Index block, const Compute& compute) const;
   /// Writes each row as it was typed, followed by its results, which are computed `block` rows at
   /// a time. Those of a row with a missing input are empty.
   void write(const std::string& path, Index block, const Compute& compute);
@@ -44,16 +56,19 @@ class Points {
  private:
   void make_grid(const std::vector<std::string>& axes, const std::vector<Column>& needed,
                  const std::vector<Column>& known);
+  void make_map(const Inputs& cells, const std::vector<std::string>& axes, const Posterior& model);
+  /// Of a row that is in no table.
+  std::vector<std::string> cells_of(Index row) const;
   void read_table(const table::Selection& selection);
   /// Fills `values` if `given` is a number or an axis. Returns the table's column, if it is one.
   std::string find_size(const std::string& given, const std::string& usual, const Vector& trained,
                         std::string_view role, Vector& values);
-  std::vector<std::string> header(const std::vector<ResultColumn>& results) const;
 
   Invocation& invocation_;
   std::unique_ptr<table::Table> table_;
   std::optional<table::Grid> grid_;
-  std::vector<table::Grid::Axis> ahead_;  ///< Each has a value for every row.
+  /// Each has a value for every row, or for every run through the grid.
+  std::vector<table::Grid::Axis> listed_;
   Inputs x_;
   RowFacts facts_;
   std::vector<bool> incomplete_;

@@ -8,7 +8,7 @@ class Sample final : public Subcommand {
  public:
   Help help() const override {
     return {"sample", "Draw random functions from a model, or from a prior", R"(
-  kriga sample co2.kriga --grid month=2002-01:2010-12:1mo -n 20
+  kriga sample co2.kriga --ahead 120 -n 20
   kriga sample --kernel "rbf(length=0.5) + bias" --grid x=-3:3:200 -n 5 --seed 7
 
 Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
@@ -24,6 +24,7 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
             {"MODEL", "", "A file that `kriga fit -o` wrote; left out with --kernel", into(model_)},
             {"NEW", "", "A table of points; - is standard input", into(table_)},
             grid_option(grid_),
+            ahead_option(ahead_),
             {"-n", "COUNT", "How many functions (1)", count_into(options_.n, 1, most_draws)},
             seed_option(options_.seed),
             {"--noisy", "", "Draw observations, with their noise", into(options_.noisy)},
@@ -42,6 +43,7 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
       if (!table_.empty() || (!model_.empty() && !grid_.empty())) {
         throw UsageError("give a model or --kernel, not both");
       }
+      if (ahead_ > 0) throw UsageError("--ahead goes with a model");
       if (sizes_ != FactColumns()) throw UsageError("--trials and --exposure go with a model");
       sample_prior(invocation, /*table=*/model_);
     } else {
@@ -73,7 +75,7 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
 
   void sample_posterior(Invocation& invocation) const {
     const Posterior model = invocation.load_model(model_);
-    Points points(invocation, table_, grid_, model, sizes_);
+    Points points(invocation, table_, grid_, model, sizes_, ahead_);
     points.write(output_, points.rows(), [&](const Inputs& x, const RowFacts& facts) {
       std::vector<ResultColumn> columns;
       SampleOptions options = options_;
@@ -94,6 +96,7 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
   std::string model_;
   std::string table_;
   std::vector<std::string> grid_;
+  Index ahead_ = 0;
   SampleOptions options_;
   FactColumns sizes_;
   GP prior_;

@@ -68,6 +68,29 @@ else()
   target_link_libraries(utf8proc::utf8proc INTERFACE utf8proc)
 endif()
 
+# Likewise libtiff's, once it is kept from the codecs that are other libraries.
+find_path(TIFF_INCLUDE_DIR tiffio.h)
+find_library(TIFF_LIBRARY NAMES libtiff.a tiff)
+add_library(libtiff::libtiff INTERFACE IMPORTED GLOBAL)
+if(TIFF_INCLUDE_DIR AND TIFF_LIBRARY)
+  target_include_directories(libtiff::libtiff INTERFACE ${TIFF_INCLUDE_DIR})
+  target_link_libraries(libtiff::libtiff INTERFACE ${TIFF_LIBRARY})
+  if(TIFF_LIBRARY MATCHES "\\.a$")
+    target_sources(libtiff::libtiff INTERFACE ${CMAKE_CURRENT_LIST_DIR}/tiff_without_codecs.cpp)
+  endif()
+else()
+  block()
+    foreach(switch BUILD_SHARED_LIBS tiff-tools tiff-tests tiff-contrib tiff-docs tiff-install cxx
+            zlib libdeflate pixarlog jpeg old-jpeg jpeg12 jbig lerc lzma zstd webp)
+      set(${switch} OFF)
+    endforeach()
+    FetchContent_Declare(tiff GIT_REPOSITORY https://gitlab.com/libtiff/libtiff.git
+                         GIT_TAG v4.6.0 GIT_SHALLOW ON SYSTEM)
+    FetchContent_MakeAvailable(tiff)
+  endblock()
+  target_link_libraries(libtiff::libtiff INTERFACE tiff)
+endif()
+
 if(KRIGA_TESTS)
   kriga_require(GTest https://github.com/google/googletest.git v1.14.0 CONFIG)
   # RapidCheck has no releases either, and a shallow clone cannot reach a commit.

@@ -7,6 +7,7 @@ from pathlib import Path
 # From the top. A folder may include those on lower lines, and none on its own.
 LAYERS = [
     ["cli", "python/bindings"],
+    ["src/raster"],
     ["src/table", "src/report"],
     ["src/api"],
     ["src/invert", "src/automatic"],

@@ -47,3 +47,8 @@ add_library(kriga_files STATIC)
 kriga_add_folders(kriga_files table report)
 target_link_libraries(kriga_files PUBLIC kriga kriga_internal ZLIB::ZLIB Iconv::Iconv
                                   PRIVATE stb::stb utf8proc::utf8proc)
+
+# Maps in and out, which only the command needs.
+add_library(kriga_raster OBJECT)
+kriga_add_folders(kriga_raster raster)
+target_link_libraries(kriga_raster PUBLIC kriga_files PRIVATE libtiff::libtiff)

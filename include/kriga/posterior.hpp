@@ -53,6 +53,13 @@ class Posterior {
   Inputs ahead(Index steps) const;
 
   Prediction predict(const Inputs& x, const PredictOptions& options = {}) const;
+  /// One prediction for each group of points, of their average or their total. `by` has a number
+  /// for each point, and the groups come in ascending order of it; without it there is one group.
+  /// An observation is that average or total of new observations at all the points.
+  Prediction average(const Inputs& x, const std::vector<Index>& by = {},
+                     const PredictOptions& options = {}) const;
+  Prediction total(const Inputs& x, const std::vector<Index>& by = {},
+                   const PredictOptions& options = {}) const;
   /// The function's joint covariance, m × m, on the modelled scale.
   Matrix covariance(const Inputs& x) const;
   std::vector<Component> components(const Inputs& x) const;

@@ -70,6 +70,8 @@ struct Prediction {
   /// position among those. Only they then have a mixture, and each has its own modelled scale.
   std::vector<Prediction> parts;
   std::vector<Index> part_of;
+  /// For groups of points, a row each: how its y comes of the y that the fields above describe.
+  Matrix sums;
 
   /// The probability that a new observation exceeds `value`.
   Vector above(double value) const;

@@ -13,6 +13,16 @@ struct Functions {
   SampledFunctions values_at;
 };
 
+PredictOptions predict_options(const RowFacts* facts, double level, std::string_view interval) {
+  PredictOptions options{.level = level, .interval = parse_interval(interval)};
+  if (facts != nullptr) {
+    options.y_error = facts->y_error;
+    options.trials = facts->trials;
+    options.exposure = facts->exposure;
+  }
+  return options;
+}
+
 void bind_options(nb::module_& module) {
   nb::class_<ConditionOptions>(module, "ConditionOptions")
       .def(
@@ -100,15 +110,17 @@ void bind_posterior(nb::module_& module) {
           "predict",
           [](const Posterior& self, const Inputs& x, const RowFacts* facts, double level,
              std::string_view interval) {
-            PredictOptions options{.level = level, .interval = parse_interval(interval)};
-            if (facts != nullptr) {
-              options.y_error = facts->y_error;
-              options.trials = facts->trials;
-              options.exposure = facts->exposure;
-            }
-            return self.predict(x, options);
+            return self.predict(x, predict_options(facts, level, interval));
           },
           "x"_a, "facts"_a.none(), "level"_a, "interval"_a, works)
+      .def(
+          "add_up",
+          [](const Posterior& self, const Inputs& x, const std::vector<Index>& by, bool total,
+             const RowFacts* facts, double level, std::string_view interval) {
+            const PredictOptions options = predict_options(facts, level, interval);
+            return total ? self.total(x, by, options) : self.average(x, by, options);
+          },
+          "x"_a, "by"_a, "total"_a, "facts"_a.none(), "level"_a, "interval"_a, works)
       .def("covariance", &Posterior::covariance, works)
       .def("components", &Posterior::components, works)
       .def("gradient", &Posterior::gradient, works)

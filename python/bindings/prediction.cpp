@@ -54,7 +54,7 @@ void bind_prediction(nb::module_& module) {
          Field("shape", &Prediction::shape), Field("noises", &Prediction::noises),
          Field("sizes", &Prediction::sizes), Field("outlines", &Prediction::outlines),
          Field("plain", &Prediction::plain), Field("parts", &Prediction::parts),
-         Field("part_of", &Prediction::part_of))
+         Field("part_of", &Prediction::part_of), Field("sums", &Prediction::sums))
       .def("above", &Prediction::above, works)
       .def("quantile", &Prediction::quantile, works)
       .def("score", &Prediction::score, works);

@@ -15,6 +15,7 @@ from ._arrays import Array, checked_seed, per_row
 from ._columns import column_cells, label_codes
 from ._data import Table, as_inputs
 from ._facts import FACTS, Fact, look_up, read_facts, set_apart
+from ._groups import Groups, read_groups
 from ._invert import Inversion, Range, ends_by_input, from_native
 from ._kernel import Kernel
 from ._mean import Mean
@@ -122,6 +123,56 @@ class Posterior:
         facts = read_facts(cells, x.rows) if cells else None
         parts = [part.predict(x, facts, level, interval) for part in self._parts]
         return Prediction(parts, self._names, self._class_values, scored, self._lacking_size(cells))
+
+    def average(
+        self,
+        X: Table,
+        by: Groups = None,
+        *,
+        level: float = 0.95,
+        interval: str = "observation",
+        y_error: Fact = None,
+        trials: Fact = None,
+        exposure: Fact = None,
+    ) -> Prediction:
+        """The average over each group of points, with their joint uncertainty.
+
+        `sd_f` is that of the average of y's expected values. `sd_y`, the interval, `above` and
+        `quantile` are of the average of new observations, one at each point, whose noise shrinks
+        as the points grow many. The other arguments are as in `predict`.
+
+        Args:
+            by: A label for each point, or the name of a column of X. The result has a row for each
+                label, in the sorted order of its `groups`. Without it all points are one group.
+        """
+        given = {"y_error": y_error, "trials": trials, "exposure": exposure}
+        return self._add_up(X, by, False, given, level, interval)
+
+    def total(
+        self,
+        X: Table,
+        by: Groups = None,
+        *,
+        level: float = 0.95,
+        interval: str = "observation",
+        y_error: Fact = None,
+        trials: Fact = None,
+        exposure: Fact = None,
+    ) -> Prediction:
+        """The same as `average`, of the sum. Its `probability` is each class's expected count."""
+        given = {"y_error": y_error, "trials": trials, "exposure": exposure}
+        return self._add_up(X, by, True, given, level, interval)
+
+    def _add_up(
+        self, X: Table, by: Groups, total: bool, given: dict[str, Fact], level: float, interval: str
+    ) -> Prediction:
+        x = self._inputs(X)
+        groups, codes = read_groups(X, by, x.rows)
+        cells = look_up(X, given, self._fact_columns)
+        facts = read_facts(cells, x.rows) if cells else None
+        parts = [part.add_up(x, codes, total, facts, level, interval) for part in self._parts]
+        lacking = "it must be of single points, not of their averages or totals"
+        return Prediction(parts, self._names, self._class_values, {}, lacking, groups)
 
     def covariance(self, X: Table) -> Array:
         """The function's joint covariance, (m, m), on the modelled scale."""

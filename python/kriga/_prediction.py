@@ -37,7 +37,7 @@ class Prediction:
     has no units: see `label` and `probability`, for the arrays of numbers are NaN.
     """
 
-    __slots__ = ("_classes", "_facts", "_lacking", "_names", "_parts")
+    __slots__ = ("_classes", "_facts", "_groups", "_lacking", "_names", "_parts")
 
     def __init__(
         self,
@@ -46,6 +46,7 @@ class Prediction:
         classes: Sequence[NDArray[Any]],
         facts: Mapping[str, Any],
         lacking: str = "",
+        groups: NDArray[Any] | None = None,
     ) -> None:
         """`facts` are the points' own for `score`, and `lacking` is what keeps it from scoring."""
         self._parts = parts
@@ -53,9 +54,15 @@ class Prediction:
         self._classes = classes
         self._facts = facts
         self._lacking = lacking
+        self._groups = groups
 
     def _stacked(self, field: str) -> NDArray[Any]:
         return _by_target([getattr(part, field) for part in self._parts])
+
+    @property
+    def groups(self) -> NDArray[Any] | None:
+        """After `average` or `total` with `by`, each row's label."""
+        return self._groups
 
     @property
     def mean(self) -> Array:
@@ -171,16 +178,15 @@ class Prediction:
         """The prediction of one target, by name or position."""
         position = target_position(self._names, target)
         one = slice(position, position + 1)
-        return Prediction(
-            self._parts[one], self._names[one], self._classes[one], self._facts, self._lacking
-        )
+        own = self._parts[one], self._names[one], self._classes[one]
+        return Prediction(*own, self._facts, self._lacking, self._groups)
 
     def to_dict(self) -> dict[str, NDArray[Any]]:
         """The columns of `kriga predict`, ready for `pandas.DataFrame` or `polars.DataFrame`.
 
         Several targets share one `outside`, which is true where any of theirs is.
         """
-        columns: dict[str, NDArray[Any]] = {}
+        columns: dict[str, NDArray[Any]] = {} if self._groups is None else {"group": self._groups}
         for position, (name, part) in enumerate(zip(self._names, self._parts, strict=True)):
             prefix, classes = f"{name}_" if len(self._parts) > 1 else "", part.response.classes
             if len(classes) <= 2:

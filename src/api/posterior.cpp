@@ -15,6 +15,7 @@
 #include "model/labels.hpp"
 #include "model/sampling.hpp"
 #include "model/slopes.hpp"
+#include "model/totals.hpp"
 #include "numeric/memory.hpp"
 
 namespace kriga {
@@ -115,6 +116,16 @@ Prediction Posterior::predict(const Inputs& x, const PredictOptions& options) co
   Prediction prediction = model.predict(x, options);
   prediction.plain = model.plain_mean();
   return prediction;
+}
+
+Prediction Posterior::average(const Inputs& x, const std::vector<Index>& by,
+                              const PredictOptions& options) const {
+  return predict_groups(only("average"), x, by, options, Summary::average);
+}
+
+Prediction Posterior::total(const Inputs& x, const std::vector<Index>& by,
+                            const PredictOptions& options) const {
+  return predict_groups(only("total"), x, by, options, Summary::total);
 }
 
 Matrix Posterior::covariance(const Inputs& x) const {

@@ -181,12 +181,21 @@ ScaledMoments Scale::moments(Normal f, double noise) const {
   return result;
 }
 
-// With c_k the coefficients of y in the orthonormal Hermite polynomials of z, y's variance is Σ
-// c_k², and that of its expected value given a part of z with this share of the variance is Σ
-// share^k c_k² (Mehler). The little that lies beyond the first few terms is counted with the one
-// after next.
+// With c_k the coefficients, y's variance is Σ c_k², and that of its expected value given a part of
+// z with this share of the variance is Σ share^k c_k² (Mehler).
 ScaledMoments Scale::integrate(Normal z, double share) const {
-  constexpr int terms = 5;
+  const HermiteSeries y = series(z);
+  double sum = share * share * std::pow(y.coefficients[HermiteSeries::terms], 2);
+  for (int k = HermiteSeries::terms - 1; k >= 0; --k)
+    sum = share * (sum + std::pow(y.coefficients[k], 2));
+  return {y.mean, y.variance, sum};
+}
+
+HermiteSeries Scale::series(Normal z) const {
+  constexpr int terms = HermiteSeries::terms;
+  static const std::vector<double> probit_bends = {-3, 0, 3};
+  const std::vector<double>& breaks =
+      curve_ == &probit_curve && corners_.empty() ? probit_bends : corners_;
   constexpr double widest_panel = 3;
   const double sd = std::sqrt(z.variance);
   const double center = inverse(z.mean);
@@ -206,24 +215,23 @@ ScaledMoments Scale::integrate(Normal z, double share) const {
     }
   };
   const double reach = reach_of(curve_, sd);
-  auto corner = corners_.begin();
+  auto corner = breaks.begin();
   for (double from = -reach; from < reach;) {
-    while (corner != corners_.end() && (*corner - z.mean) / sd <= from) ++corner;
+    while (corner != breaks.end() && (*corner - z.mean) / sd <= from) ++corner;
     const double to =
-        std::min(from + widest_panel, corner != corners_.end() ? (*corner - z.mean) / sd : endless);
+        std::min(from + widest_panel, corner != breaks.end() ? (*corner - z.mean) / sd : endless);
     over_panel(std::exchange(from, to), to, add);
   }
   const double shift = sums[0] / mass;
-  ScaledMoments result{center + shift, std::max(square / mass - shift * shift, 0.0)};
+  HermiteSeries result{center + shift, std::max(square / mass - shift * shift, 0.0)};
   double rest = result.variance;
-  double power = 1;
   double factorial = 1;
   for (int k = 1; k <= terms; ++k) {
     const double term = std::min(std::pow(sums[k] / mass, 2) / (factorial *= k), rest);
-    result.function_variance += (power *= share) * term;
+    result.coefficients[k - 1] = std::copysign(std::sqrt(term), sums[k]);
     rest -= term;
   }
-  result.function_variance += power * share * share * rest;
+  result.coefficients[terms] = std::sqrt(rest);
   return result;
 }
 

@@ -2,6 +2,7 @@
 // the link, and y stands for the expected count a trial, or a unit of exposure.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "kriga/observation.hpp"
@@ -16,6 +17,15 @@ struct ScaledMoments {
   double mean = 0;
   double variance = 0;
   double function_variance = 0;  ///< Of `Scale::function`.
+};
+
+/// y = inverse(z), for a normal z, in the orthonormal Hermite polynomials of z.
+struct HermiteSeries {
+  static constexpr int terms = 5;
+  double mean = 0;
+  double variance = 0;
+  /// From degree 1. The little that lies beyond `terms` is counted with the degree after next.
+  Eigen::Array<double, 1, terms + 1> coefficients = {};
 };
 
 class Scale {
@@ -44,6 +54,10 @@ class Scale {
   /// What f stands for in the units of y: that expected value, but for the plain logarithm of a
   /// measurement exp f, the median.
   double function(double f, double noise) const;
+  /// `expected` over `function`.
+  double expected_over_function(double noise) const { return by_median_ ? std::exp(noise / 2) : 1; }
+  /// For a variance above 0.
+  HermiteSeries series(Normal z) const;
   /// The z at which `inverse` has a corner, or turns sharply. Ascending.
   const std::vector<double>& corners() const { return corners_; }
 

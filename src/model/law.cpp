@@ -19,7 +19,9 @@ void for_each_law(const Prediction& prediction,
   if (!prediction.parts.empty()) return;
   const bool counts = likelihood_named(prediction.response.likelihood).counts();
   parallel_blocks(prediction.location.size(), counts ? 64 : 1024, [&](Index first, Index count) {
-    const std::unique_ptr<Law> law = counts ? count_law(prediction) : measurement_law(prediction);
+    const std::unique_ptr<Law> law = prediction.sums.size() > 0 ? total_law(prediction)
+                                     : counts                   ? count_law(prediction)
+                                                                : measurement_law(prediction);
     for (Index i = first; i < first + count; ++i) {
       if (std::isnan(prediction.location[i])) continue;
       law->move_to(i);

@@ -31,6 +31,7 @@ class Law {
 /// Each refers to the prediction.
 std::unique_ptr<Law> measurement_law(const Prediction& prediction);
 std::unique_ptr<Law> count_law(const Prediction& prediction);
+std::unique_ptr<Law> total_law(const Prediction& prediction);
 
 /// In parallel, at each point that has a location.
 void for_each_law(const Prediction& prediction,

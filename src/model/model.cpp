@@ -238,20 +238,26 @@ Latent Model::latent(const Query& query, const Moments& plug_in) const {
   return result;
 }
 
-Matrix Model::covariance(const Query& query) const {
-  Matrix result = members_.front()->covariance(query.rows);
-  if (members_.size() > 1) {
-    const Vector shares = weights();
-    result *= shares[0];
-    for (Index k = 1; k < shares.size(); ++k)
-      result += shares[k] * members_[k]->covariance(query.rows);
-    const Matrix each = means(query);
-    const Matrix apart =
-        (each.colwise() - mixed_mean(shares, each)) * shares.cwiseSqrt().asDiagonal();
-    syrk(1, apart, Op::plain, 1, result);
+Matrix Model::covariance(const Query& query,
+                         const std::function<void(Index, const Matrix&)>& each) const {
+  const Vector shares = weights();
+  Matrix result;
+  for (Index k = 0; k < shares.size(); ++k) {
+    Matrix own = members_[k]->covariance(query.rows);
+    if (query.gap_variance.size() > 0) own.diagonal() += query.gap_variance.col(k);
+    if (!query.doubt.isZero(0)) {
+      syrk(1, query.doubt, Op::plain, 1, own);
+      symmetrize(own);
+    }
+    if (each) each(k, own);
+    if (shares.size() == 1) return own;
+    if (k == 0) result.setZero(own.rows(), own.cols());
+    result += shares[k] * own;
   }
-  if (query.gap_variance.size() > 0) result.diagonal() += query.gap_variance * weights();
-  syrk(1, query.doubt, Op::plain, 1, result);
+  const Matrix centers = means(query);
+  const Matrix apart =
+      (centers.colwise() - mixed_mean(shares, centers)) * shares.cwiseSqrt().asDiagonal();
+  syrk(1, apart, Op::plain, 1, result);
   symmetrize(result);
   return result;
 }

@@ -81,8 +81,9 @@ class Model {
   /// Without any error bar of the new rows.
   Latent latent(const Query& query) const;
   Prediction predict(const Inputs& x, const PredictOptions& options) const;
-  /// Of the function, on the modelled scale.
-  Matrix covariance(const Query& query) const;
+  /// Of the function, on the modelled scale. `each` is shown every member's own on the way.
+  Matrix covariance(const Query& query,
+                    const std::function<void(Index, const Matrix&)>& each = nullptr) const;
   /// The variance, on the modelled scale, of the error bar that a new row is assumed to have.
   double typical_error_variance() const { return prepared_.typical_error_variance; }
 

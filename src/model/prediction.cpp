@@ -20,14 +20,6 @@
 namespace kriga {
 namespace {
 
-void add_labels(Prediction& p) {
-  for (const auto& shares : p.probability.rowwise()) {
-    Index likeliest = 0;
-    shares.maxCoeff(&likeliest);
-    p.label.push_back(shares.hasNaN() ? "" : p.response.classes[likeliest]);
-  }
-}
-
 /// `lower` and `upper` become the quantiles of y's expected value, which rises with the function.
 void bound_function(const Latent& latent, const Scale& scale, double reach, Prediction& p) {
   const Vector of_f = mixed_variance(latent.weights, latent.mean, latent.function_variance);
@@ -74,6 +66,14 @@ void refuse_for_classes(const Prediction& p, std::string_view what) {
 }
 
 }  // namespace
+
+void add_labels(Prediction& p) {
+  for (const auto& shares : p.probability.rowwise()) {
+    Index likeliest = 0;
+    shares.maxCoeff(&likeliest);
+    p.label.push_back(shares.hasNaN() ? "" : p.response.classes[likeliest]);
+  }
+}
 
 void Latent::observe(Index member, const AddedVariance& added, const Likelihood& likelihood) {
   const double spread = likelihood.spread(shape);

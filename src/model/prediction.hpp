@@ -30,6 +30,9 @@ Vector mixed_variance(const Vector& weights, const Matrix& means, const Matrix& 
 Prediction to_prediction(Latent latent, const Response& response, double level,
                          IntervalOf interval = IntervalOf::observation, Vector sizes = {});
 
+/// The likeliest class of each row of `probability`.
+void add_labels(Prediction& p);
+
 /// Of several classes, from each one's probability against the rest, one column each.
 Prediction to_class_prediction(Matrix against_rest, const Response& response);
 

@@ -7,7 +7,7 @@
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 #include "solver/state_space/convolution.hpp"
-#include "solver/state_space/smoothing.hpp"
+#include "solver/state_space/joint.hpp"
 
 namespace kriga::state_space {
 namespace {
@@ -34,11 +34,11 @@ class SmoothedPosterior final : public Conditioned,
   }
 
   Matrix covariance(const Rows& rows) const override {
-    const TileProgram kernel(series_.program, system_->theta);
-    const Filter cross = whiten(system_, cross_covariance(kernel, rows));
-    Matrix result = gram_of(kernel, kernel.embed(rows.x, Role::function));
-    syrk(-1, cross.whitened(), Op::transposed, 1, result);
-    syrk(1, doubt(rows.basis, cross.whitened()), Op::plain, 1, result);
+    const Smoothed smoothed = smoothing_.at(rows.x, {.linked = true});
+    Matrix result = joint_covariance(smoothing_.filter(), rows.x, smoothed);
+    Matrix unexplained = rows.basis - smoothed.means.leftCols(basis_size());
+    trsm(Side::right, mean_.factor, Op::transposed, unexplained);
+    syrk(1, unexplained, Op::plain, 1, result);
     symmetrize(result);
     return result;
   }

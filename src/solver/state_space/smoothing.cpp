@@ -52,7 +52,6 @@ class Interpolator {
                 q[stride + j - 1] * ell[j - 1] + q[2 * stride + j - 2] * ell[j - 2];
       }
       variance = std::inner_product(c, c + states, ell, 0.0);
-      ops_.advance(stride, 1, steps_[step_columns], c);
     } else {
       apply_prior(t, t, ell, c);
       variance = std::inner_product(c, c + states, ell, 0.0);
@@ -62,13 +61,19 @@ class Interpolator {
       means = along / replay.variances[0] * replay.innovations.col(0);
       variance -= along * along / replay.variances[0];
       for (Index j = 0; j < states; ++j) c[j] -= along * replay.gains[0][j];
-      ops_.advance(stride, 1, replay.step(1), c);
+      if (functional_.linked) out_.with_first_row[into] = along / std::sqrt(replay.variances[0]);
     }
+    const double* onward = i >= 0 ? steps_[step_columns] : replay.step(1);
+    if (functional_.linked) std::copy_n(c, states, out_.leaving.col(into).data());
+    ops_.advance(stride, 1, onward, c);
     ops_.dots(stride, means_.size(), adjoint.pull[0], c, 0, means_.data());
     means += means_;
     if (!adjoint.has_information) return;
     ops_.dots(stride, states, adjoint.information[0], c, 0, u);
     out_.variances[into] = std::max(variance - std::inner_product(c, c + states, u, 0.0), 0.0);
+    if (!functional_.linked) return;
+    ops_.retreat(stride, 1, onward, u);
+    for (Index j = 0; j < states; ++j) out_.arriving(j, into) = (i >= 0 ? ell[j] : 0) - u[j];
   }
 
  private:
@@ -176,6 +181,10 @@ Smoothed Smoothing::at(const Matrix& x, Functional functional) const {
   const std::vector<Visit> visits = plan_visits(system, times, order);
   const Backward* later = !visits.empty() && visits.front().segment < last ? &backward() : nullptr;
   Smoothed result{Matrix(times.size(), filter_.columns()), Vector::Zero(times.size())};
+  if (functional.linked) {
+    result.leaving = result.arriving = Matrix(system.states, times.size());
+    result.with_first_row.setZero(times.size());
+  }
   const Index share = 1 + std::ssize(visits) / 64;
   parallel_blocks(std::ssize(visits), share, [&](Index first, Index count) {
     Replay replay(system, filter_.columns());

@@ -17,11 +17,17 @@ namespace kriga::state_space {
 struct Functional {
   Index node = -1;  ///< Of the program, or −1 for all.
   bool slope = false;
+  bool linked = false;  ///< With what joint.hpp needs.
 };
 
 struct Smoothed {
   Matrix means;  ///< One row a time.
   Vector variances;
+  /// The links, one column a time: c, and ℓ − N c. Before all rows they are as after the first
+  /// row's update, without the ℓ; and there is the covariance with that row, whitened.
+  Matrix leaving = {};
+  Matrix arriving = {};
+  Vector with_first_row = {};
 };
 
 class Smoothing {

@@ -1,0 +1,100 @@
+#include "solver/state_space/joint.hpp"
+
+#include "kernel/blocks.hpp"
+#include "numeric/statistics.hpp"
+
+namespace kriga::state_space {
+namespace {
+
+/// Goes forward in time, from the first row's at the earliest.
+class Passage {
+ public:
+  Passage(const Filter& filter, double start)
+      : filter_(filter),
+        system_(filter.system()),
+        known_(system_.series->times()),
+        now_(start),
+        row_(std::upper_bound(known_, known_ + system_.series->size(), start) - known_),
+        replay_(system_, filter.columns()),
+        step_(system_.stride, step_columns),
+        passed_(system_.stride, system_.states),
+        seen_(system_.states) {}
+
+  /// Φ since the last call.
+  Matrix go_to(double time) {
+    const Algebra& ops = system_.ops();
+    const Index stride = system_.stride;
+    const Index states = system_.states;
+    Eigen::Map<Matrix> passed(passed_[0], stride, states);
+    passed.setIdentity();
+    for (; row_ < system_.series->size() && known_[row_] <= time; ++row_) {
+      if (row_ >= replay_.first + replay_.count) {
+        check_interrupt();
+        filter_.replay(row_ / system_.segment_length, replay_);
+      }
+      const Index i = row_ - replay_.first;
+      const double* step = now_ == known_[row_ - 1] ? replay_.step(i) : step_to(known_[row_]);
+      now_ = known_[row_];
+      ops.advance(stride, states, step, passed_[0]);
+      ops.dots(stride, states, passed_[0], replay_.step(i) + loading * stride, 0, seen_.data());
+      ops.add_outer(stride, states, passed_[0], -1, replay_.gains[i], seen_.data(), passed_[0]);
+    }
+    ops.advance(stride, states, step_to(time), passed_[0]);
+    now_ = time;
+    return passed.topRows(states);
+  }
+
+ private:
+  const double* step_to(double time) {
+    const std::array clock = {now_, time};
+    system_.set_transitions(clock.data(), 1, step_[0]);
+    return step_[0];
+  }
+
+  const Filter& filter_;
+  const System& system_;
+  const double* known_;
+  double now_;
+  Index row_;  ///< The next.
+  Replay replay_;
+  Panel step_;
+  Panel passed_;
+  Vector seen_;
+};
+
+}  // namespace
+
+Matrix joint_covariance(const Filter& filter, const Matrix& x, const Smoothed& at) {
+  if (x.rows() == 0) return {};
+  const System& system = filter.system();
+  const Vector times = system.series->products.times(x);
+  const double first = system.series->times()[0];
+  const std::vector<Index> order = sorted_order(times);
+  Matrix carried = at.leaving(Eigen::all, order);
+  Matrix sorted(x.rows(), x.rows());
+  parallel_region([&] {
+    Passage passage(filter, std::max(times[order.front()], first));
+    for (Index k = 0; k < x.rows(); ++k) {
+      const Matrix passed = passage.go_to(std::max(times[order[k]], first));
+      if (k > 0) carried.leftCols(k) = product(passed, carried.leftCols(k));
+      sorted.col(k).head(k + 1) = inner_product(carried.leftCols(k + 1), at.arriving.col(order[k]));
+    }
+  });
+  if (const Index count = (times.array() < first).count(); count > 0) {
+    const std::vector<Index> early(order.begin(), order.begin() + count);
+    const TileProgram kernel(system.series->program, system.theta);
+    const Vector seen = at.with_first_row(early);
+    sorted.topLeftCorner(count, count).triangularView<Eigen::Upper>() +=
+        gram_of(kernel, kernel.embed(take_rows(x, early), Role::function)) -
+        outer_product(seen, seen);
+  }
+  Matrix result(x.rows(), x.rows());
+  for (Index k = 0; k < x.rows(); ++k) {
+    for (Index j = 0; j < k; ++j)
+      result(order[j], order[k]) = result(order[k], order[j]) = sorted(j, k);
+  }
+  result.diagonal() = at.variances;
+  return result;
+}
+
+}  // namespace kriga::state_space
