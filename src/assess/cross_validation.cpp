@@ -6,6 +6,7 @@
 #include <map>
 
 #include "data/name_hints.hpp"
+#include "data/network.hpp"
 #include "kriga/error.hpp"
 #include "model/labels.hpp"
 #include "model/plain_mean.hpp"
@@ -193,6 +194,7 @@ HeldOut cross_validate(const Model& model, const CvOptions& options, Index most_
 
 std::optional<CvOptions> stricter_folds(const Model& model) {
   const Inputs& x = model.specification().rows.x;
+  if (find_network(x)) return CvOptions{.forward = true};
   const Index time = find_time_column(x.columns);
   if (time >= 0 && time == find_time_column(columns_as_taken(model)) && x.rows() >= 20 &&
       distinct(x.values.col(time)).size() >= 10 &&

@@ -120,6 +120,7 @@ double add_held_out(const Model& model, Report& report) {
                                             loo.observed[k], z[k], loo.facts));
     }
     report.validation = validate(model, loo);
+    report.place_validation = validate_by_station(model, loo);
     if (report.validation->method.starts_with("clusters") && !loo.scores.accuracy) {
       report.notes.push_back(fmt::format(
           "the rows lie in clusters, so the held-out error is that at new places; close beside a "

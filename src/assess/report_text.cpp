@@ -184,6 +184,8 @@ std::string describe_validation(const Report& report) {
             ? ", beyond what chance can give with so few rows"
             : "");
   }
+  if (const std::optional<Validation>& by_place = report.place_validation)
+    text += fmt::format("Held out ({}): {}.\n", by_place->method, describe_scores(*by_place));
   return text + describe_rows("Worst-fitting rows:\n", report.worst_rows);
 }
 

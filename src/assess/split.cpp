@@ -6,6 +6,7 @@
 #include <map>
 
 #include "assess/blocks.hpp"
+#include "data/network.hpp"
 #include "kriga/error.hpp"
 #include "learn/scales.hpp"
 #include "model/labels.hpp"
@@ -93,7 +94,8 @@ std::vector<Index> forward_starts(const Inputs& times, const Block& block, std::
 
 Split split_forward(const Model& model, const CvOptions& options, Index most_rows) {
   const std::vector<Column> columns = columns_as_taken(model);
-  const Index column = find_time_column(columns);
+  const std::optional<Network> network = network_in(columns);
+  const Index column = network ? network->time : find_time_column(columns);
   if (column < 0) throw UsageError("forward in time needs a date column, or a single input");
   const Dataset& data = model.data();
   Split split{.folds = {}, .order = sorted_order(data.x.col(column))};

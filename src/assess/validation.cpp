@@ -6,6 +6,7 @@
 #include "assess/clusters.hpp"
 #include "assess/comparison.hpp"
 #include "assess/relearning.hpp"
+#include "assess/stations.hpp"
 #include "model/joint.hpp"
 #include "model/law.hpp"
 #include "numeric/statistics.hpp"
@@ -117,6 +118,15 @@ Validation validate(const Model& model, const HeldOut& loo) {
     held_out.scores = fair->means();
   }
   return against_mean(model, loo.prediction, held_out, std::move(method), fair.has_value());
+}
+
+std::optional<Validation> validate_by_station(const Model& model, const HeldOut& loo) {
+  const std::optional<HeldOut> held_out = hold_out_stations(model);
+  if (!held_out) return std::nullopt;
+  const bool all = std::ssize(held_out->rows) == model.data().size();
+  return against_mean(model, loo.prediction, *held_out,
+                      all ? "station by station" : "station by station, on a sample of times",
+                      false);
 }
 
 }  // namespace kriga

@@ -131,9 +131,12 @@ std::shared_ptr<const Model> conditioned_on_all(Heat& heat) {
   const LearnSettings& settings = heat.learner.settings();
   SolverNeeds needs = settings.solver;
   if (!problem.is_gaussian()) needs.copies = 2;  // The stand-ins take some sweeps to settle.
-  result.solver = !heat.trials.empty() && settings.by_likelihood()
-                      ? choose_solver_after_learning(problem, needs)
-                      : choose_solver(problem, needs);
+  const bool learned = !heat.trials.empty() && settings.by_likelihood();
+  result.solver = learned && !heat.is_network() ? choose_solver_after_learning(problem, needs)
+                                                : choose_solver(problem, needs);
+  if (learned && heat.is_network() && result.solver.exact() &&
+      heat.learner.needs_approximation(heat.trials.front()))  // With no exact steps to finish.
+    result.solver.reason += "; to save time, the hyperparameters were learned approximately";
   // Without a cheap derivative of the mean, so many rows leave too little doubt to pay for it.
   if (!result.solver.abilities().sensitivity) result.members.front().root = {};
   return condition_over_gaps(std::move(result), std::move(heat.prepared));

@@ -40,6 +40,10 @@ class Grammar {
   /// With one cycle fewer, for each that it has.
   static Kernels without_cycles(const ExpressionPointer& structure);
 
+  Term periodic_term(double period) const;
+  /// Whether none of these terms holds this period already.
+  bool is_new(double period, const Kernels& summands) const;
+
   /// Equal for kernels that differ only in values other than their periods.
   std::string form_of(const Expression& kernel) const;
 
@@ -50,13 +54,11 @@ class Grammar {
                             const std::map<std::string, double>& values = {}) const;
   ExpressionPointer cycle(Term periodic, CycleKind kind) const;
   ExpressionPointer cycle(double period, CycleKind kind) const;
-  Term periodic_term(double period) const;
   std::vector<Term> new_periodic_terms(double period, const Kernels& summands) const;
   ExpressionPointer short_term(std::string_view family) const;
   ExpressionPointer timeless_term() const;
   bool is_smooth_in_time(const Expression& summand) const;
   bool is_exact(double period) const;
-  bool is_new(double period, const Kernels& summands) const;
 
   std::vector<ColumnReference> numbers_;
   std::vector<ColumnReference> labels_;

@@ -96,8 +96,7 @@ double penalty_of(const Trial& trial, const Heat& heat, bool selective) {
   for (const Leaf& leaf : program.leaves) {
     if (leaf.family->is_step) {
       ++steps;
-      of_searches +=
-          static_cast<double>(places_of(leaf).size()) * policy::step_penalty(learner.data().size());
+      of_searches += policy::step_penalty(std::ssize(places_of(leaf)), learner.data().size());
     }
     for (const Axis& axis : leaf.axes) {
       if (axis.period < 0 || program.parameters[axis.period].fixed) continue;

@@ -31,6 +31,7 @@ struct Heat {
   std::optional<Standing> standing() const;
 
   bool is_series() const { return learner.settings().time_column >= 0; }
+  bool is_network() const { return !learner.settings().place_columns.empty(); }
   Inputs sample_inputs() const;
   bool runs_in_time() const { return kriga::runs_in_time(specification.rows.x); }
   /// The best trial that is a structural model, or the best that is not. Null if there is none.

@@ -118,9 +118,12 @@ std::vector<double> periods_of_calendar(const Heat& heat) {
   return periods;
 }
 
+std::vector<double> prominent_periods_in_data(const Heat& heat) {
+  return prominent_periods(heat, heat.learner.data(), heat.learner.scales().residual);
+}
+
 std::vector<double> periods_in_data(const Heat& heat) {
-  std::vector<double> periods =
-      prominent_periods(heat, heat.learner.data(), heat.learner.scales().residual);
+  std::vector<double> periods = prominent_periods_in_data(heat);
   for (const double period : periods_of_calendar(heat)) {
     if (std::ranges::count(periods, period) == 0) periods.push_back(period);
   }

@@ -15,7 +15,9 @@ bool is_in_years(const Heat& heat);
 /// can show.
 std::vector<double> periods_of_calendar(const Heat& heat);
 
-/// Those of the spectrum's prominent peaks, and of the calendar.
+/// Those of the spectrum's prominent peaks.
+std::vector<double> prominent_periods_in_data(const Heat& heat);
+/// The same, and then those of the calendar.
 std::vector<double> periods_in_data(const Heat& heat);
 
 /// Of the cycles that are left in what a trial's kernel does not explain.

@@ -115,6 +115,13 @@ constexpr double hopeless_margin = 20;
 /// Slow and fast variation; a day, a week and a year. More are seldom told apart on a sample.
 constexpr int most_smooth_terms = 2;
 constexpr int most_cycles = 3;
+/// Of a network's kernel, the first so many terms try other smoothnesses; and so many kernels race.
+constexpr Index varied_network_terms = 3;
+constexpr std::size_t network_trials = 3;
+/// Its cycle of more steps than this is held smooth. A sharp one would stand in for slow weather,
+/// and forecast that of the turn before.
+constexpr double most_sharp_steps = 200;
+constexpr double season_length = 1;
 /// A periodic term holds this many overtones of its period, which need no term of their own.
 constexpr int held_overtones = 6;
 /// Each peak that is proposed costs a climb.
@@ -183,8 +190,9 @@ constexpr Index growth = 3;
 /// An approximation's cost is linear in the rows, so once it takes over the steps can be longer.
 constexpr Index long_growth = 6;
 constexpr Index rows_before_long_steps = 500;
-/// An approximation chooses among kernels on no more rows than this.
-constexpr Index most_compared_rows = 120'000;
+/// An approximation chooses among kernels on no more rows than this. A network's kernels are
+/// costly, and its sample is of patches, which show the finest scale as well as all the rows do.
+constexpr Index most_compared_rows(bool network) { return network ? 1500 : 120'000; }
 /// How far a kernel may trail on these rows. More rows tend to favour rougher kernels than few do.
 inline double trailing_margin(Index rows) { return 10 + 0.06 * static_cast<double>(rows); }
 /// The same for a kernel smoother than the leader, on a field of thousands of rows. There the
@@ -202,23 +210,34 @@ constexpr Index second_chance_rows = 1000;
 
 // Changes of level.
 
-/// A step's place was the best of about as many as there are rows.
-inline double step_penalty(Index rows) { return std::log(static_cast<double>(rows)) + 0.5; }
-/// The same in the search, where its size is free and so pays nothing to a prior.
-inline double least_step_gain(Index gaps) { return std::log(static_cast<double>(gaps)) + 1; }
+/// The places of so many steps were the best of all the ways to choose as many among the rows.
+inline double step_penalty(Index steps, Index rows) {
+  double penalty = 0;
+  for (Index k = 1; k <= steps; ++k)
+    penalty += std::log(static_cast<double>(rows) / static_cast<double>(k)) + 0.5;
+  return penalty;
+}
+/// The same in the search, where their sizes are free and so pay nothing to a prior.
+inline double placing_penalty(Index steps, Index rows) {
+  return step_penalty(steps, rows) + 1.0 * static_cast<double>(steps) - (steps > 0 ? 0.5 : 0);
+}
 /// A level lasts so many different values of the input. Fewer are a spike, or a mistake.
 constexpr Index least_stretch = 5;
 /// Where the gaps beside a step would gain over so many times what chance gives, the function is
 /// just steep or noisy there, and the step's gain counts for that much less.
 constexpr double chance_unrest = 1.5;
+/// Where the rows run steadily one way on each side, a jump must be so many times their largest
+/// change. A smaller one only patches a kink.
+constexpr double least_jump_on_a_slope = 1.5;
 /// Each takes a pass over the rows, and a number a row.
 inline Index most_steps(Index rows) { return std::clamp<Index>(4'000'000 / rows, 8, 64); }
 constexpr int most_step_rounds = 5;
-/// Steps are also sought under a kernel that is so many times as stiff, and so many at a time. They
-/// earn a climb if they come within this of the kernel as it was, since that one is at its optimum.
+/// Steps are also sought under a kernel that is so many times as stiff. The first of them earn a
+/// climb if they come within this of the kernel as it was, since that one is at its optimum. They
+/// are given up once so many more, each as good as the last, would not.
 constexpr double stiffening = 5;
-constexpr Index most_stiff_steps = 8;
 constexpr double stiff_allowance = 2;
+constexpr double hoped_steps = 20;
 /// A lone member is copied so often, to carry other places, if conditioning takes under this.
 constexpr std::size_t placed_members = 8;
 constexpr double most_copied_flops = 3e9;

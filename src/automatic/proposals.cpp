@@ -20,6 +20,7 @@ struct Rounds {
 };
 
 Rounds rounds_for(const Heat& heat) {
+  if (heat.is_network()) return {{propose_network}, {propose_network_terms}, {}};
   if (heat.is_series()) {
     return {{propose_structure, propose_start, propose_log_scale, propose_detail,
              propose_smoothness, propose_series},
@@ -157,6 +158,7 @@ Heat best_proposal(Heat first) {
   }
   if (!rounds.closing.empty()) contest.leader().keep_best_kernel();
   for (const auto propose : rounds.closing) propose(contest.leader(), enter);
+  if (contest.leader().is_network()) add_seasons(contest.leader());
   return std::move(contest.leader());
 }
 

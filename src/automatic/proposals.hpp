@@ -41,7 +41,12 @@ void propose_variety(const Heat& heat, const Enter& enter);
 void propose_place(const Heat& heat, const Enter& enter);
 void propose_structure(const Heat& heat, const Enter& enter);
 void propose_series(const Heat& heat, const Enter& enter);
+void propose_network(const Heat& heat, const Enter& enter);
+void propose_network_terms(const Heat& heat, const Enter& enter);
 void propose_responses(const Heat& heat, const Enter& enter);
+
+/// Keeps a network's best few kernels, each with the calendar's cycles that all the rows show.
+void add_seasons(Heat& heat);
 
 /// The heat that wins once every kind of proposal has been tried. The first is the model that the
 /// user would expect, and holds until a rival wins against it.

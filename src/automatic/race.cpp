@@ -81,7 +81,8 @@ void race(Heat& heat) {
   while (!trials.empty() && trials.front().rows > 0) {
     const bool approximate = std::ranges::all_of(
         trials, [&](const Trial& trial) { return learner.needs_approximation(trial); });
-    const Index last = approximate ? std::min(total, policy::most_compared_rows) : total;
+    const Index last =
+        approximate ? std::min(total, policy::most_compared_rows(heat.is_network())) : total;
     if (trials.front().rows >= last) break;
     const Index rows = next_stage(trials.front().rows, last, approximate);
     thin_out(trials, rows, field && approximate, is_averaged(heat));

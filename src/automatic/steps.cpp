@@ -70,7 +70,11 @@ ExpressionPointer plus(const ExpressionPointer& kernel, Term term) {
 class StepSearch {
  public:
   StepSearch(const Heat& heat, Index column, bool demanded)
-      : heat_(heat), learner_(heat.learner), column_(column), demanded_(demanded) {}
+      : heat_(heat),
+        learner_(heat.learner),
+        column_(column),
+        order_(sorted_order(learner_.data().x.col(column))),
+        demanded_(demanded) {}
 
   /// The best trial with steps, on all rows, if there is one that beats `plain`.
   std::optional<Trial> run(Trial plain) const {
@@ -79,19 +83,19 @@ class StepSearch {
                                        learner_.plan_for(plain.program()), nullptr);
     }
     std::optional<Trial> best;
-    double to_beat = 0;
+    double to_beat = -HUGE_VAL;
     for (int round = 0; round < policy::most_step_rounds; ++round) {
       const Trial& from = best ? *best : plain;
       const bool stiff = round > 0;
       const Vector theta = stiff ? stiffened(from) : from.theta();
-      const std::optional<Staircase> stairs =
-          placed(from, theta, stiff ? policy::most_stiff_steps : most_steps());
+      // Where there are steps already, more are likely enough to be worth any climb.
+      const double bar = best ? -HUGE_VAL : to_beat - policy::stiff_allowance;
+      const std::optional<Staircase> stairs = placed(from, theta, bar);
       if (!stairs) break;
       if (!stiff) to_beat = worth(*stairs);
       std::optional<Trial> rival;
-      if (stairs->size() > std::ssize(places_in(from)) &&
-          worth(*stairs) > to_beat - policy::stiff_allowance)
-        rival = settled(from, theta, *stairs, to_beat);
+      if (stairs->size() > std::ssize(places_in(from)) && worth(*stairs) > bar)
+        rival = settled(from, theta, *stairs);
       if (rival && !best && !demanded_ && plain.rows < learner_.data().size())
         plain = climbed({plain}).value_or(plain);
       if (rival && ((demanded_ && !best) || rival->score() > from.score())) {
@@ -142,10 +146,9 @@ class StepSearch {
 
   /// With its places as they suit it now. Nothing if none is left.
   std::optional<Trial> placed_again(const Trial& trial) const {
-    const std::optional<Staircase> stairs = placed(trial, trial.theta(), most_steps());
+    const std::optional<Staircase> stairs = placed(trial, trial.theta());
     if (!stairs || stairs->places() == places_in(trial)) return trial;
-    double unused = 0;
-    return settled(trial, trial.theta(), *stairs, unused);
+    return settled(trial, trial.theta(), *stairs);
   }
 
  private:
@@ -158,10 +161,8 @@ class StepSearch {
     terms.pop_back();
     return combine(Expression::Kind::sum, terms);
   }
-  Index most_steps() const { return policy::most_steps(learner_.data().size()); }
-  double worth(const Staircase& stairs) const {
-    return stairs.log_likelihood() -
-           static_cast<double>(stairs.size()) * policy::least_step_gain(stairs.gaps());
+  static double worth(const Staircase& stairs) {
+    return stairs.log_likelihood() - policy::placing_penalty(stairs.size(), stairs.gaps());
   }
 
   /// With less room for all that neither repeats nor is a line.
@@ -185,29 +186,54 @@ class StepSearch {
     return trial.space->to_theta(trial.space->to_z(theta));
   }
 
-  /// The trial's steps and up to so many more, each in its best gap, less those that do not pay.
-  std::optional<Staircase> placed(const Trial& trial, const Vector& theta, Index more) const {
-    std::optional<Staircase> stairs =
+  bool patches_a_kink(double place, double jump) const {
+    const Dataset& data = learner_.data();
+    const auto after = std::ranges::partition_point(
+        order_, [&](Index row) { return data.x(row, column_) < place; });
+    constexpr Index rows = policy::least_stretch;
+    if (after - order_.begin() < rows || order_.end() - after < rows) return false;
+    double largest = 0;
+    for (const auto first : {after - rows, after}) {
+      const Vector y = data.y(std::vector(first, first + rows));
+      const Vector changes = y.tail(rows - 1) - y.head(rows - 1);
+      if (changes.minCoeff() < 0 && changes.maxCoeff() > 0) return false;
+      largest = std::max(largest, changes.cwiseAbs().maxCoeff());
+    }
+    return std::abs(jump) < policy::least_jump_on_a_slope * largest;
+  }
+
+  /// The trial's steps and any more that pay, each in its best gap, less those that then do not.
+  /// It gives up once they are unlikely to be worth `bar`.
+  std::optional<Staircase> placed(const Trial& trial, const Vector& theta,
+                                  double bar = -HUGE_VAL) const {
+    std::optional<Staircase> found =
         Staircase::of(learner_.problem(trial, heat_.prepared.data), theta, trial.stand_ins.get(),
                       column_, step_of(trial));
-    if (!stairs) return stairs;
-    const double cost = policy::least_step_gain(stairs->gaps());
-    const Index most = std::min(stairs->size() + more, most_steps());
-    if (demanded_ && stairs->size() == 0 && !stairs->add(0, policy::least_stretch))
-      stairs->add(0, 1);
-    while (stairs->size() < most && stairs->add(cost, policy::least_stretch)) {
+    if (!found) return found;
+    Staircase& stairs = *found;
+    const auto cost = [&](Index count) {
+      return policy::placing_penalty(count, stairs.gaps()) -
+             policy::placing_penalty(count - 1, stairs.gaps());
+    };
+    if (demanded_ && stairs.size() == 0 && !stairs.add(0, policy::least_stretch)) stairs.add(0, 1);
+    while (stairs.size() < policy::most_steps(learner_.data().size())) {
+      const double before = worth(stairs);
+      if (!stairs.add(cost(stairs.size() + 1), policy::least_stretch)) break;
+      if (before + policy::hoped_steps * (worth(stairs) - before) < bar) return std::nullopt;
     }
-    stairs->adjust(policy::least_stretch);
-    while (stairs->size() > (demanded_ ? 1 : 0)) {
-      const Vector gains = Vector::NullaryExpr(stairs->size(), [&](Index k) {
-        return stairs->gain(k) /
-               std::max(stairs->unrest(k, policy::least_stretch - 1) / policy::chance_unrest, 1.0);
+    stairs.adjust(policy::least_stretch);
+    while (stairs.size() > (demanded_ ? 1 : 0)) {
+      const Places places = stairs.places();
+      const Vector gains = Vector::NullaryExpr(stairs.size(), [&](Index k) {
+        if (patches_a_kink(places[k], stairs.jump(k).mean)) return 0.0;
+        return stairs.gain(k) /
+               std::max(stairs.unrest(k, policy::least_stretch - 1) / policy::chance_unrest, 1.0);
       });
       Index weakest = 0;
-      if (gains.minCoeff(&weakest) > cost) break;
-      stairs->remove(weakest);
+      if (gains.minCoeff(&weakest) > cost(stairs.size())) break;
+      stairs.remove(weakest);
     }
-    return stairs;
+    return found;
   }
 
   std::optional<Trial> climbed(std::vector<Trial> one) const {
@@ -215,9 +241,8 @@ class StepSearch {
     return one.empty() ? std::nullopt : std::optional(std::move(one.front()));
   }
 
-  /// Climbs and places in turn, until the places stay. Raises `to_beat` to the worth of the result.
-  std::optional<Trial> settled(Trial trial, const Vector& theta, Staircase stairs,
-                               double& to_beat) const {
+  /// Climbs and places in turn, until the places stay.
+  std::optional<Trial> settled(Trial trial, const Vector& theta, Staircase stairs) const {
     trial.ascent.z = trial.space->to_z(theta);
     for (int round = 0; round < policy::most_step_rounds && stairs.size() > 0; ++round) {
       const Program& program = *trial.program();
@@ -229,19 +254,19 @@ class StepSearch {
       if (next) next = climbed({*next});
       if (!next) return std::nullopt;
       trial = std::move(*next);
-      std::optional<Staircase> again = placed(trial, trial.theta(), most_steps());
+      std::optional<Staircase> again = placed(trial, trial.theta());
       if (!again) return trial;
       stairs = std::move(*again);
       if (stairs.places() == places) break;
     }
     if (stairs.size() == 0) return std::nullopt;
-    to_beat = std::max(to_beat, worth(stairs));
     return trial;
   }
 
   const Heat& heat_;
   const Learner& learner_;
   Index column_;
+  std::vector<Index> order_;
   bool demanded_;  ///< The user's kernel says that there is a step.
 };
 
@@ -276,7 +301,8 @@ void find_steps(Heat& heat) {
     return;
   }
   const Learner& learner = heat.learner;
-  if (!heat.is_series() || learner.data().size() < policy::fewest_series_rows ||
+  if (!heat.is_series() || heat.is_network() ||
+      learner.data().size() < policy::fewest_series_rows ||
       !learner.plan_for(heat.trials.front().program()).exact())
     return;
   const StepSearch search(heat, learner.settings().time_column, false);
@@ -305,7 +331,8 @@ void doubt_places(const Heat& heat, std::vector<Hyperparameters>& members) {
                     best.stand_ins.get(), column, leaf);
   if (!stairs || stairs->size() == 0) return;
   if (members.size() == 1) {
-    if (data.size() * heat.learner.plan_for(best.program()).prediction_flops(data.size()) >
+    if (static_cast<double>(data.size()) *
+            heat.learner.plan_for(best.program()).prediction_flops(data.size()) >
         policy::most_copied_flops)
       return;
     members.resize(policy::placed_members, Hyperparameters(members.front()));

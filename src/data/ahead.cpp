@@ -9,6 +9,7 @@
 #include "data/cadence.hpp"
 #include "data/inputs.hpp"
 #include "data/names.hpp"
+#include "data/network.hpp"
 #include "data/time.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
@@ -47,11 +48,14 @@ bool passes_between(const std::vector<Series>& all) {
   return all.size() > 1 && (!take_turns || 2 * all.size() > runs);
 }
 
-std::vector<Series> series_in(const Inputs& x, Index time) {
+std::vector<Series> series_in(const Inputs& x, Index time, const std::vector<Index>& place) {
   std::vector<Index> keys;
   std::vector<std::string> key_names;
   for (Index j = 0; j < x.values.cols(); ++j) {
-    if (x.columns[j].kind == ColumnKind::number || x.columns[j].kind == ColumnKind::time) continue;
+    const ColumnKind kind = x.columns[j].kind;
+    if (kind == ColumnKind::time ||
+        (kind == ColumnKind::number && std::ranges::count(place, j) == 0))
+      continue;
     keys.push_back(j);
     key_names.push_back(x.columns[j].name);
   }
@@ -77,7 +81,9 @@ std::vector<Series> series_in(const Inputs& x, Index time) {
     std::ranges::sort(series.times);
     series.times.erase(std::unique(series.times.begin(), series.times.end()), series.times.end());
   }
-  if (passes_between(all)) refuse_inputs(key_names);
+  // Where most places are seen only once, something moves.
+  const bool moves = !place.empty() && all.size() > 1 && 2 * std::ssize(all) > x.rows();
+  if (moves || passes_between(all)) refuse_inputs(key_names);
   return all;
 }
 
@@ -87,7 +93,8 @@ Inputs points_ahead(const Inputs& x, Index steps) {
   if (steps < 1 || steps > most_steps_ahead)
     throw UsageError(
         fmt::format("the steps ahead are from 1 to {}, not {}", most_steps_ahead, steps));
-  const Index time = find_time_column(x.columns);
+  const std::optional<Network> network = network_in(x.columns);
+  const Index time = network ? network->time : find_time_column(x.columns);
   if (time < 0) {
     throw UsageError(fmt::format(
         "only a series can be continued: one with dates, or with one input of numbers. This model "
@@ -95,7 +102,8 @@ Inputs points_ahead(const Inputs& x, Index steps) {
         list_some(names_of(x.columns))));
   }
   const bool dates = x.columns[time].kind == ColumnKind::time;
-  const std::vector<Series> all = series_in(x, time);
+  const std::vector<Series> all =
+      series_in(x, time, network ? network->place : std::vector<Index>());
   if (all.empty()) throw DataError("no row has all of the inputs, so there is no series to go on");
   require_memory(8.0 * static_cast<double>(steps * std::ssize(all) * x.values.cols()),
                  "the points ahead");

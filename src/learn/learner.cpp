@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "kriga/error.hpp"
+#include "learn/patches.hpp"
 #include "numeric/threads.hpp"
 
 namespace kriga {
@@ -42,7 +43,12 @@ Learner::Learner(std::shared_ptr<const Dataset> data, LearnSettings settings)
   // Many inputs need more rows before the ones that matter show.
   const Index size = std::max(series ? series_sample_size : sample_size, 10 * data_->x.cols());
   const bool all = settings_.few_features || data_->size() <= size * 4 / 3;
-  if (!all) order_ = series ? shuffled_runs(*data_, settings_.time_column) : shuffled_rows(*data_);
+  if (!all) {
+    order_ = !settings_.place_columns.empty()
+                 ? shuffled_patches(*data_, settings_.time_column, settings_.place_columns)
+             : series ? shuffled_runs(*data_, settings_.time_column)
+                      : shuffled_rows(*data_);
+  }
   sample_ = subset(all ? data_->size() : size);
 }
 
@@ -141,7 +147,9 @@ std::optional<std::string> Learner::finish(std::vector<Trial>& trials) const {
   const bool flattered = data_->size() > relearned_rows && is_flattered(trial);
   if (flattered) climb_exactly(trial, relearned_rows, {rough_tolerance, 60});
   // The approximation takes the lengths of a smooth, noisy function up to a tenth too short.
-  if (const int most = exact_finishing_evaluations({trial.program(), data_}, settings_.solver)) {
+  // A network's rows have few near neighbours, and so lose little.
+  const int most = exact_finishing_evaluations({trial.program(), data_}, settings_.solver);
+  if (most > 0 && settings_.place_columns.empty()) {
     climb_exactly(trial, data_->size(), {10 * rough_tolerance, most});
   }
   if (!flattered) return std::nullopt;

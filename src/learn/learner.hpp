@@ -19,6 +19,8 @@ struct LearnSettings {
   bool few_features = false;
   /// The kernel is for the fit to choose, beside a constant, and so may be a structural model.
   bool may_be_structural = false;
+  /// Beside that time, where the rows are a network: they are then sampled in patches.
+  std::vector<Index> place_columns = {};
 
   bool by_likelihood() const { return objective == Objective::map || objective == Objective::ml; }
 };

@@ -1,5 +1,6 @@
 #include "model/learning.hpp"
 
+#include "data/network.hpp"
 #include "kernel/finite_features.hpp"
 
 namespace kriga {
@@ -8,7 +9,9 @@ LearnSettings learn_settings(const Specification& specification, const Program& 
                              const MeanModel& mean) {
   const FitOptions& options = specification.recipe.options;
   const bool noise_free = specification.repeats == Repeats::noise_free;
-  const Index time_column = find_time_column(specification.rows.x.columns);
+  const std::optional<Network> network = find_network(specification.rows.x);
+  const Index time_column =
+      network ? network->time : find_time_column(specification.rows.x.columns);
   const bool automatic_table = !specification.recipe.gp.kernel && time_column < 0;
   return {
       .space = {held_noise(specification), mean.has_constant(), options.bounds,
@@ -19,7 +22,8 @@ LearnSettings learn_settings(const Specification& specification, const Program& 
       .folds = options.folds,
       .time_column = time_column,
       .few_features = !noise_free && count_features(program) <= 1000,
-      .may_be_structural = !specification.recipe.gp.kernel && mean.has_constant()};
+      .may_be_structural = !specification.recipe.gp.kernel && mean.has_constant(),
+      .place_columns = network ? network->place : std::vector<Index>()};
 }
 
 }  // namespace kriga

@@ -47,8 +47,9 @@ def test_a_long_series_has_many_steps_and_keeps_its_solver(rng):
         lambda r, t: 3 * np.sin(t / 9) + r.standard_normal(len(t)),
         lambda r, t: r.standard_normal(len(t)).cumsum(),
         lambda r, t: np.resize(3 * r.standard_normal(12), len(t)) + r.standard_normal(len(t)),
+        lambda r, t: np.abs(t - r.uniform(20, 60)),
     ],
-    ids=["curve", "walk", "season"],
+    ids=["curve", "walk", "season", "kink"],
 )
 def test_false_steps_are_rare(draw, rng):
     t = np.arange(80.0)
