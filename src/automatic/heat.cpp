@@ -174,7 +174,7 @@ std::optional<Trial> Heat::start_from(const Expression& kernel, const Trial& oth
   if (!given && !is_allowed(learner, kernel, sample)) return std::nullopt;
   Trial trial =
       starting_points(learner, bind_kernel(kernel, sample, Binding::fitted).program, 1).front();
-  trial.penalty = penalty_of(trial, *this, false);
+  trial.penalty = penalty_of(trial, *this, false) + shape_penalty(*trial.program(), sample.columns);
   take_noise(trial, other, learner);
   return trial;
 }

@@ -107,7 +107,7 @@ Index SiteIndex::view_share(Index count) const {
 
 void SiteIndex::add_from_views(std::size_t level, const double* place, Index count,
                                const Admit& admit, std::vector<Neighbor>& found) const {
-  if (views_.cols() == 0) return;
+  if (views_.cols() == 0 || count == 0) return;
   const Admit is_new = [&](Site site) {
     return (!admit || admit(site)) &&
            std::ranges::find(found, site, &Neighbor::site) == found.end();
@@ -148,7 +148,11 @@ void SiteIndex::around(const double* place, Index count, const Admit& admit,
   levels_.front()->nearest(place, in_all - coarser * share, admit, slack_, found);
   for (Index k = 1; k <= coarser; ++k)
     levels_[step * k]->nearest(place, share, admit, slack_, found);
-  add_from_views(0, place, in_each_view, admit, found);
+  // A view's nearest sites may all share one value of another term, as days in a row do.
+  const Index spread = std::min<Index>(coarser, 2);
+  add_from_views(0, place, in_each_view - spread * (in_each_view / 3), admit, found);
+  for (Index k = 1; k <= spread; ++k)
+    add_from_views(step * k, place, in_each_view / 3, admit, found);
 }
 
 Graph link_to_earlier(const SiteIndex& index, std::vector<Site> sites, Index count,
