@@ -68,7 +68,7 @@ Model restricted(const Model& model, const std::vector<Index>& rows) {
 
 std::optional<HeldOut> hold_out_stations(const Model& model) {
   const std::optional<Network> network = find_network(model.specification().rows.x);
-  if (!network || !model.classes().empty()) return std::nullopt;
+  if (!network || !model.classes().empty() || model.specification().part.joint) return std::nullopt;
   const std::vector<Index> stations = stations_of(model.data().x, *network);
   if (stations.empty()) return std::nullopt;
   const std::vector<Index> rows = stations.size() <= station_rows
