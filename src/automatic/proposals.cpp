@@ -20,7 +20,7 @@ struct Rounds {
 };
 
 Rounds rounds_for(const Heat& heat) {
-  if (heat.is_network()) return {{propose_network}, {propose_network_terms}, {}};
+  if (heat.is_network()) return {{propose_network}, {propose_network_terms, propose_coregion}, {}};
   if (heat.is_series()) {
     return {{propose_structure, propose_start, propose_log_scale, propose_detail,
              propose_smoothness, propose_series},
