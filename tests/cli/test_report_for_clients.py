@@ -99,6 +99,23 @@ def test_the_variogram_is_that_of_the_rows_and_of_the_kernel(run, write, survey)
     assert "is no official limit" in page
 
 
+def test_an_ellipse_is_given_in_the_usual_words(run, write, survey):
+    x, y, z, _ = survey
+    write("a.csv", x_m=x, y_m=y, zinc=z)
+    kernel = "matern12(x_m,y_m,length=[300,100],angle=30,sd=2)"
+    run(f"fit a.csv --y zinc --kernel {kernel} --noise 0.5 --no-learn --report a.html")
+    page = page_of()
+    figures = dict(re.findall("<strong>(.*?)</strong><b>(.*?)</b>", page))
+    assert figures == {
+        "Nugget": "0.25",
+        "Sill": "4.25",
+        "Range": "899 m",
+        "Azimuth": "30° (NNE–SSW)",
+    }
+    assert "300 m across it" in page
+    assert "<h3>ESE–WNW (120°)</h3>" in page
+
+
 def test_the_variogram_is_after_the_covariates(run, write, survey, rng):
     x, y, z, _ = survey
     height = rng.normal(size=len(z))
