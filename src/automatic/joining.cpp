@@ -10,12 +10,12 @@
 #include "automatic/fit.hpp"
 #include "automatic/policy.hpp"
 #include "automatic/unmixing.hpp"
+#include "kernel/mixing.hpp"
 #include "kriga/error.hpp"
 #include "model/given.hpp"
 #include "model/joint.hpp"
 #include "model/response.hpp"
 #include "numeric/statistics.hpp"
-#include "solver/mixed/mixed.hpp"
 
 namespace kriga {
 namespace {

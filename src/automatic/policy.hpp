@@ -322,6 +322,11 @@ constexpr Index fewest_complete_sites(Index labels) { return labels > 16 ? 12 : 
 /// The pilot's covariance is solved on no more sites, and with no less noise than this share of sd.
 constexpr Index most_pilot_sites = 1000;
 constexpr double least_pilot_noise = 1e-3;
+/// The slow variation that parts the processes has about so many degrees of freedom. With fewer,
+/// walks would be mixed into sums that only chance has kept level.
+constexpr double slow_ways(Index labels, Index sites) {
+  return std::min(20.0 * static_cast<double>(labels), static_cast<double>(sites) / 2);
+}
 /// So many processes have a kernel of their own choosing. The lesser ones take the last one's form.
 constexpr Index searched_processes = 5;
 constexpr Index most_processes = 32;
@@ -341,7 +346,7 @@ constexpr double tolerated_joint_loss = 1.02;
 constexpr double immaterial_loss = 0.005;
 /// Rows held out singly say little of a wide gap. There the joint model wins if its sd, times its
 /// held-out loss, is under this share of the other's.
-constexpr double gap_gain = 0.7;
+constexpr double gap_gain = 0.8;
 
 // Weighing.
 

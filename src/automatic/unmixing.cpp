@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "assess/cross_validation.hpp"
 #include "assess/relearning.hpp"
@@ -11,7 +12,6 @@
 #include "kernel/mixing.hpp"
 #include "numeric/principal.hpp"
 #include "numeric/statistics.hpp"
-#include "solver/mixed/mixed.hpp"
 
 namespace kriga {
 namespace {
@@ -48,6 +48,34 @@ struct Directions {
   Matrix mixing;
   Matrix unmixing;  ///< Its transpose times the other is the identity.
   Vector own;       ///< As in `Mixing`. Unless 0, it gives each process a noise of 1.
+};
+
+/// One kernel for all the quantities, on as many sites as are quick to solve.
+struct Pilot {
+  Pilot(const Expression& kernel, const Inputs& sites, Matrix values) : y(std::move(values)) {
+    process.program = bind_kernel(kernel, select_rows(sites, {0}), Binding::prior).program;
+    for (Matrix x = sites.values;; x = x(Eigen::seq(0, Eigen::last, 2), Eigen::all).eval()) {
+      process.rows = std::make_shared<const Rows>(Rows{x, Vector::Ones(x.rows())});
+      plan = choose_solver(process, {.solves = true});
+      if (plan.exact() &&
+          plan.kind->quote(process, {}).flops <= std::pow(policy::most_pilot_sites, 3))
+        return;
+      y = y(Eigen::seq(0, Eigen::last, 2), Eigen::all).eval();
+    }
+  }
+
+  /// C⁻¹Y at this noise variance, and the number of ways in which the smoothed rows can vary.
+  std::pair<Matrix, double> solve(double noise) const {
+    const auto posterior = condition(process, theta_of(*process.program, 0),
+                                     {std::make_shared<const Vector>(y.col(0)), {noise}}, plan);
+    const Vector variances =
+        posterior->held_out(single_folds(y.rows())).value_or(Moments()).variance;
+    return {posterior->solve(y), (1 - noise / variances.array()).sum()};
+  }
+
+  Matrix y;
+  Process process;
+  SolverPlan plan;
 };
 
 class Unmixer {
@@ -109,41 +137,37 @@ class Unmixer {
     return fitted;
   }
 
+  // Under the pilot's covariance C = K + λI, YᵀC⁻¹Y counts all the ways in which the rows vary
+  // alike, and YᵀC⁻¹KC⁻¹Y only the slow ones. The processes are uncorrelated in both, as are the
+  // min/max autocorrelation factors of Switzer and Green (1984).
   Directions choose_directions(const Vector& sds) const {
-    const Index stride = 1 + y_.rows() / policy::most_pilot_sites;
-    const auto some = Eigen::seq(0, Eigen::last, stride);
-    const Inputs sites(sites_.values(some, Eigen::all), sites_.columns);
-    const Matrix y = y_(some, Eigen::all);
-    const Process process{bind_kernel(*pilot_.kernel, sites, Binding::prior).program,
-                          std::make_shared<const Rows>(Rows{sites.values, Vector::Ones(y.rows())})};
-    const double noise = std::pow(std::max(pilot_.noise, policy::least_pilot_noise), 2);
-    const Matrix solved = condition(process, theta_of(*process.program, 0),
-                                    {std::make_shared<const Vector>(y.col(0)), {noise}},
-                                    choose_solver(process, {.solves = true}))
-                              ->solve(y);
+    const Pilot pilot(*pilot_.kernel, sites_, y_);
+    double noise = std::pow(std::max(pilot_.noise, policy::least_pilot_noise), 2);
+    const Matrix solved = pilot.solve(noise).first;
     // Each quantity is about as hard to predict as any other, in these units.
-    const Vector units =
-        solved.cwiseProduct(y).colwise().mean().transpose().cwiseMax(0).cwiseSqrt().cwiseMax(1e-6 *
-                                                                                             sds);
-    if (y.cols() > LabelLevels::most_estimated)
+    const Vector squares = solved.cwiseProduct(pilot.y).colwise().mean();
+    const Vector units = squares.cwiseMax(0).cwiseSqrt().cwiseMax(1e-6 * sds);
+    if (y_.cols() > LabelLevels::most_estimated)
       return leading_directions(units, sds,
                                 pilot_.error * sds.cwiseQuotient(units).cwiseAbs2().mean());
-    // YᵀC⁻¹Y is a part of the signals and a part of the noises. The first weighs each way in which
-    // the rows vary by what it tells: the plain covariance of walks would find mixtures that only
-    // chance has kept level. Both are made diagonal, as far as there is noise to tell the second.
-    const Matrix scaled = solved * units.cwiseInverse().asDiagonal();
-    Matrix noises = noise * inner_product(scaled, scaled);
-    Matrix signals = inner_product(scaled, y * units.cwiseInverse().asDiagonal()) - noises;
-    noises.diagonal().array() += signals.diagonal().array().max(0) + 1e-9 * rows();
-    if (!potrf(noises)) refuse_singular();
-    trsm(Side::left, noises, Op::plain, signals);
-    trsm(Side::right, noises, Op::transposed, signals);
-    Matrix mixing = descending_eigensystem(std::move(signals)).vectors;
+    const Vector weights = units.cwiseInverse();
+    const auto in_units = [&](const Matrix& a, const Matrix& b) {
+      return Matrix(weights.asDiagonal() * inner_product(a, b) * weights.asDiagonal());
+    };
+    Matrix all = in_units(solved, pilot.y);
+    all.diagonal().array() += 1e-9 * rows();
+    auto [smoothed, ways] = pilot.solve(noise);
+    while (ways > policy::slow_ways(y_.cols(), pilot.y.rows()))
+      std::tie(smoothed, ways) = pilot.solve(noise *= 4);
+    Matrix slow = in_units(smoothed, pilot.y - noise * smoothed);
+    if (!potrf(all)) refuse_singular();
+    trsm(Side::left, all, Op::plain, slow);
+    trsm(Side::right, all, Op::transposed, slow);
+    Matrix mixing = descending_eigensystem(std::move(slow)).vectors;
     Matrix unmixing = mixing;
-    trmm(Side::left, 1, noises, Op::plain, mixing);
-    trsm(Side::left, noises, Op::transposed, unmixing);
-    return {units.asDiagonal() * mixing, units.cwiseInverse().asDiagonal() * unmixing,
-            Vector::Zero(y.cols())};
+    trmm(Side::left, 1, all, Op::plain, mixing);
+    trsm(Side::left, all, Op::transposed, unmixing);
+    return {units.asDiagonal() * mixing, weights.asDiagonal() * unmixing, Vector::Zero(y_.cols())};
   }
 
   /// Of many quantities, those directions that stand out. The units become the sds of what is left,
@@ -216,7 +240,7 @@ std::shared_ptr<const Model> conditioned_on(const Mixing& mixing, double inflati
                             .inflates_noise = true}};
   Prepared prepared = prepare(specification, x.values);
   specification.solver = choose_solver({program, prepared.data}, {});
-  if (specification.solver.kind != &mixed_solver) return nullptr;
+  if (specification.solver.kind->name != "mixed") return nullptr;
   return std::make_shared<const Model>(std::move(specification), std::move(prepared));
 }
 

@@ -16,6 +16,9 @@
 
 namespace kriga {
 
+/// Of the sites and labels that have no row. Their matrix then takes half a gigabyte.
+constexpr Index most_empty_cells = 8000;
+
 struct Mixing {
   Index label = 0;  ///< The column.
   Matrix loadings;  ///< The a_k, one column each.

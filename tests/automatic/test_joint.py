@@ -111,7 +111,7 @@ def test_a_curve_a_run_has_few_functions_and_a_short_summary(rng):
     post = kriga.fit(X, curves(X) + rng.normal(0, 0.02, (60, 200)))
     p = post.predict(new)
     assert rmse(p.mean - curves(new)) < 0.012
-    assert 0.9 < np.mean(abs(p.mean - curves(new) + rng.normal(0, 0.02, (100, 200))) < 2 * p.sd_y)
+    assert np.mean(abs(p.mean - curves(new) + rng.normal(0, 0.02, (100, 200))) < 2 * p.sd_y) > 0.9
     assert "All share one model" in str(post) and len(str(post).splitlines()) < 24
 
 

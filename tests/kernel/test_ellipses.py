@@ -41,6 +41,22 @@ def test_kriging_agrees_with_gstat(model, kind):
     assert_allclose(ours.sd_y**2, theirs.variance, rtol=1e-6)
 
 
+def test_cokriging_agrees_with_gstat():
+    tables = {"a": pd.read_csv(GSTAT / "sites.csv"), "b": pd.read_csv(GSTAT / "second.csv")}
+    rows = pd.concat(table.assign(q=name) for name, table in tables.items())
+    post = kriga.GP(
+        "coregion(q, covariance=[[1.44, -3], [-3, 9]]) * spherical(length=[700, 280], angle=30)"
+        " + coregion(q, covariance=[[0.04, -0.1], [-0.1, 1]]) * shared(x, y)"
+    ).condition(rows[["x", "y", "q"]], rows.value)
+    theirs = pd.read_csv(GSTAT / "cokriged.csv")
+    points = [theirs[["x", "y"]].assign(q=name) for name in tables]
+    for name, at in zip(tables, points, strict=True):
+        assert_allclose(post.predict(at).mean, theirs[f"{name}.pred"], rtol=1e-6)
+        assert_allclose(post.predict(at).sd_y ** 2, theirs[f"{name}.var"], rtol=1e-6)
+    between = np.diag(post.covariance(pd.concat(points)), len(theirs))
+    assert_allclose(between - 0.1, theirs["cov.a.b"], rtol=1e-6)
+
+
 @pytest.mark.parametrize("solver", ["dense", "vecchia"])
 @pytest.mark.parametrize("name", ["matern.angle.azimuth", "matern.angle.dip", "matern.angle.roll"])
 def test_the_gradient_by_an_angle_is_per_radian_far_from_the_origin(name, solver):

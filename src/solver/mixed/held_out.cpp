@@ -12,7 +12,7 @@ SitePrecisions::SitePrecisions(std::shared_ptr<const System> system)
   Matrix alphas = diagonals_ = Matrix(sites, layout.processes());
   parallel_for(layout.processes(), [&](Index k) {
     const Drawing& part = system_->parts[k];
-    const Moments others = part.posterior->held_out(single_folds(sites)).value();
+    const Moments others = part.posterior->held_out(single_folds(sites)).value_or(Moments());
     diagonals_.col(k) = others.variance.cwiseInverse();
     alphas.col(k) = (*part.measurements.values - others.mean).cwiseQuotient(others.variance);
   });

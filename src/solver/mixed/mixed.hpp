@@ -18,9 +18,6 @@
 
 namespace kriga {
 
-/// Their matrix then takes half a gigabyte, and some seconds to factorise.
-constexpr Index most_empty_cells = 8000;
-
 extern const SolverKind mixed_solver;
 
 }  // namespace kriga

@@ -8,7 +8,6 @@
 #include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
 #include "solver/choice.hpp"
-#include "solver/mixed/mixed.hpp"
 
 namespace kriga::mixed {
 namespace {

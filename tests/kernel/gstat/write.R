@@ -1,4 +1,4 @@
-# Writes sites.csv and kriged.csv, for test_ellipses.py. Run it in this folder.
+# Writes the tables of this folder, for test_ellipses.py. Run it here.
 library(gstat)
 set.seed(1)
 places <- function(n) round(data.frame(x = runif(n, 0, 1000), y = runif(n, 0, 1000), z = runif(n, 0, 200)), 1)
@@ -24,3 +24,13 @@ for (name in names(models)) {
 }
 write.csv(sites, "sites.csv", row.names = FALSE, quote = FALSE)
 write.csv(kriged, "kriged.csv", row.names = FALSE, quote = FALSE)
+
+# Ordinary cokriging of a second quantity that only some sites have.
+second <- transform(sites[1:12, ], value = round(40 - 3 * value + rnorm(12), 3))
+part <- function(nugget, sill) vgm(sill, "Sph", 700, nugget, anis = c(30, 0.4))
+both <- gstat(NULL, "a", value ~ 1, ~ x + y, sites, model = part(0.04, 1.44))
+both <- gstat(both, "b", value ~ 1, ~ x + y, second, model = part(1, 9))
+both <- gstat(both, c("a", "b"), model = part(-0.1, -3))
+cokriged <- predict(both, points, debug.level = 0)
+write.csv(second, "second.csv", row.names = FALSE, quote = FALSE)
+write.csv(cokriged, "cokriged.csv", row.names = FALSE, quote = FALSE)
