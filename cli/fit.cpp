@@ -7,6 +7,7 @@
 #include "kriga/kriga.hpp"
 #include "model/given.hpp"
 #include "numeric/memory.hpp"
+#include "observed.hpp"
 #include "page_request.hpp"
 #include "table/observations.hpp"
 
@@ -45,6 +46,11 @@ class Fit final : public Subcommand {
             {"--id", "COL", "What the report calls the rows by (one such as sample_id)",
              into(identifier_)},
             {"--y-error", "COL", "Each row's known error bar, one sd", into(roles_.facts.y_error)},
+            slopes_option(roles_.facts),
+            {"--increasing", "COL,...", "Inputs with which y only rises",
+             names_into(options_.increasing), repeated},
+            {"--decreasing", "COL,...", "Inputs with which y only falls",
+             names_into(options_.decreasing), repeated},
             {"--floor", "V", "The value of a target too weak to be measured (ND, or else empty)",
              into(roles_.floor)},
             {"--lat-lon", "LAT,LON", "A place in degrees; lengths are then in km",
@@ -195,6 +201,9 @@ class Fit final : public Subcommand {
     options.exposure = facts.exposure;
     options.at_most = facts.at_most;
     options.at_least = facts.at_least;
+    options.y_gradient = facts.y_gradient;
+    options.increasing = options_.increasing;
+    options.decreasing = options_.decreasing;
     return options;
   }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "arguments.hpp"
 #include "kriga/error.hpp"
 #include "model/model.hpp"
 #include "model/response.hpp"
@@ -34,6 +35,21 @@ FactColumns fact_columns(Invocation& invocation, const table::Table& file, const
   return with_size_columns(std::move(columns), file, model);
 }
 
+/// Those of the fit that the table has.
+std::map<std::string, std::string> slope_columns(Invocation& invocation, const table::Table& file,
+                                                 const Posterior& model) {
+  std::map<std::string, std::string> found;
+  for (const auto& [input, column] : model.provenance().facts.y_gradient) {
+    if (file.find(column)) {
+      found[input] = column;
+    } else {
+      invocation.note(fmt::format("{} has no column {}, so its rows have no slope along {}",
+                                  file.name(), table::shown(column), table::shown(input)));
+    }
+  }
+  return found;
+}
+
 /// From the targets that the table has to all of the model's.
 void widen(table::Observations& data, const Posterior& model) {
   const std::vector<std::string> targets = model.target_names();
@@ -58,6 +74,23 @@ void widen(table::Observations& data, const Posterior& model) {
 }
 
 }  // namespace
+
+Option slopes_option(FactColumns& columns) {
+  const auto set = [&columns](const std::string& list) {
+    std::vector<std::string> pairs;
+    names_into(pairs)(list);
+    for (const std::string& pair : pairs) {
+      const std::size_t sign = pair.rfind('=');
+      if (sign == std::string::npos || sign == 0 || sign + 1 == pair.size())
+        throw UsageError("write a column of slopes, =, and their input, as in dy_dx=x");
+      const std::string input(table::trimmed(pair.substr(sign + 1)));
+      if (!columns.y_gradient.emplace(input, table::trimmed(pair.substr(0, sign))).second)
+        throw UsageError(fmt::format("slopes along {} are given twice", table::shown(input)));
+    }
+  };
+  return {"--y-gradient", "COL=INPUT,...",
+          "Columns of y's slopes along inputs; empty where unknown", set, Option::Use::repeated};
+}
 
 FactColumns with_size_columns(FactColumns columns, const table::Table& file,
                               const Posterior& model) {
@@ -107,6 +140,8 @@ table::Observations read_observations(Invocation& invocation, const std::string&
   if (selection.targets.empty()) file->require(targets.front());
   selection.responses = table::responses_of(model, selection.targets);
   selection.facts = fact_columns(invocation, *file, model, named);
+  if (purpose == table::Purpose::update && named.y_gradient.empty())
+    selection.facts.y_gradient = slope_columns(invocation, *file, model);
   table::Observations data = table::read(*file, selection);
   table::keep_observed(data, *file, selection, &model);
   invocation.note_unseen_labels(model, data.x.columns);

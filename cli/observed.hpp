@@ -2,10 +2,12 @@
 
 #include <string>
 
-#include "invocation.hpp"
+#include "subcommand.hpp"
 #include "table/observations.hpp"
 
 namespace kriga::cli {
+
+Option slopes_option(FactColumns& columns);
 
 /// A count means nothing without what it is out of. Fills in the fit's columns of trials and
 /// exposure where `columns` names none, and throws a `DataError` if the table lacks one.

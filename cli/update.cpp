@@ -17,6 +17,7 @@ class Update final : public Subcommand {
             model_argument(model_),
             {"MORE", "", "A table with the model's inputs and targets", into(table_),
              Option::Use::required},
+            slopes_option(columns_),
             {"-o,--output", "MODEL", "Where to save the new model; may be the old one",
              file_into(output_), Option::Use::required},
         },

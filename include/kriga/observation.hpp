@@ -3,6 +3,7 @@
 
 #include <limits>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kriga/matrix.hpp"
@@ -21,6 +22,18 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
+/// ∂y/∂x, one row a point and one column an input, with NaN where it is unknown. Any Eigen matrix
+/// converts to it. Along a date it is the change in a day.
+struct KnownSlopes {
+  Matrix values;
+  std::vector<std::string> inputs;  ///< Of each column. Empty means all the inputs, in their order.
+
+  KnownSlopes() = default;
+  template <typename Derived>
+  KnownSlopes(const Eigen::DenseBase<Derived>& slopes, std::vector<std::string> along = {})
+      : values(slopes), inputs(std::move(along)) {}
+};
+
 /// What is known of some rows beside their values. Each is empty, or has one entry a row.
 struct RowFacts {
   Vector y_error = {};        ///< A known sd, or NaN for a row that has none.
@@ -31,6 +44,7 @@ struct RowFacts {
   /// targets, or there is one for each.
   Matrix at_most = {};
   Matrix at_least = {};
+  KnownSlopes y_gradient = {};  ///< For one target only.
 };
 
 /// How y comes of the modelled function.

@@ -54,6 +54,10 @@ struct ConditionOptions {
   Vector exposure = {};
   Matrix at_most = {};
   Matrix at_least = {};
+  KnownSlopes y_gradient = {};
+  /// Inputs, by name, with which the predicted mean only rises, or only falls.
+  std::vector<std::string> increasing = {};
+  std::vector<std::string> decreasing = {};
 };
 
 struct FitOptions {
@@ -83,6 +87,10 @@ struct FitOptions {
   Matrix at_most = {};
   Matrix at_least = {};
   Joining joint = Joining::automatic;
+  KnownSlopes y_gradient = {};
+  /// Inputs, by name, with which the predicted mean only rises, or only falls.
+  std::vector<std::string> increasing = {};
+  std::vector<std::string> decreasing = {};
 };
 
 struct PredictOptions {

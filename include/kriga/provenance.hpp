@@ -31,6 +31,7 @@ struct FactColumns {
   std::string exposure = {};
   std::string at_most = {};
   std::string at_least = {};
+  std::map<std::string, std::string> y_gradient = {};  ///< By the input that the slopes are along.
 
   bool operator==(const FactColumns&) const = default;
 };

@@ -29,7 +29,9 @@ void bind_options(nb::module_& module) {
           "__init__",
           [](ConditionOptions* self, const RowFacts& facts, const std::string& y_error_name,
              const std::string& solver, std::optional<int> neighbors, std::string_view transform,
-             const std::string& likelihood, std::optional<double> shape, const Range& y_range) {
+             const std::string& likelihood, std::optional<double> shape, const Range& y_range,
+             const std::vector<std::string>& increasing,
+             const std::vector<std::string>& decreasing) {
             new (self) ConditionOptions{.y_error = facts.y_error,
                                         .y_error_name = y_error_name,
                                         .solver = solver,
@@ -42,10 +44,13 @@ void bind_options(nb::module_& module) {
                                         .trials = facts.trials,
                                         .exposure = facts.exposure,
                                         .at_most = facts.at_most,
-                                        .at_least = facts.at_least};
+                                        .at_least = facts.at_least,
+                                        .y_gradient = facts.y_gradient,
+                                        .increasing = increasing,
+                                        .decreasing = decreasing};
           },
           "facts"_a, "y_error_name"_a, "solver"_a, "neighbors"_a, "transform"_a, "likelihood"_a,
-          "shape"_a, "y_range"_a);
+          "shape"_a, "y_range"_a, "increasing"_a, "decreasing"_a);
 
   nb::class_<FitOptions>(module, "FitOptions")
       .def(
@@ -72,7 +77,10 @@ void bind_options(nb::module_& module) {
                                   .exposure = common.exposure,
                                   .at_most = common.at_most,
                                   .at_least = common.at_least,
-                                  .joint = parse_joining(joint)};
+                                  .joint = parse_joining(joint),
+                                  .y_gradient = common.y_gradient,
+                                  .increasing = common.increasing,
+                                  .decreasing = common.decreasing};
           },
           "common"_a, "objective"_a, "starts"_a, "folds"_a, "bounds"_a, "plug_in"_a,
           "keep_inputs"_a, "joint"_a);

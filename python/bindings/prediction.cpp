@@ -36,11 +36,14 @@ void bind_prediction(nb::module_& module) {
          Field("mirrored", &Response::mirrored), Field("range", &Response::range),
          Field("curved", &Response::curved), Field("classes", &Response::classes));
 
+  record(module, "KnownSlopes", "Observed slopes, and the input that each column is along.",
+         Field("values", &KnownSlopes::values), Field("inputs", &KnownSlopes::inputs));
   record(module, "RowFacts",
          "What is known of rows beside their values: each is empty, or has an entry a row.",
          Field("y_error", &RowFacts::y_error), Field("sample_weight", &RowFacts::sample_weight),
          Field("trials", &RowFacts::trials), Field("exposure", &RowFacts::exposure),
-         Field("at_most", &RowFacts::at_most), Field("at_least", &RowFacts::at_least));
+         Field("at_most", &RowFacts::at_most), Field("at_least", &RowFacts::at_least),
+         Field("y_gradient", &RowFacts::y_gradient));
 
   record(module, "Prediction", "One target's part of a `kriga.Prediction`.",
          Field("mean", &Prediction::mean), Field("median", &Prediction::median),

@@ -26,7 +26,7 @@ void bind_table(nb::module_& module) {
          Field("y_error", &FactColumns::y_error),
          Field("sample_weight", &FactColumns::sample_weight), Field("trials", &FactColumns::trials),
          Field("exposure", &FactColumns::exposure), Field("at_most", &FactColumns::at_most),
-         Field("at_least", &FactColumns::at_least));
+         Field("at_least", &FactColumns::at_least), Field("y_gradient", &FactColumns::y_gradient));
   nb::class_<Provenance>(module, "Provenance")
       .def(nb::init<>())
       .def_rw("times", &Provenance::times)

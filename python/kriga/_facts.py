@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arrays import Array, has_text, matrix, per_row, texts
 from ._data import Table, named_columns
+from ._slopes import NO_SLOPES
 from ._targets import Observed
 from .errors import DataError
 
@@ -35,17 +36,23 @@ def look_up(X: Table, given: Mapping[str, Fact], usual: Mapping[str, str]) -> di
     return cells | {f: columns[name] for f, name in (names | named).items() if name in columns}
 
 
-def set_apart(X: Table, given: Mapping[str, Fact]) -> tuple[Table, _core.FactColumns]:
-    """X without the columns that hold facts, which are never inputs; and their names."""
+def set_apart(
+    X: Table, given: Mapping[str, Fact], slopes: Mapping[str, str] | None = None
+) -> tuple[Table, _core.FactColumns]:
+    """X without the columns that hold facts or slopes, which are never inputs; and their names."""
     names = {fact: value for fact, value in given.items() if isinstance(value, str)}
-    if names:
+    slopes = dict(slopes or {})
+    if apart := {*names.values(), *slopes.values()}:
         columns = named_columns(X) or {}
-        X = {name: cells for name, cells in columns.items() if name not in names.values()}
-    return X, _core.FactColumns(**{fact: names.get(fact, "") for fact in FACTS})
+        X = {name: cells for name, cells in columns.items() if name not in apart}
+    return X, _core.FactColumns(**{fact: names.get(fact, "") for fact in FACTS}, y_gradient=slopes)
 
 
 def read_facts(
-    cells: Mapping[str, Any], rows: int, observed: Observed | None = None
+    cells: Mapping[str, Any],
+    rows: int,
+    observed: Observed | None = None,
+    slopes: _core.KnownSlopes = NO_SLOPES,
 ) -> _core.RowFacts:
     """With the limits that the cells of `observed` state, beside those that are flagged."""
     numbers = {fact: per_row(cells.get(fact), rows, fact) for fact in FACTS[:4]}
@@ -57,7 +64,7 @@ def read_facts(
             if flagged.size and not mergeable:
                 raise DataError(f"{fact} has shape {flagged.shape}, but y has {stated.shape}")
             flags[fact] = np.where(flagged == 0, stated, flagged) if flagged.size else stated
-    return _core.RowFacts(**numbers, **flags)
+    return _core.RowFacts(**numbers, **flags, y_gradient=slopes)
 
 
 def _flags(cells: Any, rows: int, what: str) -> Array:

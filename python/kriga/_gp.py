@@ -14,6 +14,7 @@ from ._facts import FACTS, Fact, look_up, read_facts, set_apart
 from ._kernel import Kernel
 from ._mean import Mean
 from ._posterior import Posterior
+from ._slopes import InputNames, input_names, read_slopes, slope_columns
 from ._targets import read_targets
 from ._warnings import warn
 from .errors import DataError, UsageError
@@ -38,6 +39,7 @@ class _ConditionOptions(TypedDict, total=False):
     exposure: Fact
     at_most: Fact
     at_least: Fact
+    y_gradient: Table
 
 
 @dataclass(frozen=True, init=False)
@@ -101,6 +103,9 @@ class GP:
         exposure: Fact = None,
         at_most: Fact = None,
         at_least: Fact = None,
+        y_gradient: Table = None,
+        increasing: InputNames = None,
+        decreasing: InputNames = None,
         real_values: Sequence[float] = (),
     ) -> Posterior:
         """The posterior at the hyperparameters as given.
@@ -121,6 +126,9 @@ class GP:
             trials: Of a binomial, whose y is the number of successes.
             exposure: Of a count, whose expected value is in proportion to it.
             at_most, at_least: Flags for the rows whose true value is at most, or at least, y.
+            y_gradient: ∂y/∂x at the rows, (n, d), with NaN where unknown; or a frame or a dict by
+                input, whose values may name columns of X. `fit` learns their noise; here it is 0.
+            increasing, decreasing: Inputs, by name or position, with which y only rises, or falls.
             lat_lon: Two columns of degrees that make a place, with distances in km.
             coords: East, north and perhaps depth, in one unit. Usual names need no mention.
             real_values: Values such as -999 that were measured, and are no codes for "missing".
@@ -128,6 +136,7 @@ class GP:
         settings = (solver, neighbors, transform, lat_lon, coords, likelihood, shape, y_range)
         given = (sample_weight, trials, exposure, at_most, at_least)
         facts: dict[str, Any] = dict(zip(FACTS[1:], given, strict=True))
+        facts |= {"y_gradient": y_gradient, "increasing": increasing, "decreasing": decreasing}
         problem = _problem(X, y, y_error, *settings, **facts)
         problem.refuse_codes(real_values)
         return problem.posterior(self._prior.condition(problem.x, problem.y, problem.options))
@@ -158,6 +167,9 @@ class GP:
         exposure: Fact = None,
         at_most: Fact = None,
         at_least: Fact = None,
+        y_gradient: Table = None,
+        increasing: InputNames = None,
+        decreasing: InputNames = None,
         real_values: Sequence[float] = (),
     ) -> Posterior:
         """The posterior at hyperparameters learned from the data. See also `condition`.
@@ -177,6 +189,7 @@ class GP:
         settings = (solver, neighbors, transform, lat_lon, coords, likelihood, shape, y_range)
         given = (sample_weight, trials, exposure, at_most, at_least)
         facts: dict[str, Any] = dict(zip(FACTS[1:], given, strict=True))
+        facts |= {"y_gradient": y_gradient, "increasing": increasing, "decreasing": decreasing}
         problem = _problem(X, y, y_error, *settings, **facts)
         problem.refuse_codes(real_values)
         options = _core.FitOptions(
@@ -284,21 +297,36 @@ def _problem(
     likelihood: str = "auto",
     shape: float | None = None,
     y_range: Ends | None = None,
+    y_gradient: Table = None,
+    increasing: InputNames = None,
+    decreasing: InputNames = None,
     **given: Fact,
 ) -> _Problem:
     given["y_error"] = y_error
     if unknown := given.keys() - {*FACTS}:
         raise TypeError(f"there is no option {min(unknown)!r}")
     cells = look_up(X, given, {})
-    inputs, columns = set_apart(X, given)
+    inputs, columns = set_apart(X, given, slope_columns(y_gradient))
     x, provenance = as_training_inputs(inputs, lat_lon, coords)
     provenance.facts = columns
     implied = "binomial" if "trials" in cells else "poisson" if "exposure" in cells else likelihood
     observed = read_targets(y, _core.Purpose.fit, likelihood=implied)
-    facts, ends = read_facts(cells, x.rows, observed), _range(y_range)
+    facts, ends = (
+        read_facts(cells, x.rows, observed, read_slopes(X, y_gradient, {})),
+        _range(y_range),
+    )
     y_error_name = columns.y_error or series_name(y_error)
     options = _core.ConditionOptions(
-        facts, y_error_name, solver, neighbors, transform, likelihood, shape, ends
+        facts,
+        y_error_name,
+        solver,
+        neighbors,
+        transform,
+        likelihood,
+        shape,
+        ends,
+        input_names(increasing, x, "increasing"),
+        input_names(decreasing, x, "decreasing"),
     )
     return _Problem(x, observed.targets, facts, options, ends, provenance, observed.text_classes)
 

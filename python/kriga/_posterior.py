@@ -20,6 +20,7 @@ from ._invert import Inversion, Range, ends_by_input, from_native
 from ._kernel import Kernel
 from ._mean import Mean
 from ._prediction import SCORED, CrossValidation, Prediction, target_position
+from ._slopes import read_slopes
 from ._targets import class_values, labelled, read_targets
 from ._warnings import warn
 from .errors import DataError, UsageError
@@ -356,6 +357,7 @@ class Posterior:
         exposure: Fact = None,
         at_most: Fact = None,
         at_least: Fact = None,
+        y_gradient: Table = None,
         real_values: Sequence[float] = (),
     ) -> Posterior:
         """A new posterior with more rows and the same hyperparameters, at O(n²) a row.
@@ -374,7 +376,9 @@ class Posterior:
         if lacking := self._lacking_size(cells):
             raise DataError(f"to update this model, {lacking}")
         observed = read_targets(y, _core.Purpose.update, self._names, self._responses)
-        facts = read_facts(cells, x.rows, observed)
+        inputs = [column.name for column in self._columns]
+        slopes = read_slopes(X, y_gradient, self._provenance.facts.y_gradient, inputs)
+        facts = read_facts(cells, x.rows, observed, slopes)
         _core.refuse_missing_codes(x, observed.targets, facts, real_values, self._native)
         updated = self._native.update(x, observed.targets, facts)
         warn(updated.warnings())

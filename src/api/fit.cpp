@@ -10,12 +10,14 @@
 #include "kriga/error.hpp"
 #include "model/gaps.hpp"
 #include "model/given.hpp"
+#include "model/lines.hpp"
 
 namespace kriga {
 namespace {
 
 FitOptions without_facts(FitOptions options) {
   for_each_fact([](const char* /*name*/, auto& values) { values = {}; }, options);
+  options.y_gradient = {};
   return options;
 }
 
@@ -52,6 +54,7 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
   const Recipe recipe{*this, without_facts(options)};
   std::vector<Observations> targets = split_targets(checked_with_gaps(x), y, facts_in(options));
   Screening screening{schema_of(x)};
+  monotone_effects(options, screening.schema.columns);
   if (!kernel && !mean.callable()) {
     const Inputs points = checked_with_gaps(x);
     refuse_target_among_inputs(points, y);

@@ -8,6 +8,7 @@
 #include "kriga/error.hpp"
 #include "model/gaps.hpp"
 #include "model/given.hpp"
+#include "model/lines.hpp"
 #include "model/response.hpp"
 #include "model/sampling.hpp"
 
@@ -26,7 +27,9 @@ FitOptions as_fit_options(const ConditionOptions& options) {
           .transform = std::max(options.transform, Transform::none),
           .likelihood = options.likelihood,
           .shape = options.shape,
-          .y_range = options.y_range};
+          .y_range = options.y_range,
+          .increasing = options.increasing,
+          .decreasing = options.decreasing};
 }
 
 /// One function's model at the hyperparameters as given, short of conditioning.
@@ -35,6 +38,7 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
   check_options(gp, recipe.options);
   check_place(rows.x.columns);
   if (rows.size() == 0) throw DataError(fmt::format("'{}' has no values", rows.target));
+  monotone_effects(recipe.options, rows.x.columns);
   Response response = given_response(recipe.options, rows);
   const Likelihood& likelihood = likelihood_named(response.likelihood);
   BoundKernel bound =
@@ -51,8 +55,12 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
     throw UsageError("without learning, a negative binomial's shape must be given");
   }
   const double noise = gp.noise.value_or(0);
-  const Vector theta =
-      theta_of(*bound.program, noise, options.shape.value_or(likelihood.traits.usual_shape));
+  // Slopes are taken as exact.
+  const Likelihood::Traits& traits = likelihood.traits;
+  const Vector theta = theta_of(
+      *bound.program, noise,
+      options.shape.value_or(has_slopes(rows.facts) ? sloped_likelihood().traits.least_shape
+                                                    : traits.usual_shape));
   Specification specification{.schema = std::move(schema),
                               .rows = std::move(rows),
                               .recipe = std::move(recipe),
@@ -76,17 +84,17 @@ LikelihoodGradient likelihood(const GP& gp, Inputs x, Vector y, const ConditionO
   auto [specification, prepared] = as_given(
       gp, {}, only_target(checked(std::move(x)), std::move(y), facts_in(options)), options);
   const double jacobian = log_jacobian(specification, prepared);
+  const Likelihood& law = specification.likelihood();
   specification.rows = {};  // For a linear-time solver, fresh memory costs as much as the work.
   const Program& program = *specification.program();
-  const std::vector<std::string> names = parameter_names(program, specification.likelihood());
+  const std::vector<std::string> names = parameter_names(program, law);
   Request request;
   if (with_gradient) {
     for (const Parameter& parameter : program.parameters)
       request.wanted.push_back(!parameter.fixed);
     request.wanted.resize(names.size(), true);
   }
-  Evidence evidence({specification.program(), prepared.data, &specification.likelihood()},
-                    specification.solver);
+  Evidence evidence({specification.program(), prepared.data, &law}, specification.solver);
   Evaluation evaluation;
   least_jitter([&, &theta = specification.theta()](double jitter) {
     request.jitter = jitter;

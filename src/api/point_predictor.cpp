@@ -19,6 +19,8 @@ void require_suitable(const Model& model) {
       specification.recipe.gp.mean.callable()) {
     throw UnsupportedError("a point predictor takes no features term and no user's function");
   }
+  if (model.monotone_shift() != nullptr)
+    throw UnsupportedError("a point predictor cannot keep an effect monotone; use predict");
   if (!model.classes().empty()) {
     throw UnsupportedError(
         "a point predictor is of one function: of several classes, pick one of the members");

@@ -25,6 +25,7 @@ Prediction fit_and_predict(const Recipe& recipe, const Observations& known,
   FitOptions options = recipe.options;
   for_each_fact([](const char* /*name*/, auto& own, const auto& given) { own = given; }, options,
                 known.facts);
+  options.y_gradient = known.facts.y_gradient;
   Targets y(known.y, {known.target});
   if (!known.classes.empty()) y.classes = {known.classes};
   return recipe.gp.fit(known.given_inputs(), y, options)

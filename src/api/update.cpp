@@ -17,6 +17,7 @@
 #include "model/gap_offsets.hpp"
 #include "model/gaps.hpp"
 #include "model/joint.hpp"
+#include "model/known_slopes.hpp"
 #include "model/response.hpp"
 #include "model/scores.hpp"
 #include "numeric/statistics.hpp"
@@ -58,6 +59,8 @@ Observations joined(Observations rows, const Observations& more) {
                        added.size() > 0 ? Matrix(added) : Matrix::Constant(more.size(), 1, usual));
       },
       rows.facts, more.facts);
+  rows.facts.y_gradient =
+      stacked_slopes(rows.facts.y_gradient, rows.size(), more.facts.y_gradient, more.size());
   rows.x = {stack_rows(rows.x.values, more.x.values), more.x.columns};  // No lines of two files.
   rows.y = stack_rows(rows.y, more.y);
   for (auto& [name, missing] : rows.gaps.cells) {
@@ -66,6 +69,7 @@ Observations joined(Observations rows, const Observations& more) {
   }
   rows.gaps.shift = rows.gaps.variance = {};
   fill_gaps(rows);
+  keep_slopes_of_inputs(rows);
   if (!rows.classes.empty()) rows.classes = more.classes;
   return rows;
 }
@@ -118,6 +122,8 @@ std::string objection(const Specification& fitted, const Observations& more, Nam
   if (more.classes.size() > response.classes.size()) return "have a new class";
   if (more.facts.trials.size() > 0 && !response.classes.empty()) return "have trials";
   if (more.facts.y_error.size() > 0 && fitted.likelihood().counts()) return "have error bars";
+  if (has_slopes(more.facts) && !has_slopes(fitted.rows.facts) && fitted.learned.optimizer)
+    return "have slopes";
   if (fault_in_rows(response, more).empty()) return "";
   Response asked = given_response(fitted.recipe.options, fitted.rows);
   if (asked.range != Range()) asked.transform = Transform::none;  // Its ends are censored.
@@ -208,7 +214,13 @@ std::shared_ptr<const Model> extended(const Model& model, Observations rows, boo
         next.response.likelihood,
         {.target = {}, .x = next.rows.x, .y = next.sound_values(), .facts = next.rows.facts});
   }
-  for (Hyperparameters& member : next.members) member.settled = false;
+  for (Hyperparameters& member : next.members) {
+    member.settled = false;
+    // Where nothing was learned, the first slopes are exact.
+    if (member.shape() == 0 && has_slopes(next.rows.facts))
+      member.theta =
+          stack_rows(member.theta, Vector::Constant(1, sloped_likelihood().traits.least_shape));
+  }
   if (const Index added = next.rows.size() - next.levels.size();
       next.levels.size() > 0 && added > 0) {
     const Query query =
@@ -340,7 +352,9 @@ std::vector<std::shared_ptr<const Model>> update_models(
   });
   for (const std::string& name : taken) require_values(table, name);
   const Schema schema = first.schema.requiring(taken);
-  std::vector<Observations> added = split_targets(table, y, facts);
+  RowFacts named = facts;
+  named.y_gradient = named_like(facts.y_gradient, first.schema, x);
+  std::vector<Observations> added = split_targets(table, y, named);
 
   std::vector<Change> changes;
   std::vector<Observations> in_order;

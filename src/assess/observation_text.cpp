@@ -66,6 +66,27 @@ void describe_limits(const Specification& specification, Sentences& sentences) {
   describe_flags(rows.facts.at_least, "at least");
 }
 
+void describe_slopes(const Model& model, Sentences& sentences) {
+  const Specification& specification = model.specification();
+  if (const auto& slopes = model.data().slopes) {
+    // Less is what rounding and the kernel's own misfit leave of exact slopes.
+    constexpr double exact_noise = 1e-3;
+    const double noise = specification.members.front().shape();
+    sentences.push_back(fmt::format(
+        "{} observed slope{}, {}", slopes->size(), slopes->size() == 1 ? "" : "s",
+        noise < exact_noise ? "as good as exact"
+                            : fmt::format("whose noise is {} sds of {} for each sd of the input",
+                                          print_value(noise, 2), specification.rows.target)));
+  }
+  const FitOptions& options = specification.recipe.options;
+  const auto describe_way = [&](const std::vector<std::string>& inputs, const char* way) {
+    if (!inputs.empty())
+      sentences.push_back(fmt::format("the mean only {} with {}", way, fmt::join(inputs, " and ")));
+  };
+  describe_way(options.increasing, "rises");
+  describe_way(options.decreasing, "falls");
+}
+
 std::string describe_effect(const NoiseEffect& effect, const Specification& specification) {
   const Column* column =
       effect.source >= 0 ? &specification.schema.columns[effect.source] : nullptr;
@@ -105,6 +126,7 @@ Sentences describe_observation(const Model& model) {
                                     print_formula(*one->kernel().root(), 3)));
   }
   describe_limits(specification, sentences);
+  describe_slopes(model, sentences);
   for (const NoiseEffect& effect : specification.noise_shape.effects)
     sentences.push_back(describe_effect(effect, specification));
   if (const Vector& weights = specification.rows.facts.sample_weight; weights.size() > 0) {

@@ -31,6 +31,7 @@
 #include "automatic/widening.hpp"
 #include "kriga/error.hpp"
 #include "model/gaps.hpp"
+#include "model/known_slopes.hpp"
 #include "model/response.hpp"
 
 namespace kriga {
@@ -166,7 +167,10 @@ Screening screen(const Recipe& recipe, const Inputs& x, const Schema& all,
         .schema = all, .rows = as_measurements(some_rows(fullest)), .recipe = quick};
     return best_proposal(Heat(in_columns(whole, columns))).standing();
   };
-  return screen_columns(x, all, recipe.options.keep_inputs, fullest, standing_with);
+  std::vector<std::string> spoken_of = fullest.facts.y_gradient.inputs;
+  for (const auto& names : {recipe.options.increasing, recipe.options.decreasing})
+    spoken_of.insert(spoken_of.end(), names.begin(), names.end());
+  return screen_columns(x, all, recipe.options.keep_inputs, fullest, standing_with, spoken_of);
 }
 
 std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screening,
@@ -174,11 +178,16 @@ std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screenin
   if (rows.size() == 0) throw DataError("it has no values");
   watch_constants(recipe.gp, rows.x, screening);
   rows = with_classes_settled(std::move(rows), recipe.options.likelihood);
-  require_information(given_response(recipe.options, rows), rows);
+  const Response given = given_response(recipe.options, rows);
+  require_information(given, rows);
+  keep_slopes_of_inputs(rows);
+  Recipe settled = recipe;
+  // Slopes go with no other likelihood, and with no floor.
+  if (has_slopes(rows.facts)) settled.options.likelihood = given.likelihood;
   return for_each_class(std::move(rows), [&](Observations own, Index /*position*/) {
     return fit_function({.schema = screening.schema,
                          .rows = std::move(own),
-                         .recipe = recipe,
+                         .recipe = settled,
                          .assumptions = screening.assumptions,
                          .notes = screening.notes},
                         name_of_row);

@@ -11,6 +11,7 @@
 #include "automatic/policy.hpp"
 #include "data/name_hints.hpp"
 #include "kernel/families/step.hpp"
+#include "kernel/slope.hpp"
 #include "kriga/error.hpp"
 #include "learn/starts.hpp"
 #include "model/given.hpp"
@@ -72,6 +73,23 @@ bool is_allowed(const Learner& learner, const Expression& kernel, const Inputs& 
   } catch (const UnsupportedError&) {
     return false;
   }
+}
+
+/// Whether the kernel has the slopes that were observed, and neither labels nor a corner at every
+/// row along the inputs whose effects are monotone.
+bool suits_slopes(const Heat& heat, const Program& program) {
+  const auto& slopes = heat.learner.data().slopes;
+  if (slopes && !is_differentiable(program, slopes->direction)) return false;
+  const FitOptions& options = heat.specification.recipe.options;
+  return std::ranges::none_of(program.leaves, [&](const Leaf& leaf) {
+    return (leaf.family->compares_labels ||
+            (leaf.family->is_local && leaf.family->smoothness < 1)) &&
+           std::ranges::any_of(leaf.axes, [&](const Axis& axis) {
+             return std::ranges::count(options.increasing, axis.name) +
+                        std::ranges::count(options.decreasing, axis.name) >
+                    0;
+           });
+  });
 }
 
 /// Whether the rows come one a step, and those steps are 1 or of something that is named as a time.
@@ -145,6 +163,7 @@ void Heat::enter(const std::vector<ExpressionPointer>& kernels, bool selective) 
   for (const ExpressionPointer& kernel : kernels) {
     if (!is_allowed(learner, *kernel, sample)) continue;
     const auto bound = bind_kernel(*kernel, sample, Binding::fitted).program;
+    if (!suits_slopes(*this, *bound)) continue;
     const bool has_values = std::ranges::any_of(
         bound->parameters, [](const Parameter& one) { return one.given && !one.fixed; });
     const std::optional<int> count =

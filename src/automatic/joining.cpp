@@ -14,6 +14,7 @@
 #include "kriga/error.hpp"
 #include "model/given.hpp"
 #include "model/joint.hpp"
+#include "model/monotone.hpp"
 #include "model/response.hpp"
 #include "numeric/statistics.hpp"
 
@@ -290,6 +291,7 @@ double total_of(const Losses& losses) {
 }  // namespace
 
 std::string obstacle_to_joining(const Recipe& recipe, const Observations& rows) {
+  if (has_monotone_effects(recipe.options)) return "takes no monotone effects";
   const auto& [gp, options] = recipe;
   std::string found;
   for_each_fact(

@@ -67,6 +67,9 @@ constexpr double least_log_range = 1.5;
 inline double chance_skew(Index rows) { return std::sqrt(6 / static_cast<double>(rows)); }
 constexpr double least_warped_skew = 0.5;
 constexpr Index fewest_warped_values = 4;
+/// With observed slopes, positive inputs are also tried as logarithms, which turn straight at this
+/// share of the least value: so far down that a power stays a line to six digits.
+constexpr double logarithm_knee = 1e-3;
 /// A smooth term passes through fewer codes as well as labels would, and also between them.
 constexpr Index fewest_codes = 5;
 /// Neighbours in an input share their misses by so many sds of chance, if the fit lacks detail

@@ -14,6 +14,11 @@ bool holds_codes(const Heat& heat, Index column) {
   const Learner& learner = heat.learner;
   const Column& about = heat.specification.rows.x.columns[column];
   const auto values = learner.data().x.col(column);
+  const FitOptions& options = heat.specification.recipe.options;
+  for (const auto& ordered :
+       {heat.specification.rows.facts.y_gradient.inputs, options.increasing, options.decreasing}) {
+    if (std::ranges::count(ordered, about.name) > 0) return false;
+  }
   if (about.kind != ColumnKind::number || column == learner.settings().time_column ||
       !are_whole(values))
     return false;
@@ -44,6 +49,18 @@ std::vector<ExpressionPointer> stretched_along_columns(const Roles& roles, const
   return kernels;
 }
 
+/// A simulator's laws are often products of powers, which a few runs show only with their slopes.
+/// The warp is a logarithm over all the rows, and yet takes any value.
+Roles in_logarithms(Roles roles, const Inputs& x) {
+  for (ColumnReference& column : roles.numbers) {
+    const Index j = position_of(column, x);
+    const double least = x.values.col(j).minCoeff();
+    if (x.columns[j].kind == ColumnKind::number && least > 0)
+      column.warp = {Warp::Kind::asinh, least * policy::logarithm_knee};
+  }
+  return roles;
+}
+
 }  // namespace
 
 void propose_start(const Heat& heat, const Enter& enter) {
@@ -60,6 +77,9 @@ void propose_start(const Heat& heat, const Enter& enter) {
   if (even.numbers != roles.numbers) enter(proposals_in(heat, {smooth_kernel(even)}));
   for (const ExpressionPointer& kernel : stretched_along_columns(roles, x))
     enter(proposals_in(heat, {kernel}));
+  if (!heat.learner.data().slopes) return;
+  const Roles logged = in_logarithms(roles, x);
+  if (logged.numbers != roles.numbers) enter(proposals_in(heat, {smooth_kernel(logged)}));
 }
 
 }  // namespace kriga

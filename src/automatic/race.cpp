@@ -31,6 +31,15 @@ bool is_field(const std::vector<Column>& columns) {
   return count(ColumnKind::time) == 0 && (numbers == 2 || numbers == 3);
 }
 
+namespace {
+
+/// With their observed slopes, each of which costs what a row does.
+Index measurements_in(const Learner& learner, Index rows) {
+  return rows * learner.data().measurement_count() / learner.data().size();
+}
+
+}  // namespace
+
 Index next_stage(Index rows, Index last, bool approximate) {
   const bool long_step = approximate && rows > policy::rows_before_long_steps;
   const Index grown = rows * (long_step ? policy::long_growth : policy::growth);
@@ -85,9 +94,9 @@ void race(Heat& heat) {
         approximate ? std::min(total, policy::most_compared_rows(heat.is_network())) : total;
     if (trials.front().rows >= last) break;
     const Index rows = next_stage(trials.front().rows, last, approximate);
-    thin_out(trials, rows, field && approximate, is_averaged(heat));
+    thin_out(trials, measurements_in(learner, rows), field && approximate, is_averaged(heat));
     if (rows == last && (trials.size() == 1 || !approximate)) break;
-    if (rows <= policy::second_chance_rows) add_second_chances(trials);
+    if (measurements_in(learner, rows) <= policy::second_chance_rows) add_second_chances(trials);
     const std::shared_ptr<const Dataset> some = learner.subset(rows);
     learner.climb(trials, some, "comparing");
     if (rows < total) stretch(heat, some);
@@ -113,7 +122,8 @@ void run_last_stage(Heat& heat) {
     return;
   const bool from_sample = heat.learner.sample()->size() < total;
   if (!from_sample) trials.resize(std::min(trials.size(), policy::most_trials(total)));
-  if (from_sample && total <= policy::second_chance_rows) add_second_chances(trials);
+  if (from_sample && measurements_in(heat.learner, total) <= policy::second_chance_rows)
+    add_second_chances(trials);
   heat.learner.climb(trials, heat.prepared.data, "comparing");
 }
 

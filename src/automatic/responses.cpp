@@ -51,7 +51,7 @@ struct Values {
                  !likelihood_named(given.likelihood).counts() && sizes.minCoeff() >= 0 &&
                  spread(rows.y) > 0;
     // Censored rows need the likelihood's own objective, and some noise.
-    may_censor = options.objective <= Objective::ml && gp.noise != 0;
+    may_censor = options.objective <= Objective::ml && gp.noise != 0 && !has_slopes(rows.facts);
     may_count = open_scale && !has_limits(rows.facts) && chooses_likelihood(specification.recipe) &&
                 gp.noise_form != NoiseForm::varying && options.y_range == Range() && sign > 0 &&
                 (sizes == sizes.floor() && sizes < 1e12).all();

@@ -156,7 +156,8 @@ void watch_constants(const GP& gp, const Inputs& x, Screening& screening) {
 }
 
 Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs,
-                         const Observations& fullest, const StandingWith& standing_with) {
+                         const Observations& fullest, const StandingWith& standing_with,
+                         const std::vector<std::string>& kept_by_name) {
   std::vector<std::pair<Looks, Index>> queue;
   for (Index j = 0; j < x.values.cols(); ++j) queue.emplace_back(looks_of(x, j), j);
   // Of several suspects the last is the likeliest input, since row numbers come first.
@@ -176,8 +177,9 @@ Screening screen_columns(const Inputs& x, const Schema& schema, bool keep_inputs
                      x.columns[own]);
     });
     const Index twin = found == kept.end() ? -1 : *found;
+    const bool asked_for = keep_inputs || std::ranges::count(kept_by_name, name) > 0;
     const bool stays =
-        kept.empty() || (keep_inputs && looks != Looks::constant) ||
+        kept.empty() || (asked_for && looks != Looks::constant) ||
         (twin < 0 &&
          (looks <= Looks::measured ||
           (looks <= Looks::numbering && earns_its_place(j, kept, fullest, standing_with))));

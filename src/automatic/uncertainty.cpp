@@ -151,8 +151,9 @@ std::vector<Hyperparameters> members_of(const Learner& learner, const std::vecto
   };
   std::vector<Hyperparameters> drawn = drawn_for(best, 1);
   const bool integrated = !drawn.empty();
-  const bool few = integrated || (learner.data().size() <= policy::most_rows_to_probe &&
-                                  best.space->size() <= policy::most_parameters_to_probe);
+  const bool few =
+      integrated || (learner.data().measurement_count() <= policy::most_rows_to_probe &&
+                     best.space->size() <= policy::most_parameters_to_probe);
   const bool probes = few && learner.data().readings.empty();
   const double central = probes ? policy::central_share : 1;
 

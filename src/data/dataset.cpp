@@ -6,6 +6,31 @@
 
 namespace kriga {
 
+namespace {
+
+std::shared_ptr<const ObservedSlopes> slopes_of_rows(const ObservedSlopes& all,
+                                                     const std::vector<Index>& rows) {
+  std::vector<Index> kept;
+  std::vector<Index> owners;
+  for (Index k = 0; k < std::ssize(rows); ++k) {
+    for (auto [slope, end] = all.of_row(rows[k]); slope < end; ++slope) {
+      kept.push_back(slope);
+      owners.push_back(k);
+    }
+  }
+  if (kept.empty()) return nullptr;
+  return std::make_shared<const ObservedSlopes>(
+      ObservedSlopes{std::move(owners), take_rows(all.direction, kept), take_rows(all.basis, kept),
+                     all.value(kept), all.unit(kept)});
+}
+
+}  // namespace
+
+std::pair<Index, Index> ObservedSlopes::of_row(Index at) const {
+  const auto [first, end] = std::equal_range(row.begin(), row.end(), at);
+  return {first - row.begin(), end - row.begin()};
+}
+
 Dataset Dataset::subset(const std::vector<Index>& rows) const {
   const auto some = [&](const Vector& all) { return all.size() > 0 ? Vector(all(rows)) : all; };
   Dataset result{{take_rows(x, rows), take_rows(basis, rows)},
@@ -16,6 +41,7 @@ Dataset Dataset::subset(const std::vector<Index>& rows) const {
   for (std::size_t k = 0; k < rows.size() && !readings.empty(); ++k) {
     result.readings.push_back(readings[rows[k]]);
   }
+  if (slopes) result.slopes = slopes_of_rows(*slopes, rows);
   return result;
 }
 

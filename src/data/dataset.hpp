@@ -1,17 +1,33 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "kriga/matrix.hpp"
 
 namespace kriga {
 
+/// Slopes of the function that were measured at some rows. Each leaves and stays with its row.
+struct ObservedSlopes {
+  std::vector<Index> row;  ///< Ascending.
+  Matrix direction;        ///< How the expanded inputs move, one row a slope.
+  Matrix basis;            ///< How the mean's basis does.
+  Vector value;            ///< On the modelled scale, less that of any known mean.
+  Vector unit;             ///< Its noise's sd, over `Measurements::slope_noise`.
+
+  Index size() const { return value.size(); }
+  /// Those of one row are from the first of these up to the second.
+  std::pair<Index, Index> of_row(Index at) const;
+};
+
 /// Points as a solver sees them.
 struct Rows {
   Matrix x;      ///< Expanded inputs, n × d.
   Matrix basis;  ///< H, the mean's basis there, n × q; q may be 0.
+  std::shared_ptr<const ObservedSlopes> slopes = nullptr;
 
   Index size() const { return x.rows(); }
+  Index measurement_count() const { return size() + (slopes ? slopes->size() : 0); }
 };
 
 /// What was seen of one row.

@@ -33,13 +33,15 @@ struct Measurements {
   std::vector<PerRow> slopes = {};
   /// They approximate another likelihood, and a solver may take like liberties with them.
   bool are_stand_ins = false;
+  /// Of the rows' `ObservedSlopes`. Where there are any, it is the last of the parameters φ.
+  double slope_noise = 0;
 
   /// Without the slopes.
   Measurements subset(const std::vector<Index>& rows) const {
     const auto some = [&](const SharedVector& all) {
       return all ? std::make_shared<const Vector>((*all)(rows)) : all;
     };
-    return {some(values), {variance.common, some(variance.own)}, {}, are_stand_ins};
+    return {some(values), {variance.common, some(variance.own)}, {}, are_stand_ins, slope_noise};
   }
 };
 

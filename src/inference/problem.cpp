@@ -8,7 +8,9 @@ Measurements measure(const Problem& problem, const Vector& theta, const StandIns
   const Dataset& data = *problem.data;
   const double noise = std::pow(noise_of(*problem.program, theta), 2);
   Measurements result = as_measured(problem.data);
-  if (stand_ins == nullptr && data.noise_factor.size() + data.weight.size() == 0) {
+  const double shape = shape_of(*problem.program, theta);
+  if (data.slopes) result.slope_noise = shape;
+  if (stand_ins == nullptr && shape == 0 && data.noise_factor.size() + data.weight.size() == 0) {
     result.variance.common += noise;
     result.slopes = {{2 * noise}};
     return result;
@@ -26,7 +28,7 @@ Measurements measure(const Problem& problem, const Vector& theta, const StandIns
   });
   result.slopes = {noise > 0 ? over_weight([&](Index i) { return 2 * noise * data.factor_of(i); })
                              : PerRow()};
-  if (const double shape = shape_of(*problem.program, theta); shape > 0) {
+  if (shape > 0) {
     const double slope = problem.likelihood->variance_by_shape(shape);
     result.slopes.push_back(over_weight([&](Index /*row*/) { return slope; }));
   }

@@ -65,7 +65,8 @@ PooledModel::PooledModel(const Model& model, const std::vector<std::vector<Index
   }
 
   // The error bars now hold the noise and the white terms.
-  Vector theta = specification.theta().head(noise_position(*specification.program()) + 1);
+  Vector theta = specification.theta();
+  if (!data.slopes) theta.conservativeResize(noise_position(*specification.program()) + 1);
   theta[noise_position(*specification.program())] = 0;
   for (const Leaf& leaf : specification.program()->leaves) {
     if (leaf.family->is_white) theta[leaf.sd] = 0;

@@ -41,6 +41,7 @@ struct Profile {
   /// See finite_features.hpp. They are counted first, since they may be too many to list.
   double (*count_features)(const Leaf& leaf) = nullptr;
   std::vector<Feature> (*features)(const Leaf& leaf) = nullptr;
+  bool is_exponential = false;  ///< It is exp(−s/2), so that all its derivatives are known.
 };
 
 struct Family {

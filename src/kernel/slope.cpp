@@ -80,6 +80,15 @@ void require_differentiable(const Program& program, const Matrix& direction, con
   }
 }
 
+bool is_differentiable(const Program& program, const Matrix& direction, const Vector& theta) {
+  try {
+    require_differentiable(program, direction, theta);
+    return true;
+  } catch (const UnsupportedError&) {
+    return false;
+  }
+}
+
 Matrix slope_covariance(const TileProgram& kernel, const Points& a, const Points& x,
                         const Points& tangent) {
   Matrix result = Matrix::Zero(a.size(), x.size());

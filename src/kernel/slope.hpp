@@ -5,6 +5,8 @@
 
 namespace kriga {
 
+/// Whether f has a derivative as x moves along `direction`.
+bool is_differentiable(const Program& program, const Matrix& direction, const Vector& theta = {});
 /// Throws `UnsupportedError`, naming the term, if f has no derivative as x moves along `direction`.
 /// Without θ, a smoothness that may yet be learned counts as rough.
 void require_differentiable(const Program& program, const Matrix& direction,

@@ -16,6 +16,7 @@ namespace {
 // Enough rows to tell smooth from rough and to see a cycle, and few enough for milliseconds a step.
 constexpr Index sample_size = 300;
 constexpr Index series_sample_size = 480;
+constexpr Index fewest_sampled_rows = 15;
 /// Up to this many rows, trials run side by side; beyond, each has all threads and all memory.
 constexpr Index side_by_side_rows = 1000;
 
@@ -41,7 +42,10 @@ Learner::Learner(std::shared_ptr<const Dataset> data, LearnSettings settings)
   if (series && settings_.may_be_structural)
     settings_.space.series_change = typical_change(*data_, settings_.time_column);
   // Many inputs need more rows before the ones that matter show.
-  const Index size = std::max(series ? series_sample_size : sample_size, 10 * data_->x.cols());
+  const Index wanted = std::max(series ? series_sample_size : sample_size, 10 * data_->x.cols());
+  // An observed slope costs what a row does.
+  const Index size =
+      std::max(wanted * data_->size() / data_->measurement_count(), fewest_sampled_rows);
   const bool all = settings_.few_features || data_->size() <= size * 4 / 3;
   if (!all) {
     order_ = !settings_.place_columns.empty()
@@ -116,7 +120,7 @@ void Learner::climb(std::vector<Trial>& trials, const std::shared_ptr<const Data
     ++finished;
   };
   double best = -std::numeric_limits<double>::infinity();
-  if (rows->size() <= side_by_side_rows) {
+  if (rows->measurement_count() <= side_by_side_rows) {
     parallel_for(std::ssize(trials), [&](Index i) { run(trials[i], best); });
   } else {
     for (Trial& trial : trials) {

@@ -18,7 +18,7 @@ namespace {
 
 class Gaussian final : public Likelihood {
  public:
-  Gaussian() : Likelihood({.name = "gaussian"}) {}
+  using Likelihood::Likelihood;
 
   Tilt tilt(const Reading& reading, Normal cavity, const Scatter& scatter) const override {
     const double own = scatter.noise + scatter.bar;
@@ -36,7 +36,18 @@ class Gaussian final : public Likelihood {
 }  // namespace
 
 const Likelihood& gaussian_likelihood() {
-  static const Gaussian one;
+  static const Gaussian one({.name = "gaussian"});
+  return one;
+}
+
+const Likelihood& sloped_likelihood() {
+  static constexpr Keyword slope_noise{"slope_noise", amplitudes, Keyword::Role::shape,
+                                       Keyword::Size::one, noise_keyword.prior};
+  static const Gaussian one({.name = "gaussian",
+                             .shape = &slope_noise,
+                             .usual_shape = 0.1,
+                             .least_shape = 1e-10,
+                             .most_shape = 1e4});
   return one;
 }
 

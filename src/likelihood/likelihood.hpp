@@ -83,6 +83,9 @@ class Likelihood {
 };
 
 const Likelihood& gaussian_likelihood();
+/// The same for rows that also have slopes. Its shape is their noise: an sd, over the target's sd
+/// for each sd of the input.
+const Likelihood& sloped_likelihood();
 const Likelihood& student_likelihood();
 const Likelihood& binomial_likelihood();
 const Likelihood& poisson_likelihood();

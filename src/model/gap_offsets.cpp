@@ -37,7 +37,7 @@ std::map<std::string, double> find_gap_offsets(const Member& member, const Obser
   }
   const std::vector<Index> open = where(lacking.rowwise().sum().array() > 0);
   const double whole = std::pow(spread(data.y), 2);
-  if (open.empty() || whole == 0) return {};
+  if (open.empty() || whole == 0 || data.slopes) return {};
 
   const Dataset points = data.subset(open);
   // The floor keeps rounding in an exact fit from passing for a residual.

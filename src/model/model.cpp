@@ -10,6 +10,7 @@
 #include "model/gap_offsets.hpp"
 #include "model/gaps.hpp"
 #include "model/joint.hpp"
+#include "model/monotone.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -56,6 +57,8 @@ Model::Model(Specification specification, Prepared prepared, const Model* earlie
       problem().is_gaussian()) {
     require_interpolation(*this);
   }
+  if (has_monotone_effects(specification_.recipe.options))
+    specification_.notes = notes_with_contradictions(*this);
 }
 
 Model::Model(Specification specification, Report report)
@@ -75,6 +78,8 @@ Model::Model(std::vector<std::shared_ptr<const Model>> classes, std::vector<std:
       scale_(classes.front()->scale_),
       members_(classes.front()->members_),
       classes_(std::move(classes)) {
+  if (has_monotone_effects(specification_.recipe.options))
+    throw UsageError("more than two classes have no order in which an effect could be monotone");
   Observations& rows = specification_.rows;
   rows.y.setZero();
   for (double position = 0; const auto& one : classes_)
@@ -142,7 +147,18 @@ double Model::target_spread() const {
   });
 }
 
+const Shift* Model::monotone_shift() const {
+  if (!has_monotone_effects(specification_.recipe.options)) return nullptr;
+  return shift_.get([&] { return find_monotone_shift(*this); }).get();
+}
+
 Query Model::query_within(Inputs x) const {
+  Query result = query_as_learned(std::move(x));
+  if (const Shift* shift = monotone_shift()) result.known_mean += shift->at(result.rows);
+  return result;
+}
+
+Query Model::query_as_learned(Inputs x) const {
   Rows rows{specification_.program()->expansion.apply(x.values), prepared_.mean.basis(x.values)};
   Vector known_mean = prepared_.mean.known(x.values);
   Matrix doubt(x.rows(), 0);

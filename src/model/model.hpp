@@ -12,11 +12,13 @@
 
 namespace kriga {
 
+class Shift;
+
 /// New points, matched to a model.
 struct Query {
   Inputs x;
   Rows rows;
-  Vector known_mean;
+  Vector known_mean;  ///< With any shift that makes an effect monotone.
   /// The sd of an unknown shift at each point, one column for each assumption that it may break.
   Matrix doubt;
   Vector y_error = {};  ///< The new rows' own error bars, if any.
@@ -74,6 +76,10 @@ class Model {
   Query query(const Inputs& x) const;
   /// For points that are already in the model's columns, and hold to its assumptions.
   Query query_within(Inputs x) const;
+  /// The same without `monotone_shift`.
+  Query query_as_learned(Inputs x) const;
+  /// See monotone.hpp; or null.
+  const Shift* monotone_shift() const;
   /// The function's mean on the modelled scale, one column a member.
   Matrix means(const Query& query) const;
   /// On the noise's variance, or empty. `level` is the heaviest member's mean, if it is at hand.
@@ -110,6 +116,7 @@ class Model {
   Scale scale_;
   std::vector<std::shared_ptr<const Member>> members_;
   std::vector<std::shared_ptr<const Model>> classes_;
+  Lazy<std::shared_ptr<const Shift>> shift_;
   Lazy<Footprint> footprint_;
   Lazy<InputLaw> input_law_;
   Lazy<double> target_spread_;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "kriga/error.hpp"
+#include "model/known_slopes.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -39,6 +40,7 @@ void check_sizes(const Inputs& x, const ConstView& y, const RowFacts& facts) {
 /// Without the rows that say nothing: of no weight, with no trials or exposure and so no count, or,
 /// if it may be missing, without the target.
 Observations counted(Observations rows, bool may_be_missing) {
+  rows.facts.y_gradient = checked_slopes(std::move(rows.facts.y_gradient), rows.x);
   const Vector& weights = rows.facts.sample_weight;
   const Vector& sizes = sizes_of(rows.facts);
   if ((may_be_missing && rows.y.hasNaN()) || (weights.array() == 0).any() ||
@@ -51,6 +53,7 @@ Observations counted(Observations rows, bool may_be_missing) {
     }
     if (rows.y.hasNaN()) rows = named_as_given(std::move(rows));
     rows = rows.subset(present);
+    keep_slopes_of_inputs(rows);
   }
   const auto classes = static_cast<double>(rows.classes.size());
   for (Index i = 0; i < rows.size(); ++i) {
@@ -78,6 +81,8 @@ RowFacts subset_of(const RowFacts& facts, const std::vector<Index>& rows) {
         if (all.size() > 0) part = take_rows(all, rows);
       },
       some, facts);
+  if (has_slopes(facts))
+    some.y_gradient = {take_rows(facts.y_gradient.values, rows), facts.y_gradient.inputs};
   return some;
 }
 
@@ -162,6 +167,8 @@ std::vector<Observations> split_targets(Inputs x, const Targets& y, const RowFac
   if (!y.classes.empty() && std::ssize(y.classes) != count) {
     throw DataError(fmt::format("the {} targets need as many lists of classes", count));
   }
+  if (count > 1 && has_slopes(facts))
+    throw UsageError(fmt::format("y_gradient is of one target, and there are {}", count));
   std::vector<Observations> targets;
   for (Index j = 0; j < count; ++j) {
     std::string name = !y.names.empty() ? y.names[j] : count == 1 ? "y" : fmt::format("y{}", j);
@@ -171,6 +178,7 @@ std::vector<Observations> split_targets(Inputs x, const Targets& y, const RowFac
           if (all.size() > 0) own = all.col(all.cols() > 1 ? j : 0);
         },
         rows.facts, facts);
+    rows.facts.y_gradient = facts.y_gradient;
     if (!y.classes.empty()) rows.classes = y.classes[j];
     if (j + 1 < count) rows.x = x;
     if (j + 1 == count) std::swap(rows.x, x);

@@ -15,7 +15,8 @@
 
 namespace kriga {
 
-/// visit(name, that member of each of the `RowFacts`)
+/// visit(name, that member of each of the `RowFacts`), for those that have a value a row and
+/// target.
 void for_each_fact(const auto& visit, auto&... facts) {
   visit("y_error", facts.y_error...);
   visit("sample_weight", facts.sample_weight...);
@@ -30,6 +31,7 @@ RowFacts facts_in(const auto& options) {
   RowFacts facts;
   for_each_fact([](const char* /*name*/, auto& own, const auto& given) { own = given; }, facts,
                 options);
+  facts.y_gradient = options.y_gradient;
   return facts;
 }
 
@@ -39,6 +41,7 @@ int side_of(const RowFacts& facts, Index row);
 inline bool has_limits(const RowFacts& facts) {
   return facts.at_most.size() + facts.at_least.size() > 0;
 }
+inline bool has_slopes(const RowFacts& facts) { return facts.y_gradient.values.size() > 0; }
 /// The trials or the exposure, or empty.
 inline const Vector& sizes_of(const RowFacts& facts) {
   return facts.trials.size() > 0 ? facts.trials : facts.exposure;

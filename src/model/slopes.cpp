@@ -5,39 +5,13 @@
 #include "kernel/slope.hpp"
 #include "kriga/error.hpp"
 #include "learn/scales.hpp"
+#include "model/known_slopes.hpp"
 #include "model/labels.hpp"
+#include "model/monotone.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
-
-/// How the expanded inputs, the basis and the known mean change with one input column.
-Query direction_of(const Model& model, const Inputs& x, Index column) {
-  // A polynomial basis has exact central differences, and a wide step rounds least.
-  const Specification& specification = model.specification();
-  const bool has_function =
-      specification.recipe.gp.mean.callable() || !specification.program()->expansion.chains.empty();
-  const double size = spread(specification.rows.x.values.col(column));
-  const double step = (size > 0 ? size : 1) * (has_function ? 1e-5 : 1);
-  Matrix ahead = x.values;
-  Matrix behind = x.values;
-  for (Index i = 0; i < x.rows(); ++i) {
-    const double own = std::max(step, 1e-12 * std::abs(ahead(i, column)));
-    ahead(i, column) += own;
-    behind(i, column) -= own;
-  }
-  const Eigen::ArrayXd width = ahead.col(column) - behind.col(column);
-  const auto difference = [&](const auto& of) -> Matrix {
-    return Matrix(of(ahead) - of(behind)).array().colwise() / width;
-  };
-  const MeanModel& mean = model.prepared().mean;
-  return {
-      {},
-      {difference([&](const Matrix& at) { return specification.program()->expansion.apply(at); }),
-       difference([&](const Matrix& at) { return mean.basis(at); })},
-      difference([&](const Matrix& at) { return mean.known(at); }),
-      {}};
-}
 
 /// The rise over the column's usual step, for a function that is too rough to have a slope.
 Moments rise_over_a_step(const Model& model, const Inputs& x, Index column) {
@@ -61,19 +35,15 @@ Moments rise_over_a_step(const Model& model, const Inputs& x, Index column) {
   return rise;
 }
 
-bool has_slope(const Member& member, const Query& direction) {
-  try {
-    require_differentiable(*member.at().program, direction.rows.x, member.at().theta);
-    return true;
-  } catch (const UnsupportedError&) {
-    return false;
-  }
+bool has_slope(const Member& member, const Direction& direction) {
+  return is_differentiable(*member.at().program, direction.rows.x, member.at().theta);
 }
 
 /// Of the function along one column. A rough rival has no slope to add.
 Moments slope_along(const Model& model, const Query& query, Index column) {
   const Specification& specification = model.specification();
-  const Query direction = direction_of(model, query.x, column);
+  const Direction direction =
+      direction_along(specification, model.prepared().mean, query.x.values, column);
   if (specification.recipe.gp.kernel)
     require_differentiable(*specification.program(), direction.rows.x, specification.theta());
   if (!has_slope(*model.members().front(), direction))
@@ -96,6 +66,8 @@ Moments slope_along(const Model& model, const Query& query, Index column) {
   Moments slope;
   slope.mean = mixed_mean(weights, means);
   slope.variance = mixed_variance(weights, means, variances);
+  if (const Shift* shift = model.monotone_shift())
+    slope.mean += shift->slope(query.rows, direction.rows);
   return slope;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kriga/error.hpp"
+#include "model/known_slopes.hpp"
 #include "model/response.hpp"
 #include "numeric/statistics.hpp"
 
@@ -25,7 +26,7 @@ std::vector<Reading> take_readings(const Specification& specification, const Sca
   const Likelihood& likelihood = specification.likelihood();
   const RowFacts& facts = specification.rows.facts;
   const Range& range = specification.response.range;
-  const bool normal = &likelihood == &gaussian_likelihood();
+  const bool normal = specification.response.likelihood == "gaussian";
   std::vector<Reading> readings;
   if (!normal || has_limits(facts) ||
       (range != Range() && (y.minCoeff() <= range.low || y.maxCoeff() >= range.high))) {
@@ -70,6 +71,12 @@ Vector add_gaps(const Observations& rows, const Merging& merging, Dataset& data)
 }
 
 }  // namespace
+
+const Likelihood& Specification::likelihood() const {
+  return has_slopes(rows.facts) && response.likelihood == "gaussian"
+             ? sloped_likelihood()
+             : likelihood_named(response.likelihood);
+}
 
 std::vector<Index> Specification::discounted_rows() const {
   std::vector<Index> all;
@@ -130,6 +137,7 @@ Prepared prepare(const Specification& specification, Matrix x, const MeanModel* 
   }
   Merging merging = merge_repeats(data, rows, specification.repeats, *specification.program());
   Vector gap_variance = add_gaps(rows, merging, data);
+  data.slopes = observe_slopes(specification, mean, data, merging);
   return {std::move(mean),
           std::make_shared<const Dataset>(std::move(data)),
           std::move(merging),
@@ -146,7 +154,9 @@ double log_jacobian(const Specification& specification, const Prepared& prepared
   for (Index i = 0; i < data.size(); ++i) {
     if (data.weight_of(i) == 0 || (!data.readings.empty() && data.readings[i].side != 0)) continue;
     const double y = specification.rows.y[prepared.merging.user_row(i)];
-    sum += (by_weight ? data.weight_of(i) : 1) * std::log(scale.stretch(y));
+    const auto [first, end] = data.slopes ? data.slopes->of_row(i) : std::pair<Index, Index>();
+    sum += ((by_weight ? data.weight_of(i) : 1) + static_cast<double>(end - first)) *
+           std::log(scale.stretch(y));
   }
   return sum;
 }

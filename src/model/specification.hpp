@@ -60,7 +60,7 @@ struct Specification {
 
   const std::shared_ptr<const Program>& program() const { return members.front().program; }
   const Vector& theta() const { return members.front().theta; }
-  const Likelihood& likelihood() const { return likelihood_named(response.likelihood); }
+  const Likelihood& likelihood() const;
   std::vector<Index> discounted_rows() const;
   /// y, with the median of the others in place of each discounted value.
   Vector sound_values() const;

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "data/names.hpp"
+#include "kernel/slope.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
 #include "solver/dense/dense.hpp"
@@ -36,6 +37,8 @@ const SolverKind* solver_named(const std::string& name) {
 }
 
 Quote quote_of(const SolverKind* kind, const Process& process, const SolverNeeds& needs) {
+  if (process.rows->slopes && !kind->abilities.observed_slopes)
+    return {"cannot take observed slopes"};
   Quote quote = kind->quote(process, needs);
   if (quote.obstacle.empty() && needs.held_out_objective && !kind->abilities.held_out_objective) {
     return {"cannot learn from held-out rows"};
@@ -45,6 +48,7 @@ Quote quote_of(const SolverKind* kind, const Process& process, const SolverNeeds
 }
 
 SolverPlan choose_automatically(const Process& process, const SolverNeeds& needs) {
+  if (process.rows->slopes) return {&dense_solver, "the one that takes observed slopes"};
   const auto copies = static_cast<double>(needs.copies);
   const auto too_large = [&](const Quote& quote) {
     return copies * quote.bytes > 1e8 && copies * quote.bytes > share_of_memory * memory_limit();
@@ -71,6 +75,7 @@ std::string advice_for(const Process& process, SolverNeeds needs, const SolverKi
   needs.neighbors.reset();
   const SolverKind* able = choose_automatically(process, needs).kind;
   if (able != refused) return fmt::format("the {} solver can", able->name);
+  if (process.rows->slopes) return "give fewer rows, or slopes for only some (NaN for the others)";
   return needs.held_out_objective ? "the vecchia solver can, with the objective map or ml"
                                   : "leave their number to it, or give fewer rows";
 }
@@ -78,6 +83,8 @@ std::string advice_for(const Process& process, SolverNeeds needs, const SolverKi
 }  // namespace
 
 SolverPlan choose_solver(const Process& process, const SolverNeeds& needs) {
+  if (const auto& slopes = process.rows->slopes)
+    require_differentiable(*process.program, slopes->direction);
   SolverPlan plan =
       needs.name == "auto" && !needs.approximate
           ? choose_automatically(process, needs)

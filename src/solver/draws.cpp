@@ -6,15 +6,17 @@
 
 #include "kernel/blocks.hpp"
 #include "kernel/random_function.hpp"
+#include "kernel/slope_blocks.hpp"
 #include "kernel/white.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
+#include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
 
 /// Functions take the streams from 0 up; these lie beyond any count of them.
-enum Stream : std::uint64_t { joint = 1ULL << 62U, training_noise };
+enum Stream : std::uint64_t { joint = 1ULL << 62U, training_noise, slope_noise = 3ULL << 62U };
 
 }  // namespace
 
@@ -50,6 +52,12 @@ Conditioned::Smoother Drawing::functions(Index count, std::uint64_t seed) const 
             measurements.variance.segment(0, data.size()) + white_variance(kernel, data.x).array(),
             Random(seed, training_noise));
   observed = (-observed).colwise() + *measurements.values;
+  if (const auto& slopes = data.slopes) {
+    Matrix drawn = central_slopes(kernel, take_rows(data.x, slopes->row), slopes->direction, prior);
+    add_noise(drawn, (measurements.slope_noise * slopes->unit).cwiseAbs2(),
+              Random(seed, slope_noise));
+    observed = stack_rows(observed, (-drawn).colwise() + slopes->value);
+  }
   return [prior, update = posterior->smoother(observed)](const Rows& rows) {
     return Matrix(prior(rows.x) + update(rows));
   };

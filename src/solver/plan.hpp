@@ -65,6 +65,7 @@ struct Abilities {
   bool forward = false;
   bool feature_weights = false;
   bool solve = false;
+  bool observed_slopes = false;
 };
 
 struct SolverPlan;

@@ -17,7 +17,7 @@ PointKriging::PointKriging(const Process& process, const Vector& theta,
 
 double PointKriging::mean() {
   point_.assign(at_.kernel.program(), at_.kernel.theta(), x, Role::function);
-  fill_block(at_.kernel, at_.points, point_, cross_);
+  at_.fill_cross(point_, cross_);
   return basis.dot(at_.mean.coefficients) + cross_.dot(alpha_);
 }
 

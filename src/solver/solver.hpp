@@ -87,7 +87,8 @@ class Conditioned {
   /// Of the derivative of h(x)ᵀβ + f(x) as the rows move along `direction`.
   virtual Moments slope(const Rows& rows, const Rows& direction) const;
 
-  /// The posterior means, one column each, had the data been the columns of `y`.
+  /// The posterior means, one column each, had the data been the columns of `y`: the rows' values,
+  /// and under them any observed slopes.
   using Smoother = std::function<Matrix(const Rows&)>;
   virtual Smoother smoother(const Matrix& y) const;
 

@@ -35,6 +35,7 @@ Json store_provenance(const Provenance& provenance) {
   for (const auto& [key, column] : fact_keys) {
     if (!(provenance.facts.*column).empty()) facts[key] = provenance.facts.*column;
   }
+  if (!provenance.facts.y_gradient.empty()) facts["y_gradient"] = provenance.facts.y_gradient;
   return {{"units", provenance.units},
           {"times", times},
           {"time_patterns", provenance.time_patterns},
@@ -69,6 +70,7 @@ Provenance read_provenance(const Json& json) {
   }
   const Json facts = json.value("facts", Json::object());
   for (const auto& [key, column] : fact_keys) provenance.facts.*column = facts.value(key, "");
+  facts.value("y_gradient", Json::object()).get_to(provenance.facts.y_gradient);
   json.value("text_classes", Json::array()).get_to(provenance.text_classes);
   json.value("time_patterns", Json::object()).get_to(provenance.time_patterns);
   provenance.identifier = json.value("identifier", "");

@@ -68,6 +68,8 @@ Index read_count(const Json& json) {
 Json store_recipe(const Recipe& recipe) {
   const auto& [gp, options] = recipe;
   return {{"kernel", gp.kernel ? Json(print_formula(*gp.kernel->root())) : Json()},
+          {"increasing", options.increasing},
+          {"decreasing", options.decreasing},
           {"noise", or_null(gp.noise)},
           {"y_error_name", options.y_error_name},
           {"solver", options.solver},
@@ -102,6 +104,8 @@ Recipe read_recipe(const Json& json, const Mean& mean) {
                  .shape = unless_null<double>(json.at("shape")),
                  .y_range = read_range(json.at("y_range"))}};
   recipe.options.joint = parse_joining(text_at(json, "joint"));
+  json.value("increasing", Json::array()).get_to(recipe.options.increasing);
+  json.value("decreasing", Json::array()).get_to(recipe.options.decreasing);
   recipe.gp.noise_form = parse_noise_form(text_at(json, "noise_form"));
   if (!json.at("kernel").is_null()) recipe.gp.kernel = json.at("kernel").get<std::string>();
   check_options(recipe.gp, recipe.options);

@@ -18,6 +18,9 @@ namespace {
 constexpr EnumNames<Repeats, 3> repeats_names{"repeats",
                                               {"all_count", "copies_merged", "noise_free"}};
 
+/// Stands for NaN, and is beyond all that a slope may be.
+constexpr double unknown_slope = 1e300;
+
 /// Appends a matrix to the numbers, by columns, and returns its shape and where it starts.
 Json store_matrix(const Matrix& matrix, std::vector<double>& numbers) {
   const std::size_t start = numbers.size();
@@ -133,6 +136,7 @@ class TargetReader {
         facts);
     facts.y_error = (facts.y_error.array() == -1)
                         .select(std::numeric_limits<double>::quiet_NaN(), facts.y_error);
+    facts.y_gradient = slopes(json);
     require_sound((facts.sample_weight.array() > 0).all(), "a weight");
     Observations all = std::move(split_targets(checked(std::move(x)), y, facts).front());
     for (const Json& one : json.value("gaps", Json::array())) {
@@ -147,6 +151,14 @@ class TargetReader {
                     "a column with gaps");
     }
     return all;
+  }
+
+  KnownSlopes slopes(const Json& json) {
+    if (!json.contains("y_gradient")) return {};
+    const Json& stored = json.at("y_gradient");
+    const Eigen::ArrayXXd values = matrix(stored.at("values"));
+    return {(values == unknown_slope).select(std::numeric_limits<double>::quiet_NaN(), values),
+            stored.at("inputs").get<std::vector<std::string>>()};
   }
 
   std::shared_ptr<const Model> function(const Json& json, Specification specification,
@@ -313,6 +325,11 @@ Json store_target(const Model& model, std::vector<double>& numbers, Report (*mak
           json[key] = store_matrix(values.array().isNaN().select(-1, values), numbers);
       },
       rows.facts);
+  if (const auto& [slopes, inputs] = rows.facts.y_gradient; !inputs.empty()) {
+    json["y_gradient"] = {
+        {"inputs", inputs},
+        {"values", store_matrix(slopes.array().isNaN().select(unknown_slope, slopes), numbers)}};
+  }
   return json;
 }
 

@@ -91,6 +91,7 @@ void drop_incomplete(Observations& data, const Table& table, const FactColumns& 
   for (const NumericFact& fact : numeric_facts) keep_rows(data.facts.*fact.values, kept, count);
   keep_rows(data.facts.at_most, kept, count);
   keep_rows(data.facts.at_least, kept, count);
+  keep_rows(data.facts.y_gradient.values, kept, count);
   std::erase_if(data.x.lines,
                 [&](Index line) { return std::ranges::binary_search(dropped, line); });
 }
@@ -188,6 +189,13 @@ Observations read(Table& table, const Selection& selection) {
     values.resize(table.rows());
     requests.push_back({{selection.facts.*fact.column}, values.data()});
   }
+  KnownSlopes& slopes = data.facts.y_gradient;
+  if (const auto& columns = selection.facts.y_gradient; !columns.empty())
+    slopes.values.resize(table.rows(), std::ssize(columns));
+  for (const auto& [input, column] : selection.facts.y_gradient) {
+    requests.push_back({{column}, &slopes.values(0, std::ssize(slopes.inputs))});
+    slopes.inputs.push_back(input);
+  }
   data.x.lines = table.read(requests);
   for (Index j = 0; j < data.x.values.cols(); ++j)
     data.x.columns[j] = std::move(requests[j].column);
@@ -254,6 +262,7 @@ Observations read_training(Table& table, const Roles& roles) {
   }
   if (!facts.at_most.empty()) casting.give(facts.at_most, "the flag for at most");
   if (!facts.at_least.empty()) casting.give(facts.at_least, "the flag for at least");
+  for (const auto& [input, column] : facts.y_gradient) casting.give(column, "a slope");
   for (const std::string& name : roles.excluded) casting.give(name, "excluded");
 
   const Response implied{!facts.trials.empty()     ? "binomial"

@@ -93,7 +93,9 @@ Family matern52() { return half_integer<3>("matern52", KRIGA_DISPATCH(matern52_p
 
 Family rbf() {
   const auto spectrum = [](double, Random&) { return 1.0; };
-  return local("rbf", {.evaluate = KRIGA_DISPATCH(rbf_profile), .spectrum = spectrum});
+  return local(
+      "rbf",
+      {.evaluate = KRIGA_DISPATCH(rbf_profile), .spectrum = spectrum, .is_exponential = true});
 }
 
 Family rq() {

@@ -1,8 +1,11 @@
 #include "solver/dense/dense.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <utility>
 
+#include "kriga/error.hpp"
 #include "numeric/threads.hpp"
 #include "solver/cavities.hpp"
 #include "solver/dense/derivatives.hpp"
@@ -11,6 +14,18 @@
 
 namespace kriga {
 namespace {
+
+/// Each row takes its slopes with it. Empty where the others do not determine the mean.
+Moments cavities_without_slopes(const Factorization& at, const Vector& alpha) {
+  try {
+    Moments cavities = dense_held_out(at, single_folds(at.rows()), alpha);
+    cavities.variance =
+        (cavities.variance.array() - at.measurements.variance.segment(0, at.rows())).max(0);
+    return cavities;
+  } catch (const DataError&) {
+    return {};
+  }
+}
 
 Evaluation evaluate_factorized(Factorization& at, const Request& request) {
   Evaluation result{.ok = true, .value = at.log_likelihood()};
@@ -22,8 +37,10 @@ Evaluation evaluate_factorized(Factorization& at, const Request& request) {
   const bool needs_mean = request.curvature || request.held_out != nullptr || request.cavities;
   const Matrix mean_part = needs_mean ? at.unwhiten(at.mean.directions) : Matrix();
   TiledMatrix& inverse = at.lower;
+  const bool has_slopes = at.slopes.size() > 0;
+  if (request.cavities && has_slopes) result.cavities = cavities_without_slopes(at, alpha);
   if (inverts) inverse.invert();
-  if (request.cavities) {
+  if (request.cavities && !has_slopes) {
     const Vector precisions = inverts ? diagonal_entries(inverse) : inverse_diagonal(at.lower);
     result.cavities = cavities_of(at.measurements, precisions, alpha, mean_part);
   }
@@ -35,7 +52,7 @@ Evaluation evaluate_factorized(Factorization& at, const Request& request) {
     Matrix precision = inverse.block(0, 0, at.size(), at.size());
     syrk(-1, mean_part, Op::plain, 1, precision);
     symmetrize(precision);
-    density = held_out_density(precision, *request.held_out, alpha, with_gradient);
+    density = held_out_density(precision, with_slopes(at, *request.held_out), alpha, with_gradient);
     if (!density) return {};
     result.value = density->value;
     weights = [&whole = density->weights](Index row, Index column, View block) {
@@ -69,7 +86,7 @@ class DenseSolver final : public Solver {
       storage_ = std::move(at->lower);
     };
     // One tile has no parallel loops, and is not worth a team of threads.
-    process_.rows->size() <= 128 ? work() : parallel_region(work);
+    process_.rows->measurement_count() <= 128 ? work() : parallel_region(work);
     return result;
   }
 
@@ -104,9 +121,15 @@ constinit const SolverKind dense_solver = {
                   .alpha = true,
                   .sensitivity = true,
                   .forward = true,
-                  .solve = true},
+                  .solve = true,
+                  .observed_slopes = true},
     .quote = [](const Process& process, const SolverNeeds& needs) -> Quote {
-      const Index n = process.rows->size();
+      const Index n = process.rows->measurement_count();
+      // No approximation takes over from here, and two cores would need over ten minutes.
+      if (const Index most = needs.learning ? 6000 : 30'000; process.rows->slopes && n > most) {
+        return {fmt::format("{} at most {} values and slopes together, and there are {}",
+                            needs.learning ? "learns from" : "takes", most, n)};
+      }
       return {.flops = std::pow(n, 3), .bytes = dense_bytes(n, needs)};
     },
     .prediction_flops = [](double rows, const Effort&) { return rows * (rows + 300); },

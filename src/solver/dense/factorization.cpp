@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernel/blocks.hpp"
+#include "numeric/statistics.hpp"
 
 namespace kriga {
 
@@ -10,7 +11,7 @@ std::optional<Factorization> Factorization::of(const Process& process, const Vec
                                                const Measurements& measurements, double jitter,
                                                TiledMatrix storage) {
   const Rows& rows = *process.rows;
-  if (storage.size() != rows.size()) storage = TiledMatrix(rows.size());
+  if (storage.size() != rows.measurement_count()) storage = TiledMatrix(rows.measurement_count());
   Factorization result{process,
                        measurements,
                        TileProgram(process.program, theta),
@@ -20,12 +21,15 @@ std::optional<Factorization> Factorization::of(const Process& process, const Vec
                        {},
                        {}};
   result.points = result.kernel.embed(rows.x, Role::observation);
+  if (const auto& seen = rows.slopes)
+    result.slopes = {result.kernel, take_rows(rows.x, seen->row), seen->direction};
   if (!result.lower.factorize(result.covariance()) || !result.estimate()) return std::nullopt;
   return result;
 }
 
 std::optional<Factorization> Factorization::extended(const Process& grown,
                                                      const Measurements& more) const {
+  if (grown.rows->slopes) return std::nullopt;  // New rows would come before the old slopes.
   // The mean may have changed with the new rows, and with it H and y at the old ones.
   const Rows& rows = *grown.rows;
   const Matrix& basis = process.rows->basis;
@@ -46,21 +50,59 @@ std::optional<Factorization> Factorization::extended(const Process& grown,
 
 TiledMatrix::Fill Factorization::covariance() const {
   return [this](Index row, Index column, View block) {
-    fill_block(kernel, {points, row, block.rows()}, {points, column, block.cols()}, block);
+    const Index n = rows();
+    const Index top = std::clamp<Index>(n - row, 0, block.rows());
+    const Index left = std::clamp<Index>(n - column, 0, block.cols());
+    const Index bottom = block.rows() - top;
+    const Index right = block.cols() - left;
+    const PointRange values{points, column, left};
+    const Probes below(slopes, row + top - n, bottom);
+    if (top > 0) fill_block(kernel, {points, row, top}, values, block.topLeftCorner(top, left));
+    if (bottom > 0) fill_slope_block(kernel, below, values, block.bottomLeftCorner(bottom, left));
+    if (bottom > 0 && right > 0) {
+      fill_slope_block(kernel, below, {slopes, column + left - n, right},
+                       block.bottomRightCorner(bottom, right));
+    }
     if (row != column) return;
     for (Index i = 0; i < block.rows(); ++i) {
-      block(i, i) += measurements.variance[row + i];
+      block(i, i) += i < top ? measurements.variance[row + i] : slope_variance(row + i - n);
       block(i, i) += jitter * block(i, i);
     }
   };
+}
+
+double Factorization::slope_variance(Index slope) const {
+  return std::pow(measurements.slope_noise * process.rows->slopes->unit[slope], 2);
+}
+
+void Factorization::fill_cross(Probes with, View out, Index node) const {
+  if (with.tangents == nullptr) {
+    fill_block(kernel, points, with, out.topRows(rows()), node);
+  } else {
+    Matrix turned(with.count, rows());
+    fill_slope_block(kernel, with, points, turned, node);
+    out.topRows(rows()) = turned.transpose();
+  }
+  if (slopes.size() > 0)
+    fill_slope_block(kernel, slopes, with, out.bottomRows(slopes.size()), node);
+}
+
+Matrix Factorization::cross(Probes with, Index node) const {
+  Matrix block(size(), with.count);
+  fill_cross(with, block, node);
+  return block;
 }
 
 bool Factorization::estimate() {
   const Index count = process.rows->basis.cols();
   const Matrix known = std::move(whitened);
   whitened.resize(size(), count + 1);
-  whitened.leftCols(count) = process.rows->basis;
-  whitened.col(count) = *measurements.values;
+  whitened.topLeftCorner(rows(), count) = process.rows->basis;
+  whitened.col(count).head(rows()) = *measurements.values;
+  if (const auto& seen = process.rows->slopes) {
+    whitened.bottomLeftCorner(seen->size(), count) = seen->basis;
+    whitened.col(count).tail(seen->size()) = seen->value;
+  }
   lower.continue_solve(known, whitened);
 
   std::optional<MeanEstimate> found = estimate_mean(whitened.leftCols(count), whitened.col(count));

@@ -40,7 +40,19 @@ Vector inverse_diagonal(const TiledMatrix& lower) {
   return diagonal;
 }
 
-Moments dense_held_out(const Factorization& at, const Folds& folds, const Vector& alpha) {
+Folds with_slopes(const Factorization& at, Folds folds) {
+  const auto& slopes = at.process.rows->slopes;
+  for (std::vector<Index>& fold : folds) {
+    for (std::size_t k = 0, rows = slopes ? fold.size() : 0; k < rows; ++k) {
+      for (auto [slope, end] = slopes->of_row(fold[k]); slope < end; ++slope)
+        fold.push_back(at.rows() + slope);
+    }
+  }
+  return folds;
+}
+
+Moments dense_held_out(const Factorization& at, const Folds& of_rows, const Vector& alpha) {
+  const Folds folds = with_slopes(at, of_rows);
   // Small folds are solved together, a panel at a time.
   std::vector<std::size_t> batches;
   std::size_t width = panel_width;
@@ -52,7 +64,7 @@ Moments dense_held_out(const Factorization& at, const Folds& folds, const Vector
   }
   batches.push_back(folds.size());
 
-  Moments result(at.size());
+  Moments result(at.rows());
   parallel_for(std::ssize(batches) - 1, [&](Index batch) {
     std::vector<Index> rows;
     for (std::size_t fold = batches[batch]; fold < batches[batch + 1]; ++fold) {
@@ -73,7 +85,7 @@ Moments dense_held_out(const Factorization& at, const Folds& folds, const Vector
       }
       const Matrix covariance = inverse_from_factor(std::move(block));
       const Vector residual = product(covariance, take_rows(alpha, folds[fold]));
-      for (Index k = 0; k < size; ++k) {
+      for (Index k = 0; k < std::ssize(of_rows[fold]); ++k) {
         const Index row = folds[fold][k];
         result.mean[row] = (*at.measurements.values)[row] - residual[k];
         result.variance[row] = covariance(k, k);

@@ -11,6 +11,9 @@ namespace kriga {
 /// The diagonal of C⁻¹, from L in n³/3 flops.
 Vector inverse_diagonal(const TiledMatrix& lower);
 
+/// With the positions in C of each row's observed slopes.
+Folds with_slopes(const Factorization& at, Folds folds);
+
 /// n³/3 flops, and memory for n entries a row of the largest fold.
 Moments dense_held_out(const Factorization& at, const Folds& folds, const Vector& alpha);
 

@@ -26,7 +26,7 @@ class DensePosterior final : public Conditioned,
   }
   double log_likelihood() const override { return at_.log_likelihood(); }
   Vector coefficients() const override { return at_.mean.coefficients; }
-  Vector alpha() const override { return weights(); }
+  Vector alpha() const override { return weights().head(at_.rows()); }
 
   Moments predict(const Rows& rows, bool with_variance) const override {
     return in_blocks(rows.size(), [&](Index first, Index count) {
@@ -50,22 +50,24 @@ class DensePosterior final : public Conditioned,
   }
 
   Matrix influence(const Rows& rows) const override {
-    Matrix result(rows.size(), at_.size());
+    Matrix result(rows.size(), at_.rows());
     parallel_blocks(rows.size(), block_size, [&](Index first, Index count) {
       Matrix whitened = cross(embed(rows, first, count));
       at_.lower.solve(whitened);
       whitened +=
           product(at_.mean.directions, mean_doubt(whitened, rows.basis.middleRows(first, count)));
-      result.middleRows(first, count) = at_.unwhiten(std::move(whitened)).transpose();
+      result.middleRows(first, count) =
+          at_.unwhiten(std::move(whitened)).topRows(at_.rows()).transpose();
     });
     return result;
   }
 
   std::vector<Moments> components(const Rows& rows) const override {
+    const Index n = at_.rows();
     const Vector with_average = covariance_with_average(-1);
     std::vector<Moments> result{in_blocks(rows.size(), [&](Index first, Index count) {
       return Functionals{with_average.replicate(1, count), rows.basis.middleRows(first, count),
-                         Vector::Constant(count, with_average.mean())};
+                         Vector::Constant(count, with_average.head(n).mean())};
     })};
     for (const Summand& summand : at_.kernel.program().summands()) {
       const Vector own = covariance_with_average(summand.node);
@@ -74,7 +76,7 @@ class DensePosterior final : public Conditioned,
         Functionals centered{cross(points, summand.node), Matrix::Zero(count, rows.basis.cols()),
                              diagonal_of(at_.kernel, points, summand.node)};
         for (Index j = 0; j < count; ++j) {
-          centered.prior[j] += own.mean() - 2 * centered.cross.col(j).mean();
+          centered.prior[j] += own.head(n).mean() - 2 * centered.cross.col(j).head(n).mean();
           centered.cross.col(j) -= own;
         }
         return centered;
@@ -85,13 +87,10 @@ class DensePosterior final : public Conditioned,
 
   Moments slope(const Rows& rows, const Rows& direction) const override {
     return in_blocks(rows.size(), [&](Index first, Index count) {
-      const Points points = embed(rows, first, count);
-      const Points tangent =
-          Points::tangent(at_.kernel.program(), at_.kernel.theta(), rows.x.middleRows(first, count),
-                          direction.x.middleRows(first, count));
-      return Functionals{slope_covariance(at_.kernel, at_.points, points, tangent),
-                         direction.basis.middleRows(first, count),
-                         slope_variance(at_.kernel, points, tangent)};
+      const SlopePoints slopes(at_.kernel, rows.x.middleRows(first, count),
+                               direction.x.middleRows(first, count));
+      return Functionals{at_.cross(slopes), direction.basis.middleRows(first, count),
+                         slope_variance(at_.kernel, slopes.points, slopes.tangents)};
     });
   }
 
@@ -126,9 +125,16 @@ class DensePosterior final : public Conditioned,
       parallel_blocks(rows.size(), block_size, [&](Index first, Index count) {
         const Points points = self->embed(rows, first, count);
         const Vector unused = Vector::Zero(count);
-        DerivativeSums sums(self->at_.kernel, wanted, self->weights(), unused);
-        sums.add(self->at_.points, points, Matrix());
+        const Factorization& at = self->at_;
+        const Vector& alpha = self->weights();
+        DerivativeSums sums(at.kernel, wanted, alpha.head(at.rows()), unused);
+        sums.add(at.points, points, Matrix());
         slopes.middleRows(first, count) += sums.b_products();
+        differentiate_slope_block(at.kernel, wanted, at.slopes, points,
+                                  [&](Index p, Index row, Index column, const auto& derivative) {
+                                    slopes(first + column, p) += derivative.dot(
+                                        alpha.segment(at.rows() + row, derivative.size()));
+                                  });
       });
       return slopes;
     };
@@ -139,6 +145,7 @@ class DensePosterior final : public Conditioned,
   }
 
   std::optional<Moments> forward(const std::vector<Index>& starts) const override {
+    if (at_.slopes.size() > 0) return std::nullopt;
     return dense_forward(at_, starts);
   }
 
@@ -160,11 +167,7 @@ class DensePosterior final : public Conditioned,
     return at_.kernel.embed(rows.x.middleRows(first, count), Role::function);
   }
 
-  Matrix cross(const Points& points, Index node = -1) const {
-    Matrix block(at_.size(), points.size());
-    fill_block(at_.kernel, at_.points, points, block, node);
-    return block;
-  }
+  Matrix cross(const Points& points, Index node = -1) const { return at_.cross(points, node); }
 
   Matrix mean_doubt(const Matrix& whitened_cross, const Matrix& basis) const {
     Matrix doubt = basis.transpose();
@@ -172,12 +175,17 @@ class DensePosterior final : public Conditioned,
     return doubt;
   }
 
-  /// Cov(f(x_i), the average of f over the training rows), for one node.
+  /// Of each measurement with the average of f over the training rows, for one node.
   Vector covariance_with_average(Index node) const {
+    const Index n = at_.rows();
     Vector result(at_.size());
-    parallel_blocks(at_.size(), block_size, [&](Index first, Index count) {
+    parallel_blocks(n, block_size, [&](Index first, Index count) {
       result.segment(first, count) =
-          cross(embed(*at_.process.rows, first, count), node).colwise().mean();
+          cross(embed(*at_.process.rows, first, count), node).topRows(n).colwise().mean();
+    });
+    parallel_blocks(at_.slopes.size(), block_size, [&](Index first, Index count) {
+      result.segment(n + first, count) =
+          at_.cross({at_.slopes, first, count}, node).topRows(n).colwise().mean();
     });
     return result;
   }
