@@ -145,7 +145,8 @@ void Map::check_mask() const {
 }
 
 void Map::choose_crs() {
-  std::optional<int> code = mask_ ? mask_->epsg : std::nullopt;
+  std::optional<int> code;
+  if (mask_) code = mask_->epsg;
   // Files that were saved with no system are said to be in degrees.
   if (code == wgs84 && (options_.epsg || !on_sphere_)) code.reset();
   if (code && options_.epsg && code != options_.epsg) {

@@ -80,7 +80,10 @@ Posterior GP::fit(const Inputs& x, const Targets& y, const FitOptions& options) 
       (kernel && options.joint != Joining::yes))
     return for_each_target(*this, std::move(targets), fit_alone);
   std::vector<Observations> screened = targets;
-  for (Observations& rows : screened) rows.x = select_columns(rows.x, screening.schema.positions);
+  for (Observations& rows : screened) {
+    leave_out_unplaced(rows, screening.schema.positions);
+    rows.x = select_columns(rows.x, screening.schema.positions);
+  }
   return Posterior(fit_targets(recipe, screened, [&](const std::vector<Index>& some) {
     std::vector<Observations> chosen;
     for (const Index j : some) chosen.push_back(std::move(targets[j]));

@@ -6,6 +6,7 @@
 
 #include "assess/cross_validation.hpp"
 #include "kriga/error.hpp"
+#include "model/joint.hpp"
 
 namespace kriga {
 namespace {
@@ -33,6 +34,15 @@ Prediction fit_and_predict(const Recipe& recipe, const Observations& known,
                                      .level = level,
                                      .trials = held.facts.trials,
                                      .exposure = held.facts.exposure});
+}
+
+/// The same for a target that shares its model, which is fitted again with the others.
+Prediction fit_jointly_and_predict(const Specification& fitted, const std::vector<Index>& held,
+                                   const std::vector<Index>* known, double level) {
+  const auto [x, y] = fitted.part.joint->table_without(fitted.part.position, held, known);
+  return fitted.recipe.gp.fit(x, y, fitted.recipe.options)
+      .target(fitted.rows.target)
+      .predict(select_rows(fitted.rows.x, held), {.level = level});
 }
 
 /// Of all the classes. One that a fit never saw counts as half a row in all that it did.
@@ -78,8 +88,12 @@ CrossValidation cross_validate_refitting(const Model& model, const CvOptions& op
     for (const Index row : held)
       points.push_back(std::ranges::lower_bound(result.rows, row) - result.rows.begin());
     try {
-      Prediction part = fit_and_predict(specification.recipe, specification.rows.subset(known),
-                                        specification.rows.subset(held), options.level);
+      Prediction part =
+          specification.part.joint
+              ? fit_jointly_and_predict(specification, held, split.is_forward() ? &known : nullptr,
+                                        options.level)
+              : fit_and_predict(specification.recipe, specification.rows.subset(known),
+                                specification.rows.subset(held), options.level);
       if (!classes.empty())
         shares(points, Eigen::all) = shares_of(part, classes, std::ssize(known));
       whole.outside(points) = part.outside;

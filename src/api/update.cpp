@@ -252,8 +252,12 @@ std::shared_ptr<const Joint> extended(const Joint& joint, std::vector<Observatio
   Observations rows = joint.whole().specification().rows;
   const Observations more = stacked(added, joint.sources());
   const bool counts_repeats = rows.x.values.cols() > more.x.values.cols();
-  rows.x = {stack_rows(rows.x.values.leftCols(more.x.values.cols()), more.x.values),
-            more.x.columns};
+  rows.x.values = stack_rows(rows.x.values.leftCols(more.x.values.cols()), more.x.values);
+  rows.x.columns = more.x.columns;
+  // The added lines, which are of another table, follow the old.
+  const Index last = rows.x.lines.empty() ? 0 : std::ranges::max(rows.x.lines);
+  const Index first = more.size() == 0 ? 0 : std::ranges::min(more.x.lines);
+  for (const Index line : more.x.lines) rows.x.lines.push_back(last + 1 + line - first);
   rows.y = stack_rows(rows.y, more.y);
   if (counts_repeats) rows.x = with_repeats(std::move(rows.x));
   return std::make_shared<const Joint>(extended(joint.whole(), std::move(rows), false, {}),
@@ -318,7 +322,8 @@ Models apply(const Models& models, const Schema& schema, const std::vector<Obser
   if (const std::string cause = joint ? objection(*joint, recipe, changes) : ""; !cause.empty()) {
     std::vector<Observations> targets;
     for (Change& change : changes) {
-      change.cause = cause;
+      change.cause =
+          changes.size() > 1 ? cause : cause + " (and it now stands apart from the other targets)";
       targets.push_back(change.rows);
     }
     return targets.size() > 1 ? fit_targets(recipe, targets, apply_some) : apply_some({0});

@@ -179,7 +179,7 @@ Report diagnose(const Model& model) {
   if (model.classes().empty()) {
     report.parameters = all_parameters(specification);
     report.coefficients = estimate_coefficients(model);
-    report.variogram = variogram_of(specification);
+    report.variogram = variogram_of(model);
   }
   // Quantities of different kinds have no one trend.
   if (model.classes().empty() && specification.program()->mixed_column() < 0) {

@@ -127,8 +127,11 @@ Sentences describe_observation(const Model& model) {
   }
   describe_limits(specification, sentences);
   describe_slopes(model, sentences);
-  for (const NoiseEffect& effect : specification.noise_shape.effects)
-    sentences.push_back(describe_effect(effect, specification));
+  for (const NoiseEffect& effect : specification.noise_shape.effects) {
+    // A smaller effect would read as a factor of 1.
+    if (effect.values.maxCoeff() - effect.values.minCoeff() > 0.1)
+      sentences.push_back(describe_effect(effect, specification));
+  }
   if (const Vector& weights = specification.rows.facts.sample_weight; weights.size() > 0) {
     sentences.push_back(
         fmt::format("rows have weights from {} to {}{}", print_value(weights.minCoeff(), 3),

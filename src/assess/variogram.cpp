@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "assess/held_field.hpp"
 #include "data/inputs.hpp"
 #include "kernel/blocks.hpp"
 #include "kernel/ellipse.hpp"
-#include "kernel/white.hpp"
 
 namespace kriga {
 namespace {
@@ -166,7 +166,8 @@ std::string extent_text(const VariogramStructure& s, const std::string& unit) {
 
 }  // namespace
 
-std::optional<Variogram> variogram_of(const Specification& specification) {
+std::optional<Variogram> variogram_of(const Model& model) {
+  const Specification& specification = model.specification();
   const Inputs& x = specification.rows.x;
   const std::optional<Place> place = find_place(x.columns);
   if (!place) return std::nullopt;
@@ -176,11 +177,9 @@ std::optional<Variogram> variogram_of(const Specification& specification) {
       x.values(Eigen::seq(0, Eigen::last, 1 + x.rows() / 64), Eigen::all));
   const Points rows = kernel.embed(some, Role::function);
   const std::vector<Part> parts = parts_of(kernel, *place, rows);
-  Variogram variogram{
-      .coordinates = {},
-      .unit = place->unit,
-      .nugget = white_variance(kernel, some).mean() +
-                specification.likelihood().spread(at.shape()) * at.noise() * at.noise()};
+  Variogram variogram{.coordinates = {},
+                      .unit = place->unit,
+                      .nugget = HeldField(model, *place, select_rows(x, {0}), {}).nugget()};
   for (const Index j : place->columns()) variogram.coordinates.push_back(x.columns[j].name);
   for (const Part& part : parts) {
     variogram.sill += part.sill;

@@ -4,11 +4,10 @@
 
 #include <functional>
 
-#include "model/model.hpp"
+#include "automatic/company.hpp"
 
 namespace kriga {
 
-using Models = std::vector<std::shared_ptr<const Model>>;
 /// Fits the targets at these positions, each by itself.
 using FitApart = std::function<Models(const std::vector<Index>&)>;
 

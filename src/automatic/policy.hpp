@@ -327,9 +327,7 @@ constexpr Index most_pilot_sites = 1000;
 constexpr double least_pilot_noise = 1e-3;
 /// The slow variation that parts the processes has about so many degrees of freedom. With fewer,
 /// walks would be mixed into sums that only chance has kept level.
-constexpr double slow_ways(Index labels, Index sites) {
-  return std::min(20.0 * static_cast<double>(labels), static_cast<double>(sites) / 2);
-}
+constexpr double slow_ways_a_label = 20;
 /// So many processes have a kernel of their own choosing. The lesser ones take the last one's form.
 constexpr Index searched_processes = 5;
 constexpr Index most_processes = 32;
@@ -341,7 +339,7 @@ constexpr double least_uniqueness = 0.1;
 /// Targets that share too few sites are learned as one long table, of at most so many rows.
 constexpr Index most_long_rows = 3000;
 /// Of many targets, so many are also fitted apart, to judge by.
-constexpr std::size_t sampled_targets = 4;
+constexpr std::size_t sampled_targets = 3;
 /// A target with no gaps keeps its own model if the joint one's held-out loss is more than this.
 constexpr double tolerated_joint_loss = 1.02;
 /// Many targets take a fortieth of the time together, which is worth this share of the plain mean's

@@ -155,10 +155,15 @@ class Unmixer {
       return Matrix(weights.asDiagonal() * inner_product(a, b) * weights.asDiagonal());
     };
     Matrix all = in_units(solved, pilot.y);
-    all.diagonal().array() += 1e-9 * rows();
+    Matrix between = all - noise * in_units(solved, solved);
+    between.diagonal().setZero();
     auto [smoothed, ways] = pilot.solve(noise);
-    while (ways > policy::slow_ways(y_.cols(), pilot.y.rows()))
+    while (ways > policy::slow_ways_a_label * static_cast<double>(y_.cols()))
       std::tie(smoothed, ways) = pilot.solve(noise *= 4);
+    // As the slow ways become all, only chance would part the two. The signals' covariances then
+    // leave the first, and the processes become principal components.
+    all -= ways / static_cast<double>(pilot.y.rows()) * between;
+    all.diagonal().array() += 1e-9 * rows();
     Matrix slow = in_units(smoothed, pilot.y - noise * smoothed);
     if (!potrf(all)) refuse_singular();
     trsm(Side::left, all, Op::plain, slow);

@@ -125,6 +125,8 @@ Observations stacked(const std::vector<Observations>& targets, const std::vector
     all.x.values.block(first, 0, one.size(), width) = one.x.values;
     all.x.values.block(first, width, one.size(), 1)
         .setConstant(static_cast<double>(source - sources.begin()));
+    for (Index i = 0; i < one.size(); ++i)
+      all.x.lines.push_back(one.x.lines.empty() ? -1 - i : one.x.lines[i]);
     for (const double y : one.y)
       all.y[first++] = (scale.forward(y) - source->center) / source->size;
   }
@@ -132,10 +134,23 @@ Observations stacked(const std::vector<Observations>& targets, const std::vector
 }
 
 Inputs with_repeats(Inputs x) {
-  const Groups groups = group_equal_rows(x.values);
-  std::vector<double> counts(groups.count());
-  x.values.conservativeResize(Eigen::NoChange, x.values.cols() + 1);
-  for (Index i = 0; i < x.rows(); ++i) x.values.rightCols(1)(i, 0) = counts[groups.of_row[i]]++;
+  const Index label = x.values.cols() - 1;
+  const Groups sites = group_equal_rows(x.values.leftCols(label));
+  std::vector<bool> is_repeated(sites.count());
+  for (Index i = 0; const Index first : first_equal_rows(x.values)) {
+    if (first != i) is_repeated[sites.of_row[i]] = true;
+    ++i;
+  }
+  x.values.conservativeResize(Eigen::NoChange, label + 2);
+  std::map<Index, std::map<Index, Index>> numbers;  // By site and by line.
+  for (Index i = 0; i < x.rows(); ++i) {
+    x.values(i, label + 1) = 0;
+    if (!is_repeated[sites.of_row[i]]) continue;
+    std::map<Index, Index>& known = numbers[sites.of_row[i]];
+    const Index line = x.lines.empty() ? i : x.lines[i];
+    x.values(i, label + 1) =
+        static_cast<double>(known.try_emplace(line, std::ssize(known) + 1).first->second);
+  }
   x.columns.push_back(unused_column(x.columns, "repeat", ColumnKind::number));
   return x;
 }
@@ -163,19 +178,53 @@ Query Joint::query(const Matrix& x, Index position) const {
   return whole_->query_within(std::move(points));
 }
 
-Inputs Joint::gaps(Index position) const {
+std::vector<Index> Joint::lacking(Index position) const {
+  return where(cells_.col(position).array() < 0 && panel_.sites.rightCols(1).array() == 0);
+}
+
+Inputs Joint::inputs_at(const std::vector<Index>& sites) const {
   const std::vector<Column>& columns = whole_->specification().schema.columns;
-  return {take_rows(panel_.sites, where(cells_.col(position).array() < 0)).leftCols(label_),
+  return {take_rows(panel_.sites, sites).leftCols(label_),
           {columns.begin(), columns.begin() + label_}};
 }
 
+Inputs Joint::gaps(Index position) const { return inputs_at(lacking(position)); }
+
 std::vector<Index> Joint::companions(Index position) const {
-  const std::vector<Index> lacking = where(cells_.col(position).array() < 0);
-  if (static_cast<double>(lacking.size()) <
-      least_share_of_gaps * static_cast<double>(panel_.size()))
+  const std::vector<Index> sites = lacking(position);
+  if (static_cast<double>(sites.size()) < least_share_of_gaps * static_cast<double>(panel_.size()))
     return {};
-  return where(2 * (cells_(lacking, Eigen::all).array() >= 0).colwise().count().transpose() >
-               std::ssize(lacking));
+  return where(2 * (cells_(sites, Eigen::all).array() >= 0).colwise().count().transpose() >
+               std::ssize(sites));
+}
+
+std::vector<Index> Joint::leaving(Index position) const {
+  Eigen::ArrayX<bool> goes = Eigen::ArrayX<bool>::Constant(cells_.cols(), true);
+  goes(companions(position)) = false;
+  return where(goes);
+}
+
+std::pair<Inputs, Targets> Joint::table_without(Index position, const std::vector<Index>& held,
+                                                const std::vector<Index>* known) const {
+  const auto sites_of = [&](std::vector<Index> own) {
+    for (Index& row : own) row = panel_.cells[rows_[position][row]].site;
+    return own;
+  };
+  Targets y(Matrix::Constant(cells_.rows(), cells_.cols(), std::nan("")));
+  for (Index k = 0; const Source& source : sources_) {
+    const Scale scale(source.response);
+    for (const Index row : rows_[k]) {
+      y.values(panel_.cells[row].site, k) =
+          scale.inverse(source.center + source.size * whole_->specification().rows.y[row]);
+    }
+    y.names.push_back(source.name);
+    ++k;
+  }
+  y.values(sites_of(held), leaving(position)).setConstant(std::nan(""));
+  const std::vector<Index> kept =
+      known != nullptr ? sites_of(*known) : where(!y.values.array().isNaN().rowwise().all());
+  y.values = take_rows(y.values, kept);
+  return {inputs_at(kept), std::move(y)};
 }
 
 Moments Joint::hold_out_whole(const Member& member, const Folds& folds) const {
@@ -206,9 +255,7 @@ Moments Joint::hold_out_whole(const Member& member, const Folds& folds) const {
 }
 
 Moments Joint::held_out(Index member, Index position, const Folds& folds) const {
-  Eigen::ArrayX<bool> goes = Eigen::ArrayX<bool>::Constant(cells_.cols(), true);
-  goes(companions(position)) = false;
-  const std::vector<Index> labels = where(goes);
+  const std::vector<Index> labels = leaving(position);
   Folds all(folds.size());
   for (std::size_t k = 0; k < folds.size(); ++k) {
     for (const Index own : folds[k]) {

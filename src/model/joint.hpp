@@ -20,10 +20,11 @@ struct Source {
   double size = 1;
 };
 
-/// The long table of these targets' rows, a target at a time. Its columns are theirs and the label.
+/// The long table of these targets' rows, a target at a time. Its columns are theirs and the label,
+/// and its `lines` tell which values came from one row.
 Observations stacked(const std::vector<Observations>& targets, const std::vector<Source>& sources);
-/// With one more column, which counts the earlier rows of the same inputs and label. Then no two
-/// rows share a cell.
+/// With one more column, which numbers from 1 the rows of the wide table that have the same inputs.
+/// It is 0 for a row that is alone there, as it is for a new point.
 Inputs with_repeats(Inputs x);
 
 class Joint {
@@ -38,13 +39,17 @@ class Joint {
 
   /// A target's points among the whole's.
   Query query(const Matrix& x, Index position) const;
-  /// The sites that lack this target, in the targets' columns.
+  /// The rows that lack this target and that a new point can name, in the targets' columns.
   Inputs gaps(Index position) const;
   /// The targets that stay known where this one is held out: those that are mostly known where it
   /// is missing, as they will be where it is predicted.
   std::vector<Index> companions(Index position) const;
   /// Of a target's measurements in the whole's units, given the rows outside each of its folds.
   Moments held_out(Index member, Index position, const Folds& folds) const;
+  /// The wide table, less these of a target's rows and the values that are held out with them. With
+  /// `known`, it has only those rows.
+  std::pair<Inputs, Targets> table_without(Index position, const std::vector<Index>& held,
+                                           const std::vector<Index>* known) const;
   /// Each process's part in a target's noise, as a share of its sd; empty if they share none.
   const Matrix& noise_shares() const { return noise_shares_; }
 
@@ -52,6 +57,10 @@ class Joint {
                                                         const Prepared& prepared) const;
 
  private:
+  std::vector<Index> lacking(Index position) const;
+  /// The targets that are held out with this one, and itself.
+  std::vector<Index> leaving(Index position) const;
+  Inputs inputs_at(const std::vector<Index>& sites) const;
   Moments hold_out_whole(const Member& member, const Folds& folds) const;
 
   std::shared_ptr<const Model> whole_;

@@ -175,7 +175,7 @@ def test_the_log_scale_is_taken_only_where_it_is_clearly_better():
 def test_several_targets_each_use_their_own_rows():
     X, y, new, _ = surface(0)
     both = np.column_stack([y, np.where(np.arange(80) % 3, -2 * y, np.nan)])
-    post = kriga.deserialize(kriga.fit(X, both).serialize())
+    post = kriga.deserialize(kriga.fit(X, both, joint=False).serialize())
     for j, present in enumerate(~np.isnan(both.T)):
         alone = kriga.fit(X[present], both[present, j]).predict(new)
         assert_allclose(post.predict(new).upper[:, j], alone.upper, 1e-12)

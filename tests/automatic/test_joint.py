@@ -76,6 +76,47 @@ def test_the_noise_of_a_row_is_shared_with_its_missing_cell(rng):
     assert (elsewhere.sd_y > 1.4).all()
 
 
+def test_repeats_keep_their_rows_and_a_new_point_is_none_of_them(rng):
+    x, common = np.repeat(np.linspace(0, 10, 25), 3), rng.normal(0, 0.5, 75)
+    full = np.outer(np.sin(x) + common, [1, 2]) + rng.normal(0, 0.05, (75, 2))
+    Y = full.copy()
+    Y[::6, 1] = np.nan
+    post = kriga.fit(x, Y, joint=True)
+    p = post.predict(x[::6]).target(1)
+    assert rmse((p.mean - full[::6, 1]) / p.sd_y) < 1.8
+    assert post.target(1).loo().score(post.target(1).training_targets).rmse > 0.7
+    assert np.corrcoef(post.sample([3.3], 2000, noisy=True)[:, 0].T)[0, 1] > 0.95
+
+
+def test_an_odd_one_among_many_targets_keeps_its_own_model(rng):
+    X, new = rng.uniform(0.5, 1.5, (40, 3)), rng.uniform(0.6, 1.4, (100, 3))
+
+    def curves(x):
+        time = np.linspace(0, 1, 60)
+        y = x[:, :1] * np.exp(-3 * x[:, 1:2] * time) + x[:, 2:] * time**2
+        y[:, 0], y[:, 20] = 1, 5 * np.sin(6 * x[:, 2])
+        return y
+
+    Y = curves(X) + rng.normal(0, 0.02, (40, 60)) * (np.arange(60) > 0)
+    Y[3, 41] *= 100
+    post = kriga.fit(X, Y)
+    assert np.abs(post.predict(new).mean - curves(new)).mean(axis=0).max() < 0.05
+    assert post.target(5).report.joint and not post.target(41).report.joint
+
+
+def test_refitting_folds_keeps_the_other_targets(joined):
+    X, Y, _, post = joined
+    folds = {"block": 20, "refit": True}
+    alone = kriga.fit(X, Y, joint=False).target("b").cv(**folds)
+    assert post.target("b").cv(**folds).scores.rmse < alone.scores.rmse / 2
+
+
+def test_a_row_without_inputs_does_not_part_the_targets(joined):
+    X, Y, _, _ = joined
+    with pytest.warns(kriga.KrigaWarning, match="no input"):
+        assert kriga.fit(X.mask(X == 3), Y).target("b").report.joint
+
+
 def test_unrelated_targets_lose_nothing(rng):
     X, new = rng.uniform(0, 1, (80, 2)), rng.uniform(0, 1, (300, 2))
 

@@ -29,7 +29,8 @@ Matrix function_gram(const TileProgram& kernel, const Matrix& x) {
 
 TEST(Family, EachHasAScalarFormulaToBeTestedAgainst) {
   Random random(0);
-  std::vector<std::string> tested = {"features"};  // Its maps have tests of their own.
+  // Feature maps and labelled quantities have tests of their own.
+  std::vector<std::string> tested = {"features", "coregion", "shared"};
   for (int index = 0; index < family_count; ++index) {
     tested.emplace_back(parse_formula(random_term(index, 1, random).formula)->term.family->name);
   }

@@ -30,7 +30,9 @@ inline RandomKernel random_term(int family, Index dimensions, Random& random) {
     return fmt::format("[{}]", fmt::join(v.data(), v.data() + v.size(), ", "));
   };
   std::vector<Index> columns = random.permutation(dimensions);
-  columns.resize(1 + random.bits() % dimensions);
+  constexpr int spherical = 15;
+  columns.resize(1 + random.bits() %
+                         (family == spherical ? std::min<Index>(dimensions, 3) : dimensions));
   const Vector lengths = Vector::NullaryExpr(std::ssize(columns), draw);
   const Vector periods = Vector::NullaryExpr(std::ssize(columns), draw);
   const double sd = draw();
