@@ -5,12 +5,15 @@
 
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <set>
 
 #include "arguments.hpp"
-#include "data/place.hpp"
+#include "data/inputs.hpp"
+#include "data/stray_sites.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
+#include "report/layout.hpp"
 #include "table/text.hpp"
 
 namespace kriga::cli {
@@ -18,16 +21,30 @@ namespace {
 
 constexpr int wgs84 = 4326;
 
-/// The EPSG keeps these for latitude and longitude, with a few later datums beside them.
-bool may_be_geographic(int code) {
+/// The EPSG keeps the 4000s for latitude and longitude, but for some runs of projections; and a few
+/// later datums lie beside them.
+bool is_geographic(int code) {
   constexpr std::array later = {6318, 6668, 6706, 7844, 8246, 8252, 8255, 9057};
-  return (code >= 4000 && code < 5000) || std::ranges::count(later, code) > 0;
-}
-
-/// Sites at random leave no hole of 2.5 times their spacing; a tenth of the whole joins transects.
-double usual_reach(const raster::Box& extent, Index sites, double cell) {
-  const double spacing = std::sqrt(extent.volume() / static_cast<double>(sites));
-  return std::max({2.5 * spacing, extent.diagonal().norm() / 10, cell});
+  constexpr auto projected = std::to_array<std::pair<int, int>>({{4026, 4026},
+                                                                 {4037, 4038},
+                                                                 {4048, 4051},
+                                                                 {4056, 4071},
+                                                                 {4082, 4096},
+                                                                 {4217, 4217},
+                                                                 {4390, 4462},
+                                                                 {4467, 4467},
+                                                                 {4471, 4474},
+                                                                 {4484, 4489},
+                                                                 {4491, 4554},
+                                                                 {4559, 4589},
+                                                                 {4647, 4656},
+                                                                 {4766, 4800},
+                                                                 {4812, 4812},
+                                                                 {4822, 4822},
+                                                                 {4826, 4880}});
+  const auto holds = [&](const auto& run) { return code >= run.first && code <= run.second; };
+  return (code >= 4000 && code < 5000 && std::ranges::none_of(projected, holds)) ||
+         std::ranges::count(later, code) > 0;
 }
 
 std::string box_text(const raster::Box& box) {
@@ -78,6 +95,24 @@ std::vector<Option> with_map_options(std::vector<Option> options, MapOptions& ma
   return options;
 }
 
+std::vector<std::string> with_new_station(std::vector<std::string> grid, const Posterior& model) {
+  if (std::ssize(model.columns()) <= 2) return grid;
+  const Posterior first = model.target(0);
+  const Index j = report::Layout(first).site_label;
+  if (j < 0) return grid;
+  const Inputs& x = first.training_inputs();
+  const Column& label = x.columns[j];
+  const auto gives_it = [&](const std::string& axis) {
+    return table::folded(axis.substr(0, axis.find('='))) == table::folded(label.name);
+  };
+  if (std::ranges::any_of(grid, gives_it)) return grid;
+  std::string unseen =
+      label.kind == ColumnKind::label ? "new" : fmt::format("{}", x.values.col(j).maxCoeff() + 1);
+  while (std::ranges::count(label.labels, unseen) > 0) unseen += '_';
+  grid.push_back(label.name + "=" + unseen);
+  return grid;
+}
+
 Map::Map(Invocation& invocation, const Posterior& model, MapOptions options)
     : invocation_(invocation), options_(std::move(options)) {
   if (!options_.mask.empty()) mask_ = raster::read_mask(options_.mask);
@@ -102,13 +137,25 @@ void Map::find_sites(const Posterior& model) {
   }
   columns_ = {model.columns()[place->east], model.columns()[place->north]};
   on_sphere_ = place->on_sphere;
-  std::set<std::pair<double, double>> distinct;
+  Inputs all(Matrix(0, 2), columns_);
   for (const std::string& name : model.target_names()) {
     const Posterior target = model.target(name);
-    for (const auto& row : target.training_inputs().values.rowwise())
-      distinct.emplace(row[place->east], row[place->north]);
+    const Inputs& x = target.training_inputs();
+    all.values.conservativeResize(all.rows() + x.rows(), Eigen::NoChange);
+    all.values.bottomRows(x.rows()) << x.values.col(place->east), x.values.col(place->north);
+    for (Index i = 0; i < x.rows(); ++i) all.lines.push_back(x.lines.empty() ? -1 - i : x.lines[i]);
   }
-  for (const auto& [east, north] : distinct) sites_.emplace_back(east, north);
+  const Place pair{.east = 0, .north = 1, .on_sphere = on_sphere_};
+  const Sites sites(all.values, pair);
+  const double km_a_degree = place_on_sphere(0, 0)[0] * std::numbers::pi / 180;
+  sites_reach_ = sites.reach() / (on_sphere_ ? km_a_degree : 1);
+  // A mask says itself where the map lies.
+  const auto strays = mask_ ? std::vector<Index>() : stray_rows(all.values, pair, sites);
+  if (!strays.empty()) stray_note_ = stray_note(all, strays);
+  for (const Index row : sites.first_rows()) {
+    if (!std::ranges::binary_search(strays, row))
+      sites_.emplace_back(all.values(row, 0), all.values(row, 1));
+  }
   if (on_sphere_ && mask_) sites_ = turned_to(mask_->box.center().x(), sites_);
   extent_ = raster::box_of(sites_);
   if (!on_sphere_ || mask_) return;
@@ -156,30 +203,34 @@ void Map::choose_crs() {
   if (options_.epsg) code = options_.epsg;
   if (on_sphere_ && !code) code = wgs84;
   if (!code || *code > 32766) return;
-  const bool in_degrees = may_be_geographic(*code) && raster::could_be_degrees(extent_);
+  const bool in_degrees = is_geographic(*code) && raster::could_be_degrees(extent_);
   if (on_sphere_ && !in_degrees) {
     throw UsageError(fmt::format(
         "the model is in latitude and longitude, and EPSG:{} is not; a map is not converted",
         *code));
   }
-  if (code == wgs84 && !in_degrees) {
+  if (is_geographic(*code) && !in_degrees) {
     throw UsageError(
         fmt::format("EPSG:{} is in degrees, and the sites span {}", *code, box_text(extent_)));
   }
   crs_ = {*code, in_degrees};
 }
 
+double Map::reach() const {
+  // However coarse the cells, each site has its own.
+  return options_.reach.value_or(
+      std::max(sites_reach_, frame_.value().cell() / std::numbers::sqrt2));
+}
+
 raster::Cells Map::within_reach(const raster::Cells& cells) const {
   const raster::Frame& frame = frame_.value();
-  const double reach =
-      options_.reach.value_or(usual_reach(extent_, std::ssize(sites_), frame.cell()));
-  raster::Cells kept = frame.near(cells, sites_, reach, on_sphere_);
+  raster::Cells kept = frame.near(cells, sites_, reach(), on_sphere_);
   if (on_sphere_) std::erase_if(kept, [&](Index c) { return std::abs(frame.center(c).y()) > 90; });
   if (kept.size() < cells.size() && !options_.reach) {
     invocation_.note(
         fmt::format("{} of {} cells are over {:.4g} from every site, and are left out; --reach "
                     "sets that distance",
-                    cells.size() - kept.size(), cells.size(), reach));
+                    cells.size() - kept.size(), cells.size(), reach()));
   }
   return kept;
 }
@@ -187,6 +238,7 @@ raster::Cells Map::within_reach(const raster::Cells& cells) const {
 raster::Cells Map::cells() const {
   const raster::Frame& frame = frame_.value();
   frame.check_count(static_cast<double>(frame.width() * frame.height()));
+  if (!stray_note_.empty()) invocation_.note(stray_note_);
   std::vector<raster::Polygon> polygons;
   for (const raster::Area& area : mask_ ? mask_->areas : std::vector<raster::Area>())
     polygons.insert(polygons.end(), area.polygons.begin(), area.polygons.end());
@@ -247,6 +299,58 @@ Inputs Map::parcels(const std::vector<std::string>& names) const {
   return x;
 }
 
+void Map::flag_unreached(const Inputs& x, const std::vector<Index>& by,
+                         Eigen::VectorXi& outside) const {
+  const raster::Frame& frame = frame_.value();
+  const auto cell_of = [&](Index row) {
+    return frame.cell_at({x.values(row, 0), x.values(row, 1)});
+  };
+  raster::Cells all;
+  for (Index i = 0; i < x.rows(); ++i) all.push_back(cell_of(i));
+  std::ranges::sort(all);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  const raster::Cells near = frame.near(all, sites_, reach(), on_sphere_);
+  if (near.size() == all.size()) return;
+  for (Index i = 0; i < x.rows(); ++i) {
+    if (!std::ranges::binary_search(near, cell_of(i))) outside[by[i]] = 1;
+  }
+  invocation_.note(
+      fmt::format("{0} of {1} cells are over {2:.4g} from every site, where a map is blank; they "
+                  "count here, and set outside to 1; --reach {2:.4g} leaves them out",
+                  all.size() - near.size(), all.size(), reach()));
+}
+
+std::vector<Index> Map::lay_over(Points& points) {
+  Matrix at(points.rows(), 2);
+  for (Index j = 0; j < 2; ++j) {
+    const std::optional<std::size_t> column = points.find(columns_[j].name);
+    if (!column) throw DataError("the table has no column " + table::shown(columns_[j].name));
+    at.col(j) = points.values(*column).values;
+  }
+  raster::Box box;
+  for (const auto& row : at.rowwise()) {
+    if (row.allFinite()) box.extend(raster::Point(row[0], row[1]));
+  }
+  if (box.isEmpty()) throw DataError("no row of the table has a place");
+  const double cell = options_.cell.value();
+  const raster::Frame& frame = frame_.emplace(box, cell, box.min() - raster::Point(cell, cell) / 2);
+  frame.check_count(static_cast<double>(frame.width() * frame.height()));
+  std::vector<bool> taken(frame.width() * frame.height());
+  std::vector<Index> cells(at.rows(), -1);
+  for (Index i = 0; i < at.rows(); ++i) {
+    if (!at.row(i).allFinite()) continue;
+    cells[i] = frame.cell_at({at(i, 0), at(i, 1)});
+    if (taken[cells[i]]) {
+      throw DataError(
+          fmt::format("two rows lie in the cell at {}, {}; give the points' own spacing as --cell, "
+                      "and one row a point",
+                      at(i, 0), at(i, 1)));
+    }
+    taken[cells[i]] = true;
+  }
+  return cells;
+}
+
 std::vector<std::string> Map::properties() const {
   std::set<std::string> names;
   if (!mask_) return {};
@@ -256,23 +360,31 @@ std::vector<std::string> Map::properties() const {
   return {names.begin(), names.end()};
 }
 
-void Map::write_geotiff(const std::string& path, const raster::Cells& cells, const Points& points,
-                        Index block, const Points::Compute& compute) const {
+void Map::write_geotiff(const std::string& path, const std::vector<Index>& cells,
+                        const Points& points, Index block, const Points::Compute& compute) const {
   if (points.rows() != std::ssize(cells))
     throw UsageError("a GeoTIFF is one map: give each axis of --grid one value, as in depth=5");
   if (!crs_) invocation_.note(path + " names no coordinate system; give one as --crs EPSG:CODE");
+  const auto is_painted = [&](Index row) { return cells[row] >= 0 && !points.is_incomplete(row); };
+  raster::Cells painted;
+  for (Index row = 0; row < points.rows(); ++row) {
+    if (is_painted(row)) painted.push_back(cells[row]);
+  }
+  std::ranges::sort(painted);
   std::vector<raster::Band> bands;
   for (Index first = 0; first < points.rows(); first += block) {
     const std::vector<ResultColumn> results = points.results(first, block, compute);
     require_memory(12 * static_cast<double>(results.size() * cells.size()), "the GeoTIFF");
-    for (std::size_t b = 0; b < results.size(); ++b) {
-      if (first == 0) bands.push_back({results[b].name, {}, results[b].labels});
-      bands[b].values.reserve(cells.size());
-      for (const double value : results[b].values)
-        bands[b].values.push_back(static_cast<float>(value));
+    for (std::size_t b = 0; first == 0 && b < results.size(); ++b)
+      bands.push_back({results[b].name, std::vector<float>(painted.size()), results[b].labels});
+    for (Index i = 0; i < results.front().values.size(); ++i) {
+      if (!is_painted(first + i)) continue;
+      const auto position = std::ranges::lower_bound(painted, cells[first + i]) - painted.begin();
+      for (std::size_t b = 0; b < results.size(); ++b)
+        bands[b].values[position] = static_cast<float>(results[b].values[i]);
     }
   }
-  write_file(path, raster::geotiff(frame_.value(), cells, bands, crs_));
+  write_file(path, raster::geotiff(frame_.value(), painted, bands, crs_));
 }
 
 }  // namespace kriga::cli

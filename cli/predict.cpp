@@ -17,6 +17,7 @@ class Predict final : public Subcommand {
   kriga predict co2.kriga --grid month=2002-01:2010-12:1mo --components
   kriga predict zinc.kriga --grid east=0:3000:100 north=0:4000:120 --above 500
   kriga predict zinc.kriga --cell 40 --mask area.geojson --crs EPSG:28992 -o zinc.tif
+  kriga predict zinc.kriga covariates.csv --cell 40 -o zinc.tif
   kriga predict zinc.kriga --cell 10 --mask parcels.geojson --average-by name --above 200,500
   kriga predict co2.kriga --ahead 24 --average-by 'year(month)'
 
@@ -71,25 +72,28 @@ columns, where an observation is that of new observations at all its points.)"};
     constexpr Index block = 250'000;
     const bool is_geotiff =
         map_.cell && sum_ == nullptr && !invocation.json && names_geotiff(output_);
-    check_options();
+    check_options(is_geotiff);
     check_outputs({{output_, is_geotiff ? Content::geotiff : invocation.table_content()}},
                   {model_, table_, map_.mask});
     const Posterior model = invocation.load_model(model_);
     std::optional<Map> map;
     if (map_.cell) map.emplace(invocation, model, map_);
+    const bool makes_cells = map && table_.empty();
+    if (makes_cells) grid_ = with_new_station(std::move(grid_), model);
     if (sum_ != nullptr) {
       Points points(invocation, table_, grid_, model, sizes_, ahead_,
                     map ? map->parcels(by_) : Inputs());
       write_groups(invocation, output_, points, by_,
                    map ? map->properties() : std::vector<std::string>(),
                    [&](const Inputs& x, const RowFacts& facts, const std::vector<Index>& by) {
-                     return results(model, x, facts, by);
+                     return results(model, x, facts, by, map ? &*map : nullptr);
                    });
       return;
     }
-    const raster::Cells cells = map ? map->cells() : raster::Cells();
+    std::vector<Index> cells = makes_cells ? map->cells() : raster::Cells();
     Points points(invocation, table_, grid_, model, sizes_, ahead_,
-                  map ? map->centers(cells) : Inputs());
+                  makes_cells ? map->centers(cells) : Inputs());
+    if (map && !makes_cells) cells = map->lay_over(points);
     const auto compute = [&](const Inputs& x, const RowFacts& facts) {
       return results(model, x, facts, {});
     };
@@ -110,9 +114,14 @@ columns, where an observation is that of new observations at all its points.)"};
     }
   }
 
-  void check_options() const {
-    if (map_.cell && (ahead_ > 0 || !table_.empty()))
-      throw UsageError("--cell makes its own points: give no table or --ahead with it");
+  void check_options(bool is_geotiff) const {
+    if (map_.cell && ahead_ > 0)
+      throw UsageError("--cell makes its own points: give no --ahead with it");
+    if (map_.cell && !table_.empty() && (!is_geotiff || !map_.mask.empty() || map_.reach)) {
+      throw UsageError(
+          "with a table, --cell paints each row's cell in a GeoTIFF: give -o MAP.tif, and no "
+          "--mask, --reach, average or total");
+    }
     if (!map_.cell && (!map_.mask.empty() || map_.reach || map_.epsg))
       throw UsageError("--mask, --reach and --crs go with --cell");
     if (!map_.cell && ahead_ == 0 && table_.empty() && grid_.empty()) {
@@ -124,7 +133,8 @@ columns, where an observation is that of new observations at all its points.)"};
   }
 
   std::vector<ResultColumn> results(const Posterior& model, const Inputs& x, const RowFacts& facts,
-                                    const std::vector<Index>& by) const {
+                                    const std::vector<Index>& by,
+                                    const Map* parcels = nullptr) const {
     PredictOptions options = options_;
     options.y_error = facts.y_error;
     options.trials = facts.trials;
@@ -165,6 +175,7 @@ columns, where an observation is that of new observations at all its points.)"};
         }
       }
     }
+    if (parcels != nullptr) parcels->flag_unreached(x, by, outside);
     columns.push_back({"outside", outside.cast<double>()});
     for (ResultColumn& column : extras) columns.push_back(std::move(column));
     return columns;

@@ -6,6 +6,7 @@
 #include <nanoflann.hpp>
 
 #include "data/inputs.hpp"
+#include "data/stray_sites.hpp"
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
 
@@ -36,7 +37,13 @@ Sites::Sites(const Matrix& x, const Place& place) {
     of_row_.push_back(entry->second);
   }
   search_ = std::make_shared<const Search>(ground_points(take_rows(x, first_rows_), place));
-  extent_ = (search_->points.colwise().maxCoeff() - search_->points.colwise().minCoeff()).norm();
+  const std::vector<bool> strays = are_stray(search_->points);
+  std::vector<Index> kept;
+  for (Index site = 0; site < size(); ++site) {
+    if (!strays[site]) kept.push_back(site);
+  }
+  const Matrix surveyed = take_rows(search_->points, kept);
+  extent_ = (surveyed.colwise().maxCoeff() - surveyed.colwise().minCoeff()).norm();
   if (size() < 2) return;
 
   // The spacing where sites are sparse is that of the third neighbour, since samples often come in
@@ -44,6 +51,7 @@ Sites::Sites(const Matrix& x, const Place& place) {
   std::vector<double> firsts;
   std::vector<double> thirds;
   for (const Index site : some()) {
+    if (strays[site]) continue;
     const std::vector<Near> near = neighbors(site, 3);
     firsts.push_back(near.front().distance);
     thirds.push_back(near.back().distance);

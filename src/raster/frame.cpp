@@ -27,9 +27,10 @@ double tidied(double value) {
 
 }  // namespace
 
-Frame::Frame(const Box& box, double cell) : cell_(cell) {
-  const Point low = (box.min() / cell).unaryExpr(&tidied).array().floor();
-  const Point high = (box.max() / cell).unaryExpr(&tidied).array().ceil().max(low.array() + 1);
+Frame::Frame(const Box& box, double cell, const Point& origin) : cell_(cell) {
+  const Point low = ((box.min() - origin) / cell).unaryExpr(&tidied).array().floor();
+  const Point high =
+      ((box.max() - origin) / cell).unaryExpr(&tidied).array().ceil().max(low.array() + 1);
   const Point counts = high - low;
   if (!(counts.array() >= 1 && counts.array() <= longest_side).all()) {
     throw LimitError(
@@ -37,11 +38,11 @@ Frame::Frame(const Box& box, double cell) : cell_(cell) {
                     "larger --cell",
                     cell, longest_side));
   }
-  north_west_ = {tidied(low.x() * cell), tidied(high.y() * cell)};
+  north_west_ = {tidied(origin.x() + low.x() * cell), tidied(origin.y() + high.y() * cell)};
   for (Index k = 0; k < static_cast<Index>(counts.x()); ++k)
-    easts_.push_back(tidied((low.x() + static_cast<double>(k) + 0.5) * cell));
+    easts_.push_back(tidied(origin.x() + (low.x() + static_cast<double>(k) + 0.5) * cell));
   for (Index k = 0; k < static_cast<Index>(counts.y()); ++k)
-    norths_.push_back(tidied((high.y() - static_cast<double>(k) - 0.5) * cell));
+    norths_.push_back(tidied(origin.y() + (high.y() - static_cast<double>(k) - 0.5) * cell));
 }
 
 void Frame::check_count(double cells) const {
@@ -49,6 +50,11 @@ void Frame::check_count(double cells) const {
   throw LimitError(
       fmt::format("cells of {} make {:.0f} of them, past the limit of {:.0f}; give a larger --cell",
                   cell_, cells, most_cells));
+}
+
+Index Frame::cell_at(const Point& point) const {
+  return std::min(row_from(point.y() + cell_ / 2), height() - 1) * width() +
+         std::min(column_from(point.x() - cell_ / 2), width() - 1);
 }
 
 Index Frame::column_from(double east) const {

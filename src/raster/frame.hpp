@@ -12,15 +12,17 @@ using Cells = std::vector<Index>;
 
 class Frame {
  public:
-  /// The least that covers the box and has its edges at multiples of `cell`. Throws `LimitError`
-  /// where no map could have so many rows or columns.
-  Frame(const Box& box, double cell);
+  /// The least that covers the box and has its edges at multiples of `cell` from `origin`. Throws
+  /// `LimitError` where no map could have so many rows or columns.
+  Frame(const Box& box, double cell, const Point& origin = Point::Zero());
 
   double cell() const { return cell_; }
   Index width() const { return std::ssize(easts_); }
   Index height() const { return std::ssize(norths_); }
   Point north_west() const { return north_west_; }
   Point center(Index cell) const { return {easts_[cell % width()], norths_[cell / width()]}; }
+  /// The one that holds a point of the box.
+  Index cell_at(const Point& point) const;
 
   /// Each throws `LimitError` before it takes long.
   Cells all() const;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "data/name_hints.hpp"
+#include "data/stray_sites.hpp"
 #include "model/labels.hpp"
 #include "model/repeats.hpp"
 #include "numeric/statistics.hpp"
@@ -157,6 +158,7 @@ Layout::Layout(const Posterior& model) : columns(columns_as_taken(*model.models(
   if (place) sites.emplace(x.values, *place);
   if (place && sites->extent() > 0) {
     plane = {place->east, place->north};
+    strays = stray_rows(x.values, *place, *sites);
     sort_inputs_beside_place(x, *this);
     if (has_stations()) group_by_station(model, *this);
     return;

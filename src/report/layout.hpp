@@ -40,6 +40,7 @@ struct Layout {
 
   std::optional<Place> place;
   std::optional<Sites> sites;
+  std::vector<Index> strays;  ///< Rows too far from the others to be mapped, ascending.
   /// The inputs beside the place. Those that are held, such as a date, take one value on a map.
   /// The others are properties of the ground, and known only at the sites.
   std::vector<Index> held;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "assess/validation.hpp"
 #include "numeric/statistics.hpp"
@@ -86,12 +87,13 @@ std::string score_table(const std::vector<Posterior>& targets) {
 
 std::string overall_words(const std::vector<Posterior>& targets) {
   std::vector<double> shares;
-  std::vector<std::string> poor;
+  std::map<std::string, std::vector<std::string>> poor;
   for (const Posterior& target : targets) {
     const auto& held_out = target.report().validation;
     if (!held_out) continue;
     if (!held_out->scores.accuracy) shares.push_back(explained_share(*held_out));
-    if (!held_out->beats_baseline) poor.push_back(target.report().target);
+    if (!held_out->beats_baseline)
+      poor[shortfall_words(*held_out)].push_back(target.report().target);
   }
   std::string words = fmt::format("This page estimates {} quantities.", targets.size());
   if (shares.size() > 1) {
@@ -102,8 +104,8 @@ std::string overall_words(const std::vector<Posterior>& targets) {
         "each.",
         least == most ? least : least + " to " + most);
   }
-  if (!poor.empty())
-    words += fmt::format(" For {} they did no better than the plain average.", listed(poor));
+  for (const auto& [shortfall, names] : poor)
+    words += fmt::format(" For {} they {}.", listed(names), shortfall);
   return words;
 }
 

@@ -15,6 +15,7 @@ Slice::Slice(const Inputs& training, const Layout& layout, Inputs point)
     : at(std::move(point)), rows(training.rows()) {
   std::iota(rows.begin(), rows.end(), 0);
   if (!layout.sites) return;
+  std::erase_if(rows, [&](Index row) { return std::ranges::binary_search(layout.strays, row); });
   const Sites& sites = *layout.sites;
   Vector distances = Vector::Zero(training.rows());
   std::vector<std::string> values;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "assess/validation.hpp"
+#include "data/stray_sites.hpp"
 #include "report/figures.hpp"
 #include "report/html.hpp"
 #include "report/wording.hpp"
@@ -78,13 +79,22 @@ Verdict verdict_on(const Posterior& model, const Validation& held_out) {
   Verdict verdict = held_out.scores.accuracy ? verdict_on_classes(held_out.scores)
                                              : verdict_on_numbers(model, held_out);
   verdict.words = fmt::format(" {} {}", test_sentence(held_out.method), verdict.words);
-  if (!held_out.beats_baseline) {
+  if (!held_out.beats_baseline)
     verdict.warnings.push_back(
-        fmt::format("In the test, this model {} no better than the plain {}.",
-                    held_out.method.starts_with("forward") ? "forecast" : "did",
-                    model.classes().empty() ? "average" : "shares of the classes"));
-  }
+        fmt::format("In the test, this model {}.", shortfall_words(held_out)));
   return verdict;
+}
+
+/// A network's second test, at places that have no station.
+void add_place_verdict(const Posterior& model, const Validation& by_place, Verdict& verdict) {
+  const Verdict own = by_place.scores.accuracy ? verdict_on_classes(by_place.scores)
+                                               : verdict_on_numbers(model, by_place);
+  verdict.words +=
+      " To test the maps, whole sites were hidden and estimated from the others. " + own.words;
+  if (!by_place.beats_baseline) {
+    verdict.warnings.push_back(
+        fmt::format("At the hidden sites, this model {}.", shortfall_words(by_place)));
+  }
 }
 
 std::string without_stop(std::string sentence) {
@@ -92,7 +102,7 @@ std::string without_stop(std::string sentence) {
   return sentence;
 }
 
-/// Trends and cycles, with what the summary's notes qualify of them.
+/// Trends, steps and cycles, with what the summary's notes qualify of them.
 std::vector<std::string> findings_of(const Report& report, const Layout& layout) {
   constexpr std::size_t most_trends = 3;
   std::vector<std::string> findings;
@@ -108,6 +118,7 @@ std::vector<std::string> findings_of(const Report& report, const Layout& layout)
     note[0] = static_cast<char>(std::toupper(note[0]));
     findings.back() += ". " + note;
   }
+  for (const Step& step : report.steps) findings.push_back(without_stop(step.text()));
   for (const Cycle& cycle : report.cycles) findings.push_back(without_stop(cycle.text()));
   return findings;
 }
@@ -137,7 +148,12 @@ std::vector<std::string> remarks_on_data(const Posterior& model) {
 
 std::string headline(const Posterior& model, const Layout& layout) {
   const Report& report = model.report();
-  const Verdict verdict = report.validation ? verdict_on(model, *report.validation) : Verdict();
+  Verdict verdict = report.validation ? verdict_on(model, *report.validation) : Verdict();
+  if (report.place_validation) add_place_verdict(model, *report.place_validation, verdict);
+  if (!layout.strays.empty()) {
+    verdict.warnings.push_back(
+        fmt::format("In the fit, but {}.", stray_note(model.training_inputs(), layout.strays)));
+  }
   std::string html = paragraph(data_sentence(model, layout) + verdict.words);
   for (const std::string& warning : verdict.warnings)
     html += fmt::format("<p class=\"warning\">{}</p>\n", escaped(warning));

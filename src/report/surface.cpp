@@ -151,7 +151,10 @@ Canvas::Canvas(const Inputs& training, const Layout& layout)
     if (Range().cover(eastward).span() < Range().cover(spots.col(0)).span() / 2)
       spots.col(0) = eastward;
   }
-  frame = {Range().cover(spots.col(0)), Range().cover(spots.col(1))};
+  Eigen::ArrayXd is_stray = Eigen::ArrayXd::Zero(spots.rows());
+  is_stray(layout.strays) = 1;
+  const Matrix mapped = spots(where(is_stray == 0), Eigen::all);
+  frame = {Range().cover(mapped.col(0)), Range().cover(mapped.col(1))};
   if (!layout.place) {
     frame = {frame.x.padded(0.04), frame.y.padded(0.04)};
     return;

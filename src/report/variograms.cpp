@@ -131,10 +131,9 @@ std::string lag_table(const std::vector<Lag>& lags,
 std::string variogram_section(const Posterior& model, const Layout& layout) {
   const Inputs& training = model.training_inputs();
   const Place& place = *layout.place;
-  std::optional<Variogram> stated = model.report().variogram;
+  const std::optional<Variogram>& stated = model.report().variogram;
   const std::vector<Index> layering = layering_columns(training, layout);
   const HeldField field(*model.models().front(), place, typical_points(training, 1), layering);
-  if (stated) stated->sill += field.nugget() - stated->nugget;  // Where the noise varies by row.
   const Lags lags = lags_for(*layout.sites, stated);
   const SampleVariogram observed = sample_variogram(field.rows(), lags);
   const std::string figures =

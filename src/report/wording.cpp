@@ -84,4 +84,15 @@ double explained_share(const Validation& held_out) {
   return std::min(1 - std::pow(held_out.scores.rmse / held_out.baseline_rmse, 2), 0.999);
 }
 
+std::string shortfall_words(const Validation& held_out) {
+  const Scores& scores = held_out.scores;
+  const bool gains = scores.accuracy && held_out.baseline_nll
+                         ? scores.nll < *held_out.baseline_nll
+                         : scores.rmse < held_out.baseline_rmse;
+  return fmt::format("{} {}better than the plain {}{}",
+                     held_out.method.starts_with("forward") ? "forecast" : "did",
+                     gains ? "" : "no ", scores.accuracy ? "shares of the classes" : "average",
+                     gains ? ", but by no more than chance can give with so few observations" : "");
+}
+
 }  // namespace kriga::report

@@ -31,5 +31,8 @@ Index row_of(const Posterior& model, const Misfit& misfit);
 std::string scale_words(const Response& response);
 /// The share of the target's variance that held-out predictions account for, or 0.
 double explained_share(const Validation& held_out);
+/// Of a model that does not beat the baseline: "did no better than the plain average", or that the
+/// gain is within chance.
+std::string shortfall_words(const Validation& held_out);
 
 }  // namespace kriga::report
