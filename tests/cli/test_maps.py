@@ -92,7 +92,66 @@ def test_cells_are_kept_within_reach_of_a_site(run, field):
     )
     usual = run("predict zinc.kriga --cell 25")
     assert "from every site" in usual.err
-    assert np.sum(distances < 100) < len(usual.rows) < np.sum(distances < 200)
+    thirds = np.sort(np.linalg.norm(sites[:, None] - sites, axis=2))[:, 3]
+    assert_allclose(usual["mean"], every["mean"][distances < 1.2 * np.quantile(thirds, 0.9)])
+
+
+def test_the_reach_in_degrees_is_that_on_the_ground(run, write):
+    u, v = np.random.default_rng(1).uniform(0, 1, (2, 200))
+    u, v = u[u + v < 1], v[u + v < 1]
+    write("a.csv", lat=v, lon=u, x=u, y=v, zinc=u + v)
+    counts = []
+    for place in ("--x lat,lon --lat-lon lat,lon", "--x x,y"):
+        run(f"fit a.csv --y zinc {place} {GIVEN} -o a.kriga")
+        counts.append(len(run("predict a.kriga --cell 0.02").rows))
+    assert counts[0] == pytest.approx(counts[1], rel=0.01)
+
+
+def test_a_stray_site_is_named_and_left_off_the_map(run, write, field):
+    north, east = field.training_inputs.values.T
+    zinc = field.training_targets
+    write("a.csv", north=[0, *north], east=[0, *east], zinc=[1, *zinc])
+    run(f"fit a.csv --y zinc {GIVEN} -o a.kriga --report a.html")
+    out = run("predict a.kriga --cell 25")
+    assert out.texts("east") == run("predict zinc.kriga --cell 25").texts("east")
+    page = Path("a.html").read_text()
+    assert "left off the map: line 2;" in out.err
+    assert "left off the map: line 2;" in page
+    assert f">{EAST + 400}<" in page
+
+
+def test_cells_are_at_a_station_that_was_never_seen(run, write):
+    east, north = np.random.default_rng(0).uniform(0, 1000, (2, 6)).repeat(5, axis=1)
+    station = np.array([*"abcdef"]).repeat(5)
+    write("a.csv", x=east, y=north, day=[*range(5)] * 6, station=station, wind=np.sin(east))
+    kernel = "matern32(x,y,length=300)*rbf(day,length=2)+category(station)"
+    run(f"fit a.csv --y wind --kernel {kernel} --noise 0.1 --no-learn -o a.kriga")
+    cells = "predict a.kriga --cell 100 --grid day=2"
+    assert_allclose(run(cells)["mean"], run(cells + " station=other")["mean"])
+    assert not np.allclose(run(cells)["mean"], run(cells + " station=a")["mean"])
+
+
+@needs_gdal
+def test_each_row_of_a_table_paints_its_cell(run, write, field):
+    run(f"fit soil.csv --y zinc --x north,east,lead {GIVEN} -o lead.kriga")
+    random = np.random.default_rng(0)
+    points = random.permutation(40 * np.mgrid[:6, :4].reshape(2, -1).T + [EAST + 7, NORTH + 3])
+    write("grid.csv", east=points[1:, 0], north=points[1:, 1], lead=random.uniform(0, 900, 23))
+    run("predict lead.kriga grid.csv --cell 40 -o a.tif")
+    assert info("a.tif")["geoTransform"] == [EAST - 13, 40, 0, NORTH + 143, 0, -40]
+    expected = [np.nan, *run("predict lead.kriga grid.csv")["mean"]]
+    assert_allclose(values_at("a.tif", points + 19)[:, 0], expected, rtol=1e-6)
+    assert "own spacing" in run("predict lead.kriga grid.csv --cell 90 -o b.tif", status=1).err
+
+
+def test_a_parcel_beyond_the_reach_is_outside(run, field):
+    near, wide = polygon(square(100, 100, 200, 200)), polygon(square(0, 0, 700, 700))
+    save(collection(feature(near, name="near"), feature(wide, name="wide")))
+    parcels = "predict zinc.kriga --cell 20 --mask mask.geojson --average-by name"
+    out = run(parcels)
+    assert out.texts("outside") == ["0", "1"]
+    assert "of 1225 cells are over" in out.err
+    assert run(parcels + " --reach 60").texts("outside") == ["0", "0"]
 
 
 @pytest.mark.parametrize("wrap", ["bare", "feature", "collection", "geometries"])
@@ -118,7 +177,7 @@ def test_a_mask_keeps_the_cells_in_its_polygons_and_not_their_holes(run, field, 
     cells = np.c_[every["east"], every["north"]]
     rings = [Outline(np.array(ring)[:, :2]) for ring in (triangle, hole, island, apart)]
     inside = sum(ring.contains_points(cells) for ring in rings) % 2 == 1
-    out = run("predict zinc.kriga --cell 20 --mask mask.geojson")
+    out = run("predict zinc.kriga --cell 20 --mask mask.geojson --reach 5000")
     assert_allclose(np.c_[out["east"], out["north"]], cells[inside], rtol=0)
 
 
@@ -218,9 +277,10 @@ def test_a_bad_mask_is_refused(run, field, mask, message):
         ("--cell 40 --mask none.geojson", 1, "cannot read"),
         ("--cell 40 --crs RD", 2, "such as EPSG:28992"),
         ("--cell 40 --crs EPSG:4326", 2, "is in degrees"),
+        ("--cell 40 --crs EPSG:4258", 2, "is in degrees"),
         ("--cell 40 --grid east=1", 2, "own axes"),
         ("--cell 40 --average", 2, "a GeoTIFF comes of"),
-        ("--cell 40 soil.csv", 2, "its own points"),
+        ("--cell 40 soil.csv --reach 9", 2, "each row's cell"),
         ("soil.csv", 2, "predict --cell"),
         ("soil.csv --crs EPSG:28992", 2, "go with --cell"),
     ],
@@ -228,6 +288,11 @@ def test_a_bad_mask_is_refused(run, field, mask, message):
 def test_bad_usage_writes_nothing(run, field, words, status, message):
     assert message in run("predict zinc.kriga -o zinc.tif " + words, status=status).err
     assert not Path("zinc.tif").exists()
+
+
+def test_a_projection_among_the_geographic_codes_is_taken(run, field):
+    run("predict zinc.kriga --cell 40 --crs EPSG:4647 -o zinc.tif")
+    assert Path("zinc.tif").exists()
 
 
 def test_a_model_with_no_place_has_no_map(run, wave):

@@ -211,3 +211,30 @@ def test_a_series_shows_the_chance_of_exceeding(run, wave):
 )
 def test_options_that_cannot_be_met_are_refused(run, wave, options, words):
     assert words in run(f"show wave.kriga {options}", status=2).err
+
+
+def test_the_page_states_a_step(run, write, rng):
+    year = np.arange(1900, 1980)
+    write("a.csv", year=year, flow=10 * (year >= 1930) + rng.normal(size=80))
+    run("fit a.csv --y flow --report a.html")
+    assert "Step in year at 1930" in open_text(page_of())
+
+
+def test_a_network_s_page_states_its_error_at_hidden_sites(run, write, rng):
+    x, y = rng.uniform(0, 1000, (2, 8)).repeat(12, axis=1)
+    date = np.tile(np.datetime64("2024-01-01") + np.arange(12), 8)
+    write("a.csv", x=x, y=y, date=date, wind=x / 300 + rng.normal(0, 0.2, 96))
+    report = run("fit a.csv --y wind --report a.html --json").json
+    error = re.search(r"To test the maps.*?off by ([\d.]+)", open_text(page_of()))[1]
+    assert float(error) == pytest.approx(report["place_validation"]["scores"]["rmse"], rel=0.05)
+
+
+def test_a_gain_within_chance_is_not_called_none(run, write):
+    write("a.csv", x=range(6), y=[0, 2, 1, 3, 2, 4.5], z=[1.5, 0, 2, 0, 1, 0.5])
+    given = "--kernel rbf(length=6,sd=2) --noise 1 --no-learn"
+    out = run(f"fit a.csv --y y,z {given} --report a.html").out
+    assert "beyond what chance can give" in out
+    text = open_text(page_of())
+    assert "For y they did better than the plain average, but by no more than chance" in text
+    assert "this model did better than the plain average, but by no more than chance" in text
+    assert "For z they did no better than the plain average." in text
