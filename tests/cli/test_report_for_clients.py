@@ -230,7 +230,7 @@ def test_a_network_s_page_states_its_error_at_hidden_sites(run, write, rng):
 
 
 def test_a_gain_within_chance_is_not_called_none(run, write):
-    write("a.csv", x=range(6), y=[0, 2, 1, 3, 2, 4.5], z=[1.5, 0, 2, 0, 1, 0.5])
+    write("a.csv", x=range(6), y=[0, 2.5, 1, 3.5, 2, 4.5], z=[1.5, 0, 2, 0, 1, 0.5])
     given = "--kernel rbf(length=6,sd=2) --noise 1 --no-learn"
     out = run(f"fit a.csv --y y,z {given} --report a.html").out
     assert "beyond what chance can give" in out
