@@ -229,7 +229,10 @@ def side_by_side(values: list[Array], names: list[str]) -> Array:
 
 
 def _with_place(
-    inputs: Inputs, option: str, keys: Coords, roles: Sequence[tuple[ColumnKind, Coordinate]]
+    inputs: Inputs,
+    option: str,
+    keys: Sequence[str | int],
+    roles: Sequence[tuple[ColumnKind, Coordinate]],
 ) -> Inputs:
     width = inputs.values.shape[1]
     columns = inputs.columns or [Column(f"x{j}", ColumnKind.number, []) for j in range(width)]

@@ -57,8 +57,8 @@ std::vector<Models> Company::candidates() const {
   counted.x = with_repeats(all.x);
   const Index sites = Panel(counted.x.values, label).size();
   if (can_unmix(counted.x, label)) {
-    Specification whole{
-        .schema = schema_of(counted.x), .rows = std::move(counted), .recipe = recipe};
+    Specification whole{.schema = schema_of(counted.x), .rows = {}, .recipe = recipe};
+    whole.rows = std::move(counted);
     if (auto model = fit_mixing(std::move(whole), label, label))
       result.push_back(link(std::move(model), label));
   }
@@ -138,7 +138,7 @@ std::vector<Source> Company::choose_sources() const {
     return std::ranges::all_of(own, is_log) && !logs.empty() ? logs : plain;
   }
   const auto is_alike = [&](const Response& one) { return one.transform == own.front().transform; };
-  const std::vector<Source> chosen = sources_on(own);
+  std::vector<Source> chosen = sources_on(own);
   if (std::ranges::all_of(own, is_alike) || !(plain_likelihood(plain) > plain_likelihood(chosen)))
     return chosen;
   for (std::size_t k = 0; k < own.size(); ++k) plain[k].response.range = own[k].range;

@@ -48,7 +48,7 @@ ExpressionPointer moved_to(const Heat& heat, const Program& program, const Expre
                            const Places& places) {
   const Index step = found_step(heat, program);
   const Column& column = heat.specification.rows.x.columns[program.leaves[step].axes[0].column];
-  return rewrite_terms(kernel, [&, leaf = Index(0)](Term term) mutable {
+  return rewrite_terms(kernel, [&, leaf = Index(0)](const Term& term) mutable {
     return leaf++ == step ? with_places(term, places, column.kind == ColumnKind::time) : term;
   });
 }

@@ -37,9 +37,9 @@ Asked::Asked(const Layout& layout, const Rows& rows)
       first_equal_rows(stack_rows(take_rows(layout.panel->sites, layout.incomplete), sites.x));
   for (Index i = 0; const Panel::Cell& point : points.cells) {
     site.push_back(point.site);
-    const auto [first, last] =
-        std::ranges::equal_range(layout.slots, same[layout.incomplete.size() + point.site]);
-    for (Index c = first - layout.slots.begin(); c < last - layout.slots.begin(); ++c) {
+    const Index slot = same[layout.incomplete.size() + point.site];
+    for (Index c = std::ranges::lower_bound(layout.slots, slot) - layout.slots.begin();
+         c < std::ssize(layout.slots) && layout.slots[c] == slot; ++c) {
       if (layout.empty[c].label == point.label) cell[i] = c;
     }
     if (point.label >= layout.quantities()) {
