@@ -22,6 +22,15 @@ Vector location_at(const Posterior& posterior, const Inputs& x) {
   return mixed_mean(model.weights(), model.means(model.query(x)));
 }
 
+/// The first target's kernel parameters as θ holds them, which is positive even for an angle.
+std::map<std::string, double> theta_by_name(const Posterior& posterior) {
+  const Specification& specification = posterior.models().front()->specification();
+  std::map<std::string, double> theta;
+  for (Index p = 0; const Parameter& parameter : specification.program()->parameters)
+    theta[parameter.name] = specification.theta()[p++];
+  return theta;
+}
+
 }  // namespace
 
 void bind_shared_kernel(nb::module_& module) {
@@ -30,6 +39,7 @@ void bind_shared_kernel(nb::module_& module) {
       .def_ro("source", &Tie::source)
       .def_ro("power", &Tie::power);
   module.def("kernel_at", &kernel_at);
+  module.def("theta_by_name", &theta_by_name);
   module.def("location_at", &location_at, works);
 
   nb::class_<SharedPosterior>(module, "SharedPosterior")

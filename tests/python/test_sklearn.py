@@ -101,6 +101,11 @@ def test_each_target_has_its_own_automatic_kernel():
     assert likelihood(model.kernel_.theta) == pytest.approx(likelihood())
 
 
+def test_related_targets_are_fitted_apart():
+    y = np.column_stack([Y[:, 0], 2 * Y[:, 0] + 0.1 * Y[:, 1]])
+    assert_allclose(Ours().fit(X, y).predict(NEW)[:, 1], Ours().fit(X, y[:, 1]).predict(NEW))
+
+
 def assert_same_predictions(ours, theirs):
     assert_allclose(ours.predict(NEW), theirs.predict(NEW), atol=1e-7)
     assert_allclose(*(each.predict(NEW, return_std=True) for each in (ours, theirs)), atol=1e-7)

@@ -24,7 +24,8 @@ _WHITE = " + white"
 class FittedKernel(sk.Kernel):  # type: ignore[misc]
     """A formula that the automatic fit found, with any noise as a `white` term.
 
-    `names` are the learned parameters and `values` theirs, with variances in the place of sds.
+    `names` are the learned parameters and `values` theirs, with variances in the place of sds,
+    and the exponential of its radians in the place of an angle.
     `columns` are the names, x0, x1, …, of the inputs that it uses.
     """
 
@@ -74,9 +75,9 @@ class FittedKernel(sk.Kernel):  # type: ignore[misc]
 
 
 def _fitted_kernel(posterior: Posterior) -> FittedKernel:
-    estimates = {e.name: e.value for e in posterior.report.parameters if e.learned}
-    for name in ("noise", *_SHAPES):
-        estimates.pop(name, None)
+    theta = _core.theta_by_name(posterior._native)
+    learned = [e.name for e in posterior.report.parameters if e.learned]
+    estimates = {name: theta[name] for name in learned if name in theta}
     formula = str(posterior.kernel)
     if posterior.response.likelihood in _MEASURED:
         estimates["white.sd"] = posterior.noise
@@ -124,7 +125,7 @@ class AutomaticFit:
 
     def __init__(self, X: Array, y: Array, errors: Array | None, real: list[float]) -> None:
         if errors is None:
-            whole = fit(X, y, real_values=real)
+            whole = fit(X, y, real_values=real, joint=False)
             self.posteriors = [whole.target(j) for j in range(y.shape[1])]
         else:
             pairs = zip(y.T, errors.T, strict=True)
