@@ -8,6 +8,7 @@
 
 #include "kriga/error.hpp"
 #include "model/given.hpp"
+#include "model/monotone.hpp"
 #include "solver/point_kriging.hpp"
 
 namespace kriga {
@@ -19,7 +20,7 @@ void require_suitable(const Model& model) {
       specification.recipe.gp.mean.callable()) {
     throw UnsupportedError("a point predictor takes no features term and no user's function");
   }
-  if (model.monotone_shift() != nullptr)
+  if (has_monotone_effects(model.specification().recipe.options))
     throw UnsupportedError("a point predictor cannot keep an effect monotone; use predict");
   if (!model.classes().empty()) {
     throw UnsupportedError(

@@ -69,8 +69,8 @@ std::optional<Vector> values_without_learning(Heat& heat) {
   Vector theta =
       ParameterSpace(heat.program, scales, heat.learner.sample()->x, settings).starting_values({});
   // Nothing scatters more than it must.
-  if (settings.likelihood->traits.shape != nullptr && !settings.shape)
-    theta[theta.size() - 1] = settings.likelihood->traits.most_shape;
+  if (const auto& traits = settings.likelihood->traits; traits.shape != nullptr && !settings.shape)
+    theta[theta.size() - 1] = data.slopes ? traits.least_shape : traits.most_shape;
   return theta;
 }
 

@@ -8,6 +8,7 @@
 
 #include "kriga/error.hpp"
 #include "learn/patches.hpp"
+#include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
 
 namespace kriga {
@@ -32,12 +33,22 @@ const StandIns* start_of(const Trial& trial, const Dataset& rows) {
 constexpr double rough_tolerance = 0.02;
 constexpr double fine_tolerance = 1e-4;
 
+/// Where the slopes show a wave so many times as high as the values do, the rows lie at its nodes.
+/// The likelihood would then gain without end by calling the function flat and the slopes noise.
+constexpr double hidden_wave_ratio = 3;
+
 }  // namespace
 
 Learner::Learner(std::shared_ptr<const Dataset> data, LearnSettings settings)
     : data_(std::move(data)),
       settings_(std::move(settings)),
       scales_(measure_scales(*data_, !settings_.few_features)) {
+  if (const Likelihood& sloped = sloped_likelihood();
+      settings_.space.likelihood == &sloped &&
+      scales_.variation > hidden_wave_ratio * spread(scales_.residual)) {
+    settings_.space.bounds.try_emplace(std::string(sloped.traits.shape->name),
+                                       sloped.traits.least_shape, sloped.traits.usual_shape);
+  }
   const bool series = settings_.time_column >= 0;
   if (series && settings_.may_be_structural)
     settings_.space.series_change = typical_change(*data_, settings_.time_column);

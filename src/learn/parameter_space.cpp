@@ -11,6 +11,7 @@
 #include "kernel/blocks.hpp"
 #include "kernel/ellipse.hpp"
 #include "kriga/error.hpp"
+#include "numeric/statistics.hpp"
 
 namespace kriga {
 namespace {
@@ -62,6 +63,15 @@ ParameterSpace::ParameterSpace(std::shared_ptr<const Program> program, const Sca
   const Vector coarse = starting_values({.trust_formula = false, .across_clusters = true});
   lower_ = upper_ = low_center_ = high_center_ = precision_ = Vector::Zero(size());
   for (Index entry = 0; entry < size(); ++entry) set_prior(entry, natural, coarse);
+  // A wave that only the slopes show is at least about as high as they say. The likelihood alone
+  // would shrink it to a ripple at each row.
+  if (likelihood_ == &sloped_likelihood() && variation_ > 2 * spread(scales.residual)) {
+    for (Index entry = 0; entry < size(); ++entry) {
+      const Index p = positions_[entry];
+      if (keyword_at(p).size == Size::signal)
+        lower_[entry] = std::min(std::log(natural[p]), std::log(held_[p]));
+    }
+  }
   if (settings.series_change > 0 && program_->has(&Family::is_anchored)) {
     adopt_beliefs(settings.series_change);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "numeric/random.hpp"
 #include "numeric/statistics.hpp"
@@ -25,6 +26,16 @@ Vector as_sort_keys(const std::vector<std::uint64_t>& keys) {
   for (Index i = 0; i < values.size(); ++i)
     values[i] = static_cast<double>(scramble(keys[i]) >> 11U);
   return values;
+}
+
+/// The height of the least wave that has these slopes and yet hides between neighbouring rows.
+double hidden_height(const Dataset& data, const Vector& slopes) {
+  const Vector per_spacing = Vector::NullaryExpr(
+      data.x.cols(), [&](Index j) { return 1 / measure_column(data.x.col(j)).spacing; });
+  const Vector pace =
+      (data.slopes->direction.cwiseAbs() * per_spacing.asDiagonal()).rowwise().maxCoeff();
+  const Vector rises = (pace.array() > 0).select(slopes.cwiseQuotient(pace), 0);
+  return std::hypot(spread(rises), average(rises)) / std::numbers::pi;
 }
 
 }  // namespace
@@ -59,6 +70,11 @@ Scales measure_scales(const Dataset& data, bool with_gaps) {
   const std::optional<MeanEstimate> mean = estimate_mean(data.basis, data.y);
   scales.residual = mean ? mean->residual : data.y;
   scales.variation = spread(scales.residual);
+  if (data.slopes && data.slopes->size() > 0) {
+    Vector slopes = data.slopes->value;
+    if (mean && data.basis.cols() > 0) slopes -= data.slopes->basis * mean->coefficients;
+    scales.variation = std::max(scales.variation, hidden_height(data, slopes));
+  }
   scales.signal = std::hypot(scales.variation, average(scales.residual));
   scales.explained = scales.signal <= 1e-14 * data.y.cwiseAbs().maxCoeff();
   if (scales.variation == 0) scales.variation = scales.signal;

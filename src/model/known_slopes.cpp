@@ -8,6 +8,7 @@
 
 #include "data/names.hpp"
 #include "kriga/error.hpp"
+#include "learn/scales.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -146,7 +147,6 @@ std::shared_ptr<const ObservedSlopes> observe_slopes(const Specification& specif
   if (cells.empty()) return nullptr;
 
   const Scale scale(specification.response);
-  const double height = spread_or_one(data.y);
   const Index count = std::ssize(cells);
   ObservedSlopes slopes{{},
                         Matrix(count, data.x.cols()),
@@ -160,8 +160,13 @@ std::shared_ptr<const ObservedSlopes> observe_slopes(const Specification& specif
     slopes.direction.row(s) = direction.rows.x.row(i);
     slopes.basis.row(s) = direction.rows.basis.row(i);
     slopes.value[s] = known.values(i, k) / scale.stretch(rows.y[i]) - direction.known_mean[i];
-    slopes.unit[s++] = height / width / std::sqrt(data.weight_of(place.first));
+    slopes.unit[s++] = 1 / width / std::sqrt(data.weight_of(place.first));
   }
+  Dataset sloped = data;
+  sloped.slopes = std::make_shared<const ObservedSlopes>(slopes);
+  const Scales scales = measure_scales(sloped, false);
+  slopes.unit *=
+      scales.explained ? spread_or_one(data.y) : std::max(spread(data.y), scales.variation);
   return std::make_shared<const ObservedSlopes>(std::move(slopes));
 }
 

@@ -6,33 +6,14 @@
 
 #include "data/names.hpp"
 #include "kriga/error.hpp"
+#include "model/beyond.hpp"
 #include "numeric/random.hpp"
 
 namespace kriga {
 namespace {
 
-/// Of the column's range, at either end.
-constexpr double run_on = 0.15;
 constexpr Index fewest_line_points = 48;
 constexpr Index most_line_points = 400;
-
-/// The same, as far as the kernels and the user's functions are known to take such values.
-std::array<double, 2> widened_ends(const Specification& specification, Index column, double least,
-                                   double most) {
-  if (specification.recipe.gp.mean.callable() || !specification.program()->expansion.chains.empty())
-    return {least, most};
-  double low = least - run_on * (most - least);
-  for (const Hyperparameters& member : specification.members) {
-    for (const Leaf& leaf : member.program->leaves) {
-      for (const Axis& axis : leaf.axes) {
-        const Warp::Kind kind = axis.column == column ? axis.warp.kind : Warp::Kind::none;
-        if (kind == Warp::Kind::log || kind == Warp::Kind::sqrt)
-          low = std::max(low, run_on * least);
-      }
-    }
-  }
-  return {low, most + run_on * (most - least)};
-}
 
 /// Half by even steps and half by the values' ranks, which suits doses on a logarithmic scale too.
 /// Where there is room, each value is a point, since a rough kernel has a corner there.
@@ -108,7 +89,7 @@ Lines lines_along(const Specification& specification, MonotoneEffect effect, Ind
       line_places(x, effect.column, std::max<Index>(points / fewest_line_points, 1), beyond);
   const std::vector<double> values = distinct(x.values.col(effect.column));
   std::array ends = {values.front(), values.back()};
-  if (beyond) ends = widened_ends(specification, effect.column, ends[0], ends[1]);
+  if (beyond) ends = watched_ends(specification, effect.column);
   std::vector<double> steps =
       line_points(values, ends[0], ends[1],
                   std::clamp(points / places.rows(), fewest_line_points, most_line_points));

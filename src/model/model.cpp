@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "kriga/error.hpp"
+#include "model/beyond.hpp"
 #include "model/gap_offsets.hpp"
 #include "model/gaps.hpp"
 #include "model/joint.hpp"
@@ -155,6 +156,8 @@ const Shift* Model::monotone_shift() const {
 Query Model::query_within(Inputs x) const {
   Query result = query_as_learned(std::move(x));
   if (const Shift* shift = monotone_shift()) result.known_mean += shift->at(result.rows);
+  if (has_monotone_effects(specification_.recipe.options))
+    result.known_mean += hold_beyond(*this, result.x.values);
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "learn/scales.hpp"
+#include "model/beyond.hpp"
 #include "model/lines.hpp"
 #include "model/model.hpp"
 
@@ -39,18 +40,6 @@ constexpr int most_pressing_rounds = 80;
 constexpr double contradicting_sds = 3.5;
 constexpr double least_contradicting_fall = 0.1;
 constexpr std::string_view contradiction_heading = "the rows contradict that ";
-
-/// Those of an input that was set aside as a constant have nothing to hold.
-std::vector<MonotoneEffect> effects_in_use(const Specification& specification) {
-  FitOptions options = specification.recipe.options;
-  const std::vector<Column>& columns = specification.rows.x.columns;
-  for (std::vector<std::string>* names : {&options.increasing, &options.decreasing}) {
-    std::erase_if(*names, [&](const std::string& name) {
-      return position_of(columns, name) == std::ssize(columns);
-    });
-  }
-  return monotone_effects(options, columns);
-}
 
 /// Local along the effect's input and broad along the others, as the heaviest member warps them.
 std::shared_ptr<const Program> shift_kernel(const Model& model, MonotoneEffect effect) {
@@ -168,14 +157,7 @@ class Watch {
  private:
   /// y's expected value at a point, were the function's mean there this.
   double expected(Index point, double mean) const {
-    double sum = 0;
-    for (Index k = 0; k < latent_.weights.size(); ++k) {
-      const Normal f{latent_.mean(point, k) + mean - mean_[point],
-                     latent_.function_variance(point, k)};
-      sum += latent_.weights[k] *
-             scale_.moments(f, latent_.observation_variance(point, k) - f.variance).mean;
-    }
-    return sum;
+    return expected_value(scale_, latent_, point, mean - mean_[point]);
   }
 
   // On a curved scale the expected value also moves with the variance, for which the mean must

@@ -5,6 +5,7 @@
 #include "kernel/slope.hpp"
 #include "kriga/error.hpp"
 #include "learn/scales.hpp"
+#include "model/beyond.hpp"
 #include "model/known_slopes.hpp"
 #include "model/labels.hpp"
 #include "model/monotone.hpp"
@@ -68,6 +69,8 @@ Moments slope_along(const Model& model, const Query& query, Index column) {
   slope.variance = mixed_variance(weights, means, variances);
   if (const Shift* shift = model.monotone_shift())
     slope.mean += shift->slope(query.rows, direction.rows);
+  if (has_monotone_effects(specification.recipe.options))
+    slope.mean += slope_of_hold(model, query.x.values, column);
   return slope;
 }
 

@@ -242,3 +242,11 @@ def test_too_many_slopes_are_refused_before_any_work(rng):
     x = rng.uniform(0, 3, (2500, 2))
     with pytest.raises(UnsupportedError, match=r"at most 6000 values and slopes .* 7500"):
         kriga.fit(x, waves(x)[0], y_gradient=waves(x)[1])
+
+
+@pytest.mark.parametrize(("level", "jitter"), [(0, 0), (5, 0), (0, 1e-3), (0, 0.05)])
+def test_slopes_show_a_wave_that_the_values_miss(rng, level, jitter):
+    x = np.arange(8.0) + jitter * rng.normal(size=8)
+    y = level + np.sin(np.pi * x).round(12)
+    p = kriga.fit(x, y, y_gradient=np.pi * np.cos(np.pi * x)).predict([0.5, 3.5])
+    assert p.mean - level == pytest.approx([1, -1], abs=0.25)

@@ -123,3 +123,37 @@ def test_only_rows_that_contradict_it_get_a_warning(rows):
 def test_refusals_name_the_cause(rows, options, words):
     with pytest.raises(UsageError, match=words):
         kriga.fit({"dose": rows[0], "arm": 5 * [*"abcde"]}, rows[1], **options)
+
+
+FAR = np.r_[-np.geomspace(1e4, 0.01, 200), np.linspace(0, 1, 50), 1 + np.geomspace(0.01, 1e4, 200)]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "likelihood"),
+    [
+        ("matern52(length=0.3)", "gaussian"),
+        ("linear + periodic(period=0.7)", "gaussian"),
+        ("matern52(length=0.3)", "poisson"),
+        ("matern52(length=0.3)", "binomial"),
+    ],
+)
+@pytest.mark.parametrize(("way", "sign"), [("increasing", 1), ("decreasing", -1)])
+def test_it_holds_at_any_distance(rng, kernel, likelihood, way, sign):
+    x = np.linspace(0, 1, 30)
+    y = rng.binomial(10, 0.5 + sign * 0.8 * (ramp(x) - 0.5))
+    trials = {"trials": 10} if likelihood == "binomial" else {}
+    gp = kriga.GP(kernel, noise=1 if likelihood == "gaussian" else None)
+    post = gp.condition(x, y, likelihood=likelihood, **{way: 0}, **trials)
+    mean = post.predict(FAR, **trials).mean
+    assert deepest_fall(sign * mean) < 2e-3
+    assert post.predict(FAR[[330]], **trials).mean == pytest.approx(mean[330])
+
+
+def test_a_plateau_stays_level_and_a_trend_goes_on(rows):
+    far = np.array([-30, -2, 1.4, 3, 30])
+    trend = kriga.GP("matern52(length=0.2, sd=0.01)", "linear", 0.15)
+    free, held = trend.condition(*rows), trend.condition(*rows, increasing=0)
+    assert held.predict(far).mean == pytest.approx(free.predict(far).mean, abs=1e-4)
+    post = kriga.GP("matern52(length=0.3)", noise=0.15).condition(*rows, increasing=0)
+    assert post.predict(far[2:]).mean == pytest.approx(post.predict([1.15]).mean[0], abs=0.01)
+    assert post.gradient(far).mean == pytest.approx(0, abs=1e-5)
