@@ -86,6 +86,9 @@ TEST(TileProgram, DerivativesEqualExtrapolatedDifferences) {
     const Vector v = example.random.normals(example.x.rows(), 1);
     Matrix weights = example.random.normals(v.size(), v.size());
     symmetrize(weights);
+    // The second derivative of `spherical` jumps at its range, which a difference must not span.
+    const double reach =
+        example.kernel.formula.find("spherical") == std::string::npos ? 1e-4 : 1e-6;
     Vector pulled_back(theta.size());
     Matrix applied(v.size(), theta.size());
     for (Index p = 0; p < theta.size(); ++p) {
@@ -94,7 +97,7 @@ TEST(TileProgram, DerivativesEqualExtrapolatedDifferences) {
         other[p] *= std::exp(step);
         return example.gram(other);
       };
-      const Matrix derivative = extrapolated_slope(moved, 1e-4);
+      const Matrix derivative = extrapolated_slope(moved, reach);
       pulled_back[p] = derivative.cwiseProduct(weights).sum();
       applied.col(p) = product(derivative, v);
     }
