@@ -19,6 +19,8 @@ namespace kriga {
 class Model;
 struct Inversion;
 struct InvertOptions;
+struct Sensitivity;
+struct SobolOptions;
 struct WeightedPosterior;
 
 /// Whole random functions. Called with m points it returns their values, one row a function;
@@ -65,6 +67,12 @@ class Posterior {
   std::vector<Component> components(const Inputs& x) const;
   /// Throws `UnsupportedError` for a kernel that is not differentiable.
   Gradient gradient(const Inputs& x) const;
+  /// The slope of `Prediction::sd_f`, in the shape of `Gradient::mean`.
+  Matrix sd_gradient(const Inputs& x) const;
+  /// How much of the function's variance each input accounts for. The two types are in
+  /// kriga/sensitivity.hpp.
+  Sensitivity sobol() const;
+  Sensitivity sobol(const SobolOptions& options) const;
   /// The weight that the mean at each point gives to each observation, m × n.
   Matrix influence(const Inputs& x) const;
 
@@ -73,6 +81,8 @@ class Posterior {
   /// The same for each target. The draws of those that share a model are joint.
   std::vector<Matrix> sample_targets(const Inputs& x, const SampleOptions& options = {}) const;
   SampledFunctions sample_functions(Index n, std::uint64_t seed = 0) const;
+  /// The slopes of this posterior's `sample_functions`: for each, a matrix like `Gradient::mean`.
+  std::vector<Matrix> sampled_gradients(const SampledFunctions& functions, const Inputs& x) const;
 
   /// Each training row predicted from all the others.
   Prediction loo(double level = 0.95) const;
@@ -87,6 +97,13 @@ class Posterior {
   /// learned again, with a warning, if the rows break what the fit assumed of a column or a scale.
   Posterior update(const Inputs& x, const Targets& y, const Vector& y_error = {}) const;
   Posterior update(const Inputs& x, const Targets& y, const RowFacts& facts) const;
+  /// The posterior without these of the training rows, at the same hyperparameters.
+  Posterior forget(const std::vector<Index>& rows) const;
+  /// The same with at most so many rows of each target: the latest by their dates, or if there are
+  /// none, the last to have come.
+  Posterior window(Index rows) const;
+  /// Learns again on the present rows, with the fit's options and from the present hyperparameters.
+  Posterior refit() const;
 
   /// Heaviest first; the weights add up to 1. Of more than two classes: each against the rest.
   std::vector<WeightedPosterior> members() const;

@@ -42,7 +42,8 @@ struct AddedVariance {
 /// Immutable, and conditioned on first use. All that it returns has the doubt about θ in it.
 class Member {
  public:
-  /// It goes on from what `earlier`, this member on the first of these rows, has computed.
+  /// It goes on from what `earlier` has computed: this member on the first of these rows, or on
+  /// these and some others.
   Member(Hyperparameters at, std::shared_ptr<const Dataset> data, const Likelihood& likelihood,
          SolverPlan plan, const Member* earlier = nullptr);
   /// Of a target that was conditioned with others. Its program and rows are then only its own part.

@@ -35,7 +35,7 @@ struct Query {
 class Model {
  public:
   /// Conditions the heaviest member at once, and records how. It goes on from what `earlier`, this
-  /// model on the first of these rows, has computed.
+  /// model before it gained or lost rows, has computed.
   Model(Specification specification, Prepared prepared, const Model* earlier = nullptr);
   /// From a file, whose report is whole. It conditions when first asked to predict.
   Model(Specification specification, Report report);

@@ -57,6 +57,7 @@ struct Specification {
   SolverPlan solver = {};  ///< Of the heaviest member, as are the rest.
   Report learned = {};     ///< What learning found: the optimiser's part and the parameters.
   JointPart part = {};
+  Index searched_rows = 0;  ///< From which the fit made its choices; 0 if there was no fit.
 
   const std::shared_ptr<const Program>& program() const { return members.front().program; }
   const Vector& theta() const { return members.front().theta; }

@@ -115,6 +115,12 @@ class Conditioned {
                                                     const Measurements& /*measurements*/) const {
     return nullptr;
   }
+  /// Likewise for these rows and variances less those that are `gone`, which ascend.
+  virtual std::shared_ptr<const Conditioned> without(const std::vector<Index>& /*gone*/,
+                                                     const Process& /*fewer*/,
+                                                     const Measurements& /*measurements*/) const {
+    return nullptr;
+  }
   /// A function that gives ∂ mean/∂ log θ at any rows, one column an entry of `wanted`.
   virtual Smoother sensitivity(const Wanted& /*wanted*/) const { return nullptr; }
   /// The posterior of the weights of the user's own features.
