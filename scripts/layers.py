@@ -10,7 +10,7 @@ LAYERS = [
     ["src/raster"],
     ["src/table", "src/report"],
     ["src/api"],
-    ["src/invert", "src/automatic"],
+    ["src/invert", "src/design", "src/automatic"],
     ["src/store"],
     ["src/assess"],
     ["src/model"],

@@ -17,7 +17,7 @@ endfunction()
 
 kriga_add_folders(kriga numeric data kernel kernel/families solver solver/dense solver/weight_space
                         solver/state_space solver/vecchia solver/mixed likelihood inference learn model assess
-                        store automatic invert api)
+                        store automatic invert design api)
 
 # GCC interleaves independent chains of SIMD steps only when asked to.
 file(GLOB_RECURSE tile_sources CONFIGURE_DEPENDS kernel/*_simd.cpp)
