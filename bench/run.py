@@ -18,6 +18,8 @@ PEERS = (
     "numpy",
     "scikit-learn",
     "gpytorch",
+    "botorch",
+    "optuna",
     "torch",
     "george",
     "celerite2",

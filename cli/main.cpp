@@ -124,7 +124,7 @@ int run(int argc, char** argv) {
 
 /// In the order of the help.
 constexpr auto run_command = run<class Fit, class Predict, class Sample, class Score, class Cv,
-                                 class Update, class Invert, class Show>;
+                                 class Update, class Invert, class Suggest, class Show>;
 
 }  // namespace kriga::cli
 

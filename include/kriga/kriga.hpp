@@ -5,3 +5,4 @@
 #include "kriga/gp.hpp"
 #include "kriga/invert.hpp"
 #include "kriga/point_predictor.hpp"
+#include "kriga/suggest.hpp"

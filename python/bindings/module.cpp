@@ -55,5 +55,6 @@ NB_MODULE(_core, module) {
   bind_model(module);
   bind_point_predictor(module);
   bind_invert(module);
+  bind_suggest(module);
   bind_shared_kernel(module);
 }

@@ -7,6 +7,9 @@
 points. `kriga.sklearn` has a regressor that stands in for scikit-learn's.
 """
 
+import importlib
+from typing import TYPE_CHECKING
+
 from . import _loader  # noqa: F401  # isort: skip  # It must be the first to import _core.
 from . import kernels
 from ._core import (
@@ -33,9 +36,12 @@ from ._gp import GP, fit
 from ._invert import Curve, Inversion
 from ._kernel import Kernel, check_gram, features, mapped, modulation
 from ._mean import Mean
+from ._minimize import Minimum, Run, minimize
 from ._point_predictor import PointPredictor
 from ._posterior import Member, Posterior, deserialize, load
 from ._prediction import CrossValidation, Prediction
+from ._space import Log
+from ._suggest import Suggestion, suggest
 from .errors import (
     DataError,
     Error,
@@ -73,8 +79,10 @@ __all__ = [
     "Kernel",
     "KrigaWarning",
     "LimitError",
+    "Log",
     "Mean",
     "Member",
+    "Minimum",
     "PointPrediction",
     "PointPredictor",
     "Posterior",
@@ -82,7 +90,9 @@ __all__ = [
     "Report",
     "Response",
     "RowFacts",
+    "Run",
     "Scores",
+    "Suggestion",
     "UnsupportedError",
     "UsageError",
     "Weights",
@@ -95,5 +105,15 @@ __all__ = [
     "kernels",
     "load",
     "mapped",
+    "minimize",
     "modulation",
+    "suggest",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """`kriga.optuna` imports Optuna, and so waits until it is used."""
+        if name == "optuna":
+            return importlib.import_module(".optuna", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

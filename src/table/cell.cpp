@@ -129,6 +129,11 @@ bool is_absent(std::string_view cell, const Options& options) {
          });
 }
 
+std::vector<std::string> failure_words() {
+  return {"failed", "Failed", "FAILED", "fail", "Fail", "FAIL", "error",
+          "Error",  "ERROR",  "inf",    "-inf", "Inf",  "-Inf"};
+}
+
 bool is_non_detect(std::string_view cell) {
   return is_below_detection(cell) || cell == "tbd" || cell == "TBD";
 }

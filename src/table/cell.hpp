@@ -17,6 +17,9 @@ bool same_cell(std::string_view cell, const std::string& wanted);
 /// Missing in one of the usual ways, or in one that the user named.
 bool is_absent(std::string_view cell, const Options& options);
 
+/// The cells by which a target says that its run failed.
+std::vector<std::string> failure_words();
+
 /// A laboratory's word for a measurement with no number, such as "ND" or "BDL".
 bool is_non_detect(std::string_view cell);
 

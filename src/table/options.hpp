@@ -39,6 +39,7 @@ struct Options {
   std::vector<std::string> excluded = {};      ///< Columns that no other may draw on.
   Provenance known = {};                       ///< How a model's own table was read.
   std::vector<std::string> known_labels = {};  ///< The model's, which never name a row of totals.
+  bool may_be_empty = false;                   ///< A header alone is then no error.
   Note note = [](const std::string&) {};
   /// Told now and then that at least so many rows have the first expected column. It may throw.
   std::function<void(Index rows)> counted = [](Index) {};

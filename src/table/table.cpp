@@ -30,7 +30,7 @@ Table::Table(const std::string& path, Options options)
     conditions_.push_back({position, composed(trimmed(value)), is_declared_labels(position)});
   }
   survey();
-  if (rows_ == 0) {
+  if (rows_ == 0 && (has_data_ || !options_.may_be_empty)) {
     throw DataError(
         fmt::format("{} has no rows{}", name(), has_data_ ? " that match --where" : " of data"));
   }
