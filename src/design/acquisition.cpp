@@ -182,7 +182,9 @@ OpenRegion Beliefs::target_region(Stance stance, bool cheap) const {
 
 Acquisition::Acquisition(const Beliefs& beliefs, Stance stance, bool cheap)
     : beliefs_(beliefs),
-      daring_(stance == Stance::cautious ? policy::cautious_share : 1),
+      daring_(stance == Stance::cautious    ? policy::cautious_share
+              : stance == Stance::venturous ? policy::venturous_share
+                                            : 1),
       cheap_(cheap) {
   if (!beliefs.promised_.empty() && !beliefs.campaign_.explores())
     region_ = beliefs.target_region(stance, cheap);

@@ -16,9 +16,10 @@
 namespace kriga::design {
 
 enum class Stance {
-  bold,      ///< Small gains do not count.
-  cautious,  ///< The doubt counts for less.
-  modest,    ///< Good runs count, and not only a new best.
+  bold,       ///< Small gains do not count.
+  cautious,   ///< The doubt counts for less.
+  venturous,  ///< It counts for more.
+  modest,     ///< Good runs count, and not only a new best.
 };
 
 /// A surrogate for each of a campaign's outcomes, and one more if runs have failed.

@@ -174,7 +174,8 @@ class Planner {
 
   Stance stance(const Beliefs& beliefs, bool may_repeat) const {
     if (campaign_.fidelities) return Stance::bold;
-    if (campaign_.listed && !may_repeat) return Stance::modest;
+    if (campaign_.listed && !may_repeat)
+      return chosen_.empty() || is_near_end() ? Stance::modest : Stance::venturous;
     return !beliefs.are_noisy() && (is_near_end() || next_run() % 2 == 1) ? Stance::cautious
                                                                           : Stance::bold;
   }

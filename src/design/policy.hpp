@@ -55,6 +55,10 @@ struct Prior {
 /// Tails of bad results can span many orders of magnitude. A peak of good ones is bent less, since
 /// it is what is sought.
 constexpr Prior bend = {0, 3, -3, 20};
+/// An amount that is to be large, and is at times next to 0, is most often a product of effects.
+/// Its small values then tell as much as the large ones, as they do on a log scale.
+constexpr Prior bend_of_amount = {-2, 1, -3, 20};
+constexpr double next_to_zero = 0.1;  ///< Of the largest result.
 /// The others are on logarithms. A simulator's noise may be next to nothing, and how finely an
 /// optimum is found depends on learning that.
 constexpr Prior noise = {-4, 3, -14, 0.5};
@@ -92,6 +96,9 @@ constexpr double trifling_gain = 0.01;
 /// On a list, the best run's neighbours are too far off for its level to guide. So runs that cannot
 /// be repeats aim to beat this quantile of the results.
 constexpr double good_quantile = 0.85;
+/// Runs that are made beside others cannot learn from them, and so had better differ: on a list
+/// they take the sd as this many times what it is.
+constexpr double venturous_share = 2.5;
 /// A costly run earns this share of the gap between what the cheap runs promise and what is proven.
 constexpr double worth_of_proof = 0.25;
 /// One step of lookahead undervalues a cheap run, which also spares later costly ones.

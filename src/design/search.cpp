@@ -174,7 +174,13 @@ Scored search(const Worth& worth, const Space& space, const Matrix& leaders, Ran
   const Matrix tops = climb(worth, space, stack_rows(far, near), false);
   std::vector<Vector> settled;
   for (Vector top : tops.rowwise()) {
-    if (space.settle(top)) settled.push_back(std::move(top));
+    // Should a top be passed over, a part of the way there may do.
+    for (int halving = 0; halving < 4; ++halving) {
+      if (Vector point = top; space.settle(point)) settled.push_back(std::move(point));
+      for (Index j = 0; j < top.size(); ++j) {
+        if (!space.is_label(j)) top[j] = (top[j] + leaders(0, j)) / 2;
+      }
+    }
   }
   add(as_rows(settled, space.size()));
 

@@ -117,7 +117,9 @@ class FormPosterior {
       lower_[entry] = prior.low;
       upper_[entry] = prior.high;
     };
-    set(bend_entry, policy::bend);
+    const double least = results_.minCoeff();
+    const bool is_amount = least >= 0 && least <= policy::next_to_zero * results_.maxCoeff();
+    set(bend_entry, is_amount && kind == Modelled::bent ? policy::bend_of_amount : policy::bend);
     if (kind != Modelled::bent) lower_[bend_entry] = upper_[bend_entry] = 0;
     set(noise_entry, kind == Modelled::success ? policy::noise_of_success : policy::noise);
     set(sd_entry, form.additive ? policy::sd_beside_parts : policy::sd);
