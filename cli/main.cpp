@@ -123,8 +123,9 @@ int run(int argc, char** argv) {
 }
 
 /// In the order of the help.
-constexpr auto run_command = run<class Fit, class Predict, class Sample, class Score, class Cv,
-                                 class Update, class Invert, class Suggest, class Show>;
+constexpr auto run_command =
+    run<class Fit, class Predict, class Sample, class Score, class Cv, class Update, class Invert,
+        class Suggest, class Sobol, class Show>;
 
 }  // namespace kriga::cli
 

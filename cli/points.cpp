@@ -317,6 +317,13 @@ RowFacts facts_at(const RowFacts& facts, const std::vector<Index>& rows, Index t
           .at_least = flags(facts.at_least)};
 }
 
+void add_slopes(std::vector<ResultColumn>& columns, const std::string& prefix,
+                const Posterior& model, const Matrix& slopes) {
+  for (Index j = 0; const Column& input : model.columns()) {
+    if (input.kind != ColumnKind::label) columns.push_back({prefix + input.name, slopes.col(j++)});
+  }
+}
+
 std::vector<ResultColumn> prediction_columns(const Prediction& p, const std::string& prefix) {
   const std::vector<std::string>& classes = p.response.classes;
   std::vector<ResultColumn> columns;

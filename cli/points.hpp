@@ -91,6 +91,10 @@ std::string prefix_of(const Posterior& model, const std::string& target);
 /// Those facts that are not empty, for some rows and one target.
 RowFacts facts_at(const RowFacts& facts, const std::vector<Index>& rows, Index target = 0);
 
+/// A column for each input that is no label, with that input's name after `prefix`.
+void add_slopes(std::vector<ResultColumn>& columns, const std::string& prefix,
+                const Posterior& model, const Matrix& slopes);
+
 /// mean, median, sd_f, sd_y, lower and upper where y is a number, and label and p_LABEL for
 /// classes; each after `prefix`.
 std::vector<ResultColumn> prediction_columns(const Prediction& p, const std::string& prefix);

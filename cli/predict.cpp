@@ -54,6 +54,7 @@ columns, where an observation is that of new observations at all its points.)"};
          [this](const std::string& list) { add_distinct(list, above_); }, Option::Use::repeated},
         {"--components", "", "Add each additive term's mean and sd", into(components_)},
         {"--gradient", "", "Add the slope along each input, and its sd", into(gradient_)},
+        {"--sd-gradient", "", "Add the slope of sd_f along each input", into(sd_gradient_)},
         {"--average-by", "COL,...",
          "One average a group: by a column, a property of the\nmask, year(COL), month(COL) or "
          "day(COL)",
@@ -128,7 +129,7 @@ columns, where an observation is that of new observations at all its points.)"};
       throw UsageError(
           "give either a table of points (- for standard input), --grid, --cell or --ahead");
     }
-    if (sum_ != nullptr && (components_ || gradient_))
+    if (sum_ != nullptr && (components_ || gradient_ || sd_gradient_))
       throw UsageError("--components and --gradient are of single points, not averages or totals");
   }
 
@@ -174,6 +175,7 @@ columns, where an observation is that of new observations at all its points.)"};
           add("gradient_" + slope.inputs[j], slope.mean.col(j), slope.sd.col(j));
         }
       }
+      if (sd_gradient_) add_slopes(extras, prefix + "sd_f_gradient_", model, target.sd_gradient(x));
     }
     if (parcels != nullptr) parcels->flag_unreached(x, by, outside);
     columns.push_back({"outside", outside.cast<double>()});
@@ -194,6 +196,7 @@ columns, where an observation is that of new observations at all its points.)"};
   MapOptions map_;
   bool components_ = false;
   bool gradient_ = false;
+  bool sd_gradient_ = false;
   std::string output_;
 };
 

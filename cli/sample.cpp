@@ -28,6 +28,7 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
             {"-n", "COUNT", "How many functions (1)", count_into(options_.n, 1, most_draws)},
             seed_option(options_.seed),
             {"--noisy", "", "Draw observations, with their noise", into(options_.noisy)},
+            {"--gradient", "", "Add each function's slope along each input", into(gradient_)},
             {"--kernel", "FORMULA", "Draw from this prior",
              [this](const std::string& formula) { prior_.kernel = formula; }},
             {"--mean", "NUMBER", "The prior's mean (0)", to_mean},
@@ -39,6 +40,11 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
 
   void run(Invocation& invocation) override {
     check_outputs({{output_, invocation.table_content()}}, {model_, table_});
+    if (gradient_ && (prior_.kernel || options_.noisy || sizes_ != FactColumns())) {
+      throw UsageError(
+          "--gradient is of a model's functions, with no --kernel, --noisy, --trials or "
+          "--exposure");
+    }
     if (prior_.kernel) {
       if (!table_.empty() || (!model_.empty() && !grid_.empty())) {
         throw UsageError("give a model or --kernel, not both");
@@ -73,10 +79,26 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
     });
   }
 
+  /// Several targets are drawn apart.
+  std::vector<ResultColumn> functions_with_slopes(const Posterior& model, const Inputs& x) const {
+    std::vector<ResultColumn> columns;
+    for (std::uint64_t j = 0; const std::string& name : model.target_names()) {
+      const Posterior target = model.target(name);
+      const std::string prefix = prefix_of(model, name);
+      const SampledFunctions functions =
+          target.sample_functions(options_.n, options_.seed + (j++ << 40U));
+      add_draws(columns, functions(x), prefix);
+      for (int k = 0; const Matrix& slopes : target.sampled_gradients(functions, x))
+        add_slopes(columns, prefix + "sample_" + std::to_string(++k) + "_gradient_", model, slopes);
+    }
+    return columns;
+  }
+
   void sample_posterior(Invocation& invocation) const {
     const Posterior model = invocation.load_model(model_);
     Points points(invocation, table_, grid_, model, sizes_, ahead_);
     points.write(output_, points.rows(), [&](const Inputs& x, const RowFacts& facts) {
+      if (gradient_) return functions_with_slopes(model, x);
       std::vector<ResultColumn> columns;
       SampleOptions options = options_;
       options.trials = facts.trials;
@@ -101,6 +123,7 @@ Each row is repeated, with one column a draw: sample_1, sample_2 and so on.)"};
   FactColumns sizes_;
   GP prior_;
   bool has_mean_ = false;
+  bool gradient_ = false;
   std::string output_;
 };
 

@@ -13,52 +13,17 @@
 #include "data/names.hpp"
 #include "data/time.hpp"
 #include "design/relations.hpp"
+#include "factors.hpp"
 #include "kriga/error.hpp"
 #include "kriga/gp.hpp"
+#include "page_request.hpp"
 #include "points.hpp"
+#include "report/experiment.hpp"
 #include "table/cell.hpp"
 #include "table/observations.hpp"
 #include "table/text.hpp"
 
 namespace kriga::cli {
-namespace {
-
-/// COL=FROM:TO, and then perhaps :log, :int or :STEP; or COL=A,B,C.
-Factor parse_factor(const std::string& text) {
-  const std::size_t equals = text.find('=');
-  if (equals == std::string::npos || equals == 0 || equals + 1 == text.size())
-    throw UsageError(fmt::format("write COL=FROM:TO or COL=A,B,C, not {}", table::shown(text)));
-  Factor factor{table::composed(table::trimmed(text.substr(0, equals)))};
-  std::string rest = text.substr(equals + 1);
-  const auto is_number = [](const std::string& cell) {
-    return !std::isnan(table::read_number(cell, table::DecimalMark::point));
-  };
-  if (rest.find(':') == std::string::npos || rest.find(',') != std::string::npos) {
-    names_into(factor.labels)(rest);
-    if (std::ranges::all_of(factor.labels, is_number)) into(factor.values)(rest);
-    return factor;
-  }
-  std::vector<std::string> parts;
-  std::ranges::replace(rest, ':', ',');
-  if (rest.starts_with(',') || rest.ends_with(','))
-    throw UsageError(fmt::format("{} needs both of its ends", table::shown(text)));
-  names_into(parts)(rest);
-  factor.low = number_from(parts[0]);
-  factor.high = number_from(parts[1]);
-  for (const std::string& part : std::span(parts).subspan(2)) {
-    if (part == "log") {
-      factor.log = true;
-    } else if (part == "int") {
-      factor = {factor.name, std::ceil(factor.low), std::floor(factor.high), factor.log, 1};
-    } else if (factor.step = is_number(part) ? number_from(part) : 0; !(factor.step > 0)) {
-      throw UsageError(fmt::format("after FROM:TO comes log, int or a step above 0, not {}",
-                                   table::shown(part)));
-    }
-  }
-  return factor;
-}
-
-}  // namespace
 
 class Suggest final : public Subcommand {
  public:
@@ -116,6 +81,8 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
         {"--front", "FILE", "Write the best runs so far as a table", file_into(front_)},
         seed_option(options_.seed),
         output_option(output_),
+        report_option(report_),
+        title_option(title_),
     };
   }
 
@@ -126,7 +93,11 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
       throw UsageError("--goal is required: min, max or explore");
     if (!options_.space.empty() && !(inputs_.empty() && excluded_.empty()))
       throw UsageError("--space names the inputs, so --x and --exclude are not needed");
-    check_outputs({{output_, invocation.table_content()}, {front_, invocation.table_content()}},
+    if (!title_.empty() && report_.empty())
+      throw UsageError("--title goes with --report PAGE.html");
+    check_outputs({{output_, invocation.table_content()},
+                   {front_, invocation.table_content()},
+                   {report_, Content::page}},
                   {data_, candidates_});
     open(invocation);
     const std::vector<Column> inputs = input_columns();
@@ -139,7 +110,14 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
     for (const std::string& note : result.notes) invocation.note(note);
     note_progress(invocation, runs, result);
     if (!front_.empty()) write_front(invocation, result);
-    write_rows(invocation, result);
+    const std::optional<Posterior> model = fit_finished(invocation, result);
+    if (!report_.empty()) {
+      invocation.progress({"drawing the report", {}});
+      const design::Campaign campaign = design::campaign_of(runs.x, runs.y, options_);
+      write_file(report_,
+                 report::experiment_page({campaign, options_.space, result, model}, title_));
+    }
+    write_rows(invocation, result, model);
   }
 
  private:
@@ -321,26 +299,25 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
     });
   }
 
-  /// One for each target; none where the runs are too few for a model.
-  static std::vector<Prediction> predict(Invocation& invocation, const Suggestion& result) {
-    std::vector<Prediction> predictions;
-    if (result.finished_x.rows() == 0) return predictions;
+  /// None where the runs are too few for a model.
+  static std::optional<Posterior> fit_finished(Invocation& invocation, const Suggestion& result) {
+    if (result.finished_x.rows() == 0) return std::nullopt;
     try {
-      const Posterior model = fit(result.finished_x, result.finished_y);
-      for (const std::string& name : result.finished_y.names)
-        predictions.push_back(model.target(name).predict(result.x));
+      return fit(result.finished_x, result.finished_y);
     } catch (const Interrupted&) {
       throw;
     } catch (const Error& error) {
       invocation.note(fmt::format("there are no predictions: {}", error.what()));
-      predictions.clear();
+      return std::nullopt;
     }
-    return predictions;
   }
 
-  void write_rows(Invocation& invocation, const Suggestion& result) const {
-    const std::vector<Prediction> predictions = predict(invocation, result);
+  void write_rows(Invocation& invocation, const Suggestion& result,
+                  const std::optional<Posterior>& model) const {
     const std::vector<std::string>& targets = result.finished_y.names;
+    std::vector<Prediction> predictions;
+    for (std::size_t k = 0; model && k < targets.size(); ++k)
+      predictions.push_back(model->target(targets[k]).predict(result.x));
     const Inputs& x = result.x;
     // Candidates are repeated whole, and then only a fidelity is ours to write.
     std::vector<std::string> given;
@@ -391,6 +368,8 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
   SuggestOptions options_;
   std::string front_;
   std::string output_;
+  std::string report_;
+  std::string title_;
   std::unique_ptr<table::Table> runs_;
   std::unique_ptr<table::Table> candidate_table_;
 };

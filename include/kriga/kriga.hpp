@@ -5,4 +5,5 @@
 #include "kriga/gp.hpp"
 #include "kriga/invert.hpp"
 #include "kriga/point_predictor.hpp"
+#include "kriga/sensitivity.hpp"
 #include "kriga/suggest.hpp"

@@ -40,6 +40,7 @@ void bind_model(nb::module_& module);
 void bind_point_predictor(nb::module_& module);
 void bind_invert(nb::module_& module);
 void bind_suggest(nb::module_& module);
+void bind_sensitivity(nb::module_& module);
 void bind_shared_kernel(nb::module_& module);
 
 }  // namespace kriga::python

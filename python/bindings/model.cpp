@@ -132,6 +132,16 @@ void bind_posterior(nb::module_& module) {
       .def("covariance", &Posterior::covariance, works)
       .def("components", &Posterior::components, works)
       .def("gradient", &Posterior::gradient, works)
+      .def("sd_gradient", &Posterior::sd_gradient, works)
+      .def(
+          "sampled_gradients",
+          [](const Posterior& self, const Functions& functions, const Inputs& x) {
+            return self.sampled_gradients(functions.values_at, x);
+          },
+          works)
+      .def("forget", &Posterior::forget, works)
+      .def("window", &Posterior::window, works)
+      .def("refit", &Posterior::refit, works)
       .def("influence", &Posterior::influence, works)
       .def("sample_targets", &Posterior::sample_targets, works)
       .def("summary", &Posterior::summary, works)

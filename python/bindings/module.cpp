@@ -56,5 +56,6 @@ NB_MODULE(_core, module) {
   bind_point_predictor(module);
   bind_invert(module);
   bind_suggest(module);
+  bind_sensitivity(module);
   bind_shared_kernel(module);
 }

@@ -38,8 +38,9 @@ from ._kernel import Kernel, check_gram, features, mapped, modulation
 from ._mean import Mean
 from ._minimize import Minimum, Run, minimize
 from ._point_predictor import PointPredictor
-from ._posterior import Member, Posterior, deserialize, load
+from ._posterior import Member, Posterior, SampledFunctions, deserialize, load
 from ._prediction import CrossValidation, Prediction
+from ._sensitivity import Sensitivity
 from ._space import Log
 from ._suggest import Suggestion, suggest
 from .errors import (
@@ -91,7 +92,9 @@ __all__ = [
     "Response",
     "RowFacts",
     "Run",
+    "SampledFunctions",
     "Scores",
+    "Sensitivity",
     "Suggestion",
     "UnsupportedError",
     "UsageError",

@@ -20,7 +20,9 @@ from ._invert import Inversion, Range, ends_by_input, from_native
 from ._kernel import Kernel
 from ._mean import Mean
 from ._prediction import SCORED, CrossValidation, Prediction, target_position
+from ._sensitivity import Sensitivity, read_bounds, read_sensitivity
 from ._slopes import read_slopes
+from ._space import Space
 from ._targets import class_values, labelled, read_targets
 from ._warnings import warn
 from .errors import DataError, UsageError
@@ -36,6 +38,25 @@ class Member(NamedTuple):
     posterior: Posterior
 
 
+class SampledFunctions:
+    """n random functions of a posterior. The same point always gives the same values."""
+
+    def __init__(self, posterior: Posterior, n: int, seed: int) -> None:
+        self._posterior = posterior
+        self._native = posterior._native.sample_functions(n, checked_seed(seed))
+
+    def __call__(self, X: Table) -> NDArray[Any]:
+        """Their values at m points, (n, m)."""
+        classes = self._posterior._class_values[0]
+        values = self._native.values_at(self._posterior._inputs(X))
+        return labelled(values, classes if len(classes) > 2 else np.empty(0))
+
+    def gradient(self, X: Table) -> Array:
+        """Their slopes along the d inputs that are no labels, (n, m, d)."""
+        x = self._posterior._inputs(X)
+        return np.array(self._posterior._native.sampled_gradients(self._native, x))
+
+
 class Posterior:
     """A Gaussian process conditioned on n rows. It is immutable and safe to share between threads.
 
@@ -47,8 +68,8 @@ class Posterior:
     values, such as `kernel`, `alpha` and `cv`, is then the heaviest one's.
 
     New points are m rows; a frame's columns are matched by name and an array's by position.
-    With several targets, `predict`, `update`, `save` and `print` take them all; for the rest, pick
-    one with `target`.
+    With several targets, `predict`, `update`, `forget`, `window`, `refit`, `save` and `print` take
+    them all; for the rest, pick one with `target`.
     """
 
     def __init__(self, native: _core.Posterior) -> None:
@@ -187,6 +208,26 @@ class Posterior:
         """∂f/∂x with its sd. A kernel that is not differentiable raises `UnsupportedError`."""
         return self._native.gradient(self._inputs(X))
 
+    def sd_gradient(self, X: Table) -> Array:
+        """The slope of a prediction's `sd_f`, in the shape of `gradient`'s mean, (m, d)."""
+        return self._native.sd_gradient(self._inputs(X))
+
+    def sobol(
+        self, bounds: Space | None = None, *, level: float = 0.95, seed: int = 0
+    ) -> Sensitivity:
+        """Sobol's first-order and total index of each input, with intervals.
+
+        Args:
+            bounds: How the inputs vary, independently: a (low, high) for each; or a dict of some,
+                whose values are as in the space of `suggest`, or one value to hold. The others vary
+                evenly over the rows' range; or among their labels, sites, or only two values.
+            level: The probability of the intervals.
+        """
+        factors = read_bounds(bounds, self._native)
+        native = _core.sobol(self._native, factors, level, checked_seed(seed))
+        warn(native.warnings)
+        return read_sensitivity(native)
+
     def influence(self, X: Table) -> Array:
         """The weight that the mean at each point gives to each observation, (m, n)."""
         return self._native.influence(self._inputs(X))
@@ -217,12 +258,9 @@ class Posterior:
         draws, classes = self._native.sample(x, options), self._class_values[0]
         return labelled(draws, classes) if noisy or len(classes) > 2 else draws
 
-    def sample_functions(self, n: int = 1, seed: int = 0) -> Callable[[Table], NDArray[Any]]:
-        """Whole random functions: called with any m points, it returns their values, (n, m)."""
-        functions = self._native.sample_functions(n, checked_seed(seed))
-        classes = self._class_values[0]
-        drawn = classes if len(classes) > 2 else np.empty(0)
-        return lambda X: labelled(functions.values_at(self._inputs(X)), drawn)
+    def sample_functions(self, n: int = 1, seed: int = 0) -> SampledFunctions:
+        """Whole random functions, to be called with any points. They also have a `gradient`."""
+        return SampledFunctions(self, n, seed)
 
     def _held_out(self, prediction: _core.Prediction, rows: NDArray[np.intp]) -> Prediction:
         """Its `score` knows the weights and the limits of these training rows."""
@@ -359,6 +397,7 @@ class Posterior:
         at_least: Fact = None,
         y_gradient: Table = None,
         real_values: Sequence[float] = (),
+        window: int | None = None,
     ) -> Posterior:
         """A new posterior with more rows and the same hyperparameters, at O(n²) a row.
 
@@ -367,6 +406,7 @@ class Posterior:
 
         Args:
             real_values: Values such as -999 that were measured, and are no codes for "missing".
+            window: Then keep only so many rows, as `window` does.
         """
         x = self._inputs(X)
         given = dict(
@@ -382,7 +422,39 @@ class Posterior:
         _core.refuse_missing_codes(x, observed.targets, facts, real_values, self._native)
         updated = self._native.update(x, observed.targets, facts)
         warn(updated.warnings())
-        return Posterior(updated)
+        return Posterior(updated if window is None else updated.window(operator.index(window)))
+
+    def forget(self, rows: ArrayLike | slice) -> Posterior:
+        """A new posterior without some training rows, at the same hyperparameters and O(n²) a row.
+
+        Args:
+            rows: Positions in `training_targets`, negative from the end; a slice; or a mask.
+        """
+        count = len(self._parts[0].training_targets())
+        try:
+            index = rows if isinstance(rows, slice) else np.asarray(rows)
+            empty = isinstance(index, np.ndarray) and index.size == 0
+            positions = [] if empty else np.ravel(np.arange(count)[index]).tolist()
+        except IndexError as error:
+            raise UsageError(f"rows must pick among the model's {count} rows: {error}") from None
+        return Posterior(self._native.forget(positions))
+
+    def window(self, rows: int) -> Posterior:
+        """A new posterior with at most so many rows: the latest by date, or else the last to come.
+
+        A class, or a count above 0, that would vanish keeps its latest row.
+        """
+        return Posterior(self._native.window(operator.index(rows)))
+
+    def refit(self) -> Posterior:
+        """A new posterior, learned again on these rows with the options of the first fit.
+
+        It starts from the present kernels and their values. Once the rows have doubled, it makes
+        all the fit's choices anew, but for that of the columns.
+        """
+        refitted = self._native.refit()
+        warn(refitted.warnings())
+        return Posterior(refitted)
 
     def target(self, target: int | str) -> Posterior:
         """The posterior of one target, by name or position."""

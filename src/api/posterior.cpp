@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "api/forget.hpp"
 #include "api/refit.hpp"
 #include "api/update.hpp"
 #include "assess/cross_validation.hpp"
@@ -11,7 +12,9 @@
 #include "assess/joint_text.hpp"
 #include "data/ahead.hpp"
 #include "data/names.hpp"
+#include "design/sensitivity.hpp"
 #include "kriga/error.hpp"
+#include "model/differences.hpp"
 #include "model/labels.hpp"
 #include "model/sampling.hpp"
 #include "model/slopes.hpp"
@@ -160,6 +163,16 @@ Gradient Posterior::gradient(const Inputs& x) const {
   return gradient_of(one_function(only("gradient"), "gradient"), x);
 }
 
+Matrix Posterior::sd_gradient(const Inputs& x) const {
+  return sd_gradient_of(one_function(only("sd_gradient"), "sd_gradient"), x);
+}
+
+Sensitivity Posterior::sobol() const { return sobol({}); }
+
+Sensitivity Posterior::sobol(const SobolOptions& options) const {
+  return design::sobol_indices(one_function(only("sobol"), "sobol"), options);
+}
+
 Matrix Posterior::influence(const Inputs& x) const {
   const Model& model = one_function(only("influence"), "influence");
   require_memory(2 * bytes_of(x.rows(), model.data().size()), "the influence matrix");
@@ -195,6 +208,11 @@ SampledFunctions Posterior::sample_functions(Index n, std::uint64_t seed) const 
   return posterior_functions(models_.front(), n, seed);
 }
 
+std::vector<Matrix> Posterior::sampled_gradients(const SampledFunctions& functions,
+                                                 const Inputs& x) const {
+  return gradients_of(one_function(only("gradient"), "gradient"), functions, x);
+}
+
 Prediction Posterior::loo(double level) const { return cv({.level = level}).prediction; }
 
 CrossValidation Posterior::cv(const CvOptions& options) const {
@@ -219,6 +237,16 @@ Posterior Posterior::update(const Inputs& x, const Targets& y, const RowFacts& f
   if (y.names.empty() || names.size() == 1) named.names = names;
   return Posterior(update_models(models_, x, named, facts), provenance_);
 }
+
+Posterior Posterior::forget(const std::vector<Index>& rows) const {
+  return Posterior(forget_rows(models_, rows), provenance_);
+}
+
+Posterior Posterior::window(Index rows) const {
+  return Posterior(keep_latest(models_, rows), provenance_);
+}
+
+Posterior Posterior::refit() const { return Posterior(refit_models(models_), provenance_); }
 
 std::vector<WeightedPosterior> Posterior::members() const {
   const Model& model = only("members");

@@ -27,6 +27,8 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+constexpr std::string_view of_an_update = "in an update, ";
+
 /// Throws unless the new rows say of themselves what the model needs, and nothing that it cannot
 /// use.
 void require_facts(const Specification& fitted, const Observations& more) {
@@ -142,9 +144,9 @@ bool has_stray_row(const Model& model, const Observations& more) {
   return (surprises(p, more.y, more.facts).array().abs() > policy::stray_sds).any();
 }
 
-std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema& schema,
-                                      Observations rows, const Inputs& added,
-                                      const std::string& cause, const std::vector<Note>& notes) {
+/// What the fit made of the columns, as far as it holds for these rows.
+Screening screening_again(const Specification& fitted, const Schema& schema,
+                          const Observations& rows, const std::vector<Note>& notes) {
   Screening screening{.schema = schema, .notes = notes};
   screening.schema.columns = rows.x.columns;
   // An input that is still constant is found again.
@@ -160,14 +162,25 @@ std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema&
   for (const Note& note : fitted.notes) {
     if (stands(note.column)) screening.notes.push_back({note.text, note.column});
   }
+  return screening;
+}
+
+std::string name_of_fitted_row(const Specification& fitted, Index row) {
+  const auto known = std::ranges::find(fitted.discounted, row, &Discounted::row);
+  return known != fitted.discounted.end() ? known->name : row_name(fitted.rows.x, row);
+}
+
+std::shared_ptr<const Model> refitted(const Specification& fitted, const Schema& schema,
+                                      Observations rows, const Inputs& added,
+                                      const std::string& cause, const std::vector<Note>& notes) {
+  Screening screening = screening_again(fitted, schema, rows, notes);
   screening.notes.push_back(
       {.text = fmt::format("the rows that were added {}, so the model was learned again", cause),
        .warns = true});
   return fit_target(fitted.recipe, std::move(screening), std::move(rows), [&](Index row) {
     if (row >= fitted.rows.size())
       return row_name(added, row - fitted.rows.size()) + " of the added rows";
-    const auto known = std::ranges::find(fitted.discounted, row, &Discounted::row);
-    return known != fitted.discounted.end() ? known->name : row_name(fitted.rows.x, row);
+    return name_of_fitted_row(fitted, row);
   });
 }
 
@@ -193,6 +206,8 @@ Specification with_rows(Specification next, Observations rows, const std::vector
   next.rows = std::move(rows);
   next.schema.columns = next.rows.x.columns;
   for (Note& note : next.notes) note.warns = false;
+  if (!notes.empty())  // Or a long run of updates would gather them without end.
+    std::erase_if(next.notes, [](const Note& note) { return note.text.starts_with(of_an_update); });
   next.notes.insert(next.notes.end(), notes.begin(), notes.end());
   return next;
 }
@@ -228,20 +243,12 @@ std::shared_ptr<const Model> extended(const Model& model, Observations rows, boo
     next.levels = stack_rows(
         next.levels, model.conditioned().predict(query.rows, false).mean + query.known_mean);
   }
-  const bool noise_free = is_noise_free(next, next.members.front().noise());
-  if (noise_free) next.repeats = Repeats::noise_free;
+  if (is_noise_free(next, next.members.front().noise())) next.repeats = Repeats::noise_free;
 
   const MeanModel& mean = model.prepared().mean;
   Prepared prepared = prepare(next, next.program()->expansion.apply(next.rows.x.values),
                               mean.is_whole() ? &mean : nullptr);
-  const FitOptions& asked = next.recipe.options;
-  const SolverPlan plan =
-      choose_solver({next.program(), prepared.data},
-                    {.name = asked.solver, .neighbors = asked.neighbors, .noise_free = noise_free});
-  // The reason for an exact solver may also say how the hyperparameters were learned.
-  const std::string reason = std::exchange(next.solver, plan).reason;
-  if (plan.exact() && plan.kind == model.specification().solver.kind) next.solver.reason = reason;
-  return std::make_shared<const Model>(std::move(next), std::move(prepared), &model);
+  return conditioned_after(model, std::move(next), std::move(prepared));
 }
 
 /// The whole with those of the added rows that are of its targets.
@@ -345,6 +352,43 @@ Models apply(const Models& models, const Schema& schema, const std::vector<Obser
 
 }  // namespace
 
+std::shared_ptr<const Model> conditioned_after(const Model& earlier, Specification next,
+                                               Prepared prepared) {
+  const bool noise_free = is_noise_free(next, next.members.front().noise());
+  const FitOptions& asked = next.recipe.options;
+  const SolverPlan plan =
+      choose_solver({next.program(), prepared.data},
+                    {.name = asked.solver, .neighbors = asked.neighbors, .noise_free = noise_free});
+  // The reason for an exact solver may also say how the hyperparameters were learned.
+  const std::string reason = std::exchange(next.solver, plan).reason;
+  if (plan.exact() && plan.kind == earlier.specification().solver.kind) next.solver.reason = reason;
+  return std::make_shared<const Model>(std::move(next), std::move(prepared), &earlier);
+}
+
+Models refit_models(const Models& models) {
+  const auto refit_some = [&](const std::vector<Index>& some) {
+    Models result;
+    for (const Index j : some) {
+      const Specification& fitted = models[j]->specification();
+      result.push_back(refit_target(*models[j],
+                                    screening_again(fitted, fitted.schema, fitted.rows, {}),
+                                    std::bind_front(name_of_fitted_row, std::cref(fitted))));
+    }
+    return result;
+  };
+  std::vector<Index> all;
+  std::vector<Observations> targets;
+  bool shared = false;
+  for (const auto& model : models) {
+    all.push_back(std::ssize(all));
+    targets.push_back(model->specification().rows);
+    shared = shared || model->specification().part.joint;
+  }
+  return shared && models.size() > 1
+             ? fit_targets(models.front()->specification().recipe, targets, refit_some)
+             : refit_some(all);
+}
+
 std::vector<std::shared_ptr<const Model>> update_models(
     const std::vector<std::shared_ptr<const Model>>& models, const Inputs& x, const Targets& y,
     const RowFacts& facts) {
@@ -378,7 +422,7 @@ std::vector<std::shared_ptr<const Model>> update_models(
     for (auto note :
          {note_on_unobserved(x, y), leave_out_unplaced(*more, schema_of(more->x).positions)}) {
       if (!note) continue;
-      note->text = "in an update, " + note->text;
+      note->text = std::string(of_an_update) + note->text;
       notes.push_back(*note);
     }
     Observations rows = fitted.rows;

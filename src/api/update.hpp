@@ -11,4 +11,12 @@ std::vector<std::shared_ptr<const Model>> update_models(
     const std::vector<std::shared_ptr<const Model>>& models, const Inputs& x, const Targets& y,
     const RowFacts& facts);
 
+/// Each target's model, learned again on its rows. Those that share one are fitted anew.
+std::vector<std::shared_ptr<const Model>> refit_models(
+    const std::vector<std::shared_ptr<const Model>>& models);
+
+/// The model of `next`, which is `earlier` with more rows or fewer. The solver is chosen for them.
+std::shared_ptr<const Model> conditioned_after(const Model& earlier, Specification next,
+                                               Prepared prepared);
+
 }  // namespace kriga

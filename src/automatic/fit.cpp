@@ -24,6 +24,7 @@
 #include "automatic/proposals.hpp"
 #include "automatic/race.hpp"
 #include "automatic/responses.hpp"
+#include "automatic/resumption.hpp"
 #include "automatic/revision.hpp"
 #include "automatic/steps.hpp"
 #include "automatic/table_kernel.hpp"
@@ -50,14 +51,20 @@ Observations as_measurements(Observations rows) {
   return {rows.target, rows.x, rows.y, {.y_error = rows.facts.y_error}};
 }
 
-Heat search(Specification specification) {
-  specification.response = expected_response(specification);
+/// It goes on from `earlier`, the same function's model, unless that is null.
+Heat search(const Specification* earlier, Specification specification) {
+  specification.response =
+      earlier != nullptr ? earlier->response : expected_response(specification);
+  specification.searched_rows =
+      earlier != nullptr ? earlier->searched_rows : specification.rows.size();
   Heat heat(std::move(specification));
   if (std::optional<Vector> theta = values_without_learning(heat)) {
     heat.specification.members.front().theta = std::move(*theta);
     return heat;
   }
-  if (heat.specification.recipe.gp.kernel) {
+  if (earlier != nullptr) {
+    resume(heat, earlier->members);
+  } else if (heat.specification.recipe.gp.kernel) {
     heat.enter_given_kernel();
   } else {
     heat = best_proposal(std::move(heat));
@@ -143,9 +150,10 @@ std::shared_ptr<const Model> conditioned_on_all(Heat& heat) {
   return condition_over_gaps(std::move(result), std::move(heat.prepared));
 }
 
-std::shared_ptr<const Model> fit_function(Specification specification,
-                                          const RowNamer& name_of_row) {
-  Heat heat = search_and_revise(std::move(specification), search, name_of_row);
+std::shared_ptr<const Model> fit_function(Specification specification, const RowNamer& name_of_row,
+                                          const Specification* earlier = nullptr) {
+  Heat heat =
+      search_and_revise(std::move(specification), std::bind_front(search, earlier), name_of_row);
   if (heat.specification.theta().size() == 0) {
     run_last_stage(heat);
     finish(heat);
@@ -191,6 +199,27 @@ std::shared_ptr<const Model> fit_target(const Recipe& recipe, Screening screenin
                          .assumptions = screening.assumptions,
                          .notes = screening.notes},
                         name_of_row);
+  });
+}
+
+std::shared_ptr<const Model> refit_target(const Model& model, const Screening& screening,
+                                          const RowNamer& name_of_row) {
+  const Specification& fitted = model.specification();
+  const std::vector<const Model*> functions = model.functions();
+  if (!std::ranges::all_of(functions, can_resume, &Model::specification))
+    return fit_target(fitted.recipe, screening, fitted.rows, name_of_row);
+  require_information(given_response(fitted.recipe.options, fitted.rows), fitted.rows);
+  return for_each_class(fitted.rows, [&](Observations own, Index k) {
+    const Specification& earlier = functions[k]->specification();
+    return fit_function({.schema = screening.schema,
+                         .rows = std::move(own),
+                         .recipe = earlier.recipe,
+                         .assumptions = earlier.assumptions,
+                         .notes = screening.notes,
+                         .noise_shape = earlier.noise_shape,
+                         .levels = earlier.levels,
+                         .discounted = earlier.discounted},
+                        name_of_row, &earlier);
   });
 }
 

@@ -198,6 +198,17 @@ std::optional<Trial> Heat::start_from(const Expression& kernel, const Trial& oth
   return trial;
 }
 
+Trial Heat::start_at(const std::shared_ptr<const Program>& bound, const Vector& theta,
+                     bool selective) const {
+  Trial trial{learner.space_of(bound, selective)};
+  trial.ascent.z = trial.space->to_z(theta);
+  if (!specification.recipe.gp.kernel) {
+    trial.penalty =
+        penalty_of(trial, *this, selective) + shape_penalty(*bound, sample_inputs().columns);
+  }
+  return trial;
+}
+
 void Heat::enter_given_kernel() {
   const std::optional<int> count = specification.recipe.options.starts;
   trials = starting_points(learner, program, count);

@@ -24,6 +24,9 @@ struct Heat {
   void enter_given_kernel();
   /// A start from a kernel's own values and another trial's noise, unless it is not allowed.
   std::optional<Trial> start_from(const Expression& kernel, const Trial& other) const;
+  /// A start at these values of a kernel that is bound to the heat's columns.
+  Trial start_at(const std::shared_ptr<const Program>& bound, const Vector& theta,
+                 bool selective) const;
   /// With its lesser optima. The others were steps on the way to it.
   void keep_best_kernel();
   /// The best kernel on the sample, with each row's CRPS: left out alone, and then forward in time

@@ -380,4 +380,12 @@ constexpr double central_share = 1.0 / 3;
 /// docs/benchmarks.md and on M3's series, where it adds up to three points to the coverage.
 constexpr double overreach = 1.15;
 
+// Learning again.
+
+/// With so many times the rows that a fit chose its scale and kernels from, it chooses them anew.
+/// All those searches together cost little more than the last.
+constexpr Index growth_for_new_search = 2;
+/// In log posterior on the sample. A start that gains less has found the same optimum, roughly.
+constexpr double fresh_start_lead = 1;
+
 }  // namespace kriga::policy

@@ -9,6 +9,21 @@
 #include "numeric/random.hpp"
 
 namespace kriga {
+namespace {
+
+/// The old rows that are passed over, as the new ones are matched with them in order.
+std::vector<Index> unmatched_rows(const Matrix& old, const PerRow& old_variance, const Matrix& x,
+                                  const PerRow& variance) {
+  std::vector<Index> passed;
+  for (Index j = 0; j < old.rows(); ++j) {
+    const Index i = j - std::ssize(passed);
+    if (i == x.rows() || x.row(i) != old.row(j) || variance[i] != old_variance[j])
+      passed.push_back(j);
+  }
+  return passed;
+}
+
+}  // namespace
 
 std::vector<Hyperparameters> by_weight(std::vector<Hyperparameters> members) {
   std::ranges::stable_sort(members, std::greater(), &Hyperparameters::weight);
@@ -36,12 +51,15 @@ Member::Member(Hyperparameters at, std::shared_ptr<const Dataset> data,
   }
   if (earlier == nullptr || !earlier->conditioned_.ready() || !problem().is_gaussian()) return;
   // A new row that disagrees with merged copies brings them back, among the old rows.
-  const Index old = earlier->data_->size();
   const Measurements all = measurements();
-  if (data_->size() >= old && data_->x.topRows(old) == earlier->data_->x &&
-      (all.variance.segment(0, old) == earlier->measurements().variance.segment(0, old)).all()) {
-    conditioned_.get(
-        [&] { return condition(problem(), at_.theta, all, plan_, &earlier->conditioned()); });
+  const std::vector<Index> gone =
+      unmatched_rows(earlier->data_->x, earlier->measurements().variance, data_->x, all.variance);
+  const Conditioned& before = earlier->conditioned();
+  if (gone.empty()) {
+    conditioned_.get([&] { return condition(problem(), at_.theta, all, plan_, &before); });
+  } else if (data_->size() + std::ssize(gone) == earlier->data_->size() &&
+             before.report().name == plan_.kind->name) {
+    if (auto fewer = before.without(gone, problem(), all)) conditioned_.get([&] { return fewer; });
   }
 }
 

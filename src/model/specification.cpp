@@ -132,8 +132,9 @@ Prepared prepare(const Specification& specification, Matrix x, const MeanModel* 
   }
   const double typical = bars.size() == 0 || bars.hasNaN() ? 0 : data.error_variance.mean();
   if (!specification.discounted.empty()) {
-    data.error_variance(specification.discounted_rows())
-        .setConstant(std::pow(drowning * std::max(spread(data.y), 1e-60), 2));
+    // A power of two stays the same as rows come and go, so that the solver can keep its factor.
+    const double size = std::exp2(std::round(std::log2(std::max(spread(data.y), 1e-60))));
+    data.error_variance(specification.discounted_rows()).setConstant(std::pow(drowning * size, 2));
   }
   Merging merging = merge_repeats(data, rows, specification.repeats, *specification.program());
   Vector gap_variance = add_gaps(rows, merging, data);

@@ -36,6 +36,8 @@ std::string checks_section(const Posterior& model, const Layout& layout);
 /// The rows that were discounted, and those that fit worst.
 std::string misfit_tables(const Posterior& model, const Layout& layout);
 
+/// A solver that lacks an operation, or a model of one row, costs the page just that part.
+std::string where_possible(std::string_view heading, const std::function<std::string()>& draw);
 /// Whether it is constant, but for rounding.
 bool is_level(const Component& part);
 /// How many points one figure can afford to predict, within these bounds.

@@ -15,17 +15,6 @@
 namespace kriga::report {
 namespace {
 
-/// A solver that lacks an operation, or a model of one row, costs the page just that part.
-std::string where_possible(std::string_view heading, const std::function<std::string()>& draw) {
-  try {
-    return draw();
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const Error& error) {
-    return section(heading, paragraph(fmt::format("Not drawn: {}.", error.what())));
-  }
-}
-
 std::string components_of(const Posterior& model, std::string (*draw)(const Posterior&)) {
   if (model.kernel().root()->kind != Expression::Kind::sum || model.classes().size() > 2) return "";
   return where_possible("Components", [&]() -> std::string {
@@ -91,6 +80,16 @@ std::vector<Index> detailed_targets(const Posterior& model, const PageOptions& o
 }
 
 }  // namespace
+
+std::string where_possible(std::string_view heading, const std::function<std::string()>& draw) {
+  try {
+    return draw();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const Error& error) {
+    return section(heading, paragraph(fmt::format("Not drawn: {}.", error.what())));
+  }
+}
 
 std::string model_page(const Posterior& model, const PageOptions& options) {
   constexpr std::size_t most_bytes = 1'800'000;

@@ -94,6 +94,10 @@ path { fill: none; vector-effect: non-scaling-stroke; stroke-linecap: round; str
 .curve { stroke-width: 2 }
 .mark { stroke: var(--model); stroke-width: 8 }
 .range { stroke: var(--model); stroke-opacity: .3; stroke-width: 8 }
+.aside { stroke: var(--faint); stroke-opacity: .35; stroke-width: var(--dot, 5px) }
+.cheap { stroke: var(--limit) }
+.next { stroke: var(--accent); stroke-width: 8 }
+.next-range { stroke: var(--accent); stroke-opacity: .3; stroke-width: 5 }
 .rug { stroke: var(--ink); stroke-opacity: .4 }
 .site { stroke: #fff; stroke-width: calc(var(--dot, 5px) + 3.5px) }
 .ring { stroke: var(--stray); stroke-opacity: .7; stroke-width: calc(var(--dot, 5px) + 5px) }

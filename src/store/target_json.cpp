@@ -51,6 +51,7 @@ Json store_function(const Model& model, std::vector<double>& numbers,
   const Specification& specification = model.specification();
   Json json{{"response", store_response(specification.response)},
             {"repeats", repeats_names[specification.repeats]},
+            {"searched_rows", specification.searched_rows},
             {"report", report_to_json(model.report(make))},
             {"notes", Json::array()}};
   for (const Note& note : specification.notes)
@@ -172,6 +173,7 @@ class TargetReader {
                       specification.rows.classes == specification.response.classes,
                   "the list of classes");
     specification.repeats = repeats_names.parse(json.at("repeats").get<std::string>());
+    specification.searched_rows = read_count(json.value("searched_rows", Json(0U)));
     for (const Json& note : json.at("notes"))
       specification.notes.push_back({note.at("text"), note.at("column")});
     read_noise_shape(json, specification);

@@ -88,3 +88,10 @@ def test_vecchia_chooses_its_neighbors_again(rng):
     y = gp.sample(X, noisy=True)[0]
     post = gp.condition(X[:80], y[:80], solver="vecchia").update(X[80:], y[80:])
     assert_same(post, gp.condition(X, y, solver="vecchia"), new, 1e-4)  # It iterates.
+
+
+def test_the_weight_space_follows_a_mean_that_gains_a_term(rng):
+    X, y = table(rng, 60)
+    gp = kriga.GP(KERNELS["weight_space"], "linear", 0.1)
+    post = gp.condition(X[:20], y[:20], solver="weight_space").update(X[20:], y[20:])
+    assert_same(post, gp.condition(X, y, solver="dense"), X, 1e-7)

@@ -107,6 +107,11 @@ class WeightSpacePosterior final : public Conditioned,
 
   std::shared_ptr<const Conditioned> extend(const Process& more,
                                             const Measurements& measurements) const override {
+    // The mean may have changed with the new rows, and with it H and y at the old ones.
+    const Matrix& basis = more.rows->basis;
+    if (basis.cols() != data().basis.cols() || basis.topRows(data().size()) != data().basis ||
+        measurements.values->head(data().size()) != y())
+      return nullptr;
     auto design = std::make_shared<const Design>(more);
     Matrix reduced = at_.reduced;
     Matrix added = design->reduce(measurements, data().size());
