@@ -11,15 +11,14 @@
 #include "arguments.hpp"
 #include "data/inputs.hpp"
 #include "data/names.hpp"
-#include "data/time.hpp"
 #include "design/relations.hpp"
 #include "factors.hpp"
 #include "kriga/error.hpp"
-#include "kriga/gp.hpp"
 #include "page_request.hpp"
-#include "points.hpp"
 #include "report/experiment.hpp"
+#include "suggested_rows.hpp"
 #include "table/cell.hpp"
+#include "table/codes.hpp"
 #include "table/observations.hpp"
 #include "table/text.hpp"
 
@@ -100,6 +99,7 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
                    {report_, Content::page}},
                   {data_, candidates_});
     open(invocation);
+    if (!front_.empty() && !runs_) throw UsageError("--front needs a table of runs");
     const std::vector<Column> inputs = input_columns();
     assign_goals(inputs);
     if (candidate_table_)
@@ -109,7 +109,7 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
     if (result.x.rows() == 0) throw DataError(result.notes.back());
     for (const std::string& note : result.notes) invocation.note(note);
     note_progress(invocation, runs, result);
-    if (!front_.empty()) write_front(invocation, result);
+    if (!front_.empty()) write_typed_rows(invocation, front_, *runs_, result.front);
     const std::optional<Posterior> model = fit_finished(invocation, result);
     if (!report_.empty()) {
       invocation.progress({"drawing the report", {}});
@@ -117,7 +117,8 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
       write_file(report_,
                  report::experiment_page({campaign, options_.space, result, model}, title_));
     }
-    write_rows(invocation, result, model);
+    write_suggestion(invocation, output_, result, model, candidate_table_.get(),
+                     !options_.fidelity.empty());
   }
 
  private:
@@ -183,7 +184,7 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
       }
       // Our own predictions come back with the rows that were pasted.
       std::erase_if(names, [&](const std::string& name) {
-        return std::ranges::count(others, name) > 0 || is_result(name, others);
+        return std::ranges::count(others, name) > 0 || is_prediction_column(name, others);
       });
     }
     const table::Table& typical = candidate_table_ ? *candidate_table_ : *source;
@@ -196,14 +197,6 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
       columns.push_back({name, typical.kind(typical.require(name))});
     }
     return columns;
-  }
-
-  static bool is_result(const std::string& name, const std::vector<std::string>& targets) {
-    return std::ranges::any_of(results, [&](const auto& result) {
-      return name == result.first || std::ranges::any_of(targets, [&](const std::string& target) {
-               return name == target + "_" + result.first;
-             });
-    });
   }
 
   /// Adds the targets that only a requirement names.
@@ -240,6 +233,8 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
     if (const std::string& name = options_.fidelity; !name.empty())
       inputs.push_back({name, runs_->kind(runs_->require(name))});
     table::Observations data = table::read(*runs_, {.inputs = inputs, .targets = targets_});
+    table::refuse_missing_codes(data.x, data.y, data.facts, runs_->options().real, nullptr,
+                                runs_->name());
     const std::vector<std::string> failure_words = table::failure_words();
     Index row = 0;
     std::vector<std::size_t> columns;
@@ -267,97 +262,6 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
     if (!lines.empty()) text += fmt::format("; the best so far: {}", table::line_list(lines));
     invocation.note(text);
   }
-
-  /// The cells of these rows, as they were typed.
-  static std::vector<std::vector<std::string>> cells_of(table::Table& table,
-                                                        const std::vector<Index>& rows) {
-    std::vector<std::vector<std::string>> cells(rows.size());
-    const std::vector<std::size_t> columns = repeated_columns(table);
-    Index row = 0;
-    table.for_each_row([&](const table::Record& record) {
-      for (std::size_t k = 0; k < rows.size(); ++k) {
-        if (rows[k] != row) continue;
-        for (const std::size_t j : columns) cells[k].emplace_back(record.cells[j]);
-      }
-      ++row;
-    });
-    return cells;
-  }
-
-  static std::vector<std::string> repeated_names(const table::Table& table) {
-    std::vector<std::string> names;
-    for (const std::size_t j : repeated_columns(table)) names.push_back(table.column_name(j));
-    return names;
-  }
-
-  void write_front(const Invocation& invocation, const Suggestion& result) const {
-    if (!runs_) throw UsageError("--front needs a table of runs");
-    invocation.write_table(front_, repeated_names(*runs_), [&](table::Writer& writer) {
-      for (const auto& row : cells_of(*runs_, result.front)) {
-        for (const std::string& cell : row) writer.text(cell);
-      }
-    });
-  }
-
-  /// None where the runs are too few for a model.
-  static std::optional<Posterior> fit_finished(Invocation& invocation, const Suggestion& result) {
-    if (result.finished_x.rows() == 0) return std::nullopt;
-    try {
-      return fit(result.finished_x, result.finished_y);
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const Error& error) {
-      invocation.note(fmt::format("there are no predictions: {}", error.what()));
-      return std::nullopt;
-    }
-  }
-
-  void write_rows(Invocation& invocation, const Suggestion& result,
-                  const std::optional<Posterior>& model) const {
-    const std::vector<std::string>& targets = result.finished_y.names;
-    std::vector<Prediction> predictions;
-    for (std::size_t k = 0; model && k < targets.size(); ++k)
-      predictions.push_back(model->target(targets[k]).predict(result.x));
-    const Inputs& x = result.x;
-    // Candidates are repeated whole, and then only a fidelity is ours to write.
-    std::vector<std::string> given;
-    std::vector<std::vector<std::string>> typed(x.rows());
-    Index first = 0;
-    if (candidate_table_) {
-      given = repeated_names(*candidate_table_);
-      typed = cells_of(*candidate_table_, result.rows);
-      first = x.values.cols() - (options_.fidelity.empty() ? 0 : 1);
-    }
-    for (Index j = first; j < x.values.cols(); ++j) given.push_back(x.columns[j].name);
-    std::vector<std::string> added;
-    for (std::size_t k = 0; k < predictions.size(); ++k) {
-      for (const auto& [name, field] : results)
-        added.push_back(targets.size() > 1 ? targets[k] + "_" + name : name);
-    }
-    invocation.write_table(output_, joined_header(given, added), [&](table::Writer& writer) {
-      for (Index i = 0; i < x.rows(); ++i) {
-        for (const std::string& cell : typed[i]) writer.text(cell);
-        for (Index j = first; j < x.values.cols(); ++j)
-          write_setting(writer, x.columns[j], x.values(i, j));
-        for (const Prediction& prediction : predictions) {
-          for (const auto& [name, field] : results) writer.number((prediction.*field)[i]);
-        }
-      }
-    });
-  }
-
-  static void write_setting(table::Writer& writer, const Column& column, double value) {
-    if (column.kind == ColumnKind::label) return writer.text(column.labels[std::lround(value)]);
-    if (column.kind != ColumnKind::time) return writer.number(value);
-    writer.text(time_text(Provenance(), column.name,
-                          std::round(value * seconds_per_day) / seconds_per_day));
-  }
-
-  static constexpr std::array<std::pair<const char*, Vector Prediction::*>, 4> results = {
-      {{"mean", &Prediction::mean},
-       {"sd_f", &Prediction::sd_f},
-       {"lower", &Prediction::lower},
-       {"upper", &Prediction::upper}}};
 
   std::string data_;
   std::vector<std::string> targets_;

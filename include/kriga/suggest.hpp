@@ -54,7 +54,8 @@ struct Suggestion {
   Inputs x;
   std::vector<Index> rows;  ///< Their positions among the candidates.
   /// The finished runs that meet the requirements and that no other beats in every goal, best
-  /// first by the first goal.
+  /// first by the first goal. With one goal, where repeats have differed, it is the one run that is
+  /// likely the best.
   std::vector<Index> front;
   std::vector<std::string> notes;
 

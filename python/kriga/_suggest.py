@@ -30,7 +30,8 @@ class Suggestion:
             dict of columns. Any fidelity is the last column.
         rows: Their positions among the candidates, or None.
         front: The positions of the finished runs that meet the requirements and that no other
-            beats in every goal, best first by the first goal.
+            beats in every goal, best first by the first goal. With one goal, where repeats
+            have differed, it is the one run that is likely the best.
     """
 
     def __init__(self, native: _core.Suggestion, x: Any, has_candidates: bool) -> None:
@@ -41,8 +42,8 @@ class Suggestion:
 
     @cached_property
     def posterior(self) -> Posterior | None:
-        """The automatic fit of the finished runs, if there are any. It is made when first used."""
-        return Posterior(self._native.model()) if self._native.finished > 0 else None
+        """The automatic fit of the finished runs, once there are two; made when first used."""
+        return Posterior(self._native.model()) if self._native.finished > 1 else None
 
     @cached_property
     def prediction(self) -> Prediction | None:

@@ -82,7 +82,7 @@ Beliefs::Beliefs(const Campaign& campaign, SuggestMemory* memory, Random& random
     parts_.push_back({std::move(surrogate), outcome.goal != Goal::none});
     const Vector known = outcome.results(where(outcome.results.array().isFinite()));
     const double best = known.maxCoeff();
-    if (outcome.goal != Goal::none)
+    if (outcome.goal != Goal::none && has_one_goal)
       trifle_ = std::min(
           1.0, scale(best + policy::trifling_gain * (best - quantile(known, 0.5))) - scale(best));
     if (const auto& range = outcome.allowed)
@@ -150,6 +150,11 @@ Matrix Beliefs::leaders(Index count) const {
   std::vector<Index> order = sorted_order(-goals.col(0));
   order.resize(std::min(count, points.rows()));
   return take_rows(points, order);
+}
+
+Index Beliefs::likely_best(const std::vector<Index>& runs) const {
+  const Surrogate& goal = std::ranges::find(parts_, true, &Part::is_goal)->surrogate;
+  return runs[sorted_order(-goal.mean_at(features(take_rows(campaign_.points, runs), false)))[0]];
 }
 
 bool Beliefs::are_noisy() const {

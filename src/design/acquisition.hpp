@@ -32,6 +32,8 @@ class Beliefs {
   void expect(const Vector& point, bool cheap);
   /// The most promising runs so far, best first.
   Matrix leaders(Index count) const;
+  /// Of these runs, the one with the best mean in the first goal.
+  Index likely_best(const std::vector<Index>& runs) const;
   /// Whether some goal's noise is large enough for a repeat to tell something.
   bool are_noisy() const;
   Matrix features(const Matrix& points, bool cheap) const;
@@ -58,7 +60,7 @@ class Beliefs {
   Matrix goals_;
   std::vector<Index> reached_;
   std::vector<Index> promised_;
-  double trifle_ = 0;  ///< A gain in the goal that is not worth a bold run.
+  double trifle_ = 0;  ///< A gain in a lone goal that is not worth a bold run.
 };
 
 class Acquisition {

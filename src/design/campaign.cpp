@@ -173,8 +173,7 @@ void list_choices(const std::optional<Inputs>& candidates, Campaign& campaign) {
   if (candidates) {
     const Matrix points = space.points_of(*candidates);
     for (Index i = 0; i < points.rows(); ++i) {
-      if (space.constraints().empty() || space.contains(points.row(i)))
-        campaign.candidate_rows.push_back(i);
+      if (space.meets_constraints(points.row(i))) campaign.candidate_rows.push_back(i);
     }
     campaign.listed = take_rows(points, campaign.candidate_rows);
     campaign.candidate_settings = take_rows(candidates->values, campaign.candidate_rows);

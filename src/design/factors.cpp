@@ -107,7 +107,7 @@ Matched from_candidates(const Inputs& x, const Inputs& given) {
   for (Index j = 0; j < std::ssize(columns); ++j) {
     if (!is_identifier(candidates, j)) kept.push_back(j);
   }
-  if (!kept.empty()) {
+  if (std::ranges::any_of(kept, [&](Index j) { return spread(candidates.values.col(j)) > 0; })) {
     candidates = select_columns(candidates, kept);
     runs = select_columns(runs, kept);
   }

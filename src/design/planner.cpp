@@ -22,6 +22,7 @@ struct Choice {
   Vector point;
   bool cheap = false;
   Index listed = -1;  ///< Its position in the campaign's list.
+  double worth = 0;
 };
 
 using SettingKey = std::vector<double>;
@@ -42,6 +43,19 @@ bool repeats_disagree(const Campaign& campaign) {
       return std::abs(outcome.results[i] - outcome.results[other]) > 0;
     });
   });
+}
+
+std::vector<Index> observed_front(const Campaign& campaign) {
+  const std::vector<Index> rows = where(campaign.acceptable());
+  std::vector<Vector> goals;
+  for (const Outcome& outcome : campaign.outcomes) {
+    if (outcome.goal == Goal::min || outcome.goal == Goal::max)
+      goals.emplace_back(outcome.results(rows));
+  }
+  if (goals.empty()) return {};
+  std::vector<Index> front = front_of(as_rows(goals, std::ssize(rows)).transpose());
+  for (Index& row : front) row = rows[row];
+  return front;
 }
 
 class Planner {
@@ -66,6 +80,9 @@ class Planner {
     }
     return std::move(chosen_);
   }
+
+  /// After `plan`.
+  const std::vector<Index>& front() const { return front_; }
 
  private:
   bool has_enough_runs() const {
@@ -180,41 +197,58 @@ class Planner {
                                                                           : Stance::bold;
   }
 
+  /// The best that is open, and if possible clear of failed runs.
+  std::optional<Choice> pick(const Scored& scored, bool cheap, bool may_repeat) {
+    // Ties go by chance, and not by the order of a list.
+    const std::vector<Index> shuffled = random_.permutation(scored.values.size());
+    std::optional<Choice> best;
+    for (const Index k : sorted_order(-scored.values(shuffled))) {
+      const Index i = shuffled[k];
+      const Choice choice{scored.points.row(i), cheap, campaign_.listed ? i : -1, scored.values[i]};
+      if (!is_open(choice.point, cheap, may_repeat)) continue;
+      if (!is_near_failure(choice.point)) return choice;
+      if (!best) best = choice;
+    }
+    return best;
+  }
+
   std::optional<Choice> worthiest(const Beliefs& beliefs, bool may_repeat) {
     std::optional<Choice> best;
-    double highest = 0;
     for (const bool cheap : {false, true}) {
       if (cheap && (!campaign_.fidelities || (best && is_near_end()))) break;
       const Acquisition worth(beliefs, stance(beliefs, may_repeat), cheap);
       const Scored scored = campaign_.listed ? score(std::cref(worth), *campaign_.listed)
                                              : search(std::cref(worth), space_,
                                                       beliefs.leaders(policy::leaders), random_);
-      // Ties go by chance, and not by the order of a list.
-      const std::vector<Index> shuffled = random_.permutation(scored.values.size());
-      std::optional<Index> pick;
-      for (const Index k : sorted_order(-scored.values(shuffled))) {
-        const Vector point = scored.points.row(shuffled[k]);
-        if (!is_open(point, cheap, may_repeat)) continue;
-        const bool is_safe = !is_near_failure(point);
-        if (is_safe || !pick) pick = shuffled[k];
-        if (is_safe) break;
-      }
-      if (!pick || (best && scored.values[*pick] <= highest)) continue;
-      best = {scored.points.row(*pick), cheap, campaign_.listed ? *pick : -1};
-      highest = scored.values[*pick];
+      std::optional<Choice> choice = pick(scored, cheap, may_repeat);
+      if (choice && (!best || choice->worth > best->worth)) best = std::move(choice);
     }
     return best;
+  }
+
+  std::optional<Choice> next_choice(const Beliefs& beliefs, bool may_repeat) {
+    // Only a repeat tells noise from roughness, and so whether the best result was luck.
+    if (options_.budget == next_run() + 1 && !campaign_.listed && !campaign_.fidelities &&
+        campaign_.goal_count() == 1 && beliefs.are_noisy() && !may_repeat && !front_.empty()) {
+      const Vector leader = campaign_.points.row(front_[0]);
+      if (Vector point = leader;
+          space_.settle(point) && point.isApprox(leader) && is_open(leader, false, true))
+        return Choice{leader};
+    }
+    std::optional<Choice> best = worthiest(beliefs, may_repeat);
+    return !best && !may_repeat && beliefs.are_noisy() ? worthiest(beliefs, true) : best;
   }
 
   void optimise() {
     Beliefs beliefs(campaign_, options_.memory, random_);
     const bool may_repeat = repeats_disagree(campaign_);
+    if (may_repeat && campaign_.goal_count() == 1 && !front_.empty())
+      front_ = {beliefs.likely_best(where(campaign_.acceptable()))};
     while (std::ssize(chosen_) < options_.n) {
       report_progress("choosing runs",
                       static_cast<double>(chosen_.size()) / static_cast<double>(options_.n));
       if (!chosen_.empty()) beliefs.expect(chosen_.back().point, chosen_.back().cheap);
-      std::optional<Choice> best = worthiest(beliefs, may_repeat);
-      if (!best && !may_repeat && beliefs.are_noisy()) best = worthiest(beliefs, true);
+      std::optional<Choice> best = next_choice(beliefs, may_repeat);
       if (!best) return;
       take(std::move(*best));
     }
@@ -227,20 +261,8 @@ class Planner {
   std::set<SettingKey> done_;
   std::set<SettingKey> barred_;  ///< Failed, running or just chosen.
   std::vector<Choice> chosen_;
+  std::vector<Index> front_ = observed_front(campaign_);
 };
-
-std::vector<Index> observed_front(const Campaign& campaign) {
-  const std::vector<Index> rows = where(campaign.acceptable());
-  std::vector<Vector> goals;
-  for (const Outcome& outcome : campaign.outcomes) {
-    if (outcome.goal == Goal::min || outcome.goal == Goal::max)
-      goals.emplace_back(outcome.results(rows));
-  }
-  if (goals.empty()) return {};
-  std::vector<Index> front = front_of(as_rows(goals, std::ssize(rows)).transpose());
-  for (Index& row : front) row = rows[row];
-  return front;
-}
 
 void add_fidelity(const Fidelities& fidelities, const Eigen::ArrayX<bool>& cheap, Inputs& x) {
   x.values.conservativeResize(Eigen::NoChange, x.values.cols() + 1);
@@ -274,7 +296,6 @@ Suggestion suggestion_of(const Campaign& campaign, const std::vector<Choice>& ch
         (outcome.goal == Goal::min ? -1 : 1) * outcome.results(finished);
     result.finished_y.names.push_back(outcome.name);
   }
-  result.front = observed_front(campaign);
   result.notes = campaign.notes;
   return result;
 }
@@ -285,8 +306,10 @@ Suggestion suggestion_of(const Campaign& campaign, const std::vector<Choice>& ch
 kriga::Suggestion kriga::suggest(const Inputs& x, const Targets& y, const SuggestOptions& options) {
   const design::Campaign campaign = design::campaign_of(x, y, options);
   std::vector<design::Choice> chosen;
-  parallel_region([&] { chosen = design::Planner(campaign, options).plan(); });
+  design::Planner planner(campaign, options);
+  parallel_region([&] { chosen = planner.plan(); });
   Suggestion result = design::suggestion_of(campaign, chosen);
+  result.front = planner.front();
   if (std::ssize(chosen) < options.n) {
     const std::string_view what = options.candidates ? "candidate" : "setting";
     result.notes.push_back(

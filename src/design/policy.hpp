@@ -42,11 +42,12 @@ struct Form {
   std::string_view family;
   bool additive = false;
   double length_spread = 1;  ///< The sd of the log lengths about their mean.
+  bool curves = false;       ///< A label's own term has the numbers too.
 };
 /// Rough or smooth, whole or a sum of parts, and with the factors alike or not: each pair of those
 /// choices is here.
 constexpr std::array forms = {Form{"matern52", false, 0.3}, Form{"rbf", false, 1},
-                              Form{"matern52", true, 1}, Form{"rbf", true, 0.3}};
+                              Form{"matern52", true, 1}, Form{"rbf", true, 0.3, true}};
 
 /// A normal prior, and the bounds of the search.
 struct Prior {

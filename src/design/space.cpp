@@ -144,7 +144,8 @@ Vector Space::setting_of(const Vector& point) const {
     const double value = is_continuous(j)        ? from_unit(j, point[j])
                          : factor.values.empty() ? tidied(factor.low + level * factor.step)
                                                  : factor.values.at(std::lround(level));
-    setting[j] = std::clamp(value, factor.low, factor.high);
+    // What a projection leaves of 0 is rounding.
+    setting[j] = point[j] < 1e-13 ? factor.low : std::clamp(value, factor.low, factor.high);
   }
   return setting;
 }
@@ -177,6 +178,13 @@ bool Space::contains(const Vector& point) const {
     if (point[j] < -rounding || point[j] > top + rounding) return false;
   }
   return meets(constraints_, shares_of(point), rounding);
+}
+
+bool Space::meets_constraints(const Vector& point) const {
+  return std::ranges::all_of(constraints_, [&](const Relation& relation) {
+    const bool is_equality = relation.range.low == relation.range.high;
+    return meets({relation}, shares_of(point), is_equality ? policy::typed_rounding : 1e-10);
+  });
 }
 
 bool Space::confine(Vector& point, const std::vector<bool>& held) const {

@@ -32,7 +32,10 @@ class Space {
   Matrix features_of(const Matrix& points) const;
   /// Where a factor's features begin; for `size()`, their count.
   Index first_feature(Index j) const { return first_features_[j]; }
+  /// Within what typing rounds off.
   bool contains(const Vector& point) const;
+  /// Likewise for equalities, but exactly for inequalities.
+  bool meets_constraints(const Vector& point) const;
 
   /// Moves to the nearest point within the ranges and the constraints, where numbers that are not
   /// continuous may lie between their values unless they are `held`. False if there is none.

@@ -74,35 +74,37 @@ class FormPosterior {
 
  private:
   void bind(const Form& form, const Space& space, const Matrix& features) {
-    const auto term_of = [&](Index first, Index end) {
-      Term term{.family = find_family(form.family)};
-      for (Index c = first; c < end; ++c) term.columns.emplace_back(c);
-      return term;
-    };
     const Index d = space.size();
-    std::vector<ExpressionPointer> terms = {make_factor(1), make_term(term_of(0, features.cols()))};
+    const Index width = space.first_feature(d);
+    std::vector<Index> factor_of(features.cols(), d);  // A fidelity counts as one more.
+    for (Index j = 0; j < d; ++j)
+      std::fill(factor_of.begin() + space.first_feature(j), factor_of.begin() + width, j);
+    const auto term_of = [&](const auto& has_factor) {
+      Term term{.family = find_family(form.family)};
+      for (Index c = 0; c < features.cols(); ++c) {
+        if (has_factor(factor_of[c])) term.columns.emplace_back(c);
+      }
+      return make_term(std::move(term));
+    };
+    std::vector terms = {make_factor(1), term_of([](Index /*factor*/) { return true; })};
     for (Index j = 0; form.additive && j < d; ++j) {
-      Term own = term_of(space.first_feature(j), space.first_feature(j + 1));
-      own.settings["length"] = setting_of(1.0);
-      terms.push_back(make_term(std::move(own)));
+      const bool curves = form.curves && space.is_label(j);
+      terms.push_back(
+          term_of([&](Index k) { return k == j || (curves && k < d && !space.is_label(k)); }));
     }
     const Inputs x(features.topRows(1), numbered_columns(features.cols()));
     program_ = bind_kernel(*combine(Expression::Kind::sum, terms), x, Binding::prior).program;
 
     const Index noise = program_->parameter_count();
-    const bool has_fidelity = features.cols() > space.first_feature(d);
-    ties_.setZero(noise + 1, length_entry + d + (has_fidelity ? 1 : 0));
+    ties_.setZero(noise + 1, length_entry + factor_of.back() + 1);
     ties_(noise, noise_entry) = 1;
-    const Leaf& whole = program_->leaves[0];
-    ties_(whole.sd, sd_entry) = 1;
-    if (has_fidelity) ties_(whole.axes.back().length, length_entry + d) = 1;
-    for (Index j = 0; j < d; ++j) {
-      for (Index c = space.first_feature(j); c < space.first_feature(j + 1); ++c)
-        ties_(whole.axes[c].length, length_entry + j) = 1;
-      if (!form.additive) continue;
-      const Leaf& own = program_->leaves[1 + j];
-      ties_(own.sd, own_sd_entry) = 1;
-      ties_(own.axes[0].length, own_ratio_entry) = ties_(own.axes[0].length, length_entry + j) = 1;
+    for (const Leaf& leaf : program_->leaves) {
+      const bool is_whole = &leaf == program_->leaves.data();
+      ties_(leaf.sd, is_whole ? sd_entry : own_sd_entry) = 1;
+      for (const Axis& axis : leaf.axes) {
+        ties_(axis.length, length_entry + factor_of[axis.column]) = 1;
+        if (!is_whole) ties_(axis.length, own_ratio_entry) = 1;
+      }
     }
   }
 

@@ -55,6 +55,11 @@ def test_candidates_are_repeated_whole_and_the_front_is_written(run, write):
     assert list(np.loadtxt("front.csv", delimiter=",", skiprows=1)[:, 0]) == [1.2, 0.8, 0.4, 0]
 
 
+def test_a_code_for_no_value_is_not_taken_for_the_best_result(run, write):
+    write("runs.csv", x=np.arange(12), y=[-999, *np.cos(np.arange(11))])
+    assert "-999" in run("suggest runs.csv --y y --goal min", status=1).err
+
+
 def test_a_first_design_needs_no_table(run):
     chosen = run(
         "suggest --space a=0:1:0.1 b=0:1 c=0:1 --mixture a,b,c -n 8 --require purity>0.9 "

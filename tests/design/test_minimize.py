@@ -37,6 +37,15 @@ def test_a_small_space_ends_when_all_has_been_run():
     assert sorted(run.x["k"] for run in found.history) == list(range(8))
 
 
+def test_a_last_repeat_shows_that_the_best_result_was_luck():
+    noise = np.random.default_rng(0)
+    earlier = [kriga.Run([x], x**2 + noise.normal(0, 0.5)) for x in np.linspace(-2, 2, 81)]
+    earlier[60] = kriga.Run([1.0], -1.4)
+    found = kriga.minimize(lambda x: x @ x, [(-2, 2)], budget=1, history=earlier)
+    assert found.history[-1].x == [1]
+    assert abs(found.x[0]) < 0.5
+
+
 def test_exceptions_and_nan_are_failed_runs():
     def f(x):
         if x[0] > 2:
