@@ -23,7 +23,7 @@ class Run(NamedTuple):
 
     x: Any
     y: float
-    outputs: Mapping[str, float] = {}
+    outputs: Mapping[str, Any] = {}
     """All that it returned, if that was a dict."""
     error: Exception | None = None
 
@@ -55,7 +55,8 @@ def minimize(
 
     Args:
         f: Takes a vector if the space is a list, and otherwise a dict. It returns a number, or a
-            dict whose first entry is minimised and whose others `require` may limit.
+            dict whose first entry is minimised and whose others `require` may limit. Those that it
+            does not limit may be anything.
         space: As for `suggest`.
         budget: The most calls. There are fewer if every setting has been run.
         require, mixture: As for `suggest`.
@@ -69,7 +70,9 @@ def minimize(
     total = len(history) + budget
     try:
         while (native := search.next(total)).x.rows > 0 and len(search.runs) < total:
-            search.add(_call(f, search.setting(native.x.values[0].tolist())))
+            search.add(run := _call(f, search.setting(native.x.values[0].tolist())))
+            if isinstance(run.error, _NoNumber):
+                raise run.error
         return _conclude(search.runs, native.front)
     except BaseException as error:
         error.history = search.runs  # type: ignore[attr-defined]
@@ -91,12 +94,7 @@ class _Search:
 
     def add(self, run: Run) -> None:
         cells = [run.x[axis.name or j] for j, axis in enumerate(self._axes)]
-        self._rows.append(
-            [
-                axis.labels.index(label_texts([cell])[0]) if axis.labels else float(cell)
-                for axis, cell in zip(self._axes, cells, strict=True)
-            ]
-        )
+        self._rows.append([_code(axis, cell) for axis, cell in zip(self._axes, cells, strict=True)])
         self.runs.append(run)
 
     def next(self, total: int) -> _core.Suggestion:
@@ -104,7 +102,7 @@ class _Search:
         names = list(worked.outputs) if worked else []
         results = [
             [math.inf if math.isnan(run.y) else run.y]
-            + [run.outputs.get(name, math.nan) for name in names[1:]]
+            + [_number(run.outputs.get(name), math.nan) for name in names[1:]]
             for run in self.runs
         ]
         # Until a run has worked, nobody knows what the function's outputs are called.
@@ -125,21 +123,36 @@ class _Search:
         )
 
 
+class _NoNumber(UsageError):
+    """Ends the search, since every other call would be wasted too."""
+
+
+def _code(axis: Axis, cell: Any) -> float:
+    if not axis.labels:
+        return float(cell)
+    if (label := label_texts([cell])[0]) not in axis.labels:
+        raise UsageError(f"the history has {label!r} for '{axis.name}', and the space does not")
+    return axis.labels.index(label)
+
+
 def _call(f: Callable[[Any], Any], x: Any) -> Run:
     try:
         result = f(x.copy())
     except Exception as error:
         return Run(x, math.nan, error=error)
-    outputs = {str(k): _number(v) for k, v in result.items()} if isinstance(result, Mapping) else {}
-    y = next(iter(outputs.values())) if outputs else _number(result)
-    return Run(x, y if all(map(math.isfinite, [y, *outputs.values()])) else math.nan, outputs)
+    outputs = {str(k): v for k, v in result.items()} if isinstance(result, Mapping) else {}
+    y = _number(next(iter(outputs.values())) if outputs else result, None)
+    if y is None:
+        fault = f"f must return a number, or a dict that starts with one, not {result!r}"
+        return Run(x, math.nan, outputs, _NoNumber(fault))
+    return Run(x, y if math.isfinite(y) else math.nan, outputs)
 
 
-def _number(result: Any) -> float:
+def _number(result: Any, otherwise: float | None) -> float | None:
     try:
         return float(np.asarray(result, dtype=float).item())
     except (TypeError, ValueError):
-        raise UsageError(f"f must return a number or a dict of numbers, not {result!r}") from None
+        return otherwise
 
 
 def _conclude(runs: list[Run], front: list[int]) -> Minimum:

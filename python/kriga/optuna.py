@@ -84,7 +84,7 @@ class Sampler(BaseSampler):  # type: ignore[misc]
                 _core.Goal.min if direction == StudyDirection.MINIMIZE else _core.Goal.max
                 for direction in study.directions
             ]
-            results = [_results(other, len(goals), limits) for other in trials]
+            results = [_results(other, len(goals), limits, trials) for other in trials]
             names = [f"y{k}" for k in range(len(goals) + len(limits))]
             chosen = _core.suggest(
                 _core.Inputs(np.reshape([row for _, row in rows], (-1, len(search_space))), []),
@@ -121,12 +121,32 @@ def _constraints(trial: FrozenTrial) -> dict[str, float]:
     return getattr(trial, "constraints", None) or {}  # Optuna has them from version 5.
 
 
-def _results(trial: FrozenTrial, goals: int, limits: list[str]) -> list[float]:
-    """A pruned trial has its last value, if it reported one."""
+def _projected(pruned: FrozenTrial, trials: list[FrozenTrial]) -> float:
+    """Where it would have ended: as far from the completed trial that was nearest at its last step.
+
+    Its last value alone is not on the scale of theirs. Infinite, as for a failure, if none tells.
+    """
+    step = pruned.last_step
+    lags = [
+        (pruned.intermediate_values[step] - other.intermediate_values[step], other.value)
+        for other in trials
+        if other.state == TrialState.COMPLETE and step in other.intermediate_values
+    ]
+    known = [pair for pair in lags if math.isfinite(pair[0])]
+    return float(sum(min(known, key=lambda pair: abs(pair[0])))) if known else math.inf
+
+
+def _results(
+    trial: FrozenTrial, goals: int, limits: list[str], trials: list[FrozenTrial]
+) -> list[float]:
     if not trial.state.is_finished():
         return [math.nan] * (goals + len(limits))
-    failed = trial.state == TrialState.FAIL or trial.values is None
-    values = [math.inf] * goals if failed else list(trial.values)
+    if trial.state == TrialState.COMPLETE:
+        values = list(trial.values)
+    else:
+        values = [
+            _projected(trial, trials) if trial.state == TrialState.PRUNED else math.inf
+        ] * goals
     own = _constraints(trial) if limits else {}
     return values + [own.get(name, math.nan) for name in limits]
 

@@ -87,6 +87,38 @@ def test_other_outputs_may_be_limited():
     assert found.y == pytest.approx(-np.sqrt(2), abs=0.005)
 
 
+def test_outputs_that_nothing_limits_may_be_anything():
+    found = kriga.minimize(
+        lambda x: {"loss": camel(x), "extra": np.nan, "log": "a.out"}, BOX, budget=12
+    )
+    assert found.y == kriga.minimize(camel, BOX, budget=12).y
+    assert found.history[0].outputs["log"] == "a.out"
+
+
+def test_a_result_that_is_no_number_ends_the_search_and_is_kept():
+    with pytest.raises(kriga.UsageError, match="must return a number") as caught:
+        kriga.minimize(lambda x: {"log": "a.out", "loss": 1}, BOX)
+    assert caught.value.history[0].outputs["loss"] == 1
+    with pytest.raises(kriga.UsageError, match="the history has 'c' for 'k'"):
+        kriga.minimize(len, {"k": ["a", "b"]}, history=[({"k": "c"}, 1.0)])
+
+
+@pytest.mark.parametrize("so_far", [lambda y, k: (y + 5) * k / 20, lambda y, k: y + 100 / k])
+def test_optuna_is_not_misled_by_a_pruned_trials_last_value(so_far):
+    def f(trial):
+        y = (trial.suggest_float("a", -5, 5) - 1) ** 2 + trial.suggest_float("b", -5, 5) ** 2
+        for step in range(1, 21):
+            trial.report(so_far(y, step), step)
+            if trial.should_prune():
+                raise optuna.TrialPruned
+        return so_far(y, 20)
+
+    for seed in range(4):
+        study = optuna.create_study(sampler=kriga.optuna.Sampler(seed=seed))
+        study.optimize(f, n_trials=30)
+        assert study.best_value < 5.05
+
+
 def test_optuna_finds_the_best_of_each_kind_of_parameter():
     def f(trial):
         rate = trial.suggest_float("rate", 1e-5, 1, log=True)
