@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "numeric/fewer_rows.hpp"
 #include "numeric/task_graph.hpp"
 #include "numeric/threads.hpp"
 
@@ -107,6 +108,19 @@ bool TiledMatrix::extend(Index new_size, const Fill& fill) {
     for (Index j = 0; j <= i; ++j) tiles_.push_back(std::make_shared<Matrix>(extent(i), extent(j)));
   }
   return factorize_from(last + 1, fill);
+}
+
+TiledMatrix TiledMatrix::without(const std::vector<Index>& gone) const {
+  TiledMatrix fewer(size_ - std::ssize(gone));
+  const Index side = fewer.tile_size_;
+  drop_from_factor(size_, gone, std::bind_front(&TiledMatrix::read, this),
+                   [&](Index column, const ConstView& entries) {
+                     for (Index i = column / side; i < fewer.tiles(); ++i) {
+                       fewer.tile(i, column / side).col(column % side) =
+                           entries.middleRows(fewer.start(i), fewer.extent(i));
+                     }
+                   });
+  return fewer;
 }
 
 void TiledMatrix::invert() {

@@ -27,6 +27,8 @@ class TiledMatrix {
   /// Grows L to the factor of a larger A that has the old one at its top left, in O(n²) a row.
   /// Whole tiles stay shared with any copy, which is not changed.
   [[nodiscard]] bool extend(Index new_size, const Fill& fill);
+  /// The factor of A without these rows and columns, which ascend, in O(n²) each.
+  TiledMatrix without(const std::vector<Index>& gone) const;
   /// L becomes A⁻¹, in place, in 2n³/3 flops.
   void invert();
   /// c ← c + A⁻¹ b, once inverted.

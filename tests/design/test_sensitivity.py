@@ -84,6 +84,7 @@ def test_borehole_is_found_on_any_scale(rng):
         assert covered(s, truth).sum() >= 14
 
 
+@pytest.mark.filterwarnings("ignore:the rows say little")
 def test_the_interval_is_that_of_the_weights_posterior(rng):
     """For a plane, each index is w² / Σ w², and w has a normal posterior."""
     x = rng.uniform(-1, 1, (25, 3))

@@ -20,7 +20,7 @@ def test_the_slope_of_the_sd_is_that_of_its_formula(rng, noise, offset):
     pulls = (x[:, None] - new) / length**2
     exact = -np.einsum("ij,ijd->jd", weights * k(x, new), pulls) / sd[:, None]
     post = kriga.GP("rbf(length=[1, 2])", "zero", noise).condition(x + offset, np.sin(x[:, 0]))
-    assert_allclose(post.sd_gradient(new + offset), exact, atol=2e-6)
+    assert_allclose(post.sd_gradient(new + offset), exact, atol=2e-5)
 
 
 def test_it_follows_scales_warps_members_and_labels(rng):

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernel/blocks.hpp"
+#include "numeric/fewer_rows.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {
@@ -45,6 +46,18 @@ std::optional<Factorization> Factorization::extended(const Process& grown,
                        {}};
   if (!result.lower.extend(rows.size(), result.covariance()) || !result.estimate())
     return std::nullopt;
+  return result;
+}
+
+std::optional<Factorization> Factorization::without(const std::vector<Index>& gone,
+                                                    const Process& fewer,
+                                                    const Measurements& left) const {
+  if (slopes.size() > 0 || !is_worth_dropping(size(), std::ssize(gone))) return std::nullopt;
+  Factorization result{fewer,  left,
+                       kernel, kernel.embed(fewer.rows->x, Role::observation),
+                       jitter, lower.without(gone),
+                       {},     {}};
+  if (!result.estimate()) return std::nullopt;
   return result;
 }
 

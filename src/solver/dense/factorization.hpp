@@ -28,6 +28,9 @@ struct Factorization {
                                          TiledMatrix storage = TiledMatrix());
   /// For rows and variances that start with this one's.
   std::optional<Factorization> extended(const Process& grown, const Measurements& more) const;
+  /// For this one's rows and variances, less those that are `gone`.
+  std::optional<Factorization> without(const std::vector<Index>& gone, const Process& fewer,
+                                       const Measurements& left) const;
 
   Index size() const { return lower.size(); }
   Index rows() const { return points.size(); }

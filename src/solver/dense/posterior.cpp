@@ -155,6 +155,12 @@ class DensePosterior final : public Conditioned,
     return grown ? make_dense_posterior(std::move(*grown)) : nullptr;
   }
 
+  std::shared_ptr<const Conditioned> without(const std::vector<Index>& gone, const Process& fewer,
+                                             const Measurements& measurements) const override {
+    std::optional<Factorization> left = at_.without(gone, fewer, measurements);
+    return left ? make_dense_posterior(std::move(*left)) : nullptr;
+  }
+
  private:
   static constexpr Index block_size = 256;
 
