@@ -8,6 +8,7 @@ project(kriga VERSION 0.1.0 DESCRIPTION "Gaussian-process regression" LANGUAGES 
 
 option(KRIGA_TESTS "Build the tests" OFF)
 option(KRIGA_PYTHON "Build the Python package" ${KRIGA_TESTS})
+option(KRIGA_CUDA "Build the module for NVIDIA GPUs; needs nvcc, cuBLAS and cuSOLVER" OFF)
 option(KRIGA_FUZZ "Build the libFuzzer targets; see the fuzz preset" OFF)
 option(KRIGA_UNITY "Compile each folder as one file: faster from scratch, slower after an edit" OFF)
 
@@ -30,6 +31,9 @@ add_subdirectory(src)
 add_subdirectory(cli)
 if(KRIGA_PYTHON)
   add_subdirectory(python)
+endif()
+if(KRIGA_CUDA)
+  add_subdirectory(cuda)
 endif()
 if(KRIGA_FUZZ)
   add_subdirectory(fuzz)

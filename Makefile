@@ -20,7 +20,7 @@ BUILD_PACKAGES := g++ git ccache python3-dev python3-venv zlib1g-dev libeigen3-d
   libtbb-dev libfmt-dev nlohmann-json3-dev libnanoflann-dev libcli11-dev \
   libutf8proc-dev libstb-dev libtiff-dev libgtest-dev libgmock-dev librapidcheck-dev
 
-.PHONY: help demo test sanitize bench lint format wheel clean configure library packages
+.PHONY: help demo test cuda sanitize bench lint format wheel clean configure library packages
 .NOTPARALLEL:
 .PRECIOUS: $(VENV)/%.group
 
@@ -36,6 +36,10 @@ test: packages $(VENV)/test.group configure  ## Run the C++, Python, command and
 	ctest --preset release
 	$(WITH_PACKAGE) python -m pytest
 
+cuda: configure  ## Build the module for NVIDIA GPUs, now and in later builds; needs nvcc
+	cmake --preset release -DKRIGA_CUDA=ON --log-level=NOTICE
+	cmake --build --preset release --target kriga_cuda
+
 sanitize: packages $(VENV)/build.group  ## Run the C++ tests under ASan and UBSan
 	$(WITH_CCACHE) cmake --preset sanitizers $(PYTHON_OPTION)
 	cmake --build --preset sanitizers
@@ -48,7 +52,7 @@ bench: library $(VENV)/bench.group  ## Time kriga beside its peers; ONLY=name,na
 
 lint: configure $(VENV)/lint.group  ## Check layers, formats, types and clang-tidy's rules
 	@scripts/apt-install clang-tidy
-	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+	git ls-files -z '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format --dry-run --Werror
 	python scripts/layers.py
 	ruff format --check
 	ruff check
@@ -57,7 +61,7 @@ lint: configure $(VENV)/lint.group  ## Check layers, formats, types and clang-ti
 	python scripts/tidy.py $(BUILD)
 
 format: packages $(VENV)/lint.group  ## Rewrite the sources in the project's formats
-	git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format -i
+	git ls-files -z '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format -i
 	ruff format
 
 wheel: packages $(VENV)/build.group  ## Build an sdist and a self-contained wheel in dist/

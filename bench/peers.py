@@ -85,17 +85,22 @@ def co2() -> Kernel:
 
 
 class Kriga:
-    def __init__(self, kernel: Kernel, noise: float, x: Array, y: Array) -> None:
+    def __init__(
+        self, kernel: Kernel, noise: float, x: Array, y: Array, device: str = "cpu"
+    ) -> None:
         self.gp, self.x, self.y = kriga.GP(kernel.kriga, "zero", noise), x, y
+        self.device = device
 
     def likelihood(self) -> tuple[float, Array]:
-        value, slopes = self.gp.log_marginal_likelihood(self.x, self.y, gradient=True)
+        value, slopes = self.gp.log_marginal_likelihood(
+            self.x, self.y, gradient=True, solver="dense", device=self.device
+        )
         order = sorted(slopes, key=lambda name: (name == "noise", not name.endswith("sd")))
         return value, np.array([slopes[name] for name in order])
 
     @cached_property
     def posterior(self) -> kriga.Posterior:
-        return self.gp.condition(self.x, self.y)
+        return self.gp.condition(self.x, self.y, solver="dense", device=self.device)
 
     def predict(self, x: Array) -> tuple[Array, Array]:
         prediction = self.posterior.predict(x)
@@ -125,12 +130,14 @@ class _ExactModel(gpytorch.models.ExactGP):
         self.kernel = kernel
 
     def forward(self, x: torch.Tensor) -> Any:
-        return gpytorch.distributions.MultivariateNormal(torch.zeros(len(x)), self.kernel(x))
+        return gpytorch.distributions.MultivariateNormal(x.new_zeros(len(x)), self.kernel(x))
 
 
 class GPyTorch:
-    def __init__(self, kernel: Kernel, noise: float, x: Array, y: Array) -> None:
-        self.model = _ExactModel(kernel.gpytorch, noise, x, y)
+    def __init__(
+        self, kernel: Kernel, noise: float, x: Array, y: Array, device: str = "cpu"
+    ) -> None:
+        self.model, self.device = _ExactModel(kernel.gpytorch, noise, x, y).to(device), device
         self.mean_density = gpytorch.mlls.ExactMarginalLogLikelihood(
             self.model.likelihood, self.model
         )
@@ -140,10 +147,10 @@ class GPyTorch:
         x, y = self.model.train_inputs[0], self.model.train_targets
         value = len(y) * self.mean_density(self.model(x), y)
         slopes = torch.autograd.grad(value, self.raw)
-        return value.item(), torch.nn.utils.parameters_to_vector(slopes).numpy()
+        return value.item(), torch.nn.utils.parameters_to_vector(slopes).cpu().numpy()
 
     def _raw_values(self) -> Array:
-        return torch.nn.utils.parameters_to_vector(self.raw).detach().numpy()
+        return torch.nn.utils.parameters_to_vector(self.raw).detach().cpu().numpy()
 
     def likelihood(self) -> tuple[float, Array]:
         value, slopes = self._raw_likelihood()
@@ -159,7 +166,7 @@ class GPyTorch:
         """Maximises the likelihood with SciPy's L-BFGS-B, as BoTorch and scikit-learn do."""
 
         def loss(raw: Array) -> tuple[float, Array]:
-            torch.nn.utils.vector_to_parameters(torch.tensor(raw), self.raw)
+            torch.nn.utils.vector_to_parameters(torch.tensor(raw, device=self.device), self.raw)
             try:
                 value, slopes = self._raw_likelihood()
             except (NanError, NotPSDError):  # The line search steps back.
@@ -173,9 +180,10 @@ class GPyTorch:
             self.model.eval()
         # In one piece it would work on the covariance of all the points.
         with torch.no_grad():
-            parts = [self.model.likelihood(self.model(part)) for part in torch.tensor(x).split(500)]
+            pieces = torch.tensor(x, device=self.device).split(500)
+            parts = [self.model.likelihood(self.model(piece)) for piece in pieces]
             moments = torch.cat([torch.stack([part.mean, part.stddev]) for part in parts], dim=1)
-        return moments[0].numpy(), moments[1].numpy()
+        return moments[0].cpu().numpy(), moments[1].cpu().numpy()
 
 
 class George:

@@ -217,6 +217,8 @@ std::vector<Option> general_options(Invocation& invocation) {
       {"--json", "", "Print JSON", into(invocation.json)},
       {"--threads", "N", "Every count gives the same result (all cores)",
        count_into(invocation.threads, 0, most_threads)},
+      {"--device", "NAME", "auto, cpu or cuda (auto: a GPU for large exact fits)",
+       [&invocation](const std::string& name) { invocation.device = parse_device(name); }},
   };
 }
 

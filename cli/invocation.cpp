@@ -18,6 +18,7 @@ void Invocation::note(const std::string& text) {
 
 Posterior Invocation::load_model(const std::string& path) {
   Posterior model = load(path);
+  for (const std::string& warning : model.warnings()) note(warning);
   const Provenance& provenance = model.provenance();
   reading.missing.insert(reading.missing.end(), provenance.missing.begin(),
                          provenance.missing.end());

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kriga/execution.hpp"
 #include "kriga/posterior.hpp"
 #include "outputs.hpp"
 #include "table/table.hpp"
@@ -18,6 +19,7 @@ class Invocation {
  public:
   bool json = false;
   int threads = 0;
+  Device device = Device::automatic;
   table::Options reading;
   ProgressLine progress;
 

@@ -93,7 +93,8 @@ int parse_and_run(int argc, char** argv, const std::vector<std::unique_ptr<Subco
   }
   for (const auto& subcommand : all) {
     if (!parser.got_subcommand(subcommand->help().name)) continue;
-    const ExecutionScope scope({invocation.threads, std::ref(invocation.progress), is_interrupted});
+    const ExecutionScope scope(
+        {invocation.threads, std::ref(invocation.progress), is_interrupted, invocation.device});
     subcommand->run(invocation);
     erase_progress();
     return 0;

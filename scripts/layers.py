@@ -6,7 +6,7 @@ from pathlib import Path
 
 # From the top. A folder may include those on lower lines, and none on its own.
 LAYERS = [
-    ["cli", "python/bindings"],
+    ["cli", "python/bindings", "cuda"],
     ["src/raster"],
     ["src/table", "src/report"],
     ["src/api"],
@@ -17,6 +17,7 @@ LAYERS = [
     ["src/learn"],
     ["src/inference"],
     ["src/likelihood", "src/solver"],
+    ["src/card"],
     ["src/kernel"],
     ["src/data"],
     ["src/numeric"],
@@ -46,7 +47,7 @@ def faults_in(path: Path, root: Path) -> list[str]:
 
 def main(root: Path) -> int:
     sources = sorted(
-        path for top in ("src", "cli", "python") for path in (root / top).rglob("*.[ch]pp")
+        path for top in ("src", "cli", "python", "cuda") for path in (root / top).rglob("*.[ch]pp")
     )
     faults = [fault for path in sources for fault in faults_in(path, root)]
     print(*faults, f"layers: {len(faults)} faults in {len(sources)} files", sep="\n")

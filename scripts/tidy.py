@@ -33,7 +33,9 @@ def main(build: str, part: str = "") -> int:
     os.makedirs(build, exist_ok=True)
     (Path(build) / "compile_commands.json").write_text(commands)
     entries = json.loads(commands)
-    sources = {e["file"] for e in entries if OUR_OBJECTS.search(e["command"]) and part in e["file"]}
+    ours = {e["file"] for e in entries if OUR_OBJECTS.search(e["command"])}
+    # Clang cannot read nvcc's commands. The stand-in for a card has the code that those share.
+    sources = {file for file in ours if part in file and not file.endswith(".cu")}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         clean = list(pool.map(lambda source: check(build, source), sorted(sources)))
     print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")

@@ -15,7 +15,7 @@ function(kriga_add_folders target)
   endforeach()
 endfunction()
 
-kriga_add_folders(kriga numeric data kernel kernel/families solver solver/dense solver/weight_space
+kriga_add_folders(kriga numeric data kernel kernel/families card solver solver/dense solver/weight_space
                         solver/state_space solver/vecchia solver/mixed likelihood inference learn model assess
                         store automatic invert design api)
 
@@ -40,7 +40,9 @@ target_compile_options(kriga PRIVATE -fno-semantic-interposition -fvisibility-in
 target_link_options(kriga PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
 target_link_libraries(kriga PUBLIC Eigen3::Eigen
                             PRIVATE kriga_internal kriga_blas hwy::hwy nanoflann::nanoflann TBB::tbb
-                                    ZLIB::ZLIB)
+                                    ZLIB::ZLIB ${CMAKE_DL_LIBS})
+# The CUDA module is looked for beside the library.
+set_target_properties(kriga PROPERTIES BUILD_RPATH $ORIGIN)
 
 # Users' files in and pages out: for the command, not for every program that links the library.
 add_library(kriga_files STATIC)

@@ -1,6 +1,12 @@
 add_executable(kriga_tests)
-kriga_add_folders(kriga_tests numeric data kernel solver learn model assess automatic invert design table)
+kriga_add_folders(kriga_tests numeric data kernel card solver learn model assess automatic invert design table)
 target_include_directories(kriga_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kriga_tests PRIVATE kriga_files hwy::hwy TBB::tbb GTest::gmock_main
                                           rapidcheck)
 add_test(NAME kriga_tests COMMAND kriga_tests)
+
+add_library(kriga_stand_in MODULE card/module/stand_in.cpp)
+set_target_properties(kriga_stand_in PROPERTIES OUTPUT_NAME kriga_cuda
+                                                LIBRARY_OUTPUT_DIRECTORY stand_in)
+target_include_directories(kriga_stand_in PRIVATE . ../include)
+target_link_libraries(kriga_stand_in PRIVATE kriga_internal Eigen3::Eigen)

@@ -41,6 +41,24 @@ def build_folder():
     return folder
 
 
+@pytest.fixture(scope="session")
+def gpu():
+    """The GPU's name; without one the test is skipped."""
+    import kriga
+
+    try:
+        return kriga.GP(noise=1).condition([0, 1], [0, 1], device="cuda").report.solver.device
+    except kriga.UnsupportedError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def with_stand_in(build_folder):
+    """The environment of a process whose GPU is tests/card/stand_in.hpp."""
+    folders = [str(build_folder / "tests/stand_in"), os.environ.get("LD_LIBRARY_PATH")]
+    return os.environ | {"LD_LIBRARY_PATH": ":".join(filter(None, folders))}
+
+
 def cmake(*arguments):
     done = subprocess.run(["cmake", *arguments], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr

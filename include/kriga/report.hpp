@@ -20,6 +20,7 @@ struct SolverReport {
   int knots = 0;   ///< Rows through which all the others reach each prediction of an approximation.
   int passes = 0;  ///< Over all pairs of rows, which bring its means nearer the exact ones.
   std::string accuracy = {};  ///< Of an approximation: what was measured of its error.
+  std::string device = {};    ///< The GPU that holds the model, if any.
 };
 
 struct OptimizerReport {

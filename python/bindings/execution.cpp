@@ -17,11 +17,18 @@ Execution current_execution() {
   return open_blocks.empty() ? Execution{.interrupted = signal_raised} : open_blocks.back();
 }
 
+/// With "auto", a block keeps the device of the block around it.
+Device device_named(std::string_view name) {
+  const Device device = parse_device(name);
+  return device == Device::automatic ? current_execution().device : device;
+}
+
 using Listener = std::function<void(std::string_view stage, std::optional<double> fraction)>;
 
-void enter_block(int threads, const std::optional<Listener>& tell,
+void enter_block(int threads, std::string_view device, const std::optional<Listener>& tell,
                  const std::optional<std::function<bool()>>& interrupted) {
-  Execution execution{.threads = threads, .interrupted = signal_raised};
+  Execution execution{
+      .threads = threads, .interrupted = signal_raised, .device = device_named(device)};
   if (tell) execution.progress = [tell](const Progress& at) { (*tell)(at.stage, at.fraction); };
   if (interrupted) {
     execution.interrupted = [interrupted] { return signal_raised() || (*interrupted)(); };
@@ -34,7 +41,17 @@ void enter_block(int threads, const std::optional<Listener>& tell,
 Work::Work() : scope_(current_execution()) {}
 
 void bind_execution(nb::module_& module) {
-  module.def("enter_execution", &enter_block, "threads"_a, "progress"_a, "interrupted"_a);
+  module.def("enter_execution", &enter_block, "threads"_a, "device"_a, "progress"_a,
+             "interrupted"_a);
+  module.def("enter_device", [](std::string_view device) {
+    Execution execution = current_execution();
+    execution.device = device_named(device);
+    open_blocks.push_back(std::move(execution));
+  });
+  module.def("device_in_force", [] {
+    const Device device = current_execution().device;
+    return device == Device::cpu ? "cpu" : device == Device::cuda ? "cuda" : "auto";
+  });
   module.def("exit_execution", [] {
     if (!open_blocks.empty()) open_blocks.pop_back();
   });

@@ -19,7 +19,7 @@ void bind_report(nb::module_& module) {
          Field("neighbors", &SolverReport::neighbors),
          Field("likelihood_neighbors", &SolverReport::likelihood_neighbors),
          Field("knots", &SolverReport::knots), Field("passes", &SolverReport::passes),
-         Field("accuracy", &SolverReport::accuracy));
+         Field("accuracy", &SolverReport::accuracy), Field("device", &SolverReport::device));
 
   record(module, "OptimizerReport", "How the hyperparameters were learned, and why it stopped.",
          Field("objective", &OptimizerReport::objective), Field("starts", &OptimizerReport::starts),

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arrays import Array, BatchFunction, checked_seed
 from ._data import Coords, LatLon, Table, as_inputs, as_training_inputs, series_name
+from ._execution import on_device
 from ._facts import FACTS, Fact, look_up, read_facts, set_apart
 from ._kernel import Kernel
 from ._mean import Mean
@@ -107,6 +108,7 @@ class GP:
         increasing: InputNames = None,
         decreasing: InputNames = None,
         real_values: Sequence[float] = (),
+        device: str = "auto",
     ) -> Posterior:
         """The posterior at the hyperparameters as given.
 
@@ -132,6 +134,8 @@ class GP:
             lat_lon: Two columns of degrees that make a place, with distances in km.
             coords: East, north and perhaps depth, in one unit. Usual names need no mention.
             real_values: Values such as -999 that were measured, and are no codes for "missing".
+            device: "cpu", "cuda", or "auto" for a GPU where there is one and the job gains by it.
+                The posterior keeps to it.
         """
         settings = (solver, neighbors, transform, lat_lon, coords, likelihood, shape, y_range)
         given = (sample_weight, trials, exposure, at_most, at_least)
@@ -139,7 +143,8 @@ class GP:
         facts |= {"y_gradient": y_gradient, "increasing": increasing, "decreasing": decreasing}
         problem = _problem(X, y, y_error, *settings, **facts)
         problem.refuse_codes(real_values)
-        return problem.posterior(self._prior.condition(problem.x, problem.y, problem.options))
+        with on_device(device):
+            return problem.posterior(self._prior.condition(problem.x, problem.y, problem.options))
 
     def fit(
         self,
@@ -171,6 +176,7 @@ class GP:
         increasing: InputNames = None,
         decreasing: InputNames = None,
         real_values: Sequence[float] = (),
+        device: str = "auto",
     ) -> Posterior:
         """The posterior at hyperparameters learned from the data. See also `condition`.
 
@@ -202,7 +208,8 @@ class GP:
             bool(keep_inputs),
             joint if isinstance(joint, str) else "yes" if joint else "no",
         )
-        return problem.posterior(self._prior.fit(problem.x, problem.y, options))
+        with on_device(device):
+            return problem.posterior(self._prior.fit(problem.x, problem.y, options))
 
     @overload
     def log_marginal_likelihood(
@@ -212,6 +219,7 @@ class GP:
         y_error: Fact = None,
         *,
         gradient: Literal[False] = False,
+        device: str = "auto",
         **options: Unpack[_ConditionOptions],
     ) -> float: ...
 
@@ -223,6 +231,7 @@ class GP:
         y_error: Fact = None,
         *,
         gradient: Literal[True],
+        device: str = "auto",
         **options: Unpack[_ConditionOptions],
     ) -> tuple[float, dict[str, float]]: ...
 
@@ -233,6 +242,7 @@ class GP:
         y_error: Fact = None,
         *,
         gradient: bool = False,
+        device: str = "auto",
         **options: Unpack[_ConditionOptions],
     ) -> float | tuple[float, dict[str, float]]:
         """log p(y | X) = -½ (y - m)ᵀ C⁻¹ (y - m) - ½ log|C| - (n/2) log 2π, for one target.
@@ -247,9 +257,10 @@ class GP:
             options["likelihood"] = "binomial" if len(targets.classes[0]) == 2 else "categorical"
             common = _problem(X, y, y_error, **options).options
         values = targets.values[:, 0]
-        if not gradient:
-            return self._prior.log_marginal_likelihood(x, values, common)
-        value, slopes = self._prior.log_marginal_likelihood_gradient(x, values, common)
+        with on_device(device):
+            if not gradient:
+                return self._prior.log_marginal_likelihood(x, values, common)
+            value, slopes = self._prior.log_marginal_likelihood_gradient(x, values, common)
         return value, dict(slopes)
 
     def sample(self, X: Table, n: int = 1, seed: int = 0, *, noisy: bool = False) -> Array:

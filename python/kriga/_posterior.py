@@ -4,7 +4,7 @@ import operator
 import os
 from collections.abc import Callable, Collection, Sequence
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from . import _core
 from ._arrays import Array, checked_seed, per_row
 from ._columns import column_cells, label_codes
 from ._data import Table, as_inputs
+from ._execution import keeps_device, on_device
 from ._facts import FACTS, Fact, look_up, read_facts, set_apart
 from ._groups import Groups, read_groups
 from ._invert import Inversion, Range, ends_by_input, from_native
@@ -57,6 +58,7 @@ class SampledFunctions:
         return np.array(self._posterior._native.sampled_gradients(self._native, x))
 
 
+@keeps_device
 class Posterior:
     """A Gaussian process conditioned on n rows. It is immutable and safe to share between threads.
 
@@ -74,6 +76,7 @@ class Posterior:
 
     def __init__(self, native: _core.Posterior) -> None:
         self._native = native
+        self._device = _core.device_in_force()
         self._columns = native.columns()
         self._optional = native.optional_columns()
         self._provenance = native.provenance()
@@ -602,14 +605,23 @@ class Posterior:
         return self
 
     def __reduce__(self) -> tuple[Callable[[bytes], Posterior], tuple[bytes]]:
-        return deserialize, (self.serialize(),)
+        # A copy keeps off the GPU too, but needs none.
+        device = "cpu" if self._device == "cpu" else "auto"
+        return partial(deserialize, device=device), (self.serialize(),)
 
 
-def load(path: str | os.PathLike[str]) -> Posterior:
+def _opened(native: _core.Posterior) -> Posterior:
+    warn(native.warnings())
+    return Posterior(native)
+
+
+def load(path: str | os.PathLike[str], *, device: str = "auto") -> Posterior:
     """Reads a model that `Posterior.save` or the `kriga` command wrote."""
-    return Posterior(_core.load(path))
+    with on_device(device):
+        return _opened(_core.load(path))
 
 
-def deserialize(data: bytes) -> Posterior:
+def deserialize(data: bytes, *, device: str = "auto") -> Posterior:
     """The model whose `serialize` gave these bytes."""
-    return Posterior(_core.deserialize(data))
+    with on_device(device):
+        return _opened(_core.deserialize(data))

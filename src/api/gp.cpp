@@ -69,9 +69,11 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
   const bool noise_free = is_noise_free(specification, noise);
   if (noise_free) specification.repeats = Repeats::noise_free;
   Prepared prepared = prepare(specification, std::move(bound.x));
-  specification.solver = choose_solver(
-      {bound.program, prepared.data},
-      {.name = options.solver, .neighbors = options.neighbors, .noise_free = noise_free});
+  specification.solver =
+      choose_solver({bound.program, prepared.data}, {.name = options.solver,
+                                                     .neighbors = options.neighbors,
+                                                     .noise_free = noise_free,
+                                                     .is_main = true});
   return {std::move(specification), std::move(prepared)};
 }
 

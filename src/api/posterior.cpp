@@ -87,10 +87,14 @@ std::vector<Column> Posterior::optional_columns() const {
 
 std::vector<std::string> Posterior::warnings() const {
   std::vector<std::string> texts;
+  const auto add = [&](const std::string& text) {
+    if (!text.empty() && std::ranges::count(texts, text) == 0) texts.push_back(text);
+  };
   for (const auto& model : models_) {
     for (const Note& note : model->specification().notes) {
-      if (note.warns && std::ranges::count(texts, note.text) == 0) texts.push_back(note.text);
+      if (note.warns) add(note.text);
     }
+    add(model->specification().solver.warning);
   }
   return texts;
 }

@@ -357,8 +357,10 @@ std::shared_ptr<const Model> conditioned_after(const Model& earlier, Specificati
   const bool noise_free = is_noise_free(next, next.members.front().noise());
   const FitOptions& asked = next.recipe.options;
   const SolverPlan plan =
-      choose_solver({next.program(), prepared.data},
-                    {.name = asked.solver, .neighbors = asked.neighbors, .noise_free = noise_free});
+      choose_solver({next.program(), prepared.data}, {.name = asked.solver,
+                                                      .neighbors = asked.neighbors,
+                                                      .noise_free = noise_free,
+                                                      .is_main = true});
   // The reason for an exact solver may also say how the hyperparameters were learned.
   const std::string reason = std::exchange(next.solver, plan).reason;
   if (plan.exact() && plan.kind == earlier.specification().solver.kind) next.solver.reason = reason;

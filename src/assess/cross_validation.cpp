@@ -24,6 +24,10 @@ Moments of_function(const Model& model, Moments measured) {
   return measured;
 }
 
+SolverPlan second_plan(const Model& model) {
+  return plan_beside(model.problem(), model.specification().solver, model.conditioned());
+}
+
 std::shared_ptr<const Conditioned> condition_on(const Model& model, const std::vector<Index>& known,
                                                 const SolverPlan& plan) {
   const Member& member = *model.members().front();
@@ -36,7 +40,7 @@ std::shared_ptr<const Conditioned> condition_on(const Model& model, const std::v
 /// For a solver with no closed form.
 void predict_fold(const Model& model, const std::vector<Index>& known,
                   const std::vector<Index>& fold, Moments& result) {
-  SolverPlan plan = model.specification().solver;
+  SolverPlan plan = second_plan(model);
   plan.effort.passes = 0;  // As for single rows; they would take most of the time.
   const Dataset held = model.data().subset(fold);
   const std::shared_ptr<const Conditioned> posterior = condition_on(model, known, plan);
@@ -67,7 +71,7 @@ Moments predict_folds(const Model& model, const Split& split) {
 }
 
 Moments predict_forward(const Model& model, const Split& split) {
-  const SolverPlan& solver = model.specification().solver;
+  const SolverPlan solver = second_plan(model);
   std::optional<Moments> in_order;
   if (std::ranges::is_sorted(split.order)) {
     in_order = model.conditioned().forward(split.starts);

@@ -17,7 +17,7 @@ void fields(Scores& s, auto&& f) {
 void fields(SolverReport& s, auto&& f) {
   f("name", s.name); f("reason", s.reason); f("exact", s.exact); f("jitter", s.jitter);
   f("neighbors", s.neighbors); f("likelihood_neighbors", s.likelihood_neighbors);
-  f("knots", s.knots); f("passes", s.passes); f("accuracy", s.accuracy);
+  f("knots", s.knots); f("passes", s.passes); f("accuracy", s.accuracy); f("device", s.device);
 }
 void fields(OptimizerReport& s, auto&& f) {
   f("objective", s.objective); f("starts", s.starts); f("evaluations", s.evaluations);

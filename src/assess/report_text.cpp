@@ -48,8 +48,9 @@ std::string describe_model(const Report& report) {
   if (report.noise > 0 || !likelihood_named(report.likelihood).counts()) {
     text += fmt::format("  noise       {}\n", quantity(report.noise));
   }
-  text += fmt::format("  solver      {}, {}: {}\n", solver.name,
-                      solver.exact ? "exact" : "approximate", solver.reason);
+  text += fmt::format("  solver      {}, {}{}: {}\n", solver.name,
+                      solver.exact ? "exact" : "approximate",
+                      solver.device.empty() ? "" : ", on the " + solver.device, solver.reason);
   if (!solver.accuracy.empty()) text += fmt::format("              {}\n", solver.accuracy);
   if (solver.jitter > 0)
     text += fmt::format("  jitter      {:.0e} of each variance\n", solver.jitter);

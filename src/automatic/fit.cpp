@@ -94,7 +94,7 @@ void finish(Heat& heat) {
                            learner.settings().by_likelihood() && rows > learner.sample()->size() &&
                            rows <= policy::most_rows_to_stretch;
   // An approximation may be finished by exact steps, which cost too much to take twice.
-  const bool first = may_stretch && learner.needs_approximation(heat.trials.front());
+  const bool first = may_stretch && learner.is_large(heat.trials.front());
   if (first) {
     learner.climb(heat.trials, heat.prepared.data, "learning", true);
     stretch(heat, heat.prepared.data);

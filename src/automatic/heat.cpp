@@ -57,7 +57,7 @@ LearnSettings settings_for(const Specification& specification, const Problem& pr
     throw UsageError("counts and classes have no noise that could vary");
   }
   SolverNeeds hardest = settings.solver;
-  hardest.learning = true;
+  hardest.learning = hardest.is_main = true;
   hardest.held_out_objective = !settings.by_likelihood();
   choose_solver(problem, hardest);  // To refuse now, not after the race.
   return settings;
@@ -68,7 +68,7 @@ LearnSettings settings_for(const Specification& specification, const Problem& pr
 bool is_allowed(const Learner& learner, const Expression& kernel, const Inputs& sample) {
   if (learner.settings().time_column < 0 || sample.columns.size() > 1) return true;
   try {
-    return learner.plan_for(bind_kernel(kernel, sample, Binding::fitted).program).exact() ||
+    return !learner.plan_for(bind_kernel(kernel, sample, Binding::fitted).program).is_large() ||
            learner.settings().solver.name != "auto";
   } catch (const UnsupportedError&) {
     return false;

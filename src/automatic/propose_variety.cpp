@@ -15,8 +15,7 @@ namespace {
 
 ExpressionPointer sloping(const ExpressionPointer& kernel, const Heat& heat) {
   // With slopes, sparse rows no longer show which smoothness carries across a dense field's gaps.
-  if (is_field(heat.specification.rows.x.columns) &&
-      heat.learner.needs_approximation(heat.trials.front()))
+  if (is_field(heat.specification.rows.x.columns) && heat.learner.is_large(heat.trials.front()))
     return kernel;
   return with_drift(kernel, roles_in(*kernel), heat);
 }
@@ -99,8 +98,7 @@ void propose_variety(const Heat& heat, const Enter& enter) {
     if (other.numbers != roles.numbers) kernels.push_back(sloping(smooth_kernel(other), heat));
   }
   // Neighbours cannot stand for all rows under a sum of curves, and a place is not two inputs.
-  if (roles.numbers.size() > 1 && !heat.learner.needs_approximation(best) &&
-      !find_place(x.columns)) {
+  if (roles.numbers.size() > 1 && !heat.learner.is_large(best) && !find_place(x.columns)) {
     const ExpressionPointer impartial = sloping(impartial_kernel(roles, x), heat);
     kernels.push_back(impartial);
     kernels.push_back(with_curves(impartial, best, x, heat.learner.scales().signal));

@@ -40,8 +40,8 @@ Index measurements_in(const Learner& learner, Index rows) {
 
 }  // namespace
 
-Index next_stage(Index rows, Index last, bool approximate) {
-  const bool long_step = approximate && rows > policy::rows_before_long_steps;
+Index next_stage(Index rows, Index last, bool large) {
+  const bool long_step = large && rows > policy::rows_before_long_steps;
   const Index grown = rows * (long_step ? policy::long_growth : policy::growth);
   return grown * 3 / 2 >= last ? last : grown;
 }
@@ -88,30 +88,32 @@ void race(Heat& heat) {
       !heat.specification.recipe.gp.kernel && is_field(heat.specification.rows.x.columns);
   const Index total = learner.data().size();
   while (!trials.empty() && trials.front().rows > 0) {
-    const bool approximate = std::ranges::all_of(
-        trials, [&](const Trial& trial) { return learner.needs_approximation(trial); });
+    const bool large =
+        std::ranges::all_of(trials, [&](const Trial& trial) { return learner.is_large(trial); });
     const Index last =
-        approximate ? std::min(total, policy::most_compared_rows(heat.is_network())) : total;
+        large ? std::min(total, policy::most_compared_rows(heat.is_network())) : total;
     if (trials.front().rows >= last) break;
-    const Index rows = next_stage(trials.front().rows, last, approximate);
-    thin_out(trials, measurements_in(learner, rows), field && approximate, is_averaged(heat));
-    if (rows == last && (trials.size() == 1 || !approximate)) break;
+    const Index rows = next_stage(trials.front().rows, last, large);
+    thin_out(trials, measurements_in(learner, rows), field && large, is_averaged(heat));
+    if (rows == last && (trials.size() == 1 || !large)) break;
     if (measurements_in(learner, rows) <= policy::second_chance_rows) add_second_chances(trials);
     const std::shared_ptr<const Dataset> some = learner.subset(rows);
     learner.climb(trials, some, "comparing");
     if (rows < total) stretch(heat, some);
-    if (rows < last || !field || !approximate || trials.size() < 2) continue;
+    if (rows < last || !field || trials.size() < 2 || !large ||
+        !learner.needs_approximation(trials.front()))
+      continue;
     const auto score = [&](const Trial& one) {
       return score_with_knots(one, learner.problem(one, some));
     };
     trials = {std::ranges::max(trials, {}, score)};
   }
-  if (!trials.empty() && learner.needs_approximation(trials.front())) trials.resize(1);
+  if (!trials.empty() && learner.is_large(trials.front())) trials.resize(1);
 }
 
 bool is_averaged(const Heat& heat) {
   return !heat.specification.recipe.gp.kernel && !heat.is_series() &&
-         !heat.learner.needs_approximation(heat.trials.front());
+         !heat.learner.is_large(heat.trials.front());
 }
 
 void run_last_stage(Heat& heat) {

@@ -15,7 +15,7 @@ bool is_averaged(const Heat& heat);
 /// Two or three numbers, of which none is a date.
 bool is_field(const std::vector<Column>& columns);
 /// The rows of the stage after one of `rows`. One that would be nearly the last is the last.
-Index next_stage(Index rows, Index last, bool approximate = false);
+Index next_stage(Index rows, Index last, bool large = false);
 /// Of trials that come best first, keeps what more rows might yet put first: a kernel's best within
 /// the margin, and its second optimum within half of that. One with more terms than the leader
 /// would crowd out those that differ in smoothness, which a sample shows least well. But where they

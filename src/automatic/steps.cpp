@@ -302,8 +302,7 @@ void find_steps(Heat& heat) {
   }
   const Learner& learner = heat.learner;
   if (!heat.is_series() || heat.is_network() ||
-      learner.data().size() < policy::fewest_series_rows ||
-      !learner.plan_for(heat.trials.front().program()).exact())
+      learner.data().size() < policy::fewest_series_rows || learner.is_large(heat.trials.front()))
     return;
   const StepSearch search(heat, learner.settings().time_column, false);
   const std::optional<Trial> found = search.run(heat.trials.front());

@@ -21,6 +21,7 @@ enum class Binding;
 struct Column;
 struct Feature;
 struct Leaf;
+struct MaternPiece;
 class Random;
 struct StateSpaceForm;
 struct Term;
@@ -30,7 +31,10 @@ using Samples = Eigen::ArrayXd;
 /// k as a function of s. What a profile lacks is null.
 struct Profile {
   Metric metric = Metric::distance;
-  void (*evaluate)(const ProfileSettings& settings, const ProfileTile& tile) = nullptr;
+  Formula formula = Formula::line;
+  /// For a formula that goes an entry at a time; and any table that a GPU needs for it.
+  void (*by_entry)(const ProfileSettings& settings, const ProfileTile& tile) = nullptr;
+  std::vector<MaternPiece> (*tabulate)(const ProfileSettings& settings) = nullptr;
   /// ∂²k/∂s², where s is a product.
   double (*bend)(const ProfileSettings& settings, double s) = nullptr;
   /// A frequency of a stationary profile is a standard normal vector times this draw.
@@ -42,6 +46,10 @@ struct Profile {
   double (*count_features)(const Leaf& leaf) = nullptr;
   std::vector<Feature> (*features)(const Leaf& leaf) = nullptr;
   bool is_exponential = false;  ///< It is exp(−s/2), so that all its derivatives are known.
+
+  void evaluate(const ProfileSettings& settings, const ProfileTile& tile) const {
+    by_entry != nullptr ? by_entry(settings, tile) : evaluate_formula(formula, settings, tile);
+  }
 };
 
 struct Family {

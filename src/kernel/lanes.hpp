@@ -12,13 +12,6 @@
 
 #include "kernel/tile_operations.hpp"
 
-/// A profile's `evaluate`, which calls the version of FUNCTION that suits this processor.
-#define KRIGA_DISPATCH(FUNCTION)                                 \
-  [](const ProfileSettings& settings, const ProfileTile& tile) { \
-    HWY_EXPORT(FUNCTION);                                        \
-    HWY_DYNAMIC_DISPATCH(FUNCTION)(settings, tile);              \
-  }
-
 HWY_BEFORE_NAMESPACE();
 namespace kriga::HWY_NAMESPACE {
 
@@ -59,29 +52,6 @@ HWY_INLINE Lanes decay(Lanes x) {
   const auto scaled =
       hn::Add(hn::BitCast(bits, power), hn::ShiftLeft<52>(hn::BitCast(bits, shifted)));
   return hn::IfThenZeroElse(hn::Gt(x, all(300)), hn::BitCast(Tag(), scaled));
-}
-
-/// Runs profile(s, value, slope, shape_slope), which sets those that are not 0 at unit variance.
-template <typename Function>
-HWY_INLINE HWY_FLATTEN void over_tile(const ProfileSettings& settings, const ProfileTile tile,
-                                      Function profile) {
-  const Lanes variance = all(settings.variance);
-  const auto finish = [&](Lanes value, Lanes slope, Lanes shape_slope, Size i) HWY_ATTR {
-    store(hn::Mul(value, variance), tile.value + i);
-    if (tile.slope != nullptr) store(hn::Mul(slope, variance), tile.slope + i);
-    if (tile.shape_slope != nullptr) store(hn::Mul(shape_slope, variance), tile.shape_slope + i);
-  };
-  // Each is one long chain of dependent steps, so two go side by side. An odd one pairs with
-  // itself.
-  for (Size i = 0; i < tile.size; i += 2 * width()) {
-    const Size next = i + width() < tile.size ? i + width() : i;
-    Lanes value = all(0), slope = value, shape_slope = value;
-    Lanes next_value = value, next_slope = value, next_shape_slope = value;
-    profile(load(tile.value + i), value, slope, shape_slope);
-    profile(load(tile.value + next), next_value, next_slope, next_shape_slope);
-    finish(value, slope, shape_slope, i);
-    finish(next_value, next_slope, next_shape_slope, next);
-  }
 }
 
 }  // namespace kriga::HWY_NAMESPACE

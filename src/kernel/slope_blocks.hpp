@@ -37,6 +37,13 @@ struct Probes : PointRange {
   Probes(const SlopePoints& all, Index from, Index size)
       : PointRange(all.points, from, size), tangents(&all.tangents) {}
   Probes(const SlopePoints& all) : Probes(all, 0, all.size()) {}
+
+  Probes part(Index from, Index size) const {
+    Probes some = *this;
+    some.first += from;
+    some.count = size;
+    return some;
+  }
 };
 
 /// out = Cov(slopes, others), of the whole kernel or of one node.

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 
+#include "kernel/portable.hpp"
+
 namespace kriga {
 
 constexpr std::ptrdiff_t lane_padding = 8;
@@ -35,10 +37,35 @@ struct Pairs {
 
 enum class Metric { distance, product };
 
+/// All but the last two are in formulas.hpp.
+enum class Formula {
+  rbf,
+  matern12,
+  matern32,
+  matern52,
+  rational_quadratic,
+  spherical,
+  cosine,
+  equality,
+  line,
+  power,
+  wiener,
+  damped_walk,
+  oscillation,
+  matern
+};
+
 struct ProfileSettings {
   double variance = 1;
   double shape = 0;
   int degree = 0;
+};
+
+/// A profile at one s and at unit variance, as in a `ProfileTile`.
+struct ProfileEntry {
+  double value = 0;
+  double slope = 0;
+  double shape_slope = 0;
 };
 
 /// `value` holds s, and then variance · profile(s).
@@ -47,7 +74,15 @@ struct ProfileTile {
   double* value = nullptr;
   double* slope = nullptr;        ///< −2 ∂value/∂s, unless null.
   double* shape_slope = nullptr;  ///< ∂value/∂ log shape, unless null.
+
+  void set(std::ptrdiff_t i, double variance, const ProfileEntry& entry) const {
+    value[i] = variance * entry.value;
+    if (slope != nullptr) slope[i] = variance * entry.slope;
+    if (shape_slope != nullptr) shape_slope[i] = variance * entry.shape_slope;
+  }
 };
+
+void evaluate_formula(Formula formula, const ProfileSettings& settings, const ProfileTile& tile);
 
 /// Products of a tile D with vectors, which are added to what is there.
 struct Products {

@@ -3,106 +3,82 @@
 #include <algorithm>
 #include <array>
 
-namespace kriga {
+#include "kernel/tile_pass.hpp"
 
-/// The two passes over one tile.
-class TileProgram::Pass {
+namespace kriga {
+namespace {
+
+/// Runs a pass's steps on one tile, in this thread's buffers.
+class TileMachine {
  public:
-  Pass(const TileProgram& tiles, const Pairs& pairs)
-      : tiles_(tiles), program_(tiles.program()), pairs_(pairs), operations_(tile_operations()) {
+  /// The caller's own tile of weights.
+  static constexpr Buffer given = -2;
+
+  TileMachine(const TileProgram& tiles, const Pairs& pairs, const double* seed = nullptr)
+      : tiles_(tiles),
+        program_(tiles.program()),
+        pairs_(pairs),
+        operations_(tile_operations()),
+        seed_(seed) {
     thread_local Vector storage;
-    const Index needed = (3 * std::ssize(program_.nodes) + 2) * buffer_stride;
+    const Index needed = TilePass<TileMachine>::buffers(program_) * buffer_stride;
     if (storage.size() < needed) storage.setZero(needed);
     storage_ = storage.data();
   }
 
-  const double* forward(Index index, bool with_slopes) {
-    const Node& node = program_.nodes[index];
-    double* out = value(index);
-    if (node.kind == Expression::Kind::factor) {
-      std::fill_n(out, pairs_.size(), node.factor);
-    } else if (node.kind == Expression::Kind::term) {
-      const Leaf& leaf = program_.leaves[node.leaf];
-      measure(leaf, 0, leaf.count, nullptr, out);
-      leaf.family->profile.evaluate(
-          tiles_.profile(node.leaf),
-          {pairs_.size(), out, with_slopes ? slope(index) : nullptr,
-           with_slopes && leaf.shape >= 0 ? shape_slope(index) : nullptr});
-      if (leaf.family->is_anchored) anchor(node.leaf, false, nullptr, out);
-    } else {
-      const auto join = node.kind == Expression::Kind::sum ? operations_.add : operations_.multiply;
-      const double* so_far = forward(node.children.front(), with_slopes);
-      for (std::size_t k = 1; k < node.children.size(); ++k, so_far = out) {
-        join(pairs_.size(), so_far, forward(node.children[k], with_slopes), out);
-      }
-    }
-    return out;
+  TilePass<TileMachine> pass() { return {program_, *this}; }
+  const double* read(Buffer buffer) const { return buffer == given ? seed_ : write(buffer); }
+
+  void fill(double value, Buffer out) { std::fill_n(write(out), pairs_.size(), value); }
+  void add(Buffer a, Buffer b, Buffer out) {
+    operations_.add(pairs_.size(), read(a), read(b), write(out));
+  }
+  void multiply(Buffer a, Buffer b, Buffer out) {
+    operations_.multiply(pairs_.size(), read(a), read(b), write(out));
   }
 
-  /// A sum hands its weight to each term; a product hands on its weight times the other factors.
-  void reverse(Index index, const double* weight, const auto& at_term) {
-    const Node& node = program_.nodes[index];
-    if (node.kind == Expression::Kind::term) return at_term(index, weight);
-    for (const Index child : node.children) {
-      if (program_.nodes[child].kind == Expression::Kind::factor) continue;
-      const double* handed = weight;
-      if (node.kind == Expression::Kind::product) {
-        for (const Index other : node.children) {
-          if (other != child) handed = weighted(handed, value(other), handed_weight(index));
-        }
-      }
-      reverse(child, handed, at_term);
-    }
+  void measure(const Leaf& leaf, Index first, Index count, Buffer weight, Buffer out) {
+    operations_.measure(pairs_.from(leaf.first + first), leaf.family->profile.metric, count,
+                        tiles_.scales().data() + leaf.first + first, read(weight), write(out));
   }
 
-  void differentiate_term(Index index, const double* weight, const Wanted& wanted,
-                          const DerivativeSink& sink) {
-    const Leaf& leaf = program_.leaves[program_.nodes[index].leaf];
-    double* const derivative = scratch(0);
-    if (wanted[leaf.sd]) sink(leaf.sd, 2, weighted(weight, value(index), derivative));
-    if (leaf.shape >= 0 && wanted[leaf.shape]) {
-      sink(leaf.shape, 1, weighted(weight, shape_slope(index), derivative));
-    }
-    const double* known = nullptr;
-    const auto weighted_slope = [&] {
-      return known != nullptr ? known : known = weighted(weight, slope(index), scratch(1));
-    };
-    for (const Axis& axis : leaf.axes) {  // ∂s/∂ log length is −2 times this axis's part of s.
-      if (axis.length < 0 || !wanted[axis.length]) continue;
-      measure(leaf, axis.first, axis.count, weighted_slope(), derivative);
-      if (leaf.family->is_anchored) anchor(program_.nodes[index].leaf, true, weight, derivative);
-      sink(axis.length, 1, derivative);
-    }
-    for (const auto& [parameter, first, count, stored] : leaf.tangents) {
-      if (!wanted[parameter]) continue;
-      operations_.drift(pairs_.from(leaf.first + first), leaf.family->profile.metric, count,
-                        stored - first, &tiles_.scales()[leaf.first + first], weighted_slope(),
-                        derivative);
-      sink(parameter, -1, derivative);
-    }
+  void drift(const Leaf& leaf, const Tangent& tangent, Buffer weight, Buffer out) {
+    const Index first = leaf.first + tangent.first;
+    operations_.drift(pairs_.from(first), leaf.family->profile.metric, tangent.count,
+                      tangent.stored - tangent.first, &tiles_.scales()[first], read(weight),
+                      write(out));
   }
 
-  double* slope(Index node) { return buffer(3 * node + 3); }
+  void profile(Index term, Buffer value, Buffer slope, Buffer shape_slope) {
+    program_.leaves[term].family->profile.evaluate(
+        tiles_.profile(term), {pairs_.size(), write(value), write(slope), write(shape_slope)});
+  }
+
+  /// Takes from `out` the weight times the profile between each point of the pair and 0.
+  void anchor(Index term, bool by_length, Buffer weight, Buffer out) {
+    const Pairs pairs = pairs_.from(program_.leaves[term].first);
+    Ends of_a;
+    Ends of_b;
+    measure_ends(term, pairs.a, pairs.rows, by_length, of_a);
+    measure_ends(term, pairs.b, pairs.paired ? pairs.rows : pairs.columns, by_length, of_b);
+    using Tile = Eigen::Map<Eigen::ArrayXd>;
+    Ends both;
+    for (Index j = 0, at = 0; j < pairs.columns; ++j, at += pairs.rows) {
+      Tile ends(both.data(), pairs.rows);
+      ends = Tile(of_a.data(), pairs.rows);
+      pairs.paired ? ends += Tile(of_b.data(), pairs.rows) : ends += of_b[j];
+      if (weight != no_buffer)
+        operations_.multiply(pairs.rows, read(weight) + at, both.data(), both.data());
+      Tile(write(out) + at, pairs.rows) -= ends;
+    }
+  }
 
  private:
   /// Not a multiple of the page size, so that buffers do not contend for the same cache sets.
   static constexpr Index buffer_stride = tile_capacity + 24;
 
-  double* buffer(Index position) { return storage_ + position * buffer_stride; }
-  double* scratch(Index which) { return buffer(which); }
-  double* value(Index node) { return buffer(3 * node + 2); }
-  double* handed_weight(Index product) { return slope(product); }
-  double* shape_slope(Index node) { return buffer(3 * node + 4); }
-
-  const double* weighted(const double* weight, const double* tile, double* out) const {
-    if (weight == nullptr) return tile;
-    operations_.multiply(pairs_.size(), weight, tile, out);
-    return out;
-  }
-
-  void measure(const Leaf& leaf, Index first, Index count, const double* weight, double* out) {
-    operations_.measure(pairs_.from(leaf.first + first), leaf.family->profile.metric, count,
-                        tiles_.scales().data() + leaf.first + first, weight, out);
+  double* write(Buffer buffer) const {
+    return buffer == no_buffer ? nullptr : storage_ + buffer * buffer_stride;
   }
 
   using Ends = std::array<double, tile_capacity>;
@@ -119,31 +95,15 @@ class TileProgram::Pass {
     for (Index i = 0; by_length && i < count; ++i) out[i] = slopes[i] * squared(i);
   }
 
-  /// Takes those of both points of each pair, times its weight, from `out`.
-  void anchor(Index term, bool by_length, const double* weight, double* out) const {
-    const Pairs pairs = pairs_.from(program_.leaves[term].first);
-    Ends of_a;
-    Ends of_b;
-    measure_ends(term, pairs.a, pairs.rows, by_length, of_a);
-    measure_ends(term, pairs.b, pairs.paired ? pairs.rows : pairs.columns, by_length, of_b);
-    using Tile = Eigen::Map<Eigen::ArrayXd>;
-    Ends both;
-    for (Index j = 0, at = 0; j < pairs.columns; ++j, at += pairs.rows) {
-      Tile ends(both.data(), pairs.rows);
-      ends = Tile(of_a.data(), pairs.rows);
-      pairs.paired ? ends += Tile(of_b.data(), pairs.rows) : ends += of_b[j];
-      if (weight != nullptr)
-        operations_.multiply(pairs.rows, weight + at, both.data(), both.data());
-      Tile(out + at, pairs.rows) -= ends;
-    }
-  }
-
   const TileProgram& tiles_;
   const Program& program_;
   const Pairs& pairs_;
   const TileOperations& operations_;
+  const double* seed_;
   double* storage_;
 };
+
+}  // namespace
 
 TileProgram::TileProgram(std::shared_ptr<const Program> program, Vector theta)
     : program_(std::move(program)),
@@ -161,24 +121,24 @@ TileProgram::TileProgram(std::shared_ptr<const Program> program, Vector theta)
 }
 
 const double* TileProgram::evaluate(const Pairs& pairs, Index node) const {
-  return Pass(*this, pairs).forward(node < 0 ? program_->root() : node, false);
+  TileMachine machine(*this, pairs);
+  return machine.read(machine.pass().forward(node < 0 ? program_->root() : node, false));
 }
 
 const double* TileProgram::differentiate(const Pairs& pairs, const Wanted& wanted,
                                          const double* seed, const DerivativeSink& sink) const {
-  Pass pass(*this, pairs);
-  const double* values = pass.forward(program_->root(), true);
-  pass.reverse(program_->root(), seed, [&](Index node, const double* weight) {
-    pass.differentiate_term(node, weight, wanted, sink);
-  });
-  return values;
+  TileMachine machine(*this, pairs, seed);
+  return machine.read(machine.pass().differentiate(
+      wanted, seed != nullptr ? TileMachine::given : no_buffer,
+      [&](Index p, double factor, Buffer part) { sink(p, factor, machine.read(part)); }));
 }
 
 void TileProgram::visit_terms(const Pairs& pairs, const TermSink& sink) const {
-  Pass pass(*this, pairs);
+  TileMachine machine(*this, pairs);
+  TilePass pass = machine.pass();
   pass.forward(program_->root(), true);
-  pass.reverse(program_->root(), nullptr, [&](Index node, const double* weight) {
-    sink(program_->nodes[node].leaf, weight, pass.slope(node));
+  pass.reverse(program_->root(), no_buffer, [&](Index node, Buffer weight) {
+    sink(program_->nodes[node].leaf, machine.read(weight), machine.read(pass.slope(node)));
   });
 }
 

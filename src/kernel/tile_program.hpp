@@ -46,8 +46,6 @@ class TileProgram {
   void visit_terms(const Pairs& pairs, const TermSink& sink) const;
 
  private:
-  class Pass;
-
   std::shared_ptr<const Program> program_;
   Vector theta_;
   Vector scales_;

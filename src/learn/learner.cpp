@@ -116,8 +116,8 @@ void Learner::climb(std::vector<Trial>& trials, const std::shared_ptr<const Data
     int evaluations = 0;
     SolverNeeds needs = needs_for(trial, *rows);
     needs.may_skip_rows = last && rows->readings.empty();
-    // An approximation is itself out by more than this.
-    const bool loose = rows->size() > side_by_side_rows && needs_approximation(trial);
+    // An approximation is itself out by more than this, and on so many rows no prediction shows it.
+    const bool loose = rows->size() > side_by_side_rows && is_large(trial);
     const AscentOptions options{.tolerance = loose ? 10 * rough_tolerance : tolerance,
                                 .most_evaluations = last ? 300 : 60,
                                 .to_beat = best + trial.penalty};
@@ -145,7 +145,7 @@ void Learner::climb(std::vector<Trial>& trials, const std::shared_ptr<const Data
 std::optional<std::string> Learner::finish(std::vector<Trial>& trials) const {
   std::vector<Trial> first(trials.begin(), trials.begin() + (trials.empty() ? 0 : 1));
   const auto is_done = [&](const Trial& trial) {
-    return trial.rows == data_->size() && trial.ascent.converged && needs_approximation(trial);
+    return trial.rows == data_->size() && trial.ascent.converged && is_large(trial);
   };
   if (!settings_.by_likelihood()) {
     for (Trial& trial : first) learn_from_held_out(trial);

@@ -44,6 +44,9 @@ class Learner {
   /// The solver that would learn this kernel on all rows.
   SolverPlan plan_for(const std::shared_ptr<const Program>& program) const;
   bool needs_approximation(const Trial& trial) const { return !plan_for(trial.program()).exact(); }
+  /// All rows are more than a processor learns exactly. They are then spent sparingly, and alike
+  /// whether an approximation or a GPU takes them.
+  bool is_large(const Trial& trial) const { return plan_for(trial.program()).is_large(); }
   Problem problem(const Trial& trial, std::shared_ptr<const Dataset> rows) const {
     return {trial.program(), std::move(rows), settings_.space.likelihood};
   }

@@ -67,6 +67,7 @@ Model::Model(Specification specification, Report report)
       prepared_(prepare(specification_, specification_.rows.x.values)),
       kernel_(specification_.program()->with_values(specification_.theta())),
       scale_(specification_.response) {
+  specification_.solver = plan_to_reopen({specification_.program(), prepared_.data}, report.solver);
   add_members(nullptr);
   report_.get([&] { return std::move(report); });
 }

@@ -41,8 +41,10 @@ double address_space_left() {
   return std::max(0.0, std::min(all - bytes_in(pages.front()), data - bytes_in(pages.back())));
 }
 
+bool has_memory(double bytes) { return bytes < 1e8 || bytes <= memory_limit(); }
+
 void require_memory(double bytes, std::string_view job, std::string_view advice) {
-  if (bytes < 1e8 || bytes <= memory_limit()) return;
+  if (has_memory(bytes)) return;
   const auto size = [](double count) {
     return count < 9.99e11 ? fmt::format("{:.3g} GB", count / 1e9)
                            : fmt::format("{:.3g} TB", count / 1e12);

@@ -20,7 +20,6 @@
 #endif
 
 #include "kriga/error.hpp"
-#include "kriga/execution.hpp"
 #include "numeric/memory.hpp"
 #include "numeric/quota.hpp"
 
@@ -29,6 +28,7 @@ namespace {
 
 struct Region {
   int threads = 1;
+  Device device = Device::automatic;
   std::atomic<bool> stopped = false;
 };
 
@@ -116,7 +116,7 @@ ExecutionScope::~ExecutionScope() { current_execution = outer_; }
 
 void parallel_region(const std::function<void()>& work) {
   if (current_region != nullptr) return work();
-  Region region{.threads = thread_count()};
+  Region region{.threads = thread_count(), .device = device_wanted()};
   const auto enter = [&] {
     const Membership membership(&region);
     work();
@@ -196,6 +196,11 @@ void check_interrupt() {
     throw Interrupted();
   }
   next_poll = now + std::chrono::milliseconds(50);
+}
+
+Device device_wanted() {
+  if (current_region != nullptr) return current_region->device;
+  return current_execution != nullptr ? current_execution->device : Device::automatic;
 }
 
 void report_progress(std::string_view stage, std::optional<double> fraction) {

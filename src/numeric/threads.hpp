@@ -8,6 +8,7 @@
 #include <optional>
 #include <string_view>
 
+#include "kriga/execution.hpp"
 #include "kriga/matrix.hpp"
 
 namespace kriga {
@@ -29,6 +30,9 @@ void parallel_tasks(const std::function<void(const Spawn&)>& root,
 
 /// Throws `Interrupted` if the caller asked to stop. Parallel loops call it before each item.
 void check_interrupt();
+
+/// The caller's, on any thread of its team.
+Device device_wanted();
 
 /// Does nothing on any thread but the caller's.
 void report_progress(std::string_view stage, std::optional<double> fraction = {});

@@ -1,7 +1,6 @@
 #include "numeric/tiled_matrix.hpp"
 
 #include <atomic>
-#include <cmath>
 #include <limits>
 
 #include "numeric/fewer_rows.hpp"
@@ -20,13 +19,12 @@ Index choose_tile_size(Index n) {
   return ((n + tiles - 1) / tiles + 7) / 8 * 8;
 }
 
-/// A pivot this small, relative to the entry it came from, is rounding error and not data.
-bool pivots_are_sound(const ConstView& factor, const Vector& diagonal) {
-  constexpr double rounding = 4 * std::numeric_limits<double>::epsilon();
-  return (factor.diagonal().array().square() > rounding * diagonal.array()).all();
-}
-
 }  // namespace
+
+bool pivots_are_sound(const Vector& pivots, const Vector& entries) {
+  constexpr double rounding = 4 * std::numeric_limits<double>::epsilon();
+  return (pivots.array().square() > rounding * entries.array()).all();
+}
 
 TiledMatrix::TiledMatrix(Index size) : size_(size), tile_size_(choose_tile_size(size)) {
   for (Index i = 0; i < tiles(); ++i) {
@@ -62,7 +60,7 @@ bool TiledMatrix::factorize_from(Index first_tile, const Fill& fill) {
       }
       if (i == j) {
         add({}, target, [&, i] {
-          if (!potrf(target) || !pivots_are_sound(target, diagonals[i])) failed = true;
+          if (!potrf(target) || !pivots_are_sound(target.diagonal(), diagonals[i])) failed = true;
         });
       } else {
         add({&tile(j, j)}, target,
@@ -88,7 +86,7 @@ bool TiledMatrix::extend(Index new_size, const Fill& fill) {
     Matrix columns = rows.transpose();
     solve(columns);
     syrk(-1, columns, Op::transposed, 1, corner);
-    if (!potrf(corner) || !pivots_are_sound(corner, diagonal)) return false;
+    if (!potrf(corner) || !pivots_are_sound(corner.diagonal(), diagonal)) return false;
 
     const Index kept = extent(last);
     size_ += added;
@@ -203,12 +201,10 @@ void TiledMatrix::solve_transposed(View b) const {
   }
 }
 
-double TiledMatrix::log_determinant() const {
-  double sum = 0;
-  for (Index i = 0; i < tiles(); ++i) {
-    for (const double pivot : tile(i, i).diagonal()) sum += 2 * std::log(pivot);
-  }
-  return sum;
+Vector TiledMatrix::diagonal() const {
+  Vector entries(size_);
+  for (Index i = 0; i < tiles(); ++i) entries.segment(start(i), extent(i)) = tile(i, i).diagonal();
+  return entries;
 }
 
 void TiledMatrix::read(Index row, Index column, View block) const {
@@ -223,12 +219,6 @@ void TiledMatrix::read(Index row, Index column, View block) const {
       i += run;
     }
   }
-}
-
-Matrix TiledMatrix::block(Index row, Index column, Index rows, Index columns) const {
-  Matrix result(rows, columns);
-  read(row, column, result);
-  return result;
 }
 
 }  // namespace kriga

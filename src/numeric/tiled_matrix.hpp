@@ -1,5 +1,4 @@
 // The lower triangle of a symmetric matrix in square tiles (4n² bytes), and its Cholesky algebra.
-// These whole-matrix operations are the dense solver's one seam to the hardware.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +8,9 @@
 #include "numeric/blas.hpp"
 
 namespace kriga {
+
+/// False if a pivot is so small, beside the entry that it came from, that it is rounding error.
+bool pivots_are_sound(const Vector& pivots, const Vector& entries);
 
 class TiledMatrix {
  public:
@@ -40,11 +42,9 @@ class TiledMatrix {
   void continue_solve(const Matrix& known, View b) const;
   /// b ← L⁻ᵀ b
   void solve_transposed(View b) const;
-  /// log |L Lᵀ|
-  double log_determinant() const;
+  Vector diagonal() const;
   /// The part of the lower triangle in a rectangle, with zeros above the diagonal.
   void read(Index row, Index column, View block) const;
-  Matrix block(Index row, Index column, Index rows, Index columns) const;
 
  private:
   /// Along one side.

@@ -92,6 +92,7 @@ std::vector<std::string> fit_facts(const Posterior& model) {
                               rounded(report.log_marginal_likelihood, 6)));
   facts.push_back(fmt::format("Solver: {}, {} ({})", solver.name,
                               solver.exact ? "exact" : "approximate", solver.reason));
+  if (!solver.device.empty()) facts.push_back("GPU: " + solver.device);
   if (!solver.accuracy.empty()) facts.push_back("Accuracy: " + solver.accuracy);
   if (solver.jitter > 0) facts.push_back("Jitter: " + rounded(solver.jitter) + " of the diagonal");
   if (const auto& optimizer = report.optimizer) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "card/choice.hpp"
 #include "data/names.hpp"
 #include "kernel/slope.hpp"
 #include "kriga/error.hpp"
@@ -36,6 +37,14 @@ const SolverKind* solver_named(const std::string& name) {
   return solvers.at(choose("solver", name, names));
 }
 
+/// The GPU that would hold this solver's matrix, if any.
+const card::Card* card_of(const SolverKind* kind, const Process& process,
+                          const SolverNeeds& needs) {
+  if (kind != &dense_solver) return nullptr;
+  return card::card_for(
+      {process.rows->measurement_count(), needs.learning, needs.copies, needs.is_main});
+}
+
 Quote quote_of(const SolverKind* kind, const Process& process, const SolverNeeds& needs) {
   if (process.rows->slopes && !kind->abilities.observed_slopes)
     return {"cannot take observed slopes"};
@@ -60,9 +69,11 @@ SolverPlan choose_automatically(const Process& process, const SolverNeeds& needs
   const Quote quote = quote_of(cheapest, process, needs);
   const double budget = static_cast<double>(process.rows->size()) *
                         (needs.learning ? learning_budget : conditioning_budget) / copies;
-  if (needs.held_out_objective || (quote.flops <= budget && !too_large(quote))) {
-    return {cheapest, "the cheapest exact one for this kernel and size"};
-  }
+  constexpr const char* reason = "the cheapest exact one for this kernel and size";
+  if (needs.held_out_objective || (quote.flops <= budget && !too_large(quote)))
+    return {cheapest, reason};
+  if (card_of(cheapest, process, needs) != nullptr)
+    return {.kind = cheapest, .reason = reason, .needs_card = true};
   return {approximation,
           too_large(quote)
               ? fmt::format("an exact one ({}) would need {:.3g} GB, over half the memory",
@@ -73,6 +84,7 @@ SolverPlan choose_automatically(const Process& process, const SolverNeeds& needs
 
 std::string advice_for(const Process& process, SolverNeeds needs, const SolverKind* refused) {
   needs.neighbors.reset();
+  needs.is_main = false;
   const SolverKind* able = choose_automatically(process, needs).kind;
   if (able != refused) return fmt::format("the {} solver can", able->name);
   if (process.rows->slopes) return "give fewer rows, or slopes for only some (NaN for the others)";
@@ -83,6 +95,7 @@ std::string advice_for(const Process& process, SolverNeeds needs, const SolverKi
 }  // namespace
 
 SolverPlan choose_solver(const Process& process, const SolverNeeds& needs) {
+  card::refuse_missing_card();
   if (const auto& slopes = process.rows->slopes)
     require_differentiable(*process.program, slopes->direction);
   SolverPlan plan =
@@ -91,11 +104,14 @@ SolverPlan choose_solver(const Process& process, const SolverNeeds& needs) {
           : SolverPlan{needs.approximate ? approximation : solver_named(needs.name), "asked for"};
   const Quote quote = quote_of(plan.kind, process, needs);
   const std::string subject = fmt::format("the {} solver", plan.kind->name);
-  const std::string advice = advice_for(process, needs, plan.kind);
   if (!quote.obstacle.empty()) {
-    throw UnsupportedError(fmt::format("{} {}; {}", subject, quote.obstacle, advice));
+    throw UnsupportedError(
+        fmt::format("{} {}; {}", subject, quote.obstacle, advice_for(process, needs, plan.kind)));
   }
-  require_memory(quote.bytes, subject, advice);
+  const bool on_card = plan.needs_card || card_of(plan.kind, process, needs) != nullptr;
+  // The held-out objective works on the host's copy of the inverse.
+  if ((!on_card || needs.held_out_objective) && !has_memory(quote.bytes))
+    require_memory(quote.bytes, subject, advice_for(process, needs, plan.kind));
   plan.effort = quote.effort;
   plan.most = quote.most;
   return plan;
@@ -111,6 +127,8 @@ SolverPlan choose_solver_after_learning(const Process& process, SolverNeeds need
         "; to save time, the hyperparameters were learned approximately ({}, {} neighbours){}",
         learned.kind->name, learned.effort.likelihood_neighbors,
         finished ? " but for the last steps" : "");
+  } else if (const card::Card* card = card_of(learned.kind, process, needs)) {
+    plan.reason += "; the hyperparameters were learned on the " + card->properties().name;
   }
   return plan;
 }
@@ -150,8 +168,28 @@ void refuse_by_size(const std::string& name, Index rows) {
 
 void refuse_if_unable(const Process& process, const SolverPlan& plan) {
   const Index neighbors = std::max(plan.effort.neighbors, plan.effort.likelihood_neighbors);
-  choose_solver(process,
-                {.name = std::string(plan.kind->name), .neighbors = static_cast<int>(neighbors)});
+  choose_solver(process, {.name = std::string(plan.kind->name),
+                          .neighbors = static_cast<int>(neighbors),
+                          .is_main = true});
+}
+
+SolverPlan plan_beside(const Process& process, const SolverPlan& plan,
+                       const Conditioned& posterior) {
+  if (posterior.report().device.empty() || card_of(plan.kind, process, {}) != nullptr) return plan;
+  return choose_solver(process, {});
+}
+
+SolverPlan plan_to_reopen(const Process& process, const SolverReport& saved) {
+  if (saved.device.empty() ||
+      has_memory(dense_bytes(process.rows->measurement_count(), {}) / share_of_memory) ||
+      process.rows->slopes || card_of(&dense_solver, process, {.is_main = true}) != nullptr)
+    return plan_from(saved);
+  SolverPlan plan = choose_solver(process, {.approximate = true});
+  plan.warning = fmt::format(
+      "the model was fitted exactly on a GPU ({}); here that would take over half the memory, so "
+      "its predictions are approximate",
+      saved.device);
+  return plan;
 }
 
 SolverReport report_of(const SolverPlan& plan, const Conditioned& posterior) {

@@ -26,6 +26,8 @@ struct SolverNeeds {
   bool approximate = false;
   bool solves = false;  ///< `Conditioned::solve` is wanted, if an exact solver is affordable.
   Index copies = 1;     ///< Models of this size that share the budgets.
+  /// It is the user's own job, and no aside: a GPU that was asked for must have room for it.
+  bool is_main = false;
 };
 
 /// How hard an approximation works. An exact solver has no use for it.
@@ -92,9 +94,13 @@ struct SolverPlan {
   /// Conditioning raises the effort up to this while predictions still move, and measures their
   /// error. Without it, the effort stands.
   std::optional<Effort> most = {};
+  bool needs_card = false;   ///< It is within the budgets only because a GPU does it.
+  std::string warning = {};  ///< Where it falls short of what a saved model had.
 
   const Abilities& abilities() const { return kind->abilities; }
   bool exact() const { return kind->abilities.exact; }
+  /// A processor would not do it exactly.
+  bool is_large() const { return !exact() || needs_card; }
   /// Roughly, of one point with its variance, given this many rows.
   double prediction_flops(Index rows) const {
     return kind->prediction_flops(static_cast<double>(rows), effort);

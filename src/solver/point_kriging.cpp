@@ -1,6 +1,7 @@
 #include "solver/point_kriging.hpp"
 
 #include "kernel/blocks.hpp"
+#include "solver/dense/host_factor.hpp"
 
 namespace kriga {
 
@@ -9,7 +10,10 @@ PointKriging::PointKriging(const Process& process, const Vector& theta,
     : x(1, process.rows->x.cols()),
       basis(process.rows->basis.cols()),
       at_(*least_jitter(
-          [&](double tried) { return Factorization::of(process, theta, measurements, tried); },
+          [&](double tried) {
+            return Factorization::of(process, theta, measurements, tried,
+                                     make_host_factor(process.rows->measurement_count()));
+          },
           jitter)),
       alpha_(at_.unwhiten(at_.mean.residual)),
       point_(1, process.program->coordinates),
@@ -22,7 +26,7 @@ double PointKriging::mean() {
 }
 
 std::pair<double, double> PointKriging::variances() {
-  at_.lower.solve(cross_);
+  at_.lower->solve(cross_);
   at_.mean.to_doubt(basis, cross_);
   const double prior = prior_variance(Role::function);
   return {std::max(prior - cross_.squaredNorm(), 0.0) + basis.squaredNorm(),

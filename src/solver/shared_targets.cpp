@@ -24,8 +24,8 @@ Matrix shared_information(const Factorization& at, const Wanted& wanted, const M
   Matrix information = Matrix::Zero(std::ssize(wanted), std::ssize(wanted));
   double covered = 0;
   for (Index k = 0; k < std::min(most_targets, misfits.size()); ++k) {
-    Matrix applied = differentiate_covariance(at, wanted, nullptr, alpha.col(order[k])).applied;
-    at.lower.solve(applied);
+    Matrix applied = differentiate_covariance(at, wanted, {}, alpha.col(order[k])).applied;
+    at.lower->solve(applied);
     gemm(0.5, applied, Op::transposed, applied, Op::plain, 1, information);
     covered += misfits[order[k]];
   }
@@ -34,20 +34,20 @@ Matrix shared_information(const Factorization& at, const Wanted& wanted, const M
 }
 
 double summed_likelihood(const Factorization& at, const Matrix& whitened) {
-  const double volume = at.lower.log_determinant() + static_cast<double>(at.size()) * log_two_pi;
+  const double volume = at.lower->log_determinant() + static_cast<double>(at.size()) * log_two_pi;
   return -(whitened.squaredNorm() + static_cast<double>(whitened.cols()) * volume) / 2;
 }
 
 Evaluation evaluate_targets(Factorization& at, Matrix y, const Request& request) {
-  at.lower.solve(y);
+  at.lower->solve(y);
   Evaluation result{.ok = true, .value = summed_likelihood(at, y)};
   if (request.wanted.empty()) return result;
   const Vector misfits = y.colwise().squaredNorm();
   const Matrix alpha = at.unwhiten(std::move(y));
   if (request.curvature) result.curvature = shared_information(at, request.wanted, alpha, misfits);
-  at.lower.invert();
-  const WeightBlocks weights = likelihood_weights(at.lower, alpha);
-  result.gradient = differentiate_covariance(at, request.wanted, weights, Vector()).pulled_back;
+  at.lower->invert();
+  result.gradient =
+      differentiate_covariance(at, request.wanted, {.alpha = &alpha}, Vector()).pulled_back;
   return result;
 }
 
@@ -63,7 +63,8 @@ SharedTargets::Likelihood SharedTargets::likelihood() const {
   const std::shared_ptr<Solver> solver = dense_solver.make(process, {});
   return [this, solver](const Vector& theta, const Request& request) {
     if (y.cols() == 1) return solver->evaluate(theta, first, request);
-    std::optional<Factorization> at = Factorization::of(process, theta, first, request.jitter);
+    std::optional<Factorization> at =
+        Factorization::of(process, theta, first, request.jitter, make_factor(y.rows(), true));
     return at ? evaluate_targets(*at, y, request) : Evaluation();
   };
 }
@@ -79,9 +80,9 @@ SharedPosterior::SharedPosterior(Factorization at, const Matrix& y)
       conditioned_(make_dense_posterior(at_)),
       means_(conditioned_->smoother(y)),
       alpha_(y) {
-  at_.lower.solve(alpha_);
+  at_.lower->solve(alpha_);
   log_likelihood_ = summed_likelihood(at_, alpha_);
-  at_.lower.solve_transposed(alpha_);
+  at_.lower->solve_transposed(alpha_);
 }
 
 Rows SharedPosterior::rows_at(const Matrix& x) const {

@@ -34,7 +34,7 @@ class SharedPosterior {
   /// C⁻¹Y, n × t.
   const Matrix& alpha() const { return alpha_; }
   /// L with L Lᵀ = C.
-  Matrix factor() const { return at_.lower.block(0, 0, at_.size(), at_.size()); }
+  Matrix factor() const { return at_.lower->block(0, 0, at_.size(), at_.size()); }
 
   /// m × t
   Matrix mean(const Matrix& x) const { return means_(rows_at(x)); }

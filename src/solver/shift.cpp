@@ -56,7 +56,7 @@ std::vector<Index> Shift::press(const Rows& ends, Vector shortfall) {
   std::vector<Matrix> doubts;
   for (const Part& part : parts_) {
     const Points points = part.at.kernel.embed(ends.x, Role::function);
-    part.at.lower.solve(whitened.emplace_back(column_differences(part.at.cross(points))));
+    part.at.lower->solve(whitened.emplace_back(column_differences(part.at.cross(points))));
     part.at.mean.to_doubt(doubts.emplace_back(column_differences(ends.basis.transpose())),
                           whitened.back());
     const Matrix prior = gram_of(part.at.kernel, points);

@@ -21,7 +21,7 @@ std::optional<ShiftEvidence> weigh_densely(const Process& process, const Vector&
   if (!at) return std::nullopt;
   const auto whitened = std::make_shared<Matrix>(Matrix::Zero(at->size(), at->size()));
   for (Index i = 0; i < at->size(); ++i) whitened->row(order[i]).head(i + 1).setOnes();
-  at->lower.solve(*whitened);
+  at->lower->solve(*whitened);
   const Matrix& directions = at->mean.directions;
   gemm(-1, directions, Op::plain, inner_product(directions, *whitened), Op::plain, 1, *whitened);
   return ShiftEvidence{

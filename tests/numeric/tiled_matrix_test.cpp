@@ -17,6 +17,12 @@ TiledMatrix::Fill copying(const Matrix& source) {
   };
 }
 
+Matrix lower_of(const TiledMatrix& tiles) {
+  Matrix lower(tiles.size(), tiles.size());
+  tiles.read(0, 0, lower);
+  return lower;
+}
+
 class Tiles : public testing::TestWithParam<Index> {};
 INSTANTIATE_TEST_SUITE_P(Ragged, Tiles, testing::Values(1, 7, 33, 128, 129, 301));
 
@@ -25,7 +31,7 @@ TEST_P(Tiles, FactorSolvesAndInverts) {
   const Matrix a = random_covariance(n);
   TiledMatrix tiles(n);
   ASSERT_TRUE(tiles.factorize(copying(a)));
-  const Matrix lower = tiles.block(0, 0, n, n);
+  const Matrix lower = lower_of(tiles);
   EXPECT_TRUE(close(outer_product(lower, lower), a, 1e-14));
 
   for (const Index columns : {1, 5}) {
@@ -37,12 +43,21 @@ TEST_P(Tiles, FactorSolvesAndInverts) {
   }
 
   tiles.invert();
-  Matrix inverse = tiles.block(0, 0, n, n);
+  Matrix inverse = lower_of(tiles);
   symmetrize(inverse);
   EXPECT_TRUE(close(product(inverse, a), Matrix::Identity(n, n), 1e-12));
   Matrix applied = Matrix::Zero(n, n);
   tiles.multiply_add(a, applied);
   EXPECT_TRUE(close(applied, Matrix::Identity(n, n), 1e-12));
+}
+
+TEST_P(Tiles, LosingRowsEqualsAFreshFactor) {
+  const Index n = GetParam();
+  const Matrix a = random_covariance(n + 1);
+  TiledMatrix tiles(n + 1);
+  ASSERT_TRUE(tiles.factorize(copying(a)));
+  const Matrix lower = lower_of(tiles.without({0}));
+  EXPECT_TRUE(close(outer_product(lower, lower), a.bottomRightCorner(n, n), 1e-14));
 }
 
 TEST_P(Tiles, ExtensionEqualsAFreshFactorAndLeavesTheOriginal) {
@@ -51,12 +66,12 @@ TEST_P(Tiles, ExtensionEqualsAFreshFactorAndLeavesTheOriginal) {
     const Matrix a = random_covariance(n + added);
     TiledMatrix original(n);
     ASSERT_TRUE(original.factorize(copying(a)));
-    const Matrix before = original.block(0, 0, n, n);
+    const Matrix before = lower_of(original);
     TiledMatrix grown = original;
     ASSERT_TRUE(grown.extend(n + added, copying(a)));
-    const Matrix lower = grown.block(0, 0, n + added, n + added);
+    const Matrix lower = lower_of(grown);
     EXPECT_TRUE(close(outer_product(lower, lower), a, 1e-14));
-    EXPECT_TRUE(close(original.block(0, 0, n, n), before, 0));
+    EXPECT_TRUE(close(lower_of(original), before, 0));
 
     const Matrix b = Random(1).normals(n + added, 2);
     Matrix known = b.topRows(n);

@@ -67,6 +67,16 @@ CASES += [
         *LOCAL,
     ),
 ]
+# Between them, these have every step of a tile program.
+CASES += [
+    ("dense", kernel, inputs, 1e-9, {"device": "cuda"}, ())
+    for kernel, inputs in [
+        ("matern52(length=[1, 2])", 2),
+        ("rq(0, 1) * periodic(2, period=3) + 2 * linear() + white(sd=0.1)", 3),
+        ("matern(nu=3.3, length=[1, 2], angle=30) + matern32(0) * polynomial(1, degree=2)", 2),
+        ("trend(0) * sho(1, period=3) + wiener(1) * (bias() + cosine(0, period=2))", 2),
+    ]
+]
 ROWS = 90
 
 
@@ -114,7 +124,10 @@ class Case:
         self.new = np.vstack([rng.uniform(-2.5, 2.5, (12, inputs)), self.X[:2]])
         self.gp = kriga.GP(kernel, mean, 0.25)
         told = likelihood | self.facts
-        self.options = [{"solver": self.solver, **options, **told}, {"solver": "dense", **told}]
+        self.options = [
+            {"solver": self.solver, **options, **told},
+            {"solver": "dense", "device": "cpu", **told},
+        ]
         self.posteriors = [self.gp.condition(self.X, self.y, **o) for o in self.options]
 
     def same(self, actual, expected):
@@ -136,9 +149,15 @@ class Case:
 make_case = cache(Case)
 
 
+def case_for(request, setting):
+    if "device" in CASES[setting[0]][4]:
+        request.getfixturevalue("gpu")
+    return make_case(*setting)
+
+
 def name_of(setting):
     index, mean, observe = setting
-    return f"{CASES[index][0]}-{index}-{mean}-{observe.__name__}"
+    return f"{CASES[index][4].get('device', CASES[index][0])}-{index}-{mean}-{observe.__name__}"
 
 
 GAUSSIAN = [("zero", plain), ("constant", plain), ("linear", with_errors)]
@@ -154,7 +173,7 @@ OTHERS = [
 
 @pytest.fixture(params=SETTINGS + OTHERS, ids=name_of)
 def case(request):
-    return make_case(*request.param)
+    return case_for(request, request.param)
 
 
 def moments(p):
@@ -167,6 +186,7 @@ def test_likelihood_and_gradient(case):
         for options in case.options
     )
     assert case.posteriors[0].report.solver.name == case.solver
+    assert bool(case.posteriors[0].report.solver.device) == ("device" in case.options[0])
     assert list(gradient) == list(dense_gradient)
     case.same(value, dense_value)
     case.same(*(post.log_marginal_likelihood for post in case.posteriors))
@@ -188,6 +208,7 @@ OPERATIONS = {
     "influence": lambda post, case: post.influence(case.new),
     "loo": lambda post, _: moments(post.loo()),
     "folds": lambda post, _: moments(post.cv(4).prediction),
+    "small folds": lambda post, _: moments(post.cv(20).prediction),
     "components": lambda post, case: [[c.mean, c.sd**2] for c in post.components(case.new)],
     "gradient": lambda post, case: [(g := post.gradient(case.new)).mean, g.sd**2],
     "functions": lambda post, case: post.sample_functions(2, seed=1)(case.new),
@@ -224,8 +245,8 @@ def test_samples_have_the_dense_moments(case):
     ids=name_of,
 )
 @pytest.mark.filterwarnings("ignore:.*exact copies")
-def test_learning_reaches_the_same_optimum(setting):
-    case = make_case(*setting)
+def test_learning_reaches_the_same_optimum(request, setting):
+    case = case_for(request, setting)
     gp = kriga.GP(case.gp.kernel)
     ours, dense = (gp.fit(case.X, case.y, starts=1, **o) for o in case.options)
     assert abs(ours.log_marginal_likelihood - dense.log_marginal_likelihood) < 0.05

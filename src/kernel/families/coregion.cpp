@@ -221,7 +221,7 @@ Family coregion() {
       .smoothness = 0.5,
       .list_labels = list_labels,
       .embed = embed_labels,
-      .profile = {.metric = Metric::product, .evaluate = line.evaluate, .draw = line.draw}};
+      .profile = {.metric = Metric::product, .formula = line.formula, .draw = line.draw}};
 }
 
 }  // namespace kriga::families

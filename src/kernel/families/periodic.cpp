@@ -85,11 +85,6 @@ void expand_harmonics(const Leaf& leaf, const Vector& theta, StateSpaceForm& for
   form.effects.insert(form.effects.end(), {{axis.length, by_sharpness}, {axis.period, by_period}});
 }
 
-void cosine_profile(const ProfileSettings& settings, const ProfileTile& tile) {
-  for (Index i = 0; i < tile.size; ++i) tile.value[i] = settings.variance * (1 - tile.value[i] / 2);
-  if (tile.slope != nullptr) std::fill_n(tile.slope, tile.size, settings.variance);
-}
-
 void embed_in_one_circle(Term& term, Leaf& leaf, const Matrix& x, Binding binding) {
   only_axis(leaf);
   embed_in_circles(term, leaf, x, binding);
@@ -109,7 +104,7 @@ Family cosine() {
           .keywords = {period_keyword, sd_keyword},
           .is_periodic = true,
           .embed = embed_in_one_circle,
-          .profile = {.evaluate = cosine_profile, .draw = linear().profile.draw},
+          .profile = {.formula = Formula::cosine, .draw = linear().profile.draw},
           .state_space = keep_first_harmonic};
 }
 

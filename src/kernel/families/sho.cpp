@@ -9,23 +9,23 @@
 #include <algorithm>
 
 #include "kernel/families/table.hpp"
+#include "kernel/oscillation.hpp"
 #include "numeric/quadrature.hpp"
 
 namespace kriga::families {
 namespace {
 
-constexpr double radians_a_turn = 2 * std::numbers::pi;
+constexpr double radians_a_turn = Oscillation::radians_a_turn;
 
 /// The states are f and f'.
 class Oscillator final : public Dynamics {
  public:
-  explicit Oscillator(double quality)
-      : a_(0.5 / quality), d_((1 - a_) * (1 + a_)), root_(std::sqrt(std::abs(d_))) {
+  explicit Oscillator(double quality) : swing_(quality), a_(swing_.a) {
     order = 2;
     drift = {{{0, 1}, {-1, -2 * a_}}};
     intensity = 4 * a_;
     start = {{{1, 0}, {0, 1}}};
-    reach = 60 * (d_ > 0 ? 1 / a_ : a_ + root_);
+    reach = swing_.reach;
     has_shape = true;
     profile = {1, a_};
     profile_by_length = {0, 0, 1};
@@ -57,33 +57,14 @@ class Oscillator final : public Dynamics {
               {0, -2 * (a[1][1] * last + at[1] * s)}}}};
   }
 
-  Lags lags(double x) const override {
-    const double w = d_ * x * x;
-    if (std::abs(w) < 0.1) {
-      double c = 0;
-      double s = 0;
-      double t = 0;
-      double term = std::exp(-a_ * x);  // That times (−w)^k/(2k)!
-      for (int k = 0; k < 7; ++k) {
-        c += term;
-        s += term /= 2 * k + 1;
-        t += term / (2 * k + 3);
-        term *= -w / (2 * k + 2);
-      }
-      return {c, x * s, x * x * s, x * x * x * t};
-    }
-    const double slow = std::exp(d_ > 0 ? -a_ * x : -x / (a_ + root_));
-    const double fast = d_ > 0 ? 0 : std::exp(-x * (a_ + root_));
-    const double c = d_ > 0 ? slow * std::cos(root_ * x) : (slow + fast) / 2;
-    const double s = (d_ > 0 ? slow * std::sin(root_ * x) : (slow - fast) / 2) / root_;
-    return {c, s, x * s, (s - x * c) / d_};
-  }
+  Lags lags(double x) const override { return swing_.lags(x); }
 
   void delay(const Lags& by, std::span<Lags> sums) const override {
     const auto [c, s, u, t] = by;
+    const double d = swing_.d;
     for (Lags& m : sums) {
-      m = {c * m[0] - d_ * s * m[1], c * m[1] + s * m[0],
-           c * m[2] + u * m[0] + s * (m[1] - d_ * m[3]) + (s - d_ * t) * m[1],
+      m = {c * m[0] - d * s * m[1], c * m[1] + s * m[0],
+           c * m[2] + u * m[0] + s * (m[1] - d * m[3]) + (s - d * t) * m[1],
            c * m[3] + t * m[0] + s * m[2] + u * m[1]};
     }
   }
@@ -93,25 +74,14 @@ class Oscillator final : public Dynamics {
     return {{{at[0] + a_ * at[1], at[1]}, {-at[1], at[0] - a_ * at[1]}}};
   }
 
+  Oscillation swing_;
   double a_;
-  double d_;
-  double root_;
 };
 
 void sho_profile(const ProfileSettings& settings, const ProfileTile& tile) {
-  const Oscillator chain(settings.shape);
-  const double variance = settings.variance;
-  for (Index i = 0; i < tile.size; ++i) {
-    const double x = std::min(radians_a_turn * std::sqrt(tile.value[i]), chain.reach);
-    const Lags at = chain.lags(x);
-    tile.value[i] = variance * (at[0] + chain.profile[1] * at[1]);
-    if (tile.slope != nullptr) {
-      tile.slope[i] = variance * radians_a_turn * radians_a_turn * (x > 0 ? at[1] / x : 1);
-    }
-    if (tile.shape_slope != nullptr) {
-      tile.shape_slope[i] = variance * chain.profile_by_shape[3] * at[3];
-    }
-  }
+  const Oscillation swing(settings.shape);
+  for (Index i = 0; i < tile.size; ++i)
+    tile.set(i, settings.variance, swing.profile(tile.value[i]));
 }
 
 /// u = (x − center)/period
@@ -164,7 +134,7 @@ Family sho() {
           .is_local = true,
           .smoothness = 1.5,
           .embed = embed_in_turns,
-          .profile = {.evaluate = sho_profile, .draw = draw_swing},
+          .profile = {.formula = Formula::oscillation, .by_entry = sho_profile, .draw = draw_swing},
           .state_space = multiply_by_oscillator};
 }
 

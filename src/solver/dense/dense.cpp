@@ -36,17 +36,17 @@ Evaluation evaluate_factorized(Factorization& at, const Request& request) {
   const Matrix alpha = at.unwhiten(at.mean.residual);
   const bool needs_mean = request.curvature || request.held_out != nullptr || request.cavities;
   const Matrix mean_part = needs_mean ? at.unwhiten(at.mean.directions) : Matrix();
-  TiledMatrix& inverse = at.lower;
+  DenseFactor& inverse = *at.lower;
   const bool has_slopes = at.slopes.size() > 0;
   if (request.cavities && has_slopes) result.cavities = cavities_without_slopes(at, alpha);
   if (inverts) inverse.invert();
   if (request.cavities && !has_slopes) {
-    const Vector precisions = inverts ? diagonal_entries(inverse) : inverse_diagonal(at.lower);
+    const Vector precisions = inverts ? inverse.diagonal() : inverse_diagonal(*at.lower);
     result.cavities = cavities_of(at.measurements, precisions, alpha, mean_part);
   }
   if (!inverts) return result;
 
-  WeightBlocks weights = likelihood_weights(inverse, alpha);
+  DerivativeWeights weights{.alpha = &alpha};
   std::optional<HeldOutDensity> density;
   if (request.held_out != nullptr) {
     Matrix precision = inverse.block(0, 0, at.size(), at.size());
@@ -55,9 +55,7 @@ Evaluation evaluate_factorized(Factorization& at, const Request& request) {
     density = held_out_density(precision, with_slopes(at, *request.held_out), alpha, with_gradient);
     if (!density) return {};
     result.value = density->value;
-    weights = [&whole = density->weights](Index row, Index column, View block) {
-      block = whole.block(row, column, block.rows(), block.cols());
-    };
+    weights = {.whole = &density->weights};
   }
   if (!with_gradient) return result;
 
@@ -78,12 +76,13 @@ class DenseSolver final : public Solver {
                       const Request& request) override {
     Evaluation result;
     const auto work = [&] {
-      std::optional<Factorization> at = factorize(theta, measurements, request.jitter);
+      if (!storage_) storage_ = make_factor(process_.rows->measurement_count(), true);
+      std::optional<Factorization> at =
+          Factorization::of(process_, theta, measurements, request.jitter, storage_);
       if (!at) return;
       result = evaluate_factorized(*at, request);
       result.misfit = at->mean.residual.squaredNorm();
       result.mean_information = at->mean.information();
-      storage_ = std::move(at->lower);
     };
     // One tile has no parallel loops, and is not worth a team of threads.
     process_.rows->measurement_count() <= 128 ? work() : parallel_region(work);
@@ -93,19 +92,14 @@ class DenseSolver final : public Solver {
   std::shared_ptr<const Conditioned> condition(const Vector& theta,
                                                const Measurements& measurements,
                                                double jitter) override {
-    std::optional<Factorization> at = factorize(theta, measurements, jitter);
+    std::optional<Factorization> at =
+        Factorization::of(process_, theta, measurements, jitter, std::move(storage_));
     return at ? make_dense_posterior(std::move(*at)) : nullptr;
   }
 
  private:
-  std::optional<Factorization> factorize(const Vector& theta, const Measurements& measurements,
-                                         double jitter) {
-    return Factorization::of(process_, theta, measurements, jitter,
-                             std::exchange(storage_, TiledMatrix()));
-  }
-
   Process process_;
-  TiledMatrix storage_;  ///< Kept between evaluations, to spare their page faults.
+  std::shared_ptr<DenseFactor> storage_;  ///< Kept between evaluations, to spare their page faults.
 };
 
 }  // namespace

@@ -10,9 +10,9 @@ namespace kriga {
 
 std::optional<Factorization> Factorization::of(const Process& process, const Vector& theta,
                                                const Measurements& measurements, double jitter,
-                                               TiledMatrix storage) {
+                                               std::shared_ptr<DenseFactor> storage) {
   const Rows& rows = *process.rows;
-  if (storage.size() != rows.measurement_count()) storage = TiledMatrix(rows.measurement_count());
+  if (!storage) storage = make_factor(rows.measurement_count());
   Factorization result{process,
                        measurements,
                        TileProgram(process.program, theta),
@@ -24,7 +24,7 @@ std::optional<Factorization> Factorization::of(const Process& process, const Vec
   result.points = result.kernel.embed(rows.x, Role::observation);
   if (const auto& seen = rows.slopes)
     result.slopes = {result.kernel, take_rows(rows.x, seen->row), seen->direction};
-  if (!result.lower.factorize(result.covariance()) || !result.estimate()) return std::nullopt;
+  if (!result.lower->factorize(result) || !result.estimate()) return std::nullopt;
   return result;
 }
 
@@ -41,11 +41,11 @@ std::optional<Factorization> Factorization::extended(const Process& grown,
                        kernel,
                        kernel.embed(rows.x, Role::observation),
                        jitter,
-                       lower,
+                       nullptr,
                        same_mean ? whitened : Matrix(),
                        {}};
-  if (!result.lower.extend(rows.size(), result.covariance()) || !result.estimate())
-    return std::nullopt;
+  result.lower = lower->extended(result);
+  if (!result.lower || !result.estimate()) return std::nullopt;
   return result;
 }
 
@@ -55,33 +55,38 @@ std::optional<Factorization> Factorization::without(const std::vector<Index>& go
   if (slopes.size() > 0 || !is_worth_dropping(size(), std::ssize(gone))) return std::nullopt;
   Factorization result{fewer,  left,
                        kernel, kernel.embed(fewer.rows->x, Role::observation),
-                       jitter, lower.without(gone),
+                       jitter, lower->without(gone),
                        {},     {}};
-  if (!result.estimate()) return std::nullopt;
+  if (!result.lower || !result.estimate()) return std::nullopt;
   return result;
 }
 
-TiledMatrix::Fill Factorization::covariance() const {
-  return [this](Index row, Index column, View block) {
-    const Index n = rows();
-    const Index top = std::clamp<Index>(n - row, 0, block.rows());
-    const Index left = std::clamp<Index>(n - column, 0, block.cols());
-    const Index bottom = block.rows() - top;
-    const Index right = block.cols() - left;
-    const PointRange values{points, column, left};
-    const Probes below(slopes, row + top - n, bottom);
-    if (top > 0) fill_block(kernel, {points, row, top}, values, block.topLeftCorner(top, left));
-    if (bottom > 0) fill_slope_block(kernel, below, values, block.bottomLeftCorner(bottom, left));
-    if (bottom > 0 && right > 0) {
-      fill_slope_block(kernel, below, {slopes, column + left - n, right},
-                       block.bottomRightCorner(bottom, right));
-    }
-    if (row != column) return;
-    for (Index i = 0; i < block.rows(); ++i) {
-      block(i, i) += i < top ? measurements.variance[row + i] : slope_variance(row + i - n);
-      block(i, i) += jitter * block(i, i);
-    }
-  };
+void Factorization::fill_prior(Index row, Index column, View block) const {
+  const Index n = rows();
+  const Index top = std::clamp<Index>(n - row, 0, block.rows());
+  const Index left = std::clamp<Index>(n - column, 0, block.cols());
+  const Index bottom = block.rows() - top;
+  const Index right = block.cols() - left;
+  const PointRange values{points, column, left};
+  const Probes below(slopes, row + top - n, bottom);
+  if (top > 0) fill_block(kernel, {points, row, top}, values, block.topLeftCorner(top, left));
+  if (bottom > 0) fill_slope_block(kernel, below, values, block.bottomLeftCorner(bottom, left));
+  if (bottom > 0 && right > 0) {
+    fill_slope_block(kernel, below, {slopes, column + left - n, right},
+                     block.bottomRightCorner(bottom, right));
+  }
+}
+
+double Factorization::with_noise(Index row, double prior) const {
+  const double sum =
+      prior + (row < rows() ? measurements.variance[row] : slope_variance(row - rows()));
+  return sum + jitter * sum;
+}
+
+void Factorization::fill_covariance(Index row, Index column, View block) const {
+  fill_prior(row, column, block);
+  for (Index i = 0; row == column && i < block.rows(); ++i)
+    block(i, i) = with_noise(row + i, block(i, i));
 }
 
 double Factorization::slope_variance(Index slope) const {
@@ -116,7 +121,7 @@ bool Factorization::estimate() {
     whitened.bottomLeftCorner(seen->size(), count) = seen->basis;
     whitened.col(count).tail(seen->size()) = seen->value;
   }
-  lower.continue_solve(known, whitened);
+  lower->continue_solve(known, whitened);
 
   std::optional<MeanEstimate> found = estimate_mean(whitened.leftCols(count), whitened.col(count));
   if (!found) return false;
@@ -125,7 +130,7 @@ bool Factorization::estimate() {
 }
 
 Matrix Factorization::unwhiten(Matrix b) const {
-  lower.solve_transposed(b);
+  lower->solve_transposed(b);
   return b;
 }
 

@@ -1,6 +1,8 @@
 #include "solver/dense/held_out.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "numeric/memory.hpp"
 #include "numeric/statistics.hpp"
@@ -9,33 +11,21 @@
 namespace kriga {
 namespace {
 
-constexpr Index panel_width = 192;
-
-/// (I − QQᵀ) L⁻¹ times the unit vectors of `rows`, so that its Gram matrix is a block of P.
-/// `whole` receives each column's squared norm before the projection.
-Matrix precision_root(const Factorization& at, const std::vector<Index>& rows, Vector& whole) {
-  Matrix root = Matrix::Zero(at.size(), std::ssize(rows));
-  whole.resize(root.cols());
-  parallel_blocks(root.cols(), panel_width, [&](Index first, Index count) {
-    auto panel = root.middleCols(first, count);
-    for (Index k = 0; k < count; ++k) panel(rows[first + k], k) = 1;
-    at.lower.solve(panel, *std::min_element(&rows[first], &rows[first] + count));
-    whole.segment(first, count) = panel.colwise().squaredNorm();
-    const Matrix& directions = at.mean.directions;
-    gemm(-1, directions, Op::plain, inner_product(directions, panel), Op::plain, 1, panel);
-  });
-  return root;
+/// L⁻¹ times the unit vectors of `rows`.
+std::unique_ptr<Slab> inverse_columns(const DenseFactor& lower, const std::vector<Index>& rows) {
+  std::unique_ptr<Slab> columns = lower.units(rows);
+  columns->solve(std::ranges::min(rows));
+  return columns;
 }
 
 }  // namespace
 
-Vector inverse_diagonal(const TiledMatrix& lower) {
+Vector inverse_diagonal(const DenseFactor& lower) {
   Vector diagonal(lower.size());
-  parallel_blocks(lower.size(), lower.tile_size(), [&](Index first, Index count) {
-    Matrix panel = Matrix::Zero(lower.size(), count);
-    panel.middleRows(first, count).setIdentity();
-    lower.solve(panel, first);
-    diagonal.segment(first, count) = panel.colwise().squaredNorm();
+  lower.for_slabs(lower.size(), [&](Index first, Index count) {
+    std::vector<Index> rows(count);
+    std::iota(rows.begin(), rows.end(), first);
+    diagonal.segment(first, count) = inverse_columns(lower, rows)->squared_norms();
   });
   return diagonal;
 }
@@ -53,30 +43,36 @@ Folds with_slopes(const Factorization& at, Folds folds) {
 
 Moments dense_held_out(const Factorization& at, const Folds& of_rows, const Vector& alpha) {
   const Folds folds = with_slopes(at, of_rows);
-  // Small folds are solved together, a panel at a time.
+  // Small folds are solved together, a slab at a time.
+  const bool on_host = at.lower->device().empty();
   std::vector<std::size_t> batches;
-  std::size_t width = panel_width;
+  const auto slab_width = static_cast<std::size_t>(at.lower->slab_width());
+  std::size_t width = slab_width;
   for (std::size_t fold = 0; fold < folds.size(); width += folds[fold++].size()) {
-    require_memory(8.0 * static_cast<double>(at.size() * std::ssize(folds[fold])) * 3, "a fold");
-    if (width + folds[fold].size() <= panel_width) continue;
+    const Index size = std::ssize(folds[fold]);
+    require_memory(24.0 * static_cast<double>(size * (on_host ? at.size() : size)), "a fold");
+    if (width + folds[fold].size() <= slab_width) continue;
     batches.push_back(fold);
     width = 0;
   }
   batches.push_back(folds.size());
 
   Moments result(at.rows());
-  parallel_for(std::ssize(batches) - 1, [&](Index batch) {
+  at.lower->for_each(std::ssize(batches) - 1, [&](Index batch) {
     std::vector<Index> rows;
     for (std::size_t fold = batches[batch]; fold < batches[batch + 1]; ++fold) {
       rows.insert(rows.end(), folds[fold].begin(), folds[fold].end());
     }
-    Vector whole;
-    const Matrix root = precision_root(at, rows, whole);
+    if (rows.empty()) return;
+    // With Q projected out, the Gram matrix of these columns is a block of P.
+    const std::unique_ptr<Slab> root = inverse_columns(*at.lower, rows);
+    const Vector whole = root->squared_norms();
+    root->subtract(at.mean.directions, root->against(at.mean.directions));
+    const Vector kept = root->squared_norms();
     Index first = 0;
     for (std::size_t fold = batches[batch]; fold < batches[batch + 1]; ++fold) {
       const Index size = std::ssize(folds[fold]);
-      Matrix block = Matrix::Zero(size, size);
-      syrk(1, root.middleCols(first, size), Op::transposed, 0, block);
+      Matrix block = size == 1 ? Matrix(kept.segment(first, 1)) : root->gram(first, size);
       if (!potrf(block) ||
           (at.mean.directions.cols() > 0 &&
            (block.diagonal().array().square() < 1e-14 * whole.segment(first, size).array())
@@ -105,7 +101,7 @@ Moments dense_forward(const Factorization& at, const std::vector<Index>& starts)
     const std::optional<MeanEstimate> mean =
         estimate_mean(at.whitened.topLeftCorner(first, count), at.whitened.col(count).head(first));
     if (!mean) refuse_undetermined_fold();
-    const Matrix factor = at.lower.block(first, first, size, size);
+    const Matrix factor = at.lower->block(first, first, size, size);
     // What the earlier rows leave unexplained of the basis and of y.
     const Matrix fresh = product(factor, at.whitened.middleRows(first, size));
     Matrix doubt = fresh.leftCols(count);
@@ -154,8 +150,9 @@ std::optional<HeldOutDensity> held_out_density(const Matrix& precision, const Fo
     }
   }
   if (!with_weights) return result;
+  constexpr Index at_a_time = 192;
   result.weights = outer_product(product(precision, by_alpha), alpha);
-  parallel_blocks(n, panel_width, [&](Index first, Index count) {
+  parallel_blocks(n, at_a_time, [&](Index first, Index count) {
     gemm(-1, half, Op::plain, precision.middleCols(first, count), Op::plain, -1,
          result.weights.middleCols(first, count));
   });

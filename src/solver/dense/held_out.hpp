@@ -9,7 +9,7 @@
 namespace kriga {
 
 /// The diagonal of C⁻¹, from L in n³/3 flops.
-Vector inverse_diagonal(const TiledMatrix& lower);
+Vector inverse_diagonal(const DenseFactor& lower);
 
 /// With the positions in C of each row's observed slopes.
 Folds with_slopes(const Factorization& at, Folds folds);

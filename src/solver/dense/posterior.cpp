@@ -1,5 +1,6 @@
 #include "solver/dense/posterior.hpp"
 
+#include "card/choice.hpp"
 #include "kernel/blocks.hpp"
 #include "kernel/slope.hpp"
 #include "numeric/threads.hpp"
@@ -11,9 +12,9 @@ namespace {
 
 /// Linear functionals of h(x)ᵀβ + f(x), such as its values or slopes at m points.
 struct Functionals {
-  Matrix cross;  ///< Their covariance with f(X), n × m.
-  Matrix basis;  ///< Their values on the basis, m × q.
-  Vector prior;  ///< Their variance under f alone; empty if only means are wanted.
+  std::unique_ptr<Slab> cross;  ///< Their covariance with f(X), n × m.
+  Matrix basis;                 ///< Their values on the basis, m × q.
+  Vector prior;                 ///< Their variance under f alone; empty if only means are wanted.
 };
 
 class DensePosterior final : public Conditioned,
@@ -22,7 +23,7 @@ class DensePosterior final : public Conditioned,
   explicit DensePosterior(Factorization at) : at_(std::move(at)) {}
 
   SolverReport report() const override {
-    return {.name = "dense", .reason = {}, .jitter = at_.jitter};
+    return {.name = "dense", .reason = {}, .jitter = at_.jitter, .device = at_.lower->device()};
   }
   double log_likelihood() const override { return at_.log_likelihood(); }
   Vector coefficients() const override { return at_.mean.coefficients; }
@@ -38,24 +39,23 @@ class DensePosterior final : public Conditioned,
 
   Matrix covariance(const Rows& rows) const override {
     const Points points = embed(rows, 0, rows.size());
-    Matrix whitened = cross(points);
-    parallel_blocks(rows.size(), block_size, [&](Index first, Index count) {
-      at_.lower.solve(whitened.middleCols(first, count));
-    });
+    const std::unique_ptr<Slab> whitened = cross(points);
+    whitened->solve();
     Matrix result = gram_of(at_.kernel, points);
-    syrk(-1, whitened, Op::transposed, 1, result);
-    syrk(1, mean_doubt(whitened, rows.basis), Op::transposed, 1, result);
+    result -= whitened->gram(0, rows.size());
+    syrk(1, mean_doubt(*whitened, rows.basis), Op::transposed, 1, result);
     symmetrize(result);
     return result;
   }
 
   Matrix influence(const Rows& rows) const override {
     Matrix result(rows.size(), at_.rows());
-    parallel_blocks(rows.size(), block_size, [&](Index first, Index count) {
-      Matrix whitened = cross(embed(rows, first, count));
-      at_.lower.solve(whitened);
-      whitened +=
-          product(at_.mean.directions, mean_doubt(whitened, rows.basis.middleRows(first, count)));
+    at_.lower->for_slabs(rows.size(), [&](Index first, Index count) {
+      Matrix whitened = at_.cross(embed(rows, first, count));
+      at_.lower->solve(whitened);
+      Matrix doubt = rows.basis.middleRows(first, count).transpose();
+      at_.mean.to_doubt(doubt, whitened);
+      whitened += product(at_.mean.directions, doubt);
       result.middleRows(first, count) =
           at_.unwhiten(std::move(whitened)).topRows(at_.rows()).transpose();
     });
@@ -66,7 +66,8 @@ class DensePosterior final : public Conditioned,
     const Index n = at_.rows();
     const Vector with_average = covariance_with_average(-1);
     std::vector<Moments> result{in_blocks(rows.size(), [&](Index first, Index count) {
-      return Functionals{with_average.replicate(1, count), rows.basis.middleRows(first, count),
+      return Functionals{at_.lower->slab(with_average.replicate(1, count)),
+                         rows.basis.middleRows(first, count),
                          Vector::Constant(count, with_average.head(n).mean())};
     })};
     for (const Summand& summand : at_.kernel.program().summands()) {
@@ -75,10 +76,8 @@ class DensePosterior final : public Conditioned,
         const Points points = embed(rows, first, count);
         Functionals centered{cross(points, summand.node), Matrix::Zero(count, rows.basis.cols()),
                              diagonal_of(at_.kernel, points, summand.node)};
-        for (Index j = 0; j < count; ++j) {
-          centered.prior[j] += own.head(n).mean() - 2 * centered.cross.col(j).head(n).mean();
-          centered.cross.col(j) -= own;
-        }
+        centered.prior.array() += own.head(n).mean() - 2 * averages(*centered.cross).array();
+        centered.cross->subtract(own, Matrix::Ones(1, count));
         return centered;
       }));
     }
@@ -89,22 +88,22 @@ class DensePosterior final : public Conditioned,
     return in_blocks(rows.size(), [&](Index first, Index count) {
       const SlopePoints slopes(at_.kernel, rows.x.middleRows(first, count),
                                direction.x.middleRows(first, count));
-      return Functionals{at_.cross(slopes), direction.basis.middleRows(first, count),
+      return Functionals{cross(slopes), direction.basis.middleRows(first, count),
                          slope_variance(at_.kernel, slopes.points, slopes.tangents)};
     });
   }
 
   Smoother smoother(const Matrix& y) const override {
     Matrix whitened = y;
-    at_.lower.solve(whitened);
+    at_.lower->solve(whitened);
     Matrix betas = inner_product(at_.mean.directions, whitened);
     whitened -= product(at_.mean.directions, betas);
     trsm(Side::left, at_.mean.factor, Op::transposed, betas);
     return [self = shared_from_this(), betas, alphas = at_.unwhiten(whitened)](const Rows& rows) {
       Matrix means = product(rows.basis, betas);
-      parallel_blocks(rows.size(), block_size, [&](Index first, Index count) {
-        gemm(1, self->cross(self->embed(rows, first, count)), Op::transposed, alphas, Op::plain, 1,
-             means.middleRows(first, count));
+      self->at_.lower->for_slabs(rows.size(), [&](Index first, Index count) {
+        means.middleRows(first, count) +=
+            self->cross(self->embed(rows, first, count))->against(alphas).transpose();
       });
       return means;
     };
@@ -112,24 +111,22 @@ class DensePosterior final : public Conditioned,
 
   Matrix solve(const Matrix& y) const override {
     Matrix whitened = y;
-    at_.lower.solve(whitened);
+    at_.lower->solve(whitened);
     whitened -= product(at_.mean.directions, inner_product(at_.mean.directions, whitened));
     return at_.unwhiten(std::move(whitened));
   }
 
   // ∂mean = ∂k*ᵀα less the mean that the data would give were it ∂C α.
   Smoother sensitivity(const Wanted& wanted) const override {
-    const Matrix applied = differentiate_covariance(at_, wanted, nullptr, weights()).applied;
+    const Matrix applied = differentiate_covariance(at_, wanted, {}, weights()).applied;
     return [self = shared_from_this(), wanted, smooth = smoother(applied)](const Rows& rows) {
       Matrix slopes = -smooth(rows);
-      parallel_blocks(rows.size(), block_size, [&](Index first, Index count) {
+      const Factorization& at = self->at_;
+      const Vector& alpha = self->weights();
+      at.lower->for_slabs(rows.size(), [&](Index first, Index count) {
         const Points points = self->embed(rows, first, count);
-        const Vector unused = Vector::Zero(count);
-        const Factorization& at = self->at_;
-        const Vector& alpha = self->weights();
-        DerivativeSums sums(at.kernel, wanted, alpha.head(at.rows()), unused);
-        sums.add(at.points, points, Matrix());
-        slopes.middleRows(first, count) += sums.b_products();
+        slopes.middleRows(first, count) +=
+            at.lower->differentiate_cross(at, wanted, points, alpha.head(at.rows()));
         differentiate_slope_block(at.kernel, wanted, at.slopes, points,
                                   [&](Index p, Index row, Index column, const auto& derivative) {
                                     slopes(first + column, p) += derivative.dot(
@@ -141,6 +138,11 @@ class DensePosterior final : public Conditioned,
   }
 
   std::optional<Moments> held_out(const Folds& folds) const override {
+    // The closed form inverts each fold's block on the host. Beside that, a card's work is nothing.
+    constexpr std::size_t few_folds = 16;
+    if (folds.size() <= few_folds && !at_.lower->device().empty() &&
+        card::card_for({at_.size()}) != nullptr)
+      return std::nullopt;
     return dense_held_out(at_, folds, weights());
   }
 
@@ -162,8 +164,6 @@ class DensePosterior final : public Conditioned,
   }
 
  private:
-  static constexpr Index block_size = 256;
-
   /// α costs a pass over L, which a run of updates never needs.
   const Vector& weights() const {
     return alpha_.get([&] { return Vector(at_.unwhiten(at_.mean.residual)); });
@@ -173,25 +173,33 @@ class DensePosterior final : public Conditioned,
     return at_.kernel.embed(rows.x.middleRows(first, count), Role::function);
   }
 
-  Matrix cross(const Points& points, Index node = -1) const { return at_.cross(points, node); }
+  std::unique_ptr<Slab> cross(Probes with, Index node = -1) const {
+    return at_.lower->cross(at_, with, node);
+  }
 
-  Matrix mean_doubt(const Matrix& whitened_cross, const Matrix& basis) const {
+  /// As `MeanEstimate::to_doubt`.
+  Matrix mean_doubt(const Slab& whitened_cross, const Matrix& basis) const {
     Matrix doubt = basis.transpose();
-    at_.mean.to_doubt(doubt, whitened_cross);
-    return doubt;
+    trsm(Side::left, at_.mean.factor, Op::plain, doubt);
+    return doubt - whitened_cross.against(at_.mean.directions);
+  }
+
+  /// Of each column, over the training rows.
+  Vector averages(const Slab& slab) const {
+    Vector shares = Vector::Zero(at_.size());
+    shares.head(at_.rows()).setConstant(1 / static_cast<double>(at_.rows()));
+    return slab.against(shares).transpose();
   }
 
   /// Of each measurement with the average of f over the training rows, for one node.
   Vector covariance_with_average(Index node) const {
-    const Index n = at_.rows();
     Vector result(at_.size());
-    parallel_blocks(n, block_size, [&](Index first, Index count) {
-      result.segment(first, count) =
-          cross(embed(*at_.process.rows, first, count), node).topRows(n).colwise().mean();
+    at_.lower->for_slabs(at_.rows(), [&](Index first, Index count) {
+      result.segment(first, count) = averages(*cross(embed(*at_.process.rows, first, count), node));
     });
-    parallel_blocks(at_.slopes.size(), block_size, [&](Index first, Index count) {
-      result.segment(n + first, count) =
-          at_.cross({at_.slopes, first, count}, node).topRows(n).colwise().mean();
+    at_.lower->for_slabs(at_.slopes.size(), [&](Index first, Index count) {
+      result.segment(at_.rows() + first, count) =
+          averages(*cross({at_.slopes, first, count}, node));
     });
     return result;
   }
@@ -199,18 +207,15 @@ class DensePosterior final : public Conditioned,
   Moments in_blocks(Index total, const std::function<Functionals(Index, Index)>& make) const {
     const Vector& alpha = weights();
     Moments result(total);
-    parallel_blocks(total, block_size, [&](Index first, Index count) {
-      Functionals block = make(first, count);
+    at_.lower->for_slabs(total, [&](Index first, Index count) {
+      const Functionals block = make(first, count);
       result.mean.segment(first, count) =
-          inner_product(block.cross, alpha) + product(block.basis, at_.mean.coefficients);
+          block.cross->against(alpha).transpose() + product(block.basis, at_.mean.coefficients);
       if (block.prior.size() == 0) return;
-      at_.lower.solve(block.cross);
-      const Matrix doubt = mean_doubt(block.cross, block.basis);
-      for (Index j = 0; j < count; ++j) {
-        result.variance[first + j] =
-            std::max(block.prior[j] - block.cross.col(j).squaredNorm(), 0.0) +
-            doubt.col(j).squaredNorm();
-      }
+      block.cross->solve();
+      result.variance.segment(first, count) =
+          (block.prior - block.cross->squared_norms()).cwiseMax(0) +
+          mean_doubt(*block.cross, block.basis).colwise().squaredNorm().transpose();
     });
     return result;
   }

@@ -80,6 +80,7 @@ class MixedPosterior final : public Conditioned,
       const SolverReport own = part.posterior->report();
       if (whole.exact) whole.accuracy = own.accuracy;
       whole.exact = whole.exact && own.exact;
+      if (!own.device.empty()) whole.device = own.device;
     }
     return whole;
   }

@@ -1,6 +1,7 @@
 #include "solver/vecchia/head.hpp"
 
 #include "solver/dense/derivatives.hpp"
+#include "solver/dense/host_factor.hpp"
 
 namespace kriga::vecchia {
 
@@ -12,7 +13,7 @@ Head::Head(const Covariance& covariance, std::span<const Site> sites)
              covariance.kernel,
              covariance.points_at(sites),
              covariance.jitter,
-             TiledMatrix(std::ssize(sites)),
+             make_host_factor(std::ssize(sites)),
              covariance.values(Eigen::all, sites).transpose(),
              {}} {}
 
@@ -21,23 +22,22 @@ std::optional<Head> Head::of(const Covariance& covariance, std::span<const Site>
   if (sites.empty()) return std::nullopt;
   Head head(covariance, sites);
   Factorization& block = head.block_;
-  sums.ok = sums.ok && block.lower.factorize(block.covariance());
+  sums.ok = sums.ok && block.lower->factorize(block);
   if (!sums.ok) return std::nullopt;
-  block.lower.solve(block.whitened);
+  block.lower->solve(block.whitened);
   sums.count += block.size();
-  sums.log_variances += block.lower.log_determinant();
+  sums.log_variances += block.lower->log_determinant();
   sums.gram += inner_product(block.whitened, block.whitened);
   return head;
 }
 
 void Head::differentiate(const MeanFit& mean, const Wanted& wanted, Evaluation& result) && {
   const Matrix alpha = block_.unwhiten(product(block_.whitened, mean.contrast));
-  TiledMatrix& inverse = block_.lower;
+  DenseFactor& inverse = *block_.lower;
   inverse.invert();
-  auto [gradient, applied] =
-      differentiate_covariance(block_, wanted, likelihood_weights(inverse, alpha), alpha);
+  auto [gradient, applied] = differentiate_covariance(block_, wanted, {.alpha = &alpha}, alpha);
 
-  const Vector by_variance = (alpha.cwiseAbs2() - diagonal_entries(inverse)) / 2;
+  const Vector by_variance = (alpha.cwiseAbs2() - inverse.diagonal()) / 2;
   for (Index p = 0; p < gradient.size(); ++p) {
     const Covariance::Slope& slope = covariance_.slopes[p];
     if (slope.variance.size() == 0) continue;

@@ -5,35 +5,6 @@
 //     trend    γ = r − 1 + e^−r   the integral of a matern12
 #include "kernel/families/table.hpp"
 
-#define HWY_TARGET_INCLUDE "kernel/families/walk_simd.cpp"
-#include "kernel/lanes.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace kriga::HWY_NAMESPACE {
-
-void wiener_profile(const ProfileSettings& settings, const ProfileTile& tile) {
-  over_tile(settings, tile, [](Lanes s, Lanes& value, Lanes& slope, Lanes&) HWY_ATTR {
-    const Lanes r = hn::Sqrt(finite(s));
-    value = hn::Mul(r, all(-0.5));
-    slope = hn::IfThenElseZero(hn::Gt(r, all(0)), hn::Div(all(0.5), r));
-  });
-}
-
-void trend_profile(const ProfileSettings& settings, const ProfileTile& tile) {
-  over_tile(settings, tile, [](Lanes s, Lanes& value, Lanes& slope, Lanes&) HWY_ATTR {
-    const Lanes r = hn::Sqrt(finite(s));
-    const auto near = hn::Lt(r, all(0.1));  // There the difference would cost digits.
-    const Lanes ratio = series(hn::Neg(r), 2, 6, 24, 120, 720, 5040, 40320, 362880, 3628800);
-    const Lanes rise = hn::Sub(all(1), decay(r));
-    value = hn::IfThenElse(near, hn::Mul(hn::Neg(s), ratio), hn::Sub(rise, r));
-    slope = hn::IfThenElse(near, hn::NegMulAdd(r, ratio, all(1)), hn::Div(rise, r));
-  });
-}
-
-}  // namespace kriga::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace kriga::families {
 namespace {
 
@@ -116,7 +87,7 @@ void freeze_anchor(Term& term, Leaf& leaf, const Matrix& x, Binding binding) {
 }
 
 template <typename Chain>
-Family walk(std::string_view name, const Keyword& length, decltype(Profile::evaluate) evaluate) {
+Family walk(std::string_view name, const Keyword& length, Formula formula) {
   const auto state_space = [](const Leaf& leaf, const Vector& theta, StateSpaceForm& form) {
     static const auto chain = std::make_shared<const Chain>();
     const Axis& axis = leaf.axes.front();
@@ -130,7 +101,7 @@ Family walk(std::string_view name, const Keyword& length, decltype(Profile::eval
           .is_anchored = true,
           .smoothness = Chain().order - 0.5,
           .embed = freeze_anchor,
-          .profile = {.evaluate = evaluate, .draw = draw_steps<Chain>},
+          .profile = {.formula = formula, .draw = draw_steps<Chain>},
           .state_space = state_space};
 }
 
@@ -138,15 +109,14 @@ Family walk(std::string_view name, const Keyword& length, decltype(Profile::eval
 
 Family wiener() {
   constexpr Keyword length{"length", spans, Keyword::Role::length, Keyword::Size::spread};
-  Family family = walk<Walk>("wiener", length, KRIGA_DISPATCH(wiener_profile));
+  Family family = walk<Walk>("wiener", length, Formula::wiener);
   family.is_scale_free = true;
   return family;
 }
 
 Family trend() {
   constexpr Keyword length{"length", spans, Keyword::Role::length, Keyword::Size::neighborhood};
-  return walk<DampedSlope>("trend", length, KRIGA_DISPATCH(trend_profile));
+  return walk<DampedSlope>("trend", length, Formula::damped_walk);
 }
 
 }  // namespace kriga::families
-#endif

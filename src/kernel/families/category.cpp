@@ -3,25 +3,6 @@
 
 #include "kernel/families/table.hpp"
 
-#define HWY_TARGET_INCLUDE "kernel/families/category_simd.cpp"
-#include "kernel/lanes.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace kriga::HWY_NAMESPACE {
-
-void equality_profile(const ProfileSettings& settings, const ProfileTile& tile) {
-  const Lanes correlation = all(settings.shape);
-  over_tile(settings, tile, [&](Lanes s, Lanes& value, Lanes&, Lanes& by_correlation) HWY_ATTR {
-    const auto equal = hn::Eq(s, all(0));
-    value = hn::IfThenElse(equal, all(1), correlation);
-    by_correlation = hn::IfThenZeroElse(equal, correlation);
-  });
-}
-
-}  // namespace kriga::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace kriga::families {
 namespace {
 
@@ -54,9 +35,8 @@ Family category() {
           .keywords = {{"correlation", fractions, Keyword::Role::shape}, sd_keyword},
           .compares_labels = true,
           .smoothness = 0,
-          .profile = {.evaluate = KRIGA_DISPATCH(equality_profile), .draw = draw_labels},
+          .profile = {.formula = Formula::equality, .draw = draw_labels},
           .state_space = split_by_label};
 }
 
 }  // namespace kriga::families
-#endif

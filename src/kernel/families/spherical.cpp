@@ -4,27 +4,6 @@
 #include "kernel/families/table.hpp"
 #include "kriga/error.hpp"
 
-#define HWY_TARGET_INCLUDE "kernel/families/spherical_simd.cpp"
-#include "kernel/lanes.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace kriga::HWY_NAMESPACE {
-
-/// (1 − r)² (1 + r/2), up to r = 1.
-void spherical_profile(const ProfileSettings& settings, const ProfileTile& tile) {
-  over_tile(settings, tile, [](Lanes s, Lanes& value, Lanes& slope, Lanes&) HWY_ATTR {
-    const Lanes r = hn::Sqrt(hn::Min(s, all(1)));
-    const Lanes left = hn::Sub(all(1), r);
-    value = hn::Mul(hn::Mul(left, left), hn::MulAdd(r, all(0.5), all(1)));
-    slope = hn::IfThenElseZero(hn::Gt(r, all(0)),
-                               hn::Div(hn::Mul(left, hn::MulAdd(r, all(1.5), all(1.5))), r));
-  });
-}
-
-}  // namespace kriga::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace kriga::families {
 namespace {
 
@@ -58,12 +37,10 @@ void refuse_many_dimensions(Term&, Leaf& leaf, const Matrix&, Binding) {
 }  // namespace
 
 Family spherical() {
-  Family family =
-      local("spherical", {.evaluate = KRIGA_DISPATCH(spherical_profile), .draw = draw_wave});
+  Family family = local("spherical", {.formula = Formula::spherical, .draw = draw_wave});
   family.smoothness = 0.5;
   family.embed = refuse_many_dimensions;
   return family;
 }
 
 }  // namespace kriga::families
-#endif

@@ -3,39 +3,11 @@
 #include "kernel/families/table.hpp"
 #include "numeric/statistics.hpp"
 
-#define HWY_TARGET_INCLUDE "kernel/families/trend_simd.cpp"
-#include "kernel/lanes.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace kriga::HWY_NAMESPACE {
-
-void linear_profile(const ProfileSettings& settings, const ProfileTile& tile) {
-  over_tile(settings, tile, [](Lanes s, Lanes& value, Lanes& slope, Lanes&) HWY_ATTR {
-    value = s;
-    slope = all(-2);
-  });
-}
-
-void power_profile(const ProfileSettings& settings, const ProfileTile& tile) {
-  const Lanes offset = all(settings.shape);
-  const int degree = settings.degree;
-  over_tile(settings, tile, [&](Lanes s, Lanes& value, Lanes& slope, Lanes& by_offset) HWY_ATTR {
-    const Lanes base = hn::MulAdd(offset, offset, s);
-    Lanes lower = value = all(1);
-    for (int k = 0; k < degree; ++k) value = hn::Mul(lower = value, base);
-    slope = hn::Mul(lower, all(-2.0 * degree));
-    by_offset = hn::Neg(hn::Mul(slope, hn::Mul(offset, offset)));
-  });
-}
-
-}  // namespace kriga::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
 namespace kriga::families {
 namespace {
 
-constexpr Keyword length{"length", spans, Keyword::Role::length, Keyword::Size::spread, {2, 6, 6}};
+constexpr Keyword trend_length{
+    "length", spans, Keyword::Role::length, Keyword::Size::spread, {2, 6, 6}};
 
 void freeze_centers(Term& term, Leaf& leaf, const Matrix& x, Binding binding) {
   Vector centers = term.per_column("center", std::ssize(leaf.axes), 0);
@@ -104,12 +76,12 @@ double bend_of_power(const ProfileSettings& settings, double s) {
 Family linear() {
   const auto count = [](const Leaf& leaf) { return static_cast<double>(leaf.count); };
   return {.name = "linear",
-          .keywords = {center_keyword, length, sd_keyword},
+          .keywords = {center_keyword, trend_length, sd_keyword},
           .is_trend = true,
           .is_line = true,
           .embed = freeze_centers,
           .profile = {.metric = Metric::product,
-                      .evaluate = KRIGA_DISPATCH(linear_profile),
+                      .formula = Formula::line,
                       .draw = draw_line,
                       .count_features = count,
                       .features = linear_features},
@@ -120,11 +92,11 @@ Family polynomial() {
   constexpr Keyword offset{"offset", amplitudes, Keyword::Role::shape};
   const auto count = [](const Leaf& leaf) { return count_multi_indices(leaf.count, leaf.degree); };
   return {.name = "polynomial",
-          .keywords = {degree_keyword, center_keyword, length, offset, sd_keyword},
+          .keywords = {degree_keyword, center_keyword, trend_length, offset, sd_keyword},
           .is_trend = true,
           .embed = freeze_centers,
           .profile = {.metric = Metric::product,
-                      .evaluate = KRIGA_DISPATCH(power_profile),
+                      .formula = Formula::power,
                       .bend = bend_of_power,
                       .draw = draw_power,
                       .count_features = count,
@@ -140,4 +112,3 @@ Family bias() {
 }
 
 }  // namespace kriga::families
-#endif
