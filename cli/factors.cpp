@@ -24,6 +24,15 @@ Factor parse_factor(const std::string& text) {
   };
   if (rest.find(':') == std::string::npos || rest.find(',') != std::string::npos) {
     names_into(factor.labels)(rest);
+    const auto is_range = [&](const std::string& label) {
+      const std::size_t mark = label.find_first_of(factor.labels.size() > 1 ? ":" : ":-", 1);
+      return mark != std::string::npos && is_number(label.substr(0, mark)) &&
+             is_number(label.substr(mark + 1));
+    };
+    if (std::ranges::any_of(factor.labels, is_range)) {
+      throw UsageError(
+          fmt::format("a range is FROM:TO, with points for decimals, not {}", table::shown(text)));
+    }
     if (std::ranges::all_of(factor.labels, is_number)) into(factor.values)(rest);
     return factor;
   }

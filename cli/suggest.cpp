@@ -101,7 +101,8 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
     open(invocation);
     if (!front_.empty() && !runs_) throw UsageError("--front needs a table of runs");
     const std::vector<Column> inputs = input_columns();
-    assign_goals(inputs);
+    const bool has_targets = !targets_.empty();
+    assign_goals(invocation, inputs);
     if (candidate_table_)
       options_.candidates = table::read(*candidate_table_, {.inputs = inputs}).x;
     const table::Observations runs = read_runs(inputs);
@@ -117,8 +118,10 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
       write_file(report_,
                  report::experiment_page({campaign, options_.space, result, model}, title_));
     }
-    write_suggestion(invocation, output_, result, model, candidate_table_.get(),
-                     !options_.fidelity.empty());
+    write_suggestion(
+        invocation, output_, result, model,
+        {runs_.get(), candidate_table_.get(), has_targets ? targets_ : std::vector<std::string>(),
+         !options_.fidelity.empty()});
   }
 
  private:
@@ -132,7 +135,10 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
     }
     if (!candidates_.empty()) candidate_table_ = invocation.open_whole_table(candidates_, {});
     if (data_.empty()) return;
-    if (std::error_code error; std::filesystem::file_size(data_, error) == 0) return;
+    std::error_code error;
+    if (std::filesystem::file_size(data_, error) == 0) return;
+    if (data_ != "-" && error == std::errc::no_such_file_or_directory)
+      throw FileError(fmt::format("cannot read {}; with no runs yet, leave it out", data_));
     std::ranges::move(table::failure_words(), std::back_inserter(reading.missing));
     reading.may_be_empty = true;
     runs_ = invocation.open_table(data_, targets_);
@@ -158,8 +164,7 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
     return found;
   }
 
-  /// A column that a requirement names alone is a target, unless the candidates have it or it is
-  /// named as an input.
+  /// A column that a requirement names alone is a target if the candidates lack it.
   std::vector<Column> input_columns() const {
     std::vector<Column> columns;
     for (const Factor& factor : options_.space) {
@@ -179,8 +184,12 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
       for (const std::string& text : runs_ ? options_.require : std::vector<std::string>()) {
         const std::vector<Index> used =
             where(design::parse_relations(text, names).front().weights.array() != 0);
-        if (used.size() == 1 && !(candidate_table_ && candidate_table_->find(names[used[0]])))
-          others.push_back(names[used[0]]);
+        if (used.size() > 1 || std::ranges::count(others, names[used[0]]) > 0) continue;
+        if (!candidate_table_) {
+          throw UsageError(fmt::format(
+              "'{}' may limit an input or a result; name the inputs with --x or --space", text));
+        }
+        if (!candidate_table_->find(names[used[0]])) others.push_back(names[used[0]]);
       }
       // Our own predictions come back with the rows that were pasted.
       std::erase_if(names, [&](const std::string& name) {
@@ -200,7 +209,7 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
   }
 
   /// Adds the targets that only a requirement names.
-  void assign_goals(const std::vector<Column>& inputs) {
+  void assign_goals(Invocation& invocation, const std::vector<Column>& inputs) {
     if (targets_.empty()) targets_ = {"the target"};
     if (goals_.size() <= 1) goals_.assign(targets_.size(), goals_.empty() ? Goal::min : goals_[0]);
     if (goals_.size() != targets_.size())
@@ -213,8 +222,11 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
       std::ranges::copy(header_of(*runs_), std::back_inserter(names));
     } else {
       // With no table, a limit on an unknown column is one on a target yet to be measured.
-      std::erase_if(options_.require,
-                    [&](const std::string& text) { return design::is_about_another(text, names); });
+      std::erase_if(options_.require, [&](const std::string& text) {
+        if (!design::is_about_another(text, names)) return false;
+        invocation.note(fmt::format("'{}' names no input, so it is taken to limit a result", text));
+        return true;
+      });
     }
     for (const std::string& name : required_among(names)) {
       if (position_of(inputs, name) < std::ssize(inputs) || std::ranges::count(targets_, name) > 0)

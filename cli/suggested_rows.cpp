@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "data/inputs.hpp"
 #include "data/time.hpp"
 #include "kriga/error.hpp"
 #include "kriga/gp.hpp"
@@ -40,12 +41,37 @@ TypedRows typed_rows(table::Table& table, const std::vector<Index>& rows) {
   return typed;
 }
 
-void write_setting(table::Writer& writer, const Column& column, double value) {
-  if (column.kind == ColumnKind::label) return writer.text(column.labels[std::lround(value)]);
-  if (column.kind != ColumnKind::time) return writer.number(value);
-  writer.text(
-      time_text(Provenance(), column.name, std::round(value * seconds_per_day) / seconds_per_day));
+using CellWriter = std::function<void(table::Writer& writer, Index row)>;
+
+CellWriter settings_of(const Inputs& x, Index j) {
+  return [&x, j](table::Writer& writer, Index row) {
+    const Column& column = x.columns[j];
+    const double value = x.values(row, j);
+    if (column.kind == ColumnKind::label) return writer.text(column.labels[std::lround(value)]);
+    if (column.kind != ColumnKind::time) return writer.number(value);
+    writer.text(time_text(Provenance(), column.name,
+                          std::round(value * seconds_per_day) / seconds_per_day));
+  };
 }
+
+/// Columns in the order in which they are first named. A later one of a name takes its place.
+struct NamedColumns {
+  std::vector<std::string> names;
+  std::vector<CellWriter> cells;
+
+  void set(const std::string& name, CellWriter write) {
+    const auto same = std::ranges::find(names, name);
+    if (same != names.end()) {
+      cells[same - names.begin()] = std::move(write);
+      return;
+    }
+    names.push_back(name);
+    cells.push_back(std::move(write));
+  }
+  void blank(const std::string& name) {
+    set(name, [](table::Writer& writer, Index) { writer.blank(); });
+  }
+};
 
 }  // namespace
 
@@ -63,29 +89,43 @@ std::optional<Posterior> fit_finished(Invocation& invocation, const Suggestion& 
 
 void write_suggestion(const Invocation& invocation, const std::string& path,
                       const Suggestion& result, const std::optional<Posterior>& model,
-                      table::Table* candidates, bool has_fidelity) {
-  std::vector<Prediction> predictions;
-  for (const std::string& name : result.finished_y.names) {
-    if (model) predictions.push_back(model->target(name).predict(result.x));
-  }
+                      const SuggestedFrom& from) {
+  NamedColumns columns;
+  for (std::size_t j = 0; from.runs != nullptr && j < from.runs->width(); ++j)
+    columns.blank(from.runs->column_name(j));
+  const auto as_in_runs = [&](const std::string& name) {
+    const auto found = from.runs != nullptr ? from.runs->find(name) : std::nullopt;
+    return found ? from.runs->column_name(*found) : name;
+  };
   const Inputs& x = result.x;
-  TypedRows typed{{}, std::vector<std::vector<std::string>>(x.rows())};
-  if (candidates != nullptr) typed = typed_rows(*candidates, result.rows);
-  const Index first = candidates == nullptr ? 0 : x.values.cols() - (has_fidelity ? 1 : 0);
-  for (Index j = first; j < x.values.cols(); ++j) typed.header.push_back(x.columns[j].name);
-  std::vector<std::string> added;
-  for (std::size_t k = 0; k < predictions.size(); ++k) {
-    const std::string prefix = predictions.size() > 1 ? result.finished_y.names[k] + "_" : "";
-    for (const auto& field : suggested_fields) added.push_back(prefix + field.first);
+  const TypedRows typed =
+      from.candidates != nullptr ? typed_rows(*from.candidates, result.rows) : TypedRows();
+  for (std::size_t j = 0; j < typed.header.size(); ++j) {
+    columns.set(as_in_runs(typed.header[j]),
+                [&, j](table::Writer& writer, Index row) { writer.text(typed.cells[row][j]); });
   }
-  invocation.write_table(path, joined_header(typed.header, added), [&](table::Writer& writer) {
-    for (Index i = 0; i < x.rows(); ++i) {
-      for (const std::string& cell : typed.cells[i]) writer.text(cell);
-      for (Index j = first; j < x.values.cols(); ++j)
-        write_setting(writer, x.columns[j], x.values(i, j));
-      for (const Prediction& prediction : predictions) {
-        for (const auto& field : suggested_fields) writer.number((prediction.*field.second)[i]);
-      }
+  const Index first =
+      from.candidates == nullptr ? 0 : x.values.cols() - (from.has_fidelity ? 1 : 0);
+  for (Index j = first; j < x.values.cols(); ++j)
+    columns.set(as_in_runs(x.columns[j].name), settings_of(x, j));
+  for (const std::string& target : from.targets) columns.blank(target);
+
+  const std::vector<std::string>& predicted = result.finished_y.names;
+  for (std::size_t k = 0; model && k < predicted.size(); ++k) {
+    const Prediction prediction = model->target(predicted[k]).predict(x);
+    for (const auto& field : suggested_fields) {
+      std::string name = predicted.size() > 1 ? predicted[k] + "_" + field.first : field.first;
+      if (std::ranges::count(from.targets, name) > 0 ||
+          position_of(x.columns, name) < x.values.cols())
+        name = predicted[k] + "_" + name;
+      columns.set(name, [values = prediction.*field.second](table::Writer& writer, Index row) {
+        writer.number(values[row]);
+      });
+    }
+  }
+  invocation.write_table(path, columns.names, [&](table::Writer& writer) {
+    for (Index row = 0; row < x.rows(); ++row) {
+      for (const CellWriter& write : columns.cells) write(writer, row);
     }
   });
 }

@@ -25,8 +25,8 @@ class Execution:
 
     Attributes:
         threads: 0 means `OMP_NUM_THREADS` where that is set, and otherwise every allowed core.
-        device: "cpu", "cuda", or "auto" for that of an outer block, and otherwise a GPU where there is
-            one and the job gains by it.
+        device: "cpu", "cuda", or "auto" for that of an outer block, and otherwise a GPU where
+            there is one and the job gains by it.
         progress: Called with each stage of long work and the fraction of it done, or None.
         interrupted: Polled some ten times a second; True makes the work raise `Interrupted`.
     """

@@ -15,6 +15,7 @@ from ._arrays import Array, checked_seed, has_text, matrix, texts, vector
 from ._columns import column_cells, read_column
 from ._core import Column, ColumnKind, Inputs
 from ._data import Table, as_inputs, named_columns, side_by_side
+from ._facts import read_facts
 from ._posterior import Posterior
 from ._prediction import Prediction
 from ._space import Axis, Space, label_texts, read_space
@@ -69,6 +70,7 @@ def suggest(
     fidelity: str | None = None,
     costs: Mapping[Any, float] | None = None,
     budget: int | None = None,
+    real_values: Sequence[float] = (),
 ) -> Suggestion:
     """Chooses the next `n` runs, to be made together. With few runs or none, they fill the space.
 
@@ -85,6 +87,7 @@ def suggest(
         fidelity, costs: The column of X that tells cheap runs from costly ones, and what each
             costs, as `{"low": 1, "high": 20}`. The goal is about the costlier.
         budget: The runs there will be in all, if known. The last ones then take no risks.
+        real_values: Values such as -999 that were measured, and are no codes for "missing".
     """
     X, y, candidates = _as_columns(X), _as_columns(y), _as_columns(candidates)
     axes = read_space(space) if space is not None else []
@@ -98,6 +101,10 @@ def suggest(
         require = [text for text in require if not _core.is_about_another(text, inputs)]
         names = list(goal) if isinstance(goal, Mapping) else []
         values = np.empty((0, 1 if isinstance(goal, str) else len(goal)))
+    if runs.rows > 0 and len(values) == runs.rows:
+        measured = _core.Targets(np.where(np.isinf(values), np.nan, values), names, [])
+        facts = read_facts({}, runs.rows)
+        _core.refuse_missing_codes(runs, measured, facts, list(real_values), None)
     native = _core.suggest(
         runs,
         _core.Targets(values, names, []),

@@ -200,7 +200,7 @@ Index Campaign::goal_count() const {
 }
 
 Eigen::ArrayX<bool> Campaign::acceptable() const {
-  Eigen::ArrayX<bool> result = finished && !cheap;
+  Eigen::ArrayX<bool> result = finished && !cheap && within_limits;
   for (const Outcome& outcome : outcomes) {
     const Range range = outcome.allowed.value_or(Range());
     result =
@@ -231,6 +231,8 @@ Campaign campaign_of(const Inputs& x, const Targets& y, const SuggestOptions& op
   Campaign campaign{Space(std::move(matched.factors), columns, std::move(constraints))};
   campaign.settings = std::move(matched.runs);
   campaign.points = campaign.space.points_of(campaign.settings);
+  campaign.within_limits = Eigen::ArrayX<bool>::NullaryExpr(
+      x.rows(), [&](Index i) { return campaign.space.meets_constraints(campaign.points.row(i)); });
   campaign.notes = std::move(matched.notes);
   campaign.failed = campaign.finished = campaign.cheap = Eigen::ArrayX<bool>::Zero(x.rows());
   for (const Outcome& outcome : outcomes)

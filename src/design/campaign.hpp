@@ -31,6 +31,7 @@ struct Campaign {
   Eigen::ArrayX<bool> failed = {};
   Eigen::ArrayX<bool> finished = {};  ///< Neither failed nor running.
   Eigen::ArrayX<bool> cheap = {};
+  Eigen::ArrayX<bool> within_limits = {};  ///< Those on the inputs.
   std::optional<Fidelities> fidelities = {};
 
   /// Where the choice is from a list: those of its points that meet the constraints.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/equal_rows.hpp"
 #include "data/inputs.hpp"
 #include "data/names.hpp"
 #include "design/policy.hpp"
@@ -73,12 +74,29 @@ Factor spanning(const Column& column, const Vector& values) {
   return factor;
 }
 
+bool counts_runs(const Inputs& runs, Index j) {
+  const auto values = runs.values.col(j).array();
+  const Index steps = runs.rows() - 1;
+  return runs.columns[j].kind == ColumnKind::number && steps >= policy::least_counted_steps &&
+         (values.tail(steps) - values.head(steps) == 1).all();
+}
+
 Matched from_runs(const Inputs& x) {
   if (x.rows() == 0) throw UsageError("with no runs yet, give the space or the candidates");
   Matched matched{
       {}, checked(x), {}, {"the space is taken to be the ranges and labels of the runs"}};
+  std::vector<Index> kept;
   for (Index j = 0; j < x.values.cols(); ++j) {
-    matched.factors.push_back(spanning(matched.runs.columns[j], x.values.col(j)));
+    if (x.values.cols() < 2 || x.columns.empty() || !counts_runs(matched.runs, j)) {
+      kept.push_back(j);
+      continue;
+    }
+    matched.notes.push_back(
+        fmt::format("'{}' only counts the runs; to vary it, give the space", x.columns[j].name));
+  }
+  if (!kept.empty()) matched.runs = select_columns(matched.runs, kept);
+  for (Index j = 0; j < matched.runs.values.cols(); ++j) {
+    matched.factors.push_back(spanning(matched.runs.columns[j], matched.runs.values.col(j)));
     if (matched.factors[j].values.empty()) continue;
     matched.notes.push_back(fmt::format("'{}' has not varied; give its range to have it explored",
                                         matched.factors[j].name));
@@ -107,7 +125,9 @@ Matched from_candidates(const Inputs& x, const Inputs& given) {
   for (Index j = 0; j < std::ssize(columns); ++j) {
     if (!is_identifier(candidates, j)) kept.push_back(j);
   }
-  if (std::ranges::any_of(kept, [&](Index j) { return spread(candidates.values.col(j)) > 0; })) {
+  // A name is of no use, unless it is what tells most of them apart.
+  if (!kept.empty() &&
+      2 * group_equal_rows(candidates.values(Eigen::all, kept)).count() > candidates.rows()) {
     candidates = select_columns(candidates, kept);
     runs = select_columns(runs, kept);
   }

@@ -110,6 +110,23 @@ class Planner {
            policy::share_towards_failure * distances(where(campaign_.failed)).minCoeff();
   }
 
+  /// Whether a person would make it the same run as another. A program, which keeps a memory, runs
+  /// each setting to its last digit.
+  bool is_nearly_run(const Choice& choice, bool may_repeat) const {
+    if (campaign_.listed || options_.memory != nullptr) return false;
+    const auto is_within = [&](const Vector& other, double least) {
+      return ((other - choice.point).array().abs() <= (typed_steps_.array() / 2).max(least)).all();
+    };
+    for (Index i = 0; i < campaign_.points.rows(); ++i) {
+      if (campaign_.cheap[i] == choice.cheap && !(may_repeat && campaign_.finished[i]) &&
+          is_within(campaign_.points.row(i), 0))
+        return true;
+    }
+    return std::ranges::any_of(chosen_, [&](const Choice& other) {
+      return other.cheap == choice.cheap && is_within(other.point, policy::apart_in_a_batch);
+    });
+  }
+
   void take(Choice choice) {
     barred_.insert(key_of(choice.point, choice.cheap));
     chosen_.push_back(std::move(choice));
@@ -197,7 +214,7 @@ class Planner {
                                                                           : Stance::bold;
   }
 
-  /// The best that is open, and if possible clear of failed runs.
+  /// The best that is open, and if possible clear of other runs and of failed ones.
   std::optional<Choice> pick(const Scored& scored, bool cheap, bool may_repeat) {
     // Ties go by chance, and not by the order of a list.
     const std::vector<Index> shuffled = random_.permutation(scored.values.size());
@@ -206,7 +223,7 @@ class Planner {
       const Index i = shuffled[k];
       const Choice choice{scored.points.row(i), cheap, campaign_.listed ? i : -1, scored.values[i]};
       if (!is_open(choice.point, cheap, may_repeat)) continue;
-      if (!is_near_failure(choice.point)) return choice;
+      if (!is_nearly_run(choice, may_repeat) && !is_near_failure(choice.point)) return choice;
       if (!best) best = choice;
     }
     return best;
@@ -261,6 +278,7 @@ class Planner {
   std::set<SettingKey> done_;
   std::set<SettingKey> barred_;  ///< Failed, running or just chosen.
   std::vector<Choice> chosen_;
+  Vector typed_steps_ = space_.typed_steps(campaign_.settings);
   std::vector<Index> front_ = observed_front(campaign_);
 };
 

@@ -26,6 +26,14 @@ constexpr Index most_rows = 2000;
 
 /// Runs this close in the unit cube are the same setting.
 constexpr double same_setting = 1e-9;
+/// A person cannot run settings that differ by less than the first share of a range, and rounds
+/// them as the table shows, though by no more than the second. Runs that are made together differ
+/// by the third.
+constexpr double finest_by_hand = 1e-3;
+constexpr double coarsest_by_hand = 0.02;
+constexpr double apart_in_a_batch = 0.01;
+/// A column that rises by 1 so many times is the run's number.
+constexpr Index least_counted_steps = 4;
 /// Typed settings are rounded, and a mixture of three times 0.333 is meant to add up to 1.
 constexpr double typed_rounding = 2e-3;
 /// Values that span this ratio, and crowd at the low end, are taken on a log scale.
@@ -55,10 +63,10 @@ struct Prior {
 };
 /// Tails of bad results can span many orders of magnitude. A peak of good ones is bent less, since
 /// it is what is sought.
-constexpr Prior bend = {0, 3, -3, 20};
+constexpr Prior bend = {0, 3, -3, 100};
 /// An amount that is to be large, and is at times next to 0, is most often a product of effects.
 /// Its small values then tell as much as the large ones, as they do on a log scale.
-constexpr Prior bend_of_amount = {-2, 1, -3, 20};
+constexpr Prior bend_of_amount = {-2, 1, -3, 100};
 constexpr double next_to_zero = 0.1;  ///< Of the largest result.
 /// The others are on logarithms. A simulator's noise may be next to nothing, and how finely an
 /// optimum is found depends on learning that.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -138,7 +139,13 @@ bool is_about_another(std::string_view text, const std::vector<std::string>& nam
   for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(1)) {
     std::string name(rest.substr(0, rest.find_first_of("<>=\"\xe2")));
     name.erase(name.find_last_not_of(' ') + 1);
-    if (name.find_first_of("+*") == std::string::npos && reads({name})) return true;
+    if (name.find_first_of("+*") == std::string::npos && reads({name})) {
+      // One that differs from a known name only in case is a slip.
+      return std::ranges::none_of(names, [&](const std::string& known) {
+        const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+        return std::ranges::equal(known, name, {}, lower, lower);
+      });
+    }
   }
   return false;
 }

@@ -157,6 +157,9 @@ Sensitivity sobol_indices(const Model& model, const SobolOptions& options) {
     throw UsageError(
         fmt::format("the level must lie between 0 and 1, as 0.95 does, and is {}", options.level));
   }
+  if (const Observations& seen = model.specification().rows; spread(seen.y) == 0)
+    throw DataError(
+        fmt::format("'{}' never varies, so there is nothing to share out", seen.target));
   const std::vector<Variation> inputs = variations_of(model, options.bounds);
   if (std::ranges::all_of(inputs, &Variation::is_held))
     throw UsageError("no input varies, so there is no variance to share out; give wider bounds");

@@ -171,6 +171,22 @@ Vector Space::shares_of(const Vector& point) const {
   return shares;
 }
 
+Vector Space::typed_steps(const Inputs& settings) const {
+  Vector steps = Vector::Constant(size(), policy::same_setting);
+  for (Index j = 0; j < size(); ++j) {
+    if (!is_continuous(j)) continue;
+    steps[j] = policy::finest_by_hand;
+    const double width = width_of(factors_[j]);
+    const double coarsest = std::floor(std::log10(policy::coarsest_by_hand * width));
+    for (const double step : {std::pow(10, coarsest - 1), std::pow(10, coarsest)}) {
+      const Eigen::ArrayXd counts = settings.values.col(j) / step;
+      if (!factors_[j].log && ((counts - counts.round()).abs() < 1e-6).all())
+        steps[j] = std::max(steps[j], step / width);
+    }
+  }
+  return steps;
+}
+
 bool Space::contains(const Vector& point) const {
   constexpr double rounding = policy::typed_rounding;
   for (Index j = 0; j < size(); ++j) {

@@ -32,6 +32,8 @@ class Space {
   Matrix features_of(const Matrix& points) const;
   /// Where a factor's features begin; for `size()`, their count.
   Index first_feature(Index j) const { return first_features_[j]; }
+  /// For each coordinate of a point, the step to which these settings have been rounded.
+  Vector typed_steps(const Inputs& settings) const;
   /// Within what typing rounds off.
   bool contains(const Vector& point) const;
   /// Likewise for equalities, but exactly for inequalities.

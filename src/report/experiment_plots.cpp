@@ -41,7 +41,7 @@ void add_runs(Plot& plot, const Experiment& experiment, const Vector& x, const V
     if (!rows.empty()) plot.points(take_rows(x, rows), take_rows(y, rows), legend(text), style);
   };
   add(campaign.cheap, "cheap runs", "aside cheap");
-  add(!counts && !campaign.cheap, "runs that miss a requirement", "aside");
+  add(!counts && !campaign.cheap, "runs that miss a requirement or a result", "aside");
   add(counts, "runs", "data");
   if (const std::vector<Index> rows = where(!within && y.array().isFinite()); !rows.empty())
     plot.strays(take_rows(x, rows), take_rows(y, rows), legend("beyond the axis"));
@@ -71,7 +71,7 @@ std::string progress_plot(const Experiment& experiment, const design::Outcome& o
     corners.insert(corners.end(), best >= 0 ? 2 : 1, number[row]);
     records.insert(records.end(), 2, y[best = row]);
   }
-  if (!records.empty() && outcome.goal != Goal::explore) {
+  if (!records.empty()) {
     corners.push_back(static_cast<double>(runs));
     plot.line(Vector::Map(corners.data(), std::ssize(corners)),
               Vector::Map(records.data(), std::ssize(records)), "the best so far");
@@ -147,7 +147,7 @@ std::string plane_of_runs(const Experiment& experiment) {
 }  // namespace
 
 std::string progress_section(const Experiment& experiment) {
-  if (!experiment.campaign.finished.any()) return "";
+  if (!experiment.campaign.finished.any() || experiment.campaign.explores()) return "";
   const std::vector<const design::Outcome*> aims = experiment.aims();
   std::string html;
   for (const design::Outcome* aim : aims)
@@ -186,8 +186,9 @@ std::string settings_section(const Experiment& experiment) {
     std::string panels;
     for (Index j = 0; j < std::min(campaign.space.size(), most_panels); ++j)
       panels += input_panel(experiment, j, aim, forecast);
-    html += paragraph(fmt::format("Each run's {} against each input, marked as under Progress. {}",
-                                  aim.name, failures_caption(campaign))) +
+    html += paragraph(fmt::format("Each run's {} against each input{}. {}", aim.name,
+                                  campaign.explores() ? "" : ", marked as under Progress",
+                                  failures_caption(campaign))) +
             side_by_side(panels, 14);
   }
   return section("Where the runs are", html);

@@ -23,7 +23,18 @@ def test_a_spreadsheet_goes_from_its_header_to_the_optimum(run):
             for row in chosen.rows:
                 results.append(simulate(row))
                 print(*list(row.values())[:4], results[-1], "ok", sep=";", file=file)
-    assert chosen.header == ["temp", "rate", "passes", "solvent", "mean", "sd_f", "lower", "upper"]
+    assert chosen.header == [
+        "temp",
+        "rate",
+        "passes",
+        "solvent",
+        "yield",
+        "remark",
+        "mean",
+        "sd_f",
+        "lower",
+        "upper",
+    ]
     assert max(results) > 89.5
     assert f"the best so far: line {np.argmax(results[:-6]) + 2}" in chosen.err
 
@@ -48,11 +59,37 @@ def test_candidates_are_repeated_whole_and_the_front_is_written(run, write):
         "suggest runs.csv --y effect,cost --goal max,min --candidates stock.csv -n 3 "
         "--require purity>=0.85 --front front.csv"
     )
-    assert chosen.header[:3] == ["shelf", "dose", "effect_mean"]
+    assert chosen.header[:6] == ["dose", "effect", "cost", "purity", "shelf", "effect_mean"]
     assert chosen.texts("shelf") == [f"s{round(10 * value)}" for value in chosen["dose"]]
     assert (chosen["purity_mean"] > 0.849).all()
     assert not set(chosen["dose"]) & set(done)
     assert list(np.loadtxt("front.csv", delimiter=",", skiprows=1)[:, 0]) == [1.2, 0.8, 0.4, 0]
+
+
+def test_pasted_rows_are_runs_under_way(run):
+    words = "--y y --goal min --space a=0:1 b=0:1 -n 6"
+    first = run(f"suggest {words}")
+    assert first.header == ["a", "b", "y"]
+    rows = [
+        f"{k},{a},{b},{a + b},,,\n"
+        for k, (a, b) in enumerate(zip(first["a"], first["b"], strict=True))
+    ]
+    table = Path("runs.csv")
+    table.write_text("run,a,b,y,who,when,why\n" + "".join(rows))
+    pasted = [
+        ",".join(list(row.values())[:7]) + "\n" for row in run(f"suggest runs.csv {words}").rows
+    ]
+    table.write_text(table.read_text() + "".join(pasted))
+    assert "6 runs finished, 6 running" in run(f"suggest runs.csv {words}").err
+
+
+def test_a_run_number_is_no_input_and_the_best_run_meets_the_limits(run, write):
+    a = np.array([5, 1, 4, 2, 6, 3]) / 2
+    write("runs.csv", run=np.arange(1, 7), a=a, y=a)
+    chosen = run("suggest runs.csv --y y --goal max")
+    assert chosen.texts("run") == [""]
+    assert "line 4" in run("suggest runs.csv --y y --goal max --x a --require a<=2").err
+    assert "'A'" in run("suggest --space a=0:1 --require A<=0.1", status=2).err
 
 
 def test_a_code_for_no_value_is_not_taken_for_the_best_result(run, write):
@@ -81,6 +118,9 @@ def test_a_first_design_needs_no_table(run):
         ("--candidates pool.csv", 1, "pool.csv lacks the column 'b'"),
         ("--space a=0:1 b=0:1 --require a+b>=3", 2, "nothing in the space meets 'a+b>=3'"),
         ("--require purity>=1", 2, "no column 'purity'"),
+        ("--require a<=0.3", 2, "an input or a result"),
+        ("--space a=0,5:1,5", 2, "a range is FROM:TO"),
+        ("--space a=1-5", 2, "a range is FROM:TO"),
         ("--goal max", 2, "--goal has 2 entries"),
         ("-o runs.csv", 2, "is an input"),
     ],

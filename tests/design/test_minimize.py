@@ -87,6 +87,16 @@ def test_other_outputs_may_be_limited():
     assert found.y == pytest.approx(-np.sqrt(2), abs=0.005)
 
 
+@pytest.mark.parametrize("penalty", [1e10, 1e30])
+def test_a_huge_penalty_does_not_hide_the_rest(penalty):
+    def f(x):
+        return penalty if x[0] > 0.7 else np.sum((x - 0.3) ** 2)
+
+    assert (
+        np.median([kriga.minimize(f, [(0, 1)] * 2, budget=30, seed=s).y for s in range(5)]) < 1e-4
+    )
+
+
 def test_outputs_that_nothing_limits_may_be_anything():
     found = kriga.minimize(
         lambda x: {"loss": camel(x), "extra": np.nan, "log": "a.out"}, BOX, budget=12

@@ -191,3 +191,8 @@ def test_other_solvers_and_likelihoods_find_the_input_that_matters(rng, solver, 
     s = gp.condition(x, y, solver=solver, likelihood=likelihood).sobol()
     assert s.first_lower[0] > 0.85
     assert s.total_lower[1] < s.total_upper[1] < 0.15
+
+
+def test_a_target_that_never_varies_has_no_indices(rng):
+    with pytest.raises(kriga.DataError, match="never varies"):
+        kriga.fit(rng.uniform(size=(30, 2)), np.ones(30)).sobol()

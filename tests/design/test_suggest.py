@@ -240,3 +240,30 @@ def test_units_and_threads_change_nothing():
 def test_bad_input_is_named(options, message):
     with pytest.raises(kriga.Error, match=message):
         kriga.suggest({"a": [0.1, 0.5], "b": [0.2, 0.9]}, [1, 2], **options)
+
+
+def test_settings_that_a_person_rounds_are_not_run_again():
+    runs, space = [], {"t": (20, 80), "c": (0.1, 1)}
+    for _ in range(24):
+        y = [((run["t"] - 62) / 30) ** 2 + (run["c"] - 0.4) ** 2 for run in runs]
+        x = kriga.suggest(runs or None, y or None, space=space).x
+        runs.append({"t": round(x["t"][0]), "c": round(x["c"][0], 2)})
+    assert len({tuple(run.values()) for run in runs}) == 24
+    assert min(y) < 0.002
+
+
+def test_a_batch_is_spread_even_where_the_optimum_is_plain():
+    x = np.linspace(0, 1, 15) ** 1.1
+    chosen = kriga.suggest(x, (x - 0.4) ** 2, space=[(0, 1)], n=5).x[:, 0]
+    assert np.diff(np.sort(chosen)).min() > 0.01
+
+
+def test_a_label_that_alone_tells_candidates_apart_is_an_input():
+    pool = {"ligand": list("abcd"), "temp": [120] * 4}
+    runs = {"ligand": list("abab"), "temp": [90, 90, 100, 100]}
+    assert len(set(kriga.suggest(runs, [1, 2, 3, 4], candidates=pool, n=3).rows)) == 3
+
+
+def test_a_code_for_no_value_is_refused():
+    with pytest.raises(kriga.DataError, match="-999"):
+        kriga.suggest(np.arange(12), [-999, *np.cos(np.arange(11))], space=[(0, 12)])
