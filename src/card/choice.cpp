@@ -13,7 +13,7 @@
 namespace kriga::card {
 namespace {
 
-/// Opening a card takes about a second, which these many rows win back on 16 cores.
+/// Opening a card takes a third of a second or more, which these many rows win back on 16 cores.
 constexpr Size fewest_rows(bool repeated) { return repeated ? 2000 : 5000; }
 /// No card holds more, so none is opened to ask.
 constexpr Size most_rows = 250'000;

@@ -127,7 +127,8 @@ SolverPlan choose_solver_after_learning(const Process& process, SolverNeeds need
         "; to save time, the hyperparameters were learned approximately ({}, {} neighbours){}",
         learned.kind->name, learned.effort.likelihood_neighbors,
         finished ? " but for the last steps" : "");
-  } else if (const card::Card* card = card_of(learned.kind, process, needs)) {
+  } else if (const card::Card* card = card_of(learned.kind, process, needs);
+             card != nullptr && card != card_of(plan.kind, process, {})) {
     plan.reason += "; the hyperparameters were learned on the " + card->properties().name;
   }
   return plan;
