@@ -102,7 +102,7 @@ class _Search:
         names = list(worked.outputs) if worked else []
         results = [
             [math.inf if math.isnan(run.y) else run.y]
-            + [_number(run.outputs.get(name), math.nan) for name in names[1:]]
+            + [_measured(run.outputs.get(name)) for name in names[1:]]
             for run in self.runs
         ]
         # Until a run has worked, nobody knows what the function's outputs are called.
@@ -141,18 +141,22 @@ def _call(f: Callable[[Any], Any], x: Any) -> Run:
     except Exception as error:
         return Run(x, math.nan, error=error)
     outputs = {str(k): v for k, v in result.items()} if isinstance(result, Mapping) else {}
-    y = _number(next(iter(outputs.values())) if outputs else result, None)
+    y = _number(next(iter(outputs.values())) if outputs else result)
     if y is None:
         fault = f"f must return a number, or a dict that starts with one, not {result!r}"
         return Run(x, math.nan, outputs, _NoNumber(fault))
     return Run(x, y if math.isfinite(y) else math.nan, outputs)
 
 
-def _number(result: Any, otherwise: float | None) -> float | None:
+def _number(result: Any) -> float | None:
     try:
         return float(np.asarray(result, dtype=float).item())
     except (TypeError, ValueError):
-        return otherwise
+        return None
+
+
+def _measured(output: Any) -> float:
+    return math.nan if (number := _number(output)) is None else number
 
 
 def _conclude(runs: list[Run], front: list[int]) -> Minimum:
