@@ -15,7 +15,10 @@ class HostSlab final : public Slab {
   void solve(Index first) override {
     // A fold or a joint covariance may be much wider than a tile.
     parallel_blocks(values_.cols(), lower_.tile_size(), [&](Index column, Index count) {
-      lower_.solve(values_.middleCols(column, count), first);
+      const auto block = values_.middleCols(column, count);
+      Index top = first;  // A fold's later rows start with more zeros than its first.
+      while (top + 1 < block.rows() && block.row(top).isZero(0)) ++top;
+      lower_.solve(values_.middleCols(column, count), top);
     });
   }
   void subtract(const ConstView& a, const ConstView& b) override {
