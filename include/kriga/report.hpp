@@ -21,6 +21,10 @@ struct SolverReport {
   int passes = 0;  ///< Over all pairs of rows, which bring its means nearer the exact ones.
   std::string accuracy = {};  ///< Of an approximation: what was measured of its error.
   std::string device = {};    ///< The GPU that holds the model, if any.
+  /// Where the points in one cell of the space are predicted together: the neighbours that they
+  /// share. The cells are a number of large `blocks` of rows, or else small patches of a map.
+  int shared_neighbors = 0;
+  int blocks = 0;
 };
 
 struct OptimizerReport {

@@ -19,7 +19,9 @@ void bind_report(nb::module_& module) {
          Field("neighbors", &SolverReport::neighbors),
          Field("likelihood_neighbors", &SolverReport::likelihood_neighbors),
          Field("knots", &SolverReport::knots), Field("passes", &SolverReport::passes),
-         Field("accuracy", &SolverReport::accuracy), Field("device", &SolverReport::device));
+         Field("accuracy", &SolverReport::accuracy), Field("device", &SolverReport::device),
+         Field("shared_neighbors", &SolverReport::shared_neighbors),
+         Field("blocks", &SolverReport::blocks));
 
   record(module, "OptimizerReport", "How the hyperparameters were learned, and why it stopped.",
          Field("objective", &OptimizerReport::objective), Field("starts", &OptimizerReport::starts),

@@ -18,6 +18,7 @@ void fields(SolverReport& s, auto&& f) {
   f("name", s.name); f("reason", s.reason); f("exact", s.exact); f("jitter", s.jitter);
   f("neighbors", s.neighbors); f("likelihood_neighbors", s.likelihood_neighbors);
   f("knots", s.knots); f("passes", s.passes); f("accuracy", s.accuracy); f("device", s.device);
+  f("shared_neighbors", s.shared_neighbors); f("blocks", s.blocks);
 }
 void fields(OptimizerReport& s, auto&& f) {
   f("objective", s.objective); f("starts", s.starts); f("evaluations", s.evaluations);

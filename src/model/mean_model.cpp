@@ -80,6 +80,22 @@ void MeanModel::keep_independent(const Matrix& x) {
   monomials_ = std::move(kept);
 }
 
+Vector MeanModel::binding() const {
+  if (levels_ || !is_whole()) return {};
+  Vector all(1 + 2 * centers_.size());
+  all << offset_, centers_, scales_;
+  return all;
+}
+
+void MeanModel::rebind(const Vector& binding) {
+  const Index count = centers_.size();
+  if (levels_ || binding.size() != 1 + 2 * count || (binding.tail(count).array() <= 0).any())
+    throw DataError("the mean's origin and scales do not suit its kind");
+  offset_ = binding[0];
+  centers_ = binding.segment(1, count);
+  scales_ = binding.tail(count);
+}
+
 Vector MeanModel::known(const Matrix& x) const {
   if (levels_) return levels_->known(x);
   return mean_.kind() == Mean::Kind::function ? known_mean(mean_, x)

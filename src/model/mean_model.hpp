@@ -23,6 +23,10 @@ class MeanModel {
   bool has_constant() const { return levels_ || !monomials_.empty(); }
   /// Whether no monomial was left out, so that the basis serves for any further rows too.
   bool is_whole() const { return !has_constant() || monomials_.size() == all_monomials().size(); }
+  /// What it took from the rows that it was bound to, unless that is more than a few numbers.
+  Vector binding() const;
+  /// Takes that from another of its kind. Throws `DataError` if it does not fit.
+  void rebind(const Vector& binding);
   Vector known(const Matrix& x) const;
   void subtract_known(const Matrix& x, Vector& y) const;
   Matrix basis(const Matrix& x) const;

@@ -5,6 +5,8 @@
 
 #include "kernel/blocks.hpp"
 #include "kernel/white.hpp"
+#include "kriga/error.hpp"
+#include "model/memo.hpp"
 #include "numeric/blas.hpp"
 #include "numeric/random.hpp"
 
@@ -23,6 +25,13 @@ std::vector<Index> unmatched_rows(const Matrix& old, const PerRow& old_variance,
   return passed;
 }
 
+bool holds_weights(const Memo& memo, const Dataset& data) {
+  const auto holds = [&](const std::string& name, Index size) {
+    return memo.contains(name) && memo.at(name).rows() == size && memo.at(name).cols() == 1;
+  };
+  return !data.slopes && holds("alpha", data.size()) && holds("beta", data.basis.cols());
+}
+
 }  // namespace
 
 std::vector<Hyperparameters> by_weight(std::vector<Hyperparameters> members) {
@@ -34,7 +43,7 @@ std::vector<Hyperparameters> by_weight(std::vector<Hyperparameters> members) {
 }
 
 Member::Member(Hyperparameters at, std::shared_ptr<const Dataset> data,
-               const Likelihood& likelihood, SolverPlan plan, const Member* earlier)
+               const Likelihood& likelihood, SolverPlan plan, const Member* earlier, Memo memo)
     : at_(std::move(at)), data_(std::move(data)), likelihood_(&likelihood), plan_(std::move(plan)) {
   // A mean that was bound to other rows has another offset.
   if (at_.stand_ins && !problem().is_gaussian() &&
@@ -49,7 +58,11 @@ Member::Member(Hyperparameters at, std::shared_ptr<const Dataset> data,
     at_.stand_ins = find_stand_ins(problem(), at_.theta, plan_, at_.stand_ins.get());
     at_.settled = true;
   }
-  if (earlier == nullptr || !earlier->conditioned_.ready() || !problem().is_gaussian()) return;
+  if (!memo.empty()) memo_ = unstamped(std::move(memo), problem(), at_.theta, measurements());
+  if (plan_.exact() && !memo_.empty() && !holds_weights(memo_, *data_))
+    throw DataError("the weights that it keeps are not one for each row");
+  if (earlier == nullptr || !problem().is_gaussian()) return;
+  if (!earlier->conditioned_.ready() && (earlier->memo_.empty() || earlier->plan_.exact())) return;
   // A new row that disagrees with merged copies brings them back, among the old rows.
   const Measurements all = measurements();
   const std::vector<Index> gone =
@@ -73,6 +86,11 @@ const std::shared_ptr<const Conditioned>& Member::shared_conditioned() const {
   return conditioned_.get([&] {
     report_progress("conditioning");
     refuse_if_unable(problem(), plan_);
+    if (!memo_.empty() && !plan_.exact()) {
+      const Vector values = kernel_values(*at_.program, at_.theta);
+      if (auto recalled = plan_.kind->make(problem(), plan_)->recall(values, measurements(), memo_))
+        return recalled;
+    }
     return condition(problem(), at_.theta, measurements(), plan_);
   });
 }
@@ -84,6 +102,33 @@ Vector Member::measurement_variance() const {
 
 double Member::log_likelihood() const {
   return conditioned().log_likelihood() + log_ratio(problem(), at_.theta, at_.stand_ins.get());
+}
+
+Memo Member::memo() const {
+  Memo memo = memo_;
+  if (memo.empty() && conditioned_.ready() && data_->size() >= fewest_rows_with_memo) {
+    const auto rows = static_cast<double>(data_->size());
+    // Where a variance takes all pairs of rows, so does conditioning, and a mean only α and β.
+    const bool is_slow = plan_.prediction_flops(data_->size()) >= rows * rows;
+    memo = is_slow && plan_.abilities().alpha && !data_->slopes
+               ? Memo{{"alpha", conditioned().alpha()}, {"beta", conditioned().coefficients()}}
+               : conditioned().memo();
+  }
+  return stamped(std::move(memo), problem(), at_.theta, measurements());
+}
+
+Vector Member::mean(const Rows& rows) const {
+  if (memo_.empty() || !plan_.exact()) return conditioned().predict(rows, false).mean;
+  const TileProgram kernel(at_.program, at_.theta);
+  const Points training = kernel.embed(data_->x, Role::observation);
+  Vector means = product(rows.basis, memo_.at("beta"));
+  parallel_blocks(rows.size(), 16, [&](Index first, Index count) {
+    Matrix cross(training.size(), count);
+    fill_block(kernel, training, kernel.embed(rows.x.middleRows(first, count), Role::function),
+               cross);
+    means.segment(first, count) += inner_product(cross, memo_.at("alpha"));
+  });
+  return means;
 }
 
 Conditioned::Smoother Member::make_moves() const {

@@ -43,9 +43,9 @@ struct AddedVariance {
 class Member {
  public:
   /// It goes on from what `earlier` has computed: this member on the first of these rows, or on
-  /// these and some others.
+  /// these and some others. Or else from the `memo` of a model file.
   Member(Hyperparameters at, std::shared_ptr<const Dataset> data, const Likelihood& likelihood,
-         SolverPlan plan, const Member* earlier = nullptr);
+         SolverPlan plan, const Member* earlier = nullptr, Memo memo = {});
   /// Of a target that was conditioned with others. Its program and rows are then only its own part.
   Member(Hyperparameters at, std::shared_ptr<const Dataset> data, SolverPlan plan,
          std::shared_ptr<const Conditioned> posterior);
@@ -61,6 +61,11 @@ class Member {
   /// Each measurement's variance about the function: its own, and that of `white` terms.
   Vector measurement_variance() const;
   double log_likelihood() const;
+  /// For a model file. It is empty unless the member has been conditioned, here or before loading.
+  Memo memo() const;
+
+  /// Of h(x)ᵀβ + f(x), which a memo gives without a factorisation.
+  Vector mean(const Rows& rows) const;
 
   /// Of h(x)ᵀβ + f(x). `plug_in` are the same moments by `conditioned`.
   Moments widened(const Rows& rows, Moments plug_in) const;
@@ -84,6 +89,7 @@ class Member {
   std::shared_ptr<const Dataset> data_;
   const Likelihood* likelihood_;
   SolverPlan plan_;
+  Memo memo_;
   Lazy<std::shared_ptr<const Conditioned>> conditioned_;
   Lazy<Conditioned::Smoother> moves_;
 };

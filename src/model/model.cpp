@@ -44,6 +44,15 @@ void require_interpolation(const Model& model) {
       row_name(model.specification().rows.x, model.user_row(worst)), miss));
 }
 
+Prepared prepare_again(const Specification& specification, const Vector& mean_binding) {
+  const Observations& rows = specification.rows;
+  if (mean_binding.size() == 0) return prepare(specification, rows.x.values);
+  MeanModel mean(specification.recipe.gp.mean, rows.x, rows.y,
+                 specification.program()->mixed_column());
+  mean.rebind(mean_binding);
+  return prepare(specification, rows.x.values, &mean);
+}
+
 }  // namespace
 
 Model::Model(Specification specification, Prepared prepared, const Model* earlier)
@@ -62,13 +71,13 @@ Model::Model(Specification specification, Prepared prepared, const Model* earlie
     specification_.notes = notes_with_contradictions(*this);
 }
 
-Model::Model(Specification specification, Report report)
+Model::Model(Specification specification, Report report, const Computed& computed)
     : specification_(std::move(specification)),
-      prepared_(prepare(specification_, specification_.rows.x.values)),
+      prepared_(prepare_again(specification_, computed.mean_binding)),
       kernel_(specification_.program()->with_values(specification_.theta())),
       scale_(specification_.response) {
   specification_.solver = plan_to_reopen({specification_.program(), prepared_.data}, report.solver);
-  add_members(nullptr);
+  add_members(nullptr, computed.memos);
   report_.get([&] { return std::move(report); });
 }
 
@@ -91,7 +100,7 @@ Model::Model(std::vector<std::shared_ptr<const Model>> classes, std::vector<std:
   if (report) report_.get([&] { return std::move(*report); });
 }
 
-void Model::add_members(const Model* earlier) {
+void Model::add_members(const Model* earlier, const std::vector<Memo>& memos) {
   if (const JointPart& part = specification_.part; part.joint) {
     members_ = part.joint->members_of(specification_, prepared_);
     return;
@@ -102,10 +111,13 @@ void Model::add_members(const Model* earlier) {
   parallel_for(std::ssize(all), [&](Index k) {
     // The lighter members share one budget, however many rows `update` has brought.
     const SolverNeeds needs{.noise_free = all[k].noise() == 0, .copies = std::ssize(all)};
+    const SolverPlan plan =
+        k == 0 ? specification_.solver : choose_solver({all[k].program, prepared_.data}, needs);
+    // An approximation whose effort is still to be settled is not the one that left the memo.
+    const bool recalls = k < std::ssize(memos) && !plan.most;
     members_[k] = std::make_shared<const Member>(
-        all[k], prepared_.data, likelihood,
-        k == 0 ? specification_.solver : choose_solver({all[k].program, prepared_.data}, needs),
-        earlier != nullptr ? earlier->members_[k].get() : nullptr);
+        all[k], prepared_.data, likelihood, plan,
+        earlier != nullptr ? earlier->members_[k].get() : nullptr, recalls ? memos[k] : Memo());
     all[k] = members_[k]->at();
   });
 }
@@ -126,8 +138,19 @@ std::shared_ptr<const Model> Model::alone(Index member) const {
   return std::make_shared<const Model>(std::move(own), prepared_);
 }
 
-const Report& Model::report(Report (*make)(const Model&)) const {
+const Report& Model::report(const std::function<Report(const Model&)>& make) const {
   return report_.get([&] { return make(*this); });
+}
+
+Computed Model::computed() const {
+  Computed all{prepared_.mean.binding()};
+  for (const auto& member : members_) {
+    // α gives no variance, without which there is no mean on another scale. Of the approximations,
+    // a file has the effort of only the first.
+    const bool helps = member->plan().exact() ? scale_.is_identity() : all.memos.empty();
+    all.memos.push_back(helps && all.mean_binding.size() > 0 ? member->memo() : Memo());
+  }
+  return std::ranges::all_of(all.memos, &Memo::empty) ? Computed() : all;
 }
 
 double Model::log_marginal_likelihood() const {
@@ -211,7 +234,7 @@ Query Model::query(const Inputs& x) const {
 Matrix Model::means(const Query& query) const {
   Matrix result(query.rows.size(), std::ssize(members_));
   for (Index k = 0; k < result.cols(); ++k) {
-    result.col(k) = members_[k]->conditioned().predict(query.rows, false).mean + query.known_mean;
+    result.col(k) = members_[k]->mean(query.rows) + query.known_mean;
   }
   if (query.gap_shift.size() > 0) result += query.gap_shift;
   return result;
@@ -220,7 +243,7 @@ Matrix Model::means(const Query& query) const {
 Vector Model::noise_factors(const Query& query, Vector level) const {
   const NoiseShape& shape = specification_.noise_shape;
   if (level.size() == 0 && shape.uses(NoiseEffect::of_level)) {
-    level = conditioned().predict(query.rows, false).mean + query.known_mean;
+    level = members_.front()->mean(query.rows) + query.known_mean;
     if (query.gap_shift.size() > 0) level += query.gap_shift.col(0);
   }
   const Vector factors = shape.factors({query.x.values, level, query.y_error});

@@ -30,6 +30,12 @@ struct Query {
   std::vector<Index> unplaced = {};  ///< The points that have no input at all.
 };
 
+/// What a model file keeps of a large model's computations.
+struct Computed {
+  Vector mean_binding = {};      ///< See `MeanModel::binding`. Without it, there is nothing.
+  std::vector<Memo> memos = {};  ///< One a member.
+};
+
 /// Immutable, with its costly parts made on first use. What belongs to one kernel and θ is that of
 /// the heaviest member.
 class Model {
@@ -38,7 +44,7 @@ class Model {
   /// model before it gained or lost rows, has computed.
   Model(Specification specification, Prepared prepared, const Model* earlier = nullptr);
   /// From a file, whose report is whole. It conditions when first asked to predict.
-  Model(Specification specification, Report report);
+  Model(Specification specification, Report report, const Computed& computed = {});
   /// Of several classes, from a model of each against the rest. Where it speaks of one function, it
   /// is the first of those.
   Model(std::vector<std::shared_ptr<const Model>> classes, std::vector<std::string> names,
@@ -71,7 +77,10 @@ class Model {
     return plain_mean_.get([&] { return PlainRows(specification_).mean(); });
   }
   /// That of the model file, or else what `make` gives on the first call.
-  const Report& report(Report (*make)(const Model&)) const;
+  const Report& report(const std::function<Report(const Model&)>& make) const;
+  bool has_report() const { return report_.ready(); }
+  /// As far as it has been.
+  Computed computed() const;
 
   Query query(const Inputs& x) const;
   /// For points that are already in the model's columns, and hold to its assumptions.
@@ -98,7 +107,7 @@ class Model {
   Index data_row(Index user_row) const { return prepared_.merging.data_row(user_row); }
 
  private:
-  void add_members(const Model* earlier);
+  void add_members(const Model* earlier, const std::vector<Memo>& memos = {});
   Query query_with_gaps(Inputs x) const;
   /// `plug_in` are the heaviest member's moments at θ alone.
   Latent latent(const Query& query, const Moments& plug_in) const;

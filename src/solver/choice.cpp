@@ -203,13 +203,20 @@ SolverPlan plan_from(const SolverReport& report) {
   const SolverKind* kind = solver_named(report.name);
   if (!(report.jitter >= 0) || report.neighbors < (kind->abilities.exact ? 0 : 1) ||
       std::min({report.likelihood_neighbors, report.knots, report.passes}) < 0 ||
-      report.knots > most_knots || report.passes > most_passes) {
+      report.knots > most_knots || report.passes > most_passes ||
+      std::clamp(report.shared_neighbors, 0, most_shared_neighbors) != report.shared_neighbors ||
+      std::clamp(report.blocks, 0, most_blocks) != report.blocks) {
     throw DataError("the solver's setting is not valid");
   }
   return {.kind = kind,
           .reason = report.reason,
           .jitter = report.jitter,
-          .effort = {report.neighbors, report.likelihood_neighbors, report.knots, report.passes}};
+          .effort = {.neighbors = report.neighbors,
+                     .likelihood_neighbors = report.likelihood_neighbors,
+                     .knots = report.knots,
+                     .passes = report.passes,
+                     .shared_neighbors = report.shared_neighbors,
+                     .blocks = report.blocks}};
 }
 
 }  // namespace kriga

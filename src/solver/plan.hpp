@@ -42,12 +42,17 @@ struct Effort {
   /// So many rows of an evaluation are given all before them, where neighbours are known to be
   /// poor.
   Index head = 0;
+  /// As in `SolverReport`.
+  Index shared_neighbors = 0;
+  Index blocks = 0;
 };
 
 /// Of any effort, whoever asks.
 constexpr int most_neighbors = 1000;
 constexpr int most_knots = 1000;
 constexpr int most_passes = 60;
+constexpr int most_shared_neighbors = 2400;
+constexpr int most_blocks = 128;
 
 /// What a solver would take for one evaluation, or why it cannot be used.
 struct Quote {

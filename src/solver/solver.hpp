@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -61,6 +62,9 @@ struct Evaluation {
   double misfit = 0;
   double mean_information = 0;
 };
+
+/// Numbers, by name, that were slow to compute and take little room.
+using Memo = std::map<std::string, Matrix>;
 
 /// The posterior at one θ. It is immutable and may be used from several threads. An operation that
 /// a solver lacks throws `UnsupportedError`, or where it is optional returns nothing.
@@ -125,6 +129,8 @@ class Conditioned {
   virtual Smoother sensitivity(const Wanted& /*wanted*/) const { return nullptr; }
   /// The posterior of the weights of the user's own features.
   virtual std::optional<Weights> feature_weights() const { return {}; }
+  /// What `Solver::recall` needs to make this posterior again.
+  virtual Memo memo() const { return {}; }
 
  protected:
   [[noreturn]] void lacks(std::string_view operation) const;
@@ -141,6 +147,12 @@ class Solver {
   virtual std::shared_ptr<const Conditioned> condition(const Vector& theta,
                                                        const Measurements& measurements,
                                                        double jitter) = 0;
+  /// The posterior that left this memo, under the plan that its report makes; or null.
+  virtual std::shared_ptr<const Conditioned> recall(const Vector& /*theta*/,
+                                                    const Measurements& /*measurements*/,
+                                                    const Memo& /*memo*/) {
+    return nullptr;
+  }
   /// Lets an approximation adapt to θ, between rounds of learning. True if it changed.
   virtual bool refresh(const Vector& /*theta*/) { return false; }
 };

@@ -45,6 +45,15 @@ Json store_member(const Hyperparameters& at, std::vector<double>& numbers) {
   return json;
 }
 
+void store_computed(const Computed& computed, Json& json, std::vector<double>& numbers) {
+  if (computed.memos.empty()) return;
+  json["mean_binding"] = store_matrix(computed.mean_binding, numbers);
+  for (std::size_t k = 0; k < computed.memos.size(); ++k) {
+    for (const auto& [name, matrix] : computed.memos[k])
+      json["members"][k]["memo"][name] = store_matrix(matrix, numbers);
+  }
+}
+
 /// What was learned of one function.
 Json store_function(const Model& model, std::vector<double>& numbers,
                     Report (*make)(const Model&) = diagnose) {
@@ -63,6 +72,7 @@ Json store_function(const Model& model, std::vector<double>& numbers,
   } else {
     for (const Hyperparameters& at : specification.members)
       json["members"].push_back(store_member(at, numbers));
+    store_computed(model.computed(), json, numbers);
   }
   for (const NoiseEffect& effect : specification.noise_shape.effects) {
     json["noise_effects"].push_back({{"source", effect.source},
@@ -211,7 +221,8 @@ class TargetReader {
     require_sound(specification.discounted.empty() || specification.response.classes.empty(),
                   "a discounted row");
     Report report = specification.learned;
-    auto model = std::make_shared<const Model>(std::move(specification), std::move(report));
+    auto model =
+        std::make_shared<const Model>(std::move(specification), std::move(report), computed(json));
     for (const auto& one : model->members()) {
       const StandIns* stand_ins = one->at().stand_ins.get();
       require_sound((stand_ins != nullptr ? stand_ins->values.size() : 0) ==
@@ -219,6 +230,17 @@ class TargetReader {
                     "the list of stand-ins");
     }
     return model;
+  }
+
+  Computed computed(const Json& json) {
+    if (!json.contains("mean_binding")) return {};
+    Computed all{column(json.at("mean_binding"))};
+    for (const Json& one : json.at("members")) {
+      Memo& memo = all.memos.emplace_back();
+      if (!one.contains("memo")) continue;
+      for (const auto& entry : one.at("memo").items()) memo[entry.key()] = matrix(entry.value());
+    }
+    return all;
   }
 
   void read_noise_shape(const Json& json, Specification& specification) {
