@@ -331,6 +331,7 @@ std::vector<ResultColumn> prediction_columns(const Prediction& p, const std::str
     columns = {{prefix + "mean", p.mean},   {prefix + "median", p.median},
                {prefix + "sd_f", p.sd_f},   {prefix + "sd_y", p.sd_y},
                {prefix + "lower", p.lower}, {prefix + "upper", p.upper}};
+    if (p.is_mean_only()) columns.resize(1);
   }
   if (classes.empty()) return columns;
   Vector likeliest(std::ssize(p.label));

@@ -52,6 +52,8 @@ columns, where an observation is that of new observations at all its points.)"};
          Option::Use::repeated},
         {"--above", "V,...", "Add the probability that a new observation exceeds each V",
          [this](const std::string& list) { add_distinct(list, above_); }, Option::Use::repeated},
+        {"--mean-only", "", "Only mean: on y's own scale, far quicker from many rows",
+         into(options_.mean_only)},
         {"--components", "", "Add each additive term's mean and sd", into(components_)},
         {"--gradient", "", "Add the slope along each input, and its sd", into(gradient_)},
         {"--sd-gradient", "", "Add the slope of sd_f along each input", into(sd_gradient_)},
@@ -129,6 +131,8 @@ columns, where an observation is that of new observations at all its points.)"};
       throw UsageError(
           "give either a table of points (- for standard input), --grid, --cell or --ahead");
     }
+    if (options_.mean_only && (sum_ != nullptr || !quantiles_.empty() || !above_.empty()))
+      throw UsageError("--mean-only goes with no --quantiles, --above, average or total");
     if (sum_ != nullptr && (components_ || gradient_ || sd_gradient_))
       throw UsageError("--components and --gradient are of single points, not averages or totals");
   }
@@ -178,7 +182,7 @@ columns, where an observation is that of new observations at all its points.)"};
       if (sd_gradient_) add_slopes(extras, prefix + "sd_f_gradient_", model, target.sd_gradient(x));
     }
     if (parcels != nullptr) parcels->flag_unreached(x, by, outside);
-    columns.push_back({"outside", outside.cast<double>()});
+    if (!options_.mean_only) columns.push_back({"outside", outside.cast<double>()});
     for (ResultColumn& column : extras) columns.push_back(std::move(column));
     return columns;
   }

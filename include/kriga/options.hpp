@@ -99,6 +99,9 @@ struct PredictOptions {
   IntervalOf interval = IntervalOf::observation;
   Vector trials = {};  ///< One entry a point, or one for all. Empty means 1.
   Vector exposure = {};
+  /// Only `mean`, and for classes `probability` and `label`. On y's own scale that needs no
+  /// variance, and so one pass over the rows a point.
+  bool mean_only = false;
 };
 
 struct SampleOptions {

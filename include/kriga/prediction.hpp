@@ -73,6 +73,8 @@ struct Prediction {
   /// For groups of points, a row each: how its y comes of the y that the fields above describe.
   Matrix sums;
 
+  /// As `PredictOptions::mean_only` leaves it. The functions below then throw `UsageError`.
+  bool is_mean_only() const { return location.size() < mean.size(); }
   /// The probability that a new observation exceeds `value`.
   Vector above(double value) const;
   /// The value that a new observation stays at or below with this probability.

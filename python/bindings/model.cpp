@@ -117,10 +117,12 @@ void bind_posterior(nb::module_& module) {
       .def(
           "predict",
           [](const Posterior& self, const Inputs& x, const RowFacts* facts, double level,
-             std::string_view interval) {
-            return self.predict(x, predict_options(facts, level, interval));
+             std::string_view interval, bool mean_only) {
+            PredictOptions options = predict_options(facts, level, interval);
+            options.mean_only = mean_only;
+            return self.predict(x, options);
           },
-          "x"_a, "facts"_a.none(), "level"_a, "interval"_a, works)
+          "x"_a, "facts"_a.none(), "level"_a, "interval"_a, "mean_only"_a = false, works)
       .def(
           "add_up",
           [](const Posterior& self, const Inputs& x, const std::vector<Index>& by, bool total,

@@ -58,6 +58,7 @@ void bind_prediction(nb::module_& module) {
          Field("sizes", &Prediction::sizes), Field("outlines", &Prediction::outlines),
          Field("plain", &Prediction::plain), Field("parts", &Prediction::parts),
          Field("part_of", &Prediction::part_of), Field("sums", &Prediction::sums))
+      .def("is_mean_only", &Prediction::is_mean_only)
       .def("above", &Prediction::above, works)
       .def("quantile", &Prediction::quantile, works)
       .def("score", &Prediction::score, works);

@@ -130,6 +130,7 @@ class Posterior:
         interval: str = "observation",
         trials: Fact = None,
         exposure: Fact = None,
+        mean_only: bool = False,
     ) -> Prediction:
         """Means, standard deviations and intervals at new points.
 
@@ -140,13 +141,15 @@ class Posterior:
             level: The probability of the interval.
             interval: It is for a new "observation", or for the "function", y's expected value.
             trials, exposure: Of each point, or of all. Without them, 1.
+            mean_only: Only `mean`, and for classes `probability` and `label`. On y's own scale
+                that needs no variance, and is far quicker from many rows.
         """
         x = self._inputs(X)
         given = {"y_error": y_error, "trials": trials, "exposure": exposure}
         cells = look_up(X, given | dict.fromkeys(SCORED), self._fact_columns)
         scored = {fact: np.array(cells.pop(fact)) for fact in SCORED if fact in cells}
         facts = read_facts(cells, x.rows) if cells else None
-        parts = [part.predict(x, facts, level, interval) for part in self._parts]
+        parts = [part.predict(x, facts, level, interval, mean_only) for part in self._parts]
         return Prediction(parts, self._names, self._class_values, scored, self._lacking_size(cells))
 
     def average(

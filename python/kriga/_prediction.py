@@ -57,6 +57,8 @@ class Prediction:
         self._groups = groups
 
     def _stacked(self, field: str) -> NDArray[Any]:
+        if field != "mean" and self._parts[0].is_mean_only():
+            raise UsageError(f"{field} needs more than means: predict without mean_only")
         return _by_target([getattr(part, field) for part in self._parts])
 
     @property
@@ -171,7 +173,7 @@ class Prediction:
                 if f.size == len(values)
             ]
             real = np.unique(np.concatenate([real_values, *limits])).tolist()
-            _core.refuse_missing_code("observed", values, part.median, real)
+            _core.refuse_missing_code("observed", values, self.median, real)
         return part.score(values, facts)
 
     def target(self, target: int | str) -> Prediction:
@@ -187,13 +189,17 @@ class Prediction:
         Several targets share one `outside`, which is true where any of theirs is.
         """
         columns: dict[str, NDArray[Any]] = {} if self._groups is None else {"group": self._groups}
+        mean_only = self._parts[0].is_mean_only()
+        numeric = ("mean",) if mean_only else _COLUMNS
         for position, (name, part) in enumerate(zip(self._names, self._parts, strict=True)):
             prefix, classes = f"{name}_" if len(self._parts) > 1 else "", part.response.classes
             if len(classes) <= 2:
-                columns |= {prefix + column: getattr(part, column) for column in _COLUMNS}
+                columns |= {prefix + column: getattr(part, column) for column in numeric}
             if classes:
                 columns[prefix + "label"] = self.target(position).label
                 columns |= {f"{prefix}p_{c}": part.probability[:, k] for k, c in enumerate(classes)}
+        if mean_only:
+            return columns
         return {**columns, "outside": np.any([part.outside for part in self._parts], axis=0)}
 
     def _only(self, operation: str) -> _core.Prediction:

@@ -121,6 +121,7 @@ Inputs Posterior::ahead(Index steps) const {
 Prediction Posterior::predict(const Inputs& x, const PredictOptions& options) const {
   const Model& model = only("predict");
   Prediction prediction = model.predict(x, options);
+  if (options.mean_only) return means_of(std::move(prediction), model.specification().response);
   prediction.plain = model.plain_mean();
   return prediction;
 }

@@ -9,15 +9,20 @@ bool on_diagonal(PointRange a, PointRange b) {
   return &a.points == &b.points && a.first == b.first && a.count == b.count;
 }
 
-}  // namespace
-
-void fill_block(const TileProgram& kernel, PointRange a, PointRange b, View out, Index node) {
-  for_each_tile(a, b, on_diagonal(a, b), [&](const Pairs& pairs, Index i, Index j, Index rows) {
+void fill_tiles(const TileProgram& kernel, PointRange a, PointRange b, bool lower_only, View out,
+                Index node) {
+  for_each_tile(a, b, lower_only, [&](const Pairs& pairs, Index i, Index j, Index rows) {
     const double* values = kernel.evaluate(pairs, node);
     for (Index c = 0; c < pairs.columns; ++c) {
       std::copy_n(values + c * pairs.rows, rows, &out(i, j + c));
     }
   });
+}
+
+}  // namespace
+
+void fill_block(const TileProgram& kernel, PointRange a, PointRange b, View out, Index node) {
+  fill_tiles(kernel, a, b, on_diagonal(a, b), out, node);
 }
 
 void fill_diagonal(const TileProgram& kernel, PointRange x, Eigen::Ref<Vector> out, Index node) {
@@ -32,6 +37,25 @@ Vector diagonal_of(const TileProgram& kernel, PointRange x, Index node) {
   Vector diagonal(x.count);
   fill_diagonal(kernel, x, diagonal, node);
   return diagonal;
+}
+
+Matrix kernel_times(const TileProgram& kernel, PointRange points, PointRange rows,
+                    const ConstView& weights) {
+  constexpr Index height = 512;
+  constexpr Index width = 32;
+  Matrix sums = Matrix::Zero(points.count, weights.cols());
+  Matrix storage(std::min(height, rows.count), std::min(width, points.count));
+  for (Index j = 0; j < points.count; j += width) {
+    const PointRange some{points.points, points.first + j, std::min(width, points.count - j)};
+    for (Index i = 0; i < rows.count; i += height) {
+      const Index count = std::min(height, rows.count - i);
+      View block = storage.topLeftCorner(count, some.count);
+      fill_tiles(kernel, {rows.points, rows.first + i, count}, some, false, block, -1);
+      gemm(1, block, Op::transposed, weights.middleRows(i, count), Op::plain, 1,
+           sums.middleRows(j, some.count));
+    }
+  }
+  return sums;
 }
 
 Matrix gram_of(const TileProgram& kernel, const Points& x) {

@@ -42,6 +42,9 @@ void fill_block(const TileProgram& kernel, PointRange a, PointRange b, View out,
 void fill_diagonal(const TileProgram& kernel, PointRange x, Eigen::Ref<Vector> out,
                    Index node = -1);
 Vector diagonal_of(const TileProgram& kernel, PointRange x, Index node = -1);
+/// K(points, rows) · weights, with little of K in memory at a time.
+Matrix kernel_times(const TileProgram& kernel, PointRange points, PointRange rows,
+                    const ConstView& weights);
 /// K(x, x), whole.
 Matrix gram_of(const TileProgram& kernel, const Points& x);
 

@@ -330,6 +330,11 @@ Prediction Model::predict(const Inputs& x, const PredictOptions& options) const 
   }
   check_facts({.y_error = errors}, x, x.rows());
   points.y_error = errors;
+  if (options.mean_only && scale_.is_identity()) {
+    Prediction prediction;
+    prediction.mean = mixed_mean(weights(), means(points));
+    return prediction;
+  }
   const Moments plug_in = conditioned().predict(points.rows, true);
   Latent moments = latent(points, plug_in);
   Vector added = Vector::Constant(x.rows(), typical_error_variance());
@@ -374,10 +379,10 @@ Prediction Model::predict_but(const std::vector<Index>& lost, Inputs x,
   while (std::ranges::binary_search(lost, sound)) ++sound;
   for (const Index row : lost) x.values.row(row) = x.values.row(sound);
   Prediction p = predict(x, options);
-  for (Vector* values :
-       {&p.mean, &p.median, &p.sd_f, &p.sd_y, &p.lower, &p.upper, &p.location, &p.scale}) {
+  p.mean(lost).setConstant(nothing);
+  if (p.is_mean_only()) return p;
+  for (Vector* values : {&p.median, &p.sd_f, &p.sd_y, &p.lower, &p.upper, &p.location, &p.scale})
     (*values)(lost).setConstant(nothing);
-  }
   p.locations(lost, Eigen::all).setConstant(nothing);
   p.outside(lost).setOnes();
   if (!p.label.empty()) {

@@ -67,6 +67,20 @@ void refuse_for_classes(const Prediction& p, std::string_view what) {
 
 }  // namespace
 
+Prediction means_of(Prediction p, const Response& response) {
+  Prediction means;
+  means.mean = std::move(p.mean);
+  means.probability = std::move(p.probability);
+  means.label = std::move(p.label);
+  means.response = response;
+  return means;
+}
+
+void require_spread(const Prediction& p, std::string_view what) {
+  if (!p.is_mean_only()) return;
+  throw UsageError(fmt::format("{} needs more than means: predict without mean_only", what));
+}
+
 void add_labels(Prediction& p) {
   for (const auto& shares : p.probability.rowwise()) {
     Index likeliest = 0;
@@ -186,6 +200,7 @@ Vector sizes_at(const Response& response, const Vector& trials, const Vector& ex
 
 Vector Prediction::above(double value) const {
   refuse_for_classes(*this, "value to exceed");
+  require_spread(*this, "above");
   if (std::isnan(value)) throw UsageError("the value to exceed is NaN");
   Vector result = mean;  // Where that is NaN, so is this.
   for_each_law(*this, [&](Index i, const Law& law) { result[i] = law.above(value); });
@@ -194,6 +209,7 @@ Vector Prediction::above(double value) const {
 
 Vector Prediction::quantile(double share) const {
   refuse_for_classes(*this, "quantiles");
+  require_spread(*this, "a quantile");
   if (!(share > 0 && share < 1)) {
     throw UsageError(
         fmt::format("a quantile must lie between 0 and 1, as 0.9 does, and is {}", share));

@@ -30,6 +30,11 @@ Vector mixed_variance(const Vector& weights, const Matrix& means, const Matrix& 
 Prediction to_prediction(Latent latent, const Response& response, double level,
                          IntervalOf interval = IntervalOf::observation, Vector sizes = {});
 
+/// Without all that `PredictOptions::mean_only` leaves out.
+Prediction means_of(Prediction p, const Response& response);
+/// Throws if that is all there is. `what` needs more.
+void require_spread(const Prediction& p, std::string_view what);
+
 /// The likeliest class of each row of `probability`.
 void add_labels(Prediction& p);
 

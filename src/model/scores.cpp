@@ -8,6 +8,7 @@
 #include "kriga/error.hpp"
 #include "likelihood/likelihood.hpp"
 #include "model/law.hpp"
+#include "model/prediction.hpp"
 #include "model/observations.hpp"
 #include "numeric/statistics.hpp"
 
@@ -145,6 +146,7 @@ Vector surprises(const Prediction& p, const Vector& observed, const RowFacts& fa
 }
 
 Scores Prediction::score(const Vector& observed, const RowFacts& facts) const {
+  require_spread(*this, "a score");
   return score_rows(*this, observed, facts).means();
 }
 

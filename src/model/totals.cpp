@@ -288,6 +288,7 @@ Prediction predict_groups(const Model& model, const Inputs& x, const std::vector
                           const PredictOptions& options, Summary summary) {
   std::vector<Group> groups = groups_of(by, x.rows());
   // The points' own intervals are not needed, so they are those that cost least.
+  if (options.mean_only) throw UsageError("mean_only is for points, not averages or totals");
   PredictOptions of_points = options;
   of_points.interval =
       model.specification().likelihood().counts() ? IntervalOf::function : IntervalOf::observation;

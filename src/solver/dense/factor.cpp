@@ -31,6 +31,11 @@ void DenseFactor::for_slabs(Index total, const std::function<void(Index, Index)>
            [&](Index k) { body(k * width, std::min(width, total - k * width)); });
 }
 
+Matrix DenseFactor::cross_times(const Factorization& at, const Points& points,
+                                const ConstView& weights) const {
+  return cross(at, points, -1)->against(weights).transpose();
+}
+
 std::shared_ptr<DenseFactor> make_factor(Index size, bool repeated) {
   if (card::Card* card = card::card_for({size, repeated})) {
     try {

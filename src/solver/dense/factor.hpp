@@ -95,6 +95,10 @@ class DenseFactor {
   /// See `Factorization::fill_cross`.
   virtual std::unique_ptr<Slab> cross(const Factorization& at, Probes with, Index node) const = 0;
 
+  /// Its transpose times `weights`, for values of f.
+  virtual Matrix cross_times(const Factorization& at, const Points& points,
+                             const ConstView& weights) const;
+
   /// The part of `differentiate_covariance` that is the kernel's between the rows.
   virtual CovarianceDerivatives differentiate(const Factorization& at, const Wanted& wanted,
                                               const DerivativeWeights& weights,

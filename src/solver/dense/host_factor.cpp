@@ -79,6 +79,11 @@ class HostFactor final : public DenseFactor {
   std::unique_ptr<Slab> cross(const Factorization& at, Probes with, Index node) const override {
     return slab(at.cross(with, node));
   }
+  Matrix cross_times(const Factorization& at, const Points& points,
+                     const ConstView& weights) const override {
+    return at.slopes.size() > 0 ? DenseFactor::cross_times(at, points, weights)
+                                : kernel_times(at.kernel, points, at.points, weights);
+  }
 
   CovarianceDerivatives differentiate(const Factorization& at, const Wanted& wanted,
                                       const DerivativeWeights& weights,

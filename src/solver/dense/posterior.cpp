@@ -14,7 +14,7 @@ namespace {
 struct Functionals {
   std::unique_ptr<Slab> cross;  ///< Their covariance with f(X), n × m.
   Matrix basis;                 ///< Their values on the basis, m × q.
-  Vector prior;                 ///< Their variance under f alone; empty if only means are wanted.
+  Vector prior;                 ///< Their variance under f alone.
 };
 
 class DensePosterior final : public Conditioned,
@@ -30,10 +30,15 @@ class DensePosterior final : public Conditioned,
   Vector alpha() const override { return weights().head(at_.rows()); }
 
   Moments predict(const Rows& rows, bool with_variance) const override {
+    if (!with_variance) {
+      Moments result(rows.size());
+      result.mean = means(rows, at_.mean.coefficients, weights());
+      return result;
+    }
     return in_blocks(rows.size(), [&](Index first, Index count) {
       const Points points = embed(rows, first, count);
       return Functionals{cross(points), rows.basis.middleRows(first, count),
-                         with_variance ? diagonal_of(at_.kernel, points) : Vector()};
+                         diagonal_of(at_.kernel, points)};
     });
   }
 
@@ -100,12 +105,7 @@ class DensePosterior final : public Conditioned,
     whitened -= product(at_.mean.directions, betas);
     trsm(Side::left, at_.mean.factor, Op::transposed, betas);
     return [self = shared_from_this(), betas, alphas = at_.unwhiten(whitened)](const Rows& rows) {
-      Matrix means = product(rows.basis, betas);
-      self->at_.lower->for_slabs(rows.size(), [&](Index first, Index count) {
-        means.middleRows(first, count) +=
-            self->cross(self->embed(rows, first, count))->against(alphas).transpose();
-      });
-      return means;
+      return self->means(rows, betas, alphas);
     };
   }
 
@@ -177,6 +177,16 @@ class DensePosterior final : public Conditioned,
     return at_.lower->cross(at_, with, node);
   }
 
+  /// One column for each of β and α.
+  Matrix means(const Rows& rows, const ConstView& betas, const ConstView& alphas) const {
+    Matrix result = product(rows.basis, betas);
+    at_.lower->for_slabs(rows.size(), [&](Index first, Index count) {
+      result.middleRows(first, count) +=
+          at_.lower->cross_times(at_, embed(rows, first, count), alphas);
+    });
+    return result;
+  }
+
   /// As `MeanEstimate::to_doubt`.
   Matrix mean_doubt(const Slab& whitened_cross, const Matrix& basis) const {
     Matrix doubt = basis.transpose();
@@ -211,7 +221,6 @@ class DensePosterior final : public Conditioned,
       const Functionals block = make(first, count);
       result.mean.segment(first, count) =
           block.cross->against(alpha).transpose() + product(block.basis, at_.mean.coefficients);
-      if (block.prior.size() == 0) return;
       block.cross->solve();
       result.variance.segment(first, count) =
           (block.prior - block.cross->squared_norms()).cwiseMax(0) +
