@@ -120,7 +120,9 @@ Inputs Posterior::ahead(Index steps) const {
 
 Prediction Posterior::predict(const Inputs& x, const PredictOptions& options) const {
   const Model& model = only("predict");
-  Prediction prediction = model.predict(x, options);
+  // Values that were learned are in doubt by far more than rounding; given ones are exact.
+  const bool roughly = model.specification().learned.optimizer.has_value();
+  Prediction prediction = model.predict(x, options, roughly);
   if (options.mean_only) return means_of(std::move(prediction), model.specification().response);
   prediction.plain = model.plain_mean();
   return prediction;

@@ -76,6 +76,16 @@ Matrix corrected(Matrix curvature, const std::deque<Secant>& secants) {
   return curvature;
 }
 
+/// Beyond this the slopes are no better than the values, and a climb goes on as best it can.
+double rounding_of(const Evaluation& at) { return std::min(at.rounding, 0.1); }
+
+/// Where rounding blurs the values, the slopes at both ends of a step still tell.
+double gain(const Evaluation& from, const Vector& step, const Evaluation& to) {
+  const double blur = 4 * (rounding_of(from) + rounding_of(to));
+  const double rise = to.value - from.value;
+  return std::clamp(step.dot(from.gradient + to.gradient) / 2, rise - blur, rise + blur);
+}
+
 }  // namespace
 
 Ascent maximize(const std::function<Evaluation(const Vector&)>& objective, const Vector& start,
@@ -108,7 +118,12 @@ Ascent maximize(const std::function<Evaluation(const Vector&)>& objective, const
     const double promised = step.dot(best.at.gradient - product(curvature, step) / 2);
     const bool interior = step.norm() < 0.99 * radius;
     if (refine(best.z, best.at, promised)) continue;
-    if (promised >= 0 && promised < tolerance) {
+    if (promised >= 0 && promised < std::max(tolerance, std::pow(rounding_of(best.at), 2))) {
+      if (interior) {  // So slight a step needs no check.
+        best.z = (best.z + step).cwiseMax(lower).cwiseMin(upper);
+        best.at.value += promised;
+        best.at.gradient -= product(curvature, step);
+      }
       return finish("no step promises a gain above the tolerance", true);
     }
     if (radius < 1e-7) return finish("rounding hides any further gain", true);
@@ -129,7 +144,7 @@ Ascent maximize(const std::function<Evaluation(const Vector&)>& objective, const
     ++best.evaluations;
     repeats = 0;
     while (refine(z, trial, std::abs(trial.value - best.at.value))) check_interrupt();
-    const double gained = trial.ok ? trial.value - best.at.value : -promised;
+    const double gained = trial.ok ? gain(best.at, step, trial) : -promised;
     if (gained < 0.25 * promised) radius = step.norm() * (gained > 0 ? 0.5 : 0.25);
     if (gained > 0.6 * promised && !interior) radius = std::min(2 * radius, 2 * unit);
 

@@ -344,6 +344,7 @@ Evaluation ParameterSpace::pull_back(const Evaluation& by_log_theta, const Vecto
                     .gradient = Vector::Zero(size()),
                     .curvature = Matrix::Zero(size(), size()),
                     .doubt = by_log_theta.doubt,
+                    .rounding = by_log_theta.rounding,
                     .misfit = by_log_theta.misfit,
                     .mean_information = by_log_theta.mean_information};
   const Vector slopes = log_slopes(z);

@@ -6,6 +6,15 @@
 #include "numeric/blas.hpp"
 
 namespace kriga {
+namespace {
+
+SolverPlan plan_to_climb(const Process& process, const SolverNeeds& needs) {
+  SolverPlan plan = choose_solver(process, needs);
+  plan.may_round = !needs.noise_free && !needs.held_out_objective;
+  return plan;
+}
+
+}  // namespace
 
 void rank(std::vector<Trial>& trials) {
   std::ranges::stable_sort(trials, std::greater(), &Trial::score);
@@ -60,7 +69,7 @@ Criterion::Criterion(std::shared_ptr<const ParameterSpace> space,
                      bool with_prior, const StandIns* start, Folds held_out)
     : space_(std::move(space)),
       evidence_({space_->program(), data, &space_->likelihood()},
-                choose_solver({space_->program(), data}, needs), !with_prior, start),
+                plan_to_climb({space_->program(), data}, needs), !with_prior, start),
       with_prior_(with_prior),
       held_out_(std::move(held_out)) {}
 

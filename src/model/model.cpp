@@ -53,6 +53,11 @@ Prepared prepare_again(const Specification& specification, const Vector& mean_bi
   return prepare(specification, rows.x.values, &mean);
 }
 
+Moments plug_in_moments(const Member& member, const Rows& rows, bool roughly) {
+  return roughly ? member.conditioned().predict_roughly(rows)
+                 : member.conditioned().predict(rows, true);
+}
+
 }  // namespace
 
 Model::Model(Specification specification, Prepared prepared, const Model* earlier)
@@ -252,10 +257,10 @@ Vector Model::noise_factors(const Query& query, Vector level) const {
 }
 
 Latent Model::latent(const Query& query) const {
-  return latent(query, conditioned().predict(query.rows, true));
+  return latent(query, conditioned().predict(query.rows, true), false);
 }
 
-Latent Model::latent(const Query& query, const Moments& plug_in) const {
+Latent Model::latent(const Query& query, const Moments& plug_in, bool roughly) const {
   const Rows& rows = query.rows;
   const Index count = std::ssize(members_);
   Latent result{weights(), Matrix(rows.size(), count), Matrix(rows.size(), count),
@@ -263,7 +268,7 @@ Latent Model::latent(const Query& query, const Moments& plug_in) const {
   parallel_for(count, [&](Index k) {
     const Member& member = *members_[k];
     const Moments own =
-        member.widened(rows, k == 0 ? plug_in : member.conditioned().predict(rows, true));
+        member.widened(rows, k == 0 ? plug_in : plug_in_moments(member, rows, roughly));
     result.mean.col(k) = own.mean + query.known_mean;
     result.function_variance.col(k) = own.variance + query.doubt.rowwise().squaredNorm();
   });
@@ -305,11 +310,12 @@ Matrix Model::covariance(const Query& query,
   return result;
 }
 
-Prediction Model::predict(const Inputs& x, const PredictOptions& options) const {
+Prediction Model::predict(const Inputs& x, const PredictOptions& options, bool roughly) const {
   const Response& response = specification_.response;
   Vector sizes = sizes_at(response, options.trials, options.exposure, x);
   if (!classes_.empty()) {
-    return by_function([&](const Model& one, Index /*k*/) { return one.predict(x, options); });
+    return by_function(
+        [&](const Model& one, Index /*k*/) { return one.predict(x, options, roughly); });
   }
   Query points;
   try {
@@ -317,7 +323,7 @@ Prediction Model::predict(const Inputs& x, const PredictOptions& options) const 
   } catch (const DataError&) {
     const std::vector<Index> lost = impossible_rows(specification_.schema.select(x));
     if (lost.empty() || std::ssize(lost) == x.rows()) throw;
-    return predict_but(lost, x, options);
+    return predict_but(lost, x, options, roughly);
   }
   const Vector& errors = options.y_error;
   if (errors.size() > 0 && errors.size() != x.rows()) {
@@ -335,8 +341,8 @@ Prediction Model::predict(const Inputs& x, const PredictOptions& options) const 
     prediction.mean = mixed_mean(weights(), means(points));
     return prediction;
   }
-  const Moments plug_in = conditioned().predict(points.rows, true);
-  Latent moments = latent(points, plug_in);
+  const Moments plug_in = plug_in_moments(*members_.front(), points.rows, roughly);
+  Latent moments = latent(points, plug_in, roughly);
   Vector added = Vector::Constant(x.rows(), typical_error_variance());
   for (Index i = 0; i < errors.size(); ++i) {
     if (!std::isnan(errors[i]))
@@ -373,12 +379,12 @@ Prediction Model::by_function(const std::function<Prediction(const Model&, Index
 }
 
 Prediction Model::predict_but(const std::vector<Index>& lost, Inputs x,
-                              const PredictOptions& options) const {
+                              const PredictOptions& options, bool roughly) const {
   constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
   Index sound = 0;
   while (std::ranges::binary_search(lost, sound)) ++sound;
   for (const Index row : lost) x.values.row(row) = x.values.row(sound);
-  Prediction p = predict(x, options);
+  Prediction p = predict(x, options, roughly);
   p.mean(lost).setConstant(nothing);
   if (p.is_mean_only()) return p;
   for (Vector* values : {&p.median, &p.sd_f, &p.sd_y, &p.lower, &p.upper, &p.location, &p.scale})

@@ -95,7 +95,8 @@ class Model {
   Vector noise_factors(const Query& query, Vector level = {}) const;
   /// Without any error bar of the new rows.
   Latent latent(const Query& query) const;
-  Prediction predict(const Inputs& x, const PredictOptions& options) const;
+  /// `roughly` is as in `Conditioned::predict_roughly`, and so too coarse for finite differences.
+  Prediction predict(const Inputs& x, const PredictOptions& options, bool roughly = false) const;
   /// Of the function, on the modelled scale. `each` is shown every member's own on the way.
   Matrix covariance(const Query& query,
                     const std::function<void(Index, const Matrix&)>& each = nullptr) const;
@@ -110,12 +111,12 @@ class Model {
   void add_members(const Model* earlier, const std::vector<Memo>& memos = {});
   Query query_with_gaps(Inputs x) const;
   /// `plug_in` are the heaviest member's moments at θ alone.
-  Latent latent(const Query& query, const Moments& plug_in) const;
+  Latent latent(const Query& query, const Moments& plug_in, bool roughly) const;
   /// From that member's variances there: of the function, and what an observation adds.
   Eigen::VectorXi outside(const Query& query, const Vector& variance, const Vector& own) const;
   /// With NaN for the rows that are lost.
-  Prediction predict_but(const std::vector<Index>& lost, Inputs x,
-                         const PredictOptions& options) const;
+  Prediction predict_but(const std::vector<Index>& lost, Inputs x, const PredictOptions& options,
+                         bool roughly) const;
   /// The sd of the target on the modelled scale.
   double target_spread() const;
 

@@ -8,8 +8,8 @@
 #include "kriga/error.hpp"
 #include "likelihood/likelihood.hpp"
 #include "model/law.hpp"
-#include "model/prediction.hpp"
 #include "model/observations.hpp"
+#include "model/prediction.hpp"
 #include "numeric/statistics.hpp"
 
 namespace kriga {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "kriga/error.hpp"
@@ -17,13 +18,20 @@ void call(void (*routine)(Parameters...), std::type_identity_t<Parameters>... ar
   routine(arguments...);
 }
 
+#define EITHER(name) \
+  std::get<std::is_same_v<Real, double>>(std::pair(&BLAS(s##name), &BLAS(d##name)))
+
 int size(Index count) { return static_cast<int>(count); }
 int stride(const auto& a) { return size(std::max({a.outerStride(), a.rows(), Index{1}})); }
 char flag(auto choice) { return static_cast<char>(choice); }
 
 /// Triangles up to this size go to the library; larger ones are halved, so that gemm does the work.
 constexpr Index leaf_size = 32;
-Index halve(Index n) { return (n / 2 + 7) / 8 * 8; }
+template <typename Real>
+Index halve(Index n) {
+  constexpr Index lanes = 64 / sizeof(Real);
+  return (n / 2 + lanes - 1) / lanes * lanes;
+}
 
 }  // namespace
 
@@ -37,86 +45,95 @@ std::string blas_description() {
 #endif
 }
 
-void gemm(double alpha, const ConstView& a, Op op_a, const ConstView& b, Op op_b, double beta,
-          View c) {
+template <typename Real>
+void gemm(double alpha, const ConstViewOf<Real>& a, Op op_a, const ConstViewOf<Real>& b, Op op_b,
+          double beta, ViewOf<Real> c) {
   const Index depth = op_a == Op::plain ? a.cols() : a.rows();
   if (c.cols() == 1 && op_b == Op::plain && depth > 0) {
-    call(BLAS(dgemv_), flag(op_a), size(a.rows()), size(a.cols()), alpha, a.data(), stride(a),
-         b.data(), 1, beta, c.data(), 1, 1);
+    call(EITHER(gemv_), flag(op_a), size(a.rows()), size(a.cols()), Real(alpha), a.data(),
+         stride(a), b.data(), 1, Real(beta), c.data(), 1, 1);
     return;
   }
-  call(BLAS(dgemm_), flag(op_a), flag(op_b), size(c.rows()), size(c.cols()), size(depth), alpha,
-       a.data(), stride(a), b.data(), stride(b), beta, c.data(), stride(c), 1, 1);
+  call(EITHER(gemm_), flag(op_a), flag(op_b), size(c.rows()), size(c.cols()), size(depth),
+       Real(alpha), a.data(), stride(a), b.data(), stride(b), Real(beta), c.data(), stride(c), 1,
+       1);
 }
 
-void syrk(double alpha, const ConstView& a, Op op, double beta, View c) {
-  call(BLAS(dsyrk_), 'L', flag(op), size(c.rows()), size(op == Op::plain ? a.cols() : a.rows()),
-       alpha, a.data(), stride(a), beta, c.data(), stride(c), 1, 1);
+template <typename Real>
+void syrk(double alpha, const ConstViewOf<Real>& a, Op op, double beta, ViewOf<Real> c) {
+  call(EITHER(syrk_), 'L', flag(op), size(c.rows()), size(op == Op::plain ? a.cols() : a.rows()),
+       Real(alpha), a.data(), stride(a), Real(beta), c.data(), stride(c), 1, 1);
 }
 
-void trsm(Side side, const ConstView& lower, Op op, View b) {
+template <typename Real>
+void trsm(Side side, const ConstViewOf<Real>& lower, Op op, ViewOf<Real> b) {
   const Index n = lower.rows();
   if (side == Side::left && b.cols() == 1) {
-    call(BLAS(dtrsv_), 'L', flag(op), 'N', size(n), lower.data(), stride(lower), b.data(), 1, 1, 1,
+    call(EITHER(trsv_), 'L', flag(op), 'N', size(n), lower.data(), stride(lower), b.data(), 1, 1, 1,
          1);
     return;
   }
   if (n <= leaf_size) {
-    call(BLAS(dtrsm_), flag(side), 'L', flag(op), 'N', size(b.rows()), size(b.cols()), 1,
+    call(EITHER(trsm_), flag(side), 'L', flag(op), 'N', size(b.rows()), size(b.cols()), 1,
          lower.data(), stride(lower), b.data(), stride(b), 1, 1, 1, 1);
     return;
   }
-  const Index half = halve(n);
+  const Index half = halve<Real>(n);
   const bool left = side == Side::left;
   const bool leading_first = left == (op == Op::plain);
   const auto solve = [&](bool leading) {
     const Index first = leading ? 0 : half;
     const Index count = leading ? half : n - half;
-    View part = left ? View(b.middleRows(first, count)) : View(b.middleCols(first, count));
-    return std::pair(ConstView(lower.block(first, first, count, count)), part);
+    ViewOf<Real> part =
+        left ? ViewOf<Real>(b.middleRows(first, count)) : ViewOf<Real>(b.middleCols(first, count));
+    return std::pair(ConstViewOf<Real>(lower.block(first, first, count, count)), part);
   };
   const auto [first_triangle, first_part] = solve(leading_first);
   const auto [second_triangle, second_part] = solve(!leading_first);
-  const ConstView corner = lower.bottomLeftCorner(n - half, half);
-  trsm(side, first_triangle, op, first_part);
+  const ConstViewOf<Real> corner = lower.bottomLeftCorner(n - half, half);
+  trsm<Real>(side, first_triangle, op, first_part);
   if (left) {
-    gemm(-1, corner, op, first_part, Op::plain, 1, second_part);
+    gemm<Real>(-1, corner, op, first_part, Op::plain, 1, second_part);
   } else {
-    gemm(-1, first_part, Op::plain, corner, op, 1, second_part);
+    gemm<Real>(-1, first_part, Op::plain, corner, op, 1, second_part);
   }
-  trsm(side, second_triangle, op, second_part);
+  trsm<Real>(side, second_triangle, op, second_part);
 }
 
-void trmm(Side side, double alpha, const ConstView& lower, Op op, View b) {
-  call(BLAS(dtrmm_), flag(side), 'L', flag(op), 'N', size(b.rows()), size(b.cols()), alpha,
+template <typename Real>
+void trmm(Side side, double alpha, const ConstViewOf<Real>& lower, Op op, ViewOf<Real> b) {
+  call(EITHER(trmm_), flag(side), 'L', flag(op), 'N', size(b.rows()), size(b.cols()), Real(alpha),
        lower.data(), stride(lower), b.data(), stride(b), 1, 1, 1, 1);
 }
 
-bool potrf(View a) {
+template <typename Real>
+bool potrf(ViewOf<Real> a) {
   int failure = 0;
-  call(BLAS(dpotrf_), 'L', size(a.rows()), a.data(), stride(a), failure, 1);
+  call(EITHER(potrf_), 'L', size(a.rows()), a.data(), stride(a), failure, 1);
   return failure == 0 && a.diagonal().allFinite();
 }
 
-void trtri(View lower) {
+template <typename Real>
+void trtri(ViewOf<Real> lower) {
   const Index n = lower.rows();
   if (n <= leaf_size / 2) {
     int failure = 0;
-    call(BLAS(dtrtri_), 'L', 'N', size(n), lower.data(), stride(lower), failure, 1, 1);
+    call(EITHER(trtri_), 'L', 'N', size(n), lower.data(), stride(lower), failure, 1, 1);
     return;
   }
-  const Index half = halve(n);
-  const View leading = lower.topLeftCorner(half, half);
-  const View trailing = lower.bottomRightCorner(n - half, n - half);
-  trtri(leading);
-  trtri(trailing);
-  trmm(Side::right, -1, leading, Op::plain, lower.bottomLeftCorner(n - half, half));
-  trmm(Side::left, 1, trailing, Op::plain, lower.bottomLeftCorner(n - half, half));
+  const Index half = halve<Real>(n);
+  const ViewOf<Real> leading = lower.topLeftCorner(half, half);
+  const ViewOf<Real> trailing = lower.bottomRightCorner(n - half, n - half);
+  trtri<Real>(leading);
+  trtri<Real>(trailing);
+  trmm<Real>(Side::right, -1, leading, Op::plain, lower.bottomLeftCorner(n - half, half));
+  trmm<Real>(Side::left, 1, trailing, Op::plain, lower.bottomLeftCorner(n - half, half));
 }
 
-void lauum(View lower) {
+template <typename Real>
+void lauum(ViewOf<Real> lower) {
   int failure = 0;
-  call(BLAS(dlauum_), 'L', size(lower.rows()), lower.data(), stride(lower), failure, 1);
+  call(EITHER(lauum_), 'L', size(lower.rows()), lower.data(), stride(lower), failure, 1);
 }
 
 Matrix product(const ConstView& a, const ConstView& b) {
@@ -137,9 +154,26 @@ Matrix outer_product(const ConstView& a, const ConstView& b) {
   return c;
 }
 
-void symmetrize(View a) {
+template <typename Real>
+void symmetrize(ViewOf<Real> a) {
   for (Index j = 1; j < a.cols(); ++j) a.col(j).head(j) = a.row(j).head(j).transpose();
 }
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
+#define INSTANTIATE(Real)                     \
+  template decltype(gemm<Real>) gemm<Real>;   \
+  template decltype(syrk<Real>) syrk<Real>;   \
+  template decltype(trsm<Real>) trsm<Real>;   \
+  template decltype(trmm<Real>) trmm<Real>;   \
+  template decltype(potrf<Real>) potrf<Real>; \
+  template decltype(trtri<Real>) trtri<Real>; \
+  template decltype(lauum<Real>) lauum<Real>; \
+  template decltype(symmetrize<Real>) symmetrize<Real>;
+// NOLINTEND(bugprone-macro-parentheses)
+INSTANTIATE(float)
+INSTANTIATE(double)
+#undef INSTANTIATE
+#undef EITHER
 
 Matrix inverse_from_factor(Matrix lower) {
   trtri(lower);
@@ -166,10 +200,11 @@ Matrix semidefinite_root(Matrix a, double negligible) {
 
 Eigensystem symmetric_eigensystem(Matrix a) {
   Vector values(a.rows());
-  Vector work(64 * a.rows() + 1);
+  Vector work(2 * a.size() + 64 * a.rows() + 1);
+  std::vector<int> indices(5 * a.rows() + 3);
   int failure = 0;
-  call(BLAS(dsyev_), 'V', 'L', size(a.rows()), a.data(), stride(a), values.data(), work.data(),
-       size(work.size()), failure, 1, 1);
+  call(BLAS(dsyevd_), 'V', 'L', size(a.rows()), a.data(), stride(a), values.data(), work.data(),
+       size(work.size()), indices.data(), size(std::ssize(indices)), failure, 1, 1);
   if (failure != 0) throw FitError("the eigenvalues of a matrix did not converge");
   return {std::move(values), std::move(a)};
 }

@@ -1,4 +1,7 @@
-// The lower triangle of a symmetric matrix in square tiles (4n² bytes), and its Cholesky algebra.
+// The lower triangle of a symmetric matrix in square tiles, and its Cholesky algebra.
+//
+// The tiles hold `Real`s, and all that goes in or out is double. Floats take half the time and the
+// memory. Their range is narrow, so what becomes one is first scaled by a power of 2.
 #pragma once
 
 #include <algorithm>
@@ -12,11 +15,14 @@ namespace kriga {
 /// False if a pivot is so small, beside the entry that it came from, that it is rounding error.
 bool pivots_are_sound(const Vector& pivots, const Vector& entries);
 
+/// Writes the block of the matrix whose top left entry is (row, column). Above the diagonal it
+/// may write anything or nothing.
+using TileFill = std::function<void(Index row, Index column, View block)>;
+
+template <typename Real>
 class TiledMatrix {
  public:
-  /// Writes the block of the matrix whose top left entry is (row, column). Above the diagonal it
-  /// may write anything or nothing.
-  using Fill = std::function<void(Index row, Index column, View block)>;
+  static constexpr bool is_double = std::is_same_v<Real, double>;
 
   explicit TiledMatrix(Index size = 0);
 
@@ -24,16 +30,18 @@ class TiledMatrix {
   /// The side of the squares that are quickest to `read`.
   Index tile_size() const { return tile_size_; }
 
+  /// Becomes the L that `fill` writes.
+  void assign(const TileFill& fill);
   /// Becomes L with L Lᵀ = A, in n³/3 flops. False if A is not positive definite beyond rounding.
-  [[nodiscard]] bool factorize(const Fill& fill);
+  [[nodiscard]] bool factorize(const TileFill& fill);
   /// Grows L to the factor of a larger A that has the old one at its top left, in O(n²) a row.
   /// Whole tiles stay shared with any copy, which is not changed.
-  [[nodiscard]] bool extend(Index new_size, const Fill& fill);
+  [[nodiscard]] bool extend(Index new_size, const TileFill& fill) requires is_double;
   /// The factor of A without these rows and columns, which ascend, in O(n²) each.
-  TiledMatrix without(const std::vector<Index>& gone) const;
+  TiledMatrix without(const std::vector<Index>& gone) const requires is_double;
   /// L becomes A⁻¹, in place, in 2n³/3 flops.
   void invert();
-  /// c ← c + A⁻¹ b, once inverted.
+  /// c ← c + A⁻¹ b, once inverted; in double precision, whatever the tiles hold.
   void multiply_add(const ConstView& b, View c) const;
 
   /// b ← L⁻¹ b, where the rows of b before `first` are zero.
@@ -47,18 +55,22 @@ class TiledMatrix {
   void read(Index row, Index column, View block) const;
 
  private:
+  using Tile = MatrixOf<Real>;
+
   /// Along one side.
   Index tiles() const { return (size_ + tile_size_ - 1) / tile_size_; }
   Index start(Index tile) const { return tile * tile_size_; }
   Index extent(Index tile) const { return std::min(tile_size_, size_ - start(tile)); }
-  Matrix& tile(Index i, Index j) const { return *tiles_[i * (i + 1) / 2 + j]; }
+  Tile& tile(Index i, Index j) const { return *tiles_[i * (i + 1) / 2 + j]; }
   /// Forward substitution in the tiles from this row and this column of them.
   void substitute(View b, Index first_row, Index first_column) const;
-  bool factorize_from(Index first_tile, const Fill& fill);
+  void fill_tile(Index i, Index j, const TileFill& fill, double unit);
+  bool factorize_from(Index first_tile, const TileFill& fill);
 
   Index size_;
   Index tile_size_;
-  std::vector<std::shared_ptr<Matrix>> tiles_;
+  std::vector<std::shared_ptr<Tile>> tiles_;
+  double unit_ = 1;  ///< The matrix is this times its tiles.
 };
 
 }  // namespace kriga

@@ -101,6 +101,8 @@ struct SolverPlan {
   std::optional<Effort> most = {};
   bool needs_card = false;   ///< It is within the budgets only because a GPU does it.
   std::string warning = {};  ///< Where it falls short of what a saved model had.
+  /// Evaluations only guide a climb, and so may be in single precision where that is near enough.
+  bool may_round = false;
 
   const Abilities& abilities() const { return kind->abilities; }
   bool exact() const { return kind->abilities.exact; }

@@ -1,7 +1,7 @@
 #include "solver/point_kriging.hpp"
 
 #include "kernel/blocks.hpp"
-#include "solver/dense/host_factor.hpp"
+#include "solver/dense/tiled_factor.hpp"
 
 namespace kriga {
 
@@ -12,7 +12,7 @@ PointKriging::PointKriging(const Process& process, const Vector& theta,
       at_(*least_jitter(
           [&](double tried) {
             return Factorization::of(process, theta, measurements, tried,
-                                     make_host_factor(process.rows->measurement_count()));
+                                     make_tiled_factor(process.rows->measurement_count()));
           },
           jitter)),
       alpha_(at_.unwhiten(at_.mean.residual)),

@@ -57,6 +57,8 @@ struct Evaluation {
   Moments cavities = {};
   /// Set by an objective that iterates: about how far its value may still be out.
   double doubt = 0;
+  /// About how far rounding has put the value out, where the solver knows.
+  double rounding = 0;
   /// (y − Hβ)ᵀC⁻¹(y − Hβ) and log det HᵀC⁻¹H, from a solver that whitens y. With these, β and a
   /// factor on C can be integrated out.
   double misfit = 0;
@@ -82,6 +84,8 @@ class Conditioned {
 
   /// Of h(x)ᵀβ + f(x), with β's uncertainty. Without `with_variance` the variances are not set.
   virtual Moments predict(const Rows& rows, bool with_variance) const = 0;
+  /// With variances that may be out by 1%, where that is quicker.
+  virtual Moments predict_roughly(const Rows& rows) const { return predict(rows, true); }
   virtual Matrix covariance(const Rows& rows) const;
   /// Each observation's weight in the mean at each point, m × n.
   virtual Matrix influence(const Rows& rows) const;

@@ -11,13 +11,13 @@ Matrix random_covariance(Index n) {
   return outer_product(root, root) + Matrix::Identity(n, n);
 }
 
-TiledMatrix::Fill copying(const Matrix& source) {
+TileFill copying(const Matrix& source) {
   return [&source](Index row, Index column, View block) {
     block = source.block(row, column, block.rows(), block.cols());
   };
 }
 
-Matrix lower_of(const TiledMatrix& tiles) {
+Matrix lower_of(const TiledMatrix<double>& tiles) {
   Matrix lower(tiles.size(), tiles.size());
   tiles.read(0, 0, lower);
   return lower;
@@ -29,7 +29,7 @@ INSTANTIATE_TEST_SUITE_P(Ragged, Tiles, testing::Values(1, 7, 33, 128, 129, 301)
 TEST_P(Tiles, FactorSolvesAndInverts) {
   const Index n = GetParam();
   const Matrix a = random_covariance(n);
-  TiledMatrix tiles(n);
+  TiledMatrix<double> tiles(n);
   ASSERT_TRUE(tiles.factorize(copying(a)));
   const Matrix lower = lower_of(tiles);
   EXPECT_TRUE(close(outer_product(lower, lower), a, 1e-14));
@@ -54,7 +54,7 @@ TEST_P(Tiles, FactorSolvesAndInverts) {
 TEST_P(Tiles, LosingRowsEqualsAFreshFactor) {
   const Index n = GetParam();
   const Matrix a = random_covariance(n + 1);
-  TiledMatrix tiles(n + 1);
+  TiledMatrix<double> tiles(n + 1);
   ASSERT_TRUE(tiles.factorize(copying(a)));
   const Matrix lower = lower_of(tiles.without({0}));
   EXPECT_TRUE(close(outer_product(lower, lower), a.bottomRightCorner(n, n), 1e-14));
@@ -64,10 +64,10 @@ TEST_P(Tiles, ExtensionEqualsAFreshFactorAndLeavesTheOriginal) {
   const Index n = GetParam();
   for (const Index added : {1, 150}) {
     const Matrix a = random_covariance(n + added);
-    TiledMatrix original(n);
+    TiledMatrix<double> original(n);
     ASSERT_TRUE(original.factorize(copying(a)));
     const Matrix before = lower_of(original);
-    TiledMatrix grown = original;
+    TiledMatrix<double> grown = original;
     ASSERT_TRUE(grown.extend(n + added, copying(a)));
     const Matrix lower = lower_of(grown);
     EXPECT_TRUE(close(outer_product(lower, lower), a, 1e-14));
@@ -84,7 +84,7 @@ TEST_P(Tiles, ExtensionEqualsAFreshFactorAndLeavesTheOriginal) {
 
 TEST(TiledMatrix, ASingularMatrixIsAStatus) {
   const Matrix ones = Matrix::Ones(200, 200);
-  EXPECT_FALSE(TiledMatrix(200).factorize(copying(ones)));
+  EXPECT_FALSE(TiledMatrix<double>(200).factorize(copying(ones)));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include "data/inputs.hpp"
 #include "kernel/random_kernel.hpp"
 #include "solver/dense/derivatives.hpp"
-#include "solver/dense/host_factor.hpp"
+#include "solver/dense/tiled_factor.hpp"
 
 namespace kriga {
 namespace {
@@ -52,7 +52,7 @@ TEST(CardFactor, AgreesWithTheHostOnRandomKernels) {
   card::StandIn card;
   for (int index = 0; index < 50; ++index) {
     const Index n = 21 + index;
-    const std::vector<Matrix> expected = results_of(index, make_host_factor(n));
+    const std::vector<Matrix> expected = results_of(index, make_tiled_factor(n));
     const std::vector<Matrix> actual = results_of(index, make_card_factor(card, n));
     for (std::size_t k = 0; k < expected.size(); ++k)
       EXPECT_TRUE(close(actual[k], expected[k], 1e-10)) << "kernel " << index << ", result " << k;

@@ -11,6 +11,8 @@
 #include "solver/dense/derivatives.hpp"
 #include "solver/dense/held_out.hpp"
 #include "solver/dense/posterior.hpp"
+#include "solver/dense/rounding.hpp"
+#include "solver/dense/single_factor.hpp"
 
 namespace kriga {
 namespace {
@@ -70,19 +72,19 @@ Evaluation evaluate_factorized(Factorization& at, const Request& request) {
 
 class DenseSolver final : public Solver {
  public:
-  explicit DenseSolver(Process process) : process_(std::move(process)) {}
+  DenseSolver(Process process, bool may_round)
+      : process_(std::move(process)),
+        may_round_(may_round && !process_.rows->slopes && process_.rows->size() > exact_rows),
+        single_(may_round_) {}
 
   Evaluation evaluate(const Vector& theta, const Measurements& measurements,
                       const Request& request) override {
     Evaluation result;
     const auto work = [&] {
-      if (!storage_) storage_ = make_factor(process_.rows->measurement_count(), true);
-      std::optional<Factorization> at =
-          Factorization::of(process_, theta, measurements, request.jitter, storage_);
-      if (!at) return;
-      result = evaluate_factorized(*at, request);
-      result.misfit = at->mean.residual.squaredNorm();
-      result.mean_information = at->mean.information();
+      result = attempt(theta, measurements, request);
+      if (result.ok || !storage_->is_single()) return;
+      single_ = false;
+      result = attempt(theta, measurements, request);
     };
     // One tile has no parallel loops, and is not worth a team of threads.
     process_.rows->measurement_count() <= 128 ? work() : parallel_region(work);
@@ -92,13 +94,41 @@ class DenseSolver final : public Solver {
   std::shared_ptr<const Conditioned> condition(const Vector& theta,
                                                const Measurements& measurements,
                                                double jitter) override {
+    if (storage_ && storage_->is_single()) storage_ = nullptr;
     std::optional<Factorization> at =
         Factorization::of(process_, theta, measurements, jitter, std::move(storage_));
     return at ? make_dense_posterior(std::move(*at)) : nullptr;
   }
 
  private:
+  /// So few rows gain nothing from floats.
+  static constexpr Index exact_rows = 256;
+
+  /// In the precision that suited the last θ. It fails if that is too low for this one.
+  Evaluation attempt(const Vector& theta, const Measurements& measurements,
+                     const Request& request) {
+    if (!storage_ || (storage_->device().empty() && storage_->is_single() != single_)) {
+      storage_ = nullptr;
+      storage_ = make_factor(process_.rows->measurement_count(), true, single_);
+    }
+    std::optional<Factorization> at =
+        Factorization::of(process_, theta, measurements, request.jitter, storage_);
+    if (!at) return {};
+    const Rounding rounding(*at, head_rows(at->rows()));
+    if (storage_->is_single() && !rounding.likelihood_suits_single()) return {};
+    Evaluation result = evaluate_factorized(*at, request);
+    single_ = may_round_ && rounding.likelihood_suits_single() &&
+              cavities_suit_single(result.cavities, measurements);
+    if (storage_->is_single() && !single_) return {};
+    result.rounding = rounding.of_likelihood(storage_->is_single());
+    result.misfit = at->mean.residual.squaredNorm();
+    result.mean_information = at->mean.information();
+    return result;
+  }
+
   Process process_;
+  bool may_round_;
+  bool single_;
   std::shared_ptr<DenseFactor> storage_;  ///< Kept between evaluations, to spare their page faults.
 };
 
@@ -127,6 +157,8 @@ constinit const SolverKind dense_solver = {
       return {.flops = std::pow(n, 3), .bytes = dense_bytes(n, needs)};
     },
     .prediction_flops = [](double rows, const Effort&) { return rows * (rows + 300); },
-    .make = make_solver<DenseSolver>};
+    .make = [](const Process& process, const SolverPlan& plan) -> std::unique_ptr<Solver> {
+      return std::make_unique<DenseSolver>(process, plan.may_round);
+    }};
 
 }  // namespace kriga

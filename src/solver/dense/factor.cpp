@@ -9,7 +9,8 @@
 #include "numeric/threads.hpp"
 #include "solver/dense/card_factor.hpp"
 #include "solver/dense/dense.hpp"
-#include "solver/dense/host_factor.hpp"
+#include "solver/dense/single_factor.hpp"
+#include "solver/dense/tiled_factor.hpp"
 
 namespace kriga {
 
@@ -36,7 +37,7 @@ Matrix DenseFactor::cross_times(const Factorization& at, const Points& points,
   return cross(at, points, -1)->against(weights).transpose();
 }
 
-std::shared_ptr<DenseFactor> make_factor(Index size, bool repeated) {
+std::shared_ptr<DenseFactor> make_factor(Index size, bool repeated, bool single) {
   if (card::Card* card = card::card_for({size, repeated})) {
     try {
       return make_card_factor(*card, size);
@@ -45,7 +46,7 @@ std::shared_ptr<DenseFactor> make_factor(Index size, bool repeated) {
     }
   }
   require_memory(dense_bytes(size, {}), "the dense solver");
-  return make_host_factor(size);
+  return single ? make_single_factor(size) : make_tiled_factor(size);
 }
 
 }  // namespace kriga

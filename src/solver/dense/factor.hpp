@@ -52,6 +52,8 @@ class DenseFactor {
   virtual Index size() const = 0;
   /// The GPU's name, or empty.
   virtual std::string device() const { return {}; }
+  /// Whether it holds floats. See rounding.hpp for what that costs.
+  virtual bool is_single() const { return false; }
 
   /// n³/3 flops. False if C is not positive definite beyond rounding.
   [[nodiscard]] virtual bool factorize(const Factorization& at) = 0;
@@ -108,7 +110,8 @@ class DenseFactor {
                                      const Points& points, const Vector& v) const = 0;
 };
 
-/// On a GPU or the host, as card/choice.hpp decides. `repeated` is for many factorisations.
-std::shared_ptr<DenseFactor> make_factor(Index size, bool repeated = false);
+/// On a GPU or the host, as card/choice.hpp decides. `repeated` is for many factorisations, and
+/// `single` lets the host use floats.
+std::shared_ptr<DenseFactor> make_factor(Index size, bool repeated = false, bool single = false);
 
 }  // namespace kriga

@@ -2,7 +2,6 @@
 
 #include "kernel/blocks.hpp"
 #include "numeric/threads.hpp"
-#include "numeric/tiled_matrix.hpp"
 #include "solver/dense/derivatives.hpp"
 
 namespace kriga {
@@ -10,15 +9,15 @@ namespace {
 
 class HostSlab final : public Slab {
  public:
-  HostSlab(const TiledMatrix& lower, Matrix values) : lower_(lower), values_(std::move(values)) {}
+  HostSlab(const HostFactor& lower, Matrix values) : lower_(lower), values_(std::move(values)) {}
 
   void solve(Index first) override {
     // A fold or a joint covariance may be much wider than a tile.
-    parallel_blocks(values_.cols(), lower_.tile_size(), [&](Index column, Index count) {
+    parallel_blocks(values_.cols(), lower_.slab_width(), [&](Index column, Index count) {
       const auto block = values_.middleCols(column, count);
       Index top = first;  // A fold's later rows start with more zeros than its first.
       while (top + 1 < block.rows() && block.row(top).isZero(0)) ++top;
-      lower_.solve(values_.middleCols(column, count), top);
+      lower_.solve_from(top, values_.middleCols(column, count));
     });
   }
   void subtract(const ConstView& a, const ConstView& b) override {
@@ -33,83 +32,49 @@ class HostSlab final : public Slab {
   }
 
  private:
-  const TiledMatrix& lower_;
+  const HostFactor& lower_;
   Matrix values_;
 };
 
-class HostFactor final : public DenseFactor {
- public:
-  explicit HostFactor(TiledMatrix tiles) : tiles_(std::move(tiles)) {}
+}  // namespace
 
-  Index size() const override { return tiles_.size(); }
+void HostFactor::for_each(Index count, const std::function<void(Index)>& body) const {
+  parallel_for(count, body);
+}
 
-  bool factorize(const Factorization& at) override { return tiles_.factorize(covariance_of(at)); }
-  std::shared_ptr<DenseFactor> extended(const Factorization& grown) const override {
-    TiledMatrix tiles = tiles_;
-    if (!tiles.extend(grown.size(), covariance_of(grown))) return nullptr;
-    return std::make_shared<HostFactor>(std::move(tiles));
-  }
-  std::shared_ptr<DenseFactor> without(const std::vector<Index>& gone) const override {
-    return std::make_shared<HostFactor>(tiles_.without(gone));
-  }
-  void invert() override { tiles_.invert(); }
-  void multiply_add(const ConstView& b, View c) const override { tiles_.multiply_add(b, c); }
+std::unique_ptr<Slab> HostFactor::slab(Matrix values) const {
+  return std::make_unique<HostSlab>(*this, std::move(values));
+}
 
-  void solve(View b) const override { tiles_.solve(b); }
-  void continue_solve(const Matrix& known, View b) const override {
-    tiles_.continue_solve(known, b);
-  }
-  void solve_transposed(View b) const override { tiles_.solve_transposed(b); }
+std::unique_ptr<Slab> HostFactor::units(const std::vector<Index>& rows) const {
+  Matrix values = Matrix::Zero(size(), std::ssize(rows));
+  for (Index k = 0; k < values.cols(); ++k) values(rows[k], k) = 1;
+  return slab(std::move(values));
+}
 
-  Vector diagonal() const override { return tiles_.diagonal(); }
-  void read(Index row, Index column, View block) const override { tiles_.read(row, column, block); }
+std::unique_ptr<Slab> HostFactor::cross(const Factorization& at, Probes with, Index node) const {
+  return slab(at.cross(with, node));
+}
 
-  Index slab_width() const override { return tiles_.tile_size(); }
-  void for_each(Index count, const std::function<void(Index)>& body) const override {
-    parallel_for(count, body);
-  }
-  std::unique_ptr<Slab> slab(Matrix values) const override {
-    return std::make_unique<HostSlab>(tiles_, std::move(values));
-  }
-  std::unique_ptr<Slab> units(const std::vector<Index>& rows) const override {
-    Matrix values = Matrix::Zero(size(), std::ssize(rows));
-    for (Index k = 0; k < values.cols(); ++k) values(rows[k], k) = 1;
-    return slab(std::move(values));
-  }
-  std::unique_ptr<Slab> cross(const Factorization& at, Probes with, Index node) const override {
-    return slab(at.cross(with, node));
-  }
-  Matrix cross_times(const Factorization& at, const Points& points,
-                     const ConstView& weights) const override {
-    return at.slopes.size() > 0 ? DenseFactor::cross_times(at, points, weights)
-                                : kernel_times(at.kernel, points, at.points, weights);
-  }
+Matrix HostFactor::cross_times(const Factorization& at, const Points& points,
+                               const ConstView& weights) const {
+  return at.slopes.size() > 0 ? DenseFactor::cross_times(at, points, weights)
+                              : kernel_times(at.kernel, points, at.points, weights);
+}
 
-  CovarianceDerivatives differentiate(const Factorization& at, const Wanted& wanted,
-                                      const DerivativeWeights& weights,
-                                      const Vector& v) const override;
-
-  Matrix differentiate_cross(const Factorization& at, const Wanted& wanted, const Points& points,
-                             const Vector& v) const override {
-    const Vector unused = Vector::Zero(points.size());
-    DerivativeSums sums(at.kernel, wanted, v, unused);
-    sums.add(at.points, points, Matrix());
-    return sums.b_products();
-  }
-
- private:
-  static TiledMatrix::Fill covariance_of(const Factorization& at) {
-    return [&at](Index row, Index column, View block) { at.fill_covariance(row, column, block); };
-  }
-
-  TiledMatrix tiles_;
-};
+Matrix HostFactor::differentiate_cross(const Factorization& at, const Wanted& wanted,
+                                       const Points& points, const Vector& v) const {
+  const Vector unused = Vector::Zero(points.size());
+  DerivativeSums sums(at.kernel, wanted, v, unused);
+  sums.add(at.points, points, Matrix());
+  return sums.b_products();
+}
 
 CovarianceDerivatives HostFactor::differentiate(const Factorization& at, const Wanted& wanted,
                                                 const DerivativeWeights& weights,
                                                 const Vector& v) const {
   const Index n = at.rows();
-  const Index side = tiles_.tile_size();
+  const Index side = slab_width();
   const Index along = (n + side - 1) / side;
 
   // Tiles are dealt to stripes, each with sums of its own: 24n bytes a parameter, so that the
@@ -144,12 +109,6 @@ CovarianceDerivatives HostFactor::differentiate(const Factorization& at, const W
     total.applied += parts[stripe].applied;
   }
   return total;
-}
-
-}  // namespace
-
-std::shared_ptr<DenseFactor> make_host_factor(Index size) {
-  return std::make_shared<HostFactor>(TiledMatrix(size));
 }
 
 }  // namespace kriga

@@ -3,9 +3,11 @@
 #include "card/choice.hpp"
 #include "kernel/blocks.hpp"
 #include "kernel/slope.hpp"
+#include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
 #include "solver/dense/derivatives.hpp"
 #include "solver/dense/held_out.hpp"
+#include "solver/dense/rounding.hpp"
 
 namespace kriga {
 namespace {
@@ -35,11 +37,21 @@ class DensePosterior final : public Conditioned,
       result.mean = means(rows, at_.mean.coefficients, weights());
       return result;
     }
-    return in_blocks(rows.size(), [&](Index first, Index count) {
-      const Points points = embed(rows, first, count);
-      return Functionals{cross(points), rows.basis.middleRows(first, count),
-                         diagonal_of(at_.kernel, points)};
-    });
+    return predict_by(*at_.lower, rows);
+  }
+
+  // The means use no factor, and so are exact.
+  Moments predict_roughly(const Rows& rows) const override {
+    const std::optional<RoundedFactor>& rounded = rounded_.get([&] { return round_factor(at_); });
+    if (!rounded) return predict(rows, true);
+    Moments result = predict_by(*rounded->lower, rows);
+    std::vector<Index> doubtful;
+    for (Index i = 0; i < rows.size(); ++i) {
+      if (!rounded->rounding.variance_suits_single(result.variance[i])) doubtful.push_back(i);
+    }
+    result.variance(doubtful) =
+        predict({take_rows(rows.x, doubtful), take_rows(rows.basis, doubtful)}, true).variance;
+    return result;
   }
 
   Matrix covariance(const Rows& rows) const override {
@@ -164,6 +176,14 @@ class DensePosterior final : public Conditioned,
   }
 
  private:
+  Moments predict_by(const DenseFactor& lower, const Rows& rows) const {
+    return in_blocks(rows.size(), [&](Index first, Index count) {
+      const Points points = embed(rows, first, count);
+      return Functionals{lower.cross(at_, points, -1), rows.basis.middleRows(first, count),
+                         diagonal_of(at_.kernel, points)};
+    });
+  }
+
   /// α costs a pass over L, which a run of updates never needs.
   const Vector& weights() const {
     return alpha_.get([&] { return Vector(at_.unwhiten(at_.mean.residual)); });
@@ -231,6 +251,7 @@ class DensePosterior final : public Conditioned,
 
   Factorization at_;
   Lazy<Vector> alpha_;
+  Lazy<std::optional<RoundedFactor>> rounded_;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "solver/vecchia/head.hpp"
 
 #include "solver/dense/derivatives.hpp"
-#include "solver/dense/host_factor.hpp"
+#include "solver/dense/tiled_factor.hpp"
 
 namespace kriga::vecchia {
 
@@ -13,7 +13,7 @@ Head::Head(const Covariance& covariance, std::span<const Site> sites)
              covariance.kernel,
              covariance.points_at(sites),
              covariance.jitter,
-             make_host_factor(std::ssize(sites)),
+             make_tiled_factor(std::ssize(sites)),
              covariance.values(Eigen::all, sites).transpose(),
              {}} {}
 
