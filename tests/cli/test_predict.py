@@ -27,6 +27,14 @@ def test_columns_follow_the_formulas(run, wave):
     np.testing.assert_allclose(sum(p[name] for name in parts), mean, atol=1e-8)
 
 
+def test_means_alone(run, wave):
+    p = run("predict wave.kriga --grid x=-1:11:7 --mean-only")
+    assert p.header == ["x", "mean"]
+    np.testing.assert_allclose(p["mean"], wave[2](p["x"])[0], atol=1e-8)
+    refused = run("predict wave.kriga --grid x=0:1:2 --mean-only --above 1", status=2)
+    assert "--mean-only goes with no" in refused.err
+
+
 def test_rows_come_back_as_typed_and_incomplete_ones_stay(run, wave):
     p = run("predict wave.kriga -", stdin=b"id;X;mean;\n007;1,50;a;\n008;n/a;b;\n009;2,5E0;c;\n")
     assert p.header == ["id", "X", "input_mean", *RESULTS]
