@@ -38,6 +38,9 @@ target_compile_definitions(kriga PUBLIC EIGEN_MAX_ALIGN_BYTES=64
 target_compile_options(kriga PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
 # Keeps the library on its own copies of Eigen's templates, where a program has others for its -march.
 target_link_options(kriga PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
+# See numeric/large_pages.cpp.
+set_source_files_properties(numeric/large_pages.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_options(kriga PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--wrap=malloc>)
 target_link_libraries(kriga PUBLIC Eigen3::Eigen
                             PRIVATE kriga_internal kriga_blas hwy::hwy nanoflann::nanoflann TBB::tbb
                                     ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 
 #include "kernel/expression.hpp"
 #include "kriga/mean.hpp"
+#include "numeric/threads.hpp"
 #include "record.hpp"
 
 namespace kriga::python {
@@ -16,10 +17,13 @@ Inputs inputs_from_rows(const RowMajor& points) {
   Inputs inputs;
   inputs.values.resize(transposed.cols(), transposed.rows());
   constexpr Index strip = 128;
-  for (Index first = 0; first < inputs.rows(); first += strip) {
-    const Index count = std::min(strip, inputs.rows() - first);
-    inputs.values.middleRows(first, count) = transposed.middleCols(first, count).transpose();
-  }
+  // A thread takes whole huge pages of each column, so that no two wait for the same one.
+  parallel_blocks(inputs.rows(), 1 << 18, [&](Index start, Index rows) {
+    for (Index first = start; first < start + rows; first += strip) {
+      const Index count = std::min(strip, start + rows - first);
+      inputs.values.middleRows(first, count) = transposed.middleCols(first, count).transpose();
+    }
+  });
   return inputs;
 }
 

@@ -46,6 +46,8 @@ const char* fault_in(double value, const Column& column) {
 }
 
 void check_column(const Inputs& x, Index j, const Column& column, bool may_be_missing) {
+  const bool any_number = column.kind != ColumnKind::latitude && column.kind != ColumnKind::label;
+  if (any_number && x.values.col(j).cwiseAbs().sum() <= largest_input) return;
   for (Index i = 0; i < x.rows(); ++i) {
     if (may_be_missing && std::isnan(x.values(i, j))) continue;
     if (const char* fault = fault_in(x.values(i, j), column)) {

@@ -130,7 +130,7 @@ GapEffects over_fitted_gaps(const InputLaw& law, const Matrix& given, const Matr
 }
 
 void fill_gaps(Observations& rows) {
-  if (!rows.x.values.hasNaN()) return;
+  if (!std::isnan(rows.x.values.sum())) return;
   const InputLaw law(rows.given_inputs());
   for (Index j = 0; j < rows.x.values.cols(); ++j) {
     const Eigen::ArrayX<bool> missing = rows.x.values.col(j).array().isNaN();

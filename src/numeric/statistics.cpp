@@ -1,12 +1,54 @@
 #include "numeric/statistics.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <numbers>
 #include <numeric>
 #include <unsupported/Eigen/SpecialFunctions>
 
 namespace kriga {
+namespace {
+
+/// From so many values on, sorting by digits beats comparing.
+constexpr Index fewest_sorted_by_digits = 2000;
+
+/// Sorts stably by the leading digits of a key that ascends with the value, and then by comparing
+/// the few values that share those.
+void sort_by_digits(const Vector& values, std::vector<Index>& order) {
+  constexpr unsigned digit = 11;
+  constexpr unsigned digits = 4;
+  constexpr unsigned ignored = 64 - digits * digit;
+  using Entry = std::pair<std::uint64_t, Index>;
+  const auto digit_of = [](std::uint64_t key, unsigned k) {
+    return key >> (ignored + k * digit) & ((1U << digit) - 1);
+  };
+  std::vector<Entry> entries(order.size());
+  std::vector<std::array<std::size_t, 1U << digit>> places(digits);
+  for (Index i = 0; i < values.size(); ++i) {
+    const auto bits = std::bit_cast<std::uint64_t>(values[i] + 0.0);  // −0 is 0.
+    entries[i] = {bits >> 63U != 0 ? ~bits : bits | 1ULL << 63U, i};
+    for (unsigned k = 0; k < digits; ++k) ++places[k][digit_of(entries[i].first, k)];
+  }
+  std::vector<Entry> dealt(order.size());
+  for (unsigned k = 0; k < digits; ++k) {
+    std::exclusive_scan(places[k].begin(), places[k].end(), places[k].begin(), std::size_t{0});
+    for (const Entry& entry : entries) dealt[places[k][digit_of(entry.first, k)]++] = entry;
+    entries.swap(dealt);
+  }
+  for (auto first = entries.begin(); first != entries.end();) {
+    const auto end = std::find_if(first, entries.end(), [&](const Entry& entry) {
+      return (entry.first ^ first->first) >> ignored != 0;
+    });
+    if (!std::is_sorted(first, end)) std::sort(first, end);
+    first = end;
+  }
+  std::ranges::transform(entries, order.begin(), &Entry::second);
+}
+
+}  // namespace
 
 // Unlike the standard library's, it writes to no global sign.
 double log_gamma(double x) { return Eigen::numext::lgamma(x); }
@@ -48,9 +90,11 @@ double normal_quantile(double probability) {
 double average(const Vector& values) { return values[0] + (values.array() - values[0]).mean(); }
 
 double spread(const Vector& values) {
-  const Vector deviations = values.array() - average(values);
-  const double largest = deviations.cwiseAbs().maxCoeff();
-  return largest == 0 ? 0 : largest * std::sqrt((deviations / largest).array().square().mean());
+  const auto deviations = values.array() - average(values);
+  if (const double plain = deviations.square().mean(); plain > 1e-280 && plain < 1e280)
+    return std::sqrt(plain);
+  const double largest = deviations.abs().maxCoeff();
+  return largest == 0 ? 0 : largest * std::sqrt((deviations / largest).square().mean());
 }
 
 double quantile(std::vector<double> values, double share) {
@@ -71,7 +115,10 @@ double robust_spread(const Vector& values) {
 std::vector<Index> sorted_order(const Vector& values) {
   std::vector<Index> order(values.size());
   std::iota(order.begin(), order.end(), 0);
-  if (!std::is_sorted(values.data(), values.data() + values.size())) {
+  if (std::is_sorted(values.data(), values.data() + values.size())) return order;
+  if (values.size() >= fewest_sorted_by_digits) {
+    sort_by_digits(values, order);
+  } else {
     std::stable_sort(order.begin(), order.end(),
                      [&](Index a, Index b) { return values[a] < values[b]; });
   }
@@ -80,7 +127,7 @@ std::vector<Index> sorted_order(const Vector& values) {
 
 std::vector<double> distinct(const Vector& values) {
   std::vector<double> sorted(values.data(), values.data() + values.size());
-  std::sort(sorted.begin(), sorted.end());
+  if (!std::ranges::is_sorted(sorted)) std::ranges::sort(sorted);
   sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
   return sorted;
 }
