@@ -96,3 +96,16 @@ def test_auto_takes_it_only_where_it_applies_and_is_cheaper():
         kriga.GP("rbf()", noise=0.1).condition(X, y, solver="weight_space")
     with pytest.raises(kriga.UnsupportedError, match="finitely many"):
         _ = kriga.GP("rbf()", noise=0.1).condition(X, y).weights
+
+
+@pytest.mark.parametrize("apart", [1, 1e-2, 1e-7])
+def test_many_rows_keep_their_digits_however_alike_the_columns(apart):
+    random = np.random.default_rng(1)
+    x = random.normal(size=(20_000, 3))
+    x[:, 1] = x[:, 0] + apart * x[:, 1]
+    bars = random.uniform(0.5, 2, len(x))
+    values = x @ [1.0, -2.0, 0.5] + bars * random.normal(size=len(x))
+    gp = kriga.GP("linear(center=0, sd=1e6)", "zero", 0)
+    rows = np.vstack([x / bars[:, None], np.eye(3) / 1e6])
+    expected = np.linalg.lstsq(rows, np.append(values / bars, [0, 0, 0]))[0]
+    assert_allclose(gp.condition(x, values, y_error=bars).weights.mean, expected, rtol=1e-6)

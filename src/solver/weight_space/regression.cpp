@@ -23,13 +23,34 @@ std::vector<Matrix> fold_runs(Index first, Index last,
   return parts;
 }
 
+/// Squares take a quarter of QR's time, and lose this many times ε in their weakest direction.
+constexpr double most_squared_condition = 1e5;
+/// So many rows show whether squares will do, and are too few for the saving to matter.
+constexpr Index trial_rows = 4 * Design::block_size;
+
+/// The upper R with RᵀR these squares, given by their lower triangle, unless that loses digits.
+std::optional<Matrix> root_of_squares(Matrix squares) {
+  symmetrize(squares);
+  const Vector sizes = squares.diagonal().cwiseSqrt();
+  Matrix lower = squares.cwiseQuotient(outer_product(sizes, sizes));
+  if (!lower.allFinite()) return std::nullopt;
+  const Vector values = symmetric_eigensystem(lower).values;
+  if (!(most_squared_condition * values.minCoeff() > values.maxCoeff()) || !potrf(lower))
+    return std::nullopt;
+  return Matrix(lower.triangularView<Eigen::Lower>()).transpose() * sizes.asDiagonal();
+}
+
 }  // namespace
 
 Matrix Design::at(const Rows& rows, Index first, Index count) const {
   Matrix values(count, unknowns());
-  features_.evaluate(rows.x.middleRows(first, count), values);
-  values.rightCols(rows.basis.cols()) = rows.basis.middleRows(first, count);
+  fill(rows, first, values);
   return values;
+}
+
+void Design::fill(const Rows& rows, Index first, View out) const {
+  features_.evaluate(rows.x.middleRows(first, out.rows()), out);
+  out.middleCols(features_.size(), rows.basis.cols()) = rows.basis.middleRows(first, out.rows());
 }
 
 Matrix Design::sum_over_blocks(const std::function<Matrix(Index, Index)>& part) const {
@@ -48,18 +69,32 @@ Matrix Design::sum_over_blocks(const std::function<Matrix(Index, Index)>& part) 
 
 Matrix Design::reduce(const Measurements& measurements, Index first) const {
   const Index width = unknowns() + 1;
+  const auto fold = [&](Index last, void (*take)(Matrix&, Matrix&)) {
+    return fold_runs(first, last, [&](Matrix& part, Index start, Index count) {
+      if (part.size() == 0) part.setZero(width, width);
+      Matrix rows(count, width);
+      fill(data(), start, rows);
+      rows.col(width - 1) = measurements.values->segment(start, count);
+      if (measurements.variance.own)
+        rows.array().colwise() *= measurements.variance.segment(start, count).rsqrt().eval();
+      take(part, rows);
+    });
+  };
+  const auto by_squares = [&](Index last) {
+    std::vector<Matrix> parts =
+        fold(last, [](Matrix& sum, Matrix& rows) { syrk(1, rows, Op::transposed, 1, sum); });
+    for (std::size_t k = 1; k < parts.size(); ++k) parts[0] += parts[k];
+    return root_of_squares(std::move(parts[0]));
+  };
+  const double scale = measurements.variance.own ? 1 : 1 / std::sqrt(measurements.variance.common);
+  if (const Index trial = std::max(trial_rows, 8 * width);
+      data().size() - first > 4 * trial && by_squares(first + trial)) {
+    if (const std::optional<Matrix> triangle = by_squares(data().size())) return scale * *triangle;
+  }
   std::vector<Matrix> triangles =
-      fold_runs(first, data().size(), [&](Matrix& triangle, Index start, Index count) {
-        if (triangle.size() == 0) triangle.setZero(width, width);
-        Matrix rows = at(data(), start, count);
-        rows.conservativeResize(Eigen::NoChange, width);
-        rows.col(width - 1) = measurements.values->segment(start, count);
-        const Eigen::ArrayXd weights = measurements.variance.segment(start, count).rsqrt();
-        for (Index j = 0; j < width; ++j) rows.col(j).array() *= weights;
-        absorb_rows(triangle, rows);
-      });
+      fold(data().size(), [](Matrix& triangle, Matrix& rows) { absorb_rows(triangle, rows); });
   for (std::size_t k = 1; k < triangles.size(); ++k) absorb_rows(triangles[0], triangles[k]);
-  return triangles[0];
+  return scale * triangles[0];
 }
 
 std::optional<Regression> Regression::of(std::shared_ptr<const Design> design, const Vector& theta,

@@ -27,6 +27,9 @@ class Design {
   Matrix reduce(const Measurements& measurements, Index first = 0) const;
 
  private:
+  /// `at`, into the first columns of `out`.
+  void fill(const Rows& rows, Index first, View out) const;
+
   Process process_;
   FiniteFeatures features_;
 };

@@ -5,8 +5,8 @@
 //
 // at the v and β that minimise the bracket, where e = y − Ψv − Hβ. The data are reduced by QR, a
 // block at a time, to one triangle: 2nD² flops and O(D²) memory, without squaring the condition
-// number. That triangle serves every θ, and every N that is
-// the same in all rows.
+// number. Where that number is small and the rows are many, the triangle is the Cholesky factor of
+// their squares instead. It serves every θ, and every N that is the same in all rows.
 #pragma once
 
 #include "solver/plan.hpp"
