@@ -56,17 +56,33 @@ Quote quote_of(const SolverKind* kind, const Process& process, const SolverNeeds
   return quote;
 }
 
-SolverPlan choose_automatically(const Process& process, const SolverNeeds& needs) {
+/// Asks each solver once, since a quote may take a pass over the rows.
+class Quotes {
+ public:
+  Quotes(const Process& process, const SolverNeeds& needs) : process_(process), needs_(needs) {}
+
+  const Quote& of(const SolverKind* kind) {
+    std::optional<Quote>& known = known_.at(std::ranges::find(solvers, kind) - solvers.begin());
+    return known ? *known : known.emplace(quote_of(kind, process_, needs_));
+  }
+
+ private:
+  const Process& process_;
+  const SolverNeeds& needs_;
+  std::array<std::optional<Quote>, solvers.size()> known_;
+};
+
+SolverPlan choose_automatically(const Process& process, const SolverNeeds& needs, Quotes& quotes) {
   if (process.rows->slopes) return {&dense_solver, "the one that takes observed slopes"};
   const auto copies = static_cast<double>(needs.copies);
   const auto too_large = [&](const Quote& quote) {
     return copies * quote.bytes > 1e8 && copies * quote.bytes > share_of_memory * memory_limit();
   };
   const SolverKind* cheapest = std::ranges::min(solvers, {}, [&](const SolverKind* kind) {
-    const Quote quote = kind->abilities.exact ? quote_of(kind, process, needs) : Quote{"inexact"};
+    const Quote quote = kind->abilities.exact ? quotes.of(kind) : Quote{"inexact"};
     return std::tuple(!quote.obstacle.empty(), too_large(quote), quote.flops);
   });
-  const Quote quote = quote_of(cheapest, process, needs);
+  const Quote& quote = quotes.of(cheapest);
   const double budget = static_cast<double>(process.rows->size()) *
                         (needs.learning ? learning_budget : conditioning_budget) / copies;
   constexpr const char* reason = "the cheapest exact one for this kernel and size";
@@ -85,7 +101,8 @@ SolverPlan choose_automatically(const Process& process, const SolverNeeds& needs
 std::string advice_for(const Process& process, SolverNeeds needs, const SolverKind* refused) {
   needs.neighbors.reset();
   needs.is_main = false;
-  const SolverKind* able = choose_automatically(process, needs).kind;
+  Quotes quotes(process, needs);
+  const SolverKind* able = choose_automatically(process, needs, quotes).kind;
   if (able != refused) return fmt::format("the {} solver can", able->name);
   if (process.rows->slopes) return "give fewer rows, or slopes for only some (NaN for the others)";
   return needs.held_out_objective ? "the vecchia solver can, with the objective map or ml"
@@ -98,11 +115,12 @@ SolverPlan choose_solver(const Process& process, const SolverNeeds& needs) {
   card::refuse_missing_card();
   if (const auto& slopes = process.rows->slopes)
     require_differentiable(*process.program, slopes->direction);
+  Quotes quotes(process, needs);
   SolverPlan plan =
       needs.name == "auto" && !needs.approximate
-          ? choose_automatically(process, needs)
+          ? choose_automatically(process, needs, quotes)
           : SolverPlan{needs.approximate ? approximation : solver_named(needs.name), "asked for"};
-  const Quote quote = quote_of(plan.kind, process, needs);
+  const Quote& quote = quotes.of(plan.kind);
   const std::string subject = fmt::format("the {} solver", plan.kind->name);
   if (!quote.obstacle.empty()) {
     throw UnsupportedError(

@@ -30,10 +30,11 @@ void unmix(Layout& layout) {
   layout.log_volume = norms.array().log().sum() / 2 + mixing.own.array().log().sum();
 }
 
-/// Conditions each process on its share of the residual. False if one cannot be.
+/// Conditions each process on its share of the residual. False if one cannot be. The second time
+/// only the values are new, and a solver may keep its factor.
 bool condition_parts(System& system) {
   const Layout& layout = system.layout;
-  system.parts.assign(layout.processes(), {});
+  system.parts.resize(layout.processes());
   parallel_for(layout.processes(), [&](Index k) {
     const Process& process = layout.parts[k];
     const Vector theta = process.program->given_values();
@@ -41,9 +42,11 @@ bool condition_parts(System& system) {
         std::make_shared<const Vector>(system.residual * layout.unmixing.col(k)),
         {layout.noises[k]}};
     const SolverPlan& plan = layout.plans[k];
-    system.parts[k] = {
-        plan.kind->make(process, plan)->condition(theta, measurements, system.jitter), process,
-        theta, measurements};
+    const std::shared_ptr<const Conditioned>& earlier = system.parts[k].posterior;
+    auto posterior = earlier ? earlier->extend(process, measurements) : nullptr;
+    if (!posterior)
+      posterior = plan.kind->make(process, plan)->condition(theta, measurements, system.jitter);
+    system.parts[k] = {std::move(posterior), process, theta, measurements};
   });
   return std::ranges::all_of(system.parts, [](const Drawing& one) { return bool(one.posterior); });
 }
