@@ -96,10 +96,37 @@ Band band_of(const std::vector<Strand>& strands) {
   return {typical, std::min(top, most), true};
 }
 
+/// Up to so many rows, a product of matrices gives a spectrum sooner than the FFT of a fine grid.
+constexpr Index most_summed_rows = 600;
+
+/// The power at `count` frequencies k = a + side · b, whose waves are products of one for a and one
+/// for b.
+std::vector<double> summed_spectrum(const Strand& strand, Index count) {
+  const auto side = static_cast<Index>(std::sqrt(count)) + 1;
+  const Index rows = strand.u.size();
+  const auto waves = [&](Index step, Eigen::ArrayXcd wave) {
+    const Eigen::ArrayXcd turn = strand.u.array().unaryExpr([&](double u) {
+      return std::polar(1.0, 2 * std::numbers::pi * u * static_cast<double>(step) / oversampling);
+    });
+    Matrix parts(2 * rows, side);
+    for (Index k = 0; k < side; ++k, wave *= turn) parts.col(k) << wave.real(), wave.imag();
+    return parts;
+  };
+  const Matrix fine = waves(1, strand.y.cwiseProduct(strand.taper));
+  const Matrix coarse = waves(-side, Eigen::ArrayXcd::Ones(rows));
+  Matrix crossed(2 * rows, side);
+  crossed << -coarse.bottomRows(rows), coarse.topRows(rows);
+  const Matrix power =
+      inner_product(fine, coarse).cwiseAbs2() + inner_product(fine, crossed).cwiseAbs2();
+  return {power.data(), power.data() + count};
+}
+
 /// The sum over the strands of |Σ taper y e^(−2πiku/oversampling)|². Each value is shared between
 /// the two nearest points of a fine grid, for the FFT. Short strands share one grid, of the
 /// products of their pairs by lag, so that many cost little more than one.
 std::vector<double> power_spectrum(const std::vector<Strand>& strands, Index cycles) {
+  if (strands.size() == 1 && strands.front().u.size() <= most_summed_rows)
+    return summed_spectrum(strands.front(), cycles * oversampling + 2);
   const auto cells = static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(4 * cycles)));
   const auto deposit = [&](std::vector<double>& grid, double u, double value) {
     const double place = u * static_cast<double>(cells);
@@ -159,6 +186,8 @@ std::vector<Line> lines_of(const std::vector<Strand>& strands, const Band& band)
       least_surprise + std::log(std::min(band.typical, band.top)) + std::log1p(beyond);
   // A sum of so many exponential powers has a cube root that is nearly normal.
   const double variance = 1 / (9 * static_cast<double>(strands.size()));
+  // No line that is lower than this over the median is prominent.
+  const double least_ratio = std::pow(1 + 2 * std::sqrt(variance) / (1 - variance), 3);
   double median = 0;
   Index stale = 0;
   std::vector<Line> lines;
@@ -171,6 +200,8 @@ std::vector<Line> lines_of(const std::vector<Strand>& strands, const Band& band)
                         0.5);
       stale = k + std::min(k / 16, reach);
     }
+    if (power[k]<least_ratio * median&& static_cast<double>(k)>(band.typical + 1) * oversampling)
+      continue;
     // The top of the parabola through three amplitudes.
     const double left = std::sqrt(power[k - 1]);
     const double right = std::sqrt(power[k + 1]);

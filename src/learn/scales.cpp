@@ -90,15 +90,24 @@ std::vector<Index> shuffled_rows(const Dataset& data, std::uint64_t seed) {
 
 std::vector<Index> shuffled_runs(const Dataset& data, Index column) {
   constexpr std::size_t run = 4;
+  // Beyond these the runs are long, since a kernel's best values depend on how close the rows are.
+  constexpr std::size_t scattered_rows = 4320;
   const std::vector<Index> ties_broken = shuffled_rows(data);
   const std::vector<Index> along = sorted_order(take_rows(data.x.col(column), ties_broken));
   std::vector<Index> order;
-  for (const Index which :
-       Random(0).permutation(static_cast<Index>((along.size() + run - 1) / run))) {
-    for (std::size_t i = which * run; i < std::min((which + 1) * run, along.size()); ++i) {
-      order.push_back(ties_broken[along[i]]);
+  std::vector<bool> taken(along.size());
+  const auto take = [&](std::size_t length, std::size_t most) {
+    const auto count = static_cast<Index>((along.size() + length - 1) / length);
+    for (const Index which : Random(0).permutation(count)) {
+      for (std::size_t i = which * length; i < std::min((which + 1) * length, along.size()); ++i) {
+        if (!taken[i]) order.push_back(ties_broken[along[i]]);
+        taken[i] = true;
+      }
+      if (order.size() >= most) break;
     }
-  }
+  };
+  take(run, scattered_rows);
+  take(static_cast<std::size_t>(std::sqrt(along.size()) / 2) + 1, along.size());
   return order;
 }
 
