@@ -1,11 +1,12 @@
-"""The accuracy of `auto` with one row fewer, and one more, than where it changes solver."""
+"""The automatic fit's accuracy and time on both sides of each size at which it changes its ways."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 import kriga
-from harness import Array, Table
+from harness import Array, Table, duration, timed
 from suites.vecchia import split
 
 # Inputs, kernel and noise.
@@ -16,6 +17,9 @@ FIELDS = {
     "6 inputs, almost no noise": (6, "rbf(length=0.7)", 1e-3),
 }
 POINTS = 1500
+# The last rows for: probes about the optimum; a table, and a series, that is its own sample;
+# integration; second chances; dense learning; ellipses on all rows; dense conditioning.
+SWITCHES = (256, 400, 480, 640, 1000, 3000, 6000, 12_000)
 
 Problem = tuple[str, Array, Array, Array, Array]
 
@@ -30,17 +34,34 @@ def problems(rows: int) -> Iterator[Problem]:
     yield "kin40k", x[:rows], y[:rows], new[:POINTS], observed[:POINTS]
 
 
+def series(rows: int) -> Iterator[Problem]:
+    random = np.random.default_rng(0)
+    total = rows + POINTS
+    steps = random.permutation(total).astype(float)
+    uneven = random.uniform(0, 10, total)
+    walk = np.cumsum(random.normal(0, 0.05, total))[steps.astype(int)]
+    for name, t, f in (
+        ("a smooth series", uneven, np.sin(uneven**2 / 4)),
+        ("a rough series", uneven, kriga.GP("matern12").sample_functions(1, seed=0)(uneven)[0]),
+        ("a walk with a season", steps, walk + np.sin(2 * np.pi * steps / 24)),
+    ):
+        yield name, t[:rows], f[:rows] + random.normal(0, 0.1, rows), t[rows:], f[rows:]
+
+
 def run(quick: bool) -> Iterator[Table]:
     table = Table(
         f"The automatic fit's RMSE at {POINTS:,} new points: against f itself for simulated data, "
-        "which shows more than against y. The last column is the mean of sd_f, above over below.",
-        ["switch", "data", "below", "above", "ratio", "of sd_f"],
+        "which shows more than against y. Then the mean of sd_f, above over below, and the fit's "
+        "time.",
+        ["switch", "data", "below", "above", "ratio", "of sd_f", "time below", "above", "ratio"],
     )
-    for rows in (3000,) if quick else (3000, 12_000):
-        for name, x, y, new, truth in problems(rows + 1):
-            sides = [kriga.fit(x[:n], y[:n]).predict(new) for n in (rows, rows + 1)]
+    for rows in (640,) if quick else SWITCHES:
+        for name, x, y, new, truth in (*series(rows + 1), *problems(rows + 1)):
+            fits = [timed(partial(kriga.fit, x[:n], y[:n]), budget=0.3) for n in (rows, rows + 1)]
+            sides = [post.predict(new) for _, post in fits]
             below, above = (np.sqrt(np.mean((p.mean - truth) ** 2)) for p in sides)
             widening = sides[1].sd_f.mean() / sides[0].sd_f.mean()
+            (before, _), (after, _) = fits
             table.add(
                 rows,
                 name,
@@ -48,5 +69,8 @@ def run(quick: bool) -> Iterator[Table]:
                 f"{above:.3g}",
                 f"{above / below:.3f}",
                 f"{widening:.2f}",
+                duration(before),
+                duration(after),
+                f"{after / before:.2f}",
             )
     yield table

@@ -17,11 +17,20 @@ using ChainMatrix = std::array<std::array<double, 3>, 3>;
 /// At a lag of 0 they are 1, 0, 0, 0.
 using Lags = std::array<double, 4>;
 
+/// One number for each of so many steps, which are worked out together.
+constexpr std::ptrdiff_t batch_size = 64;
+using Batch = std::array<double, batch_size>;
+
 class Dynamics {
  public:
   struct Step {
     ChainMatrix transition = {};  ///< A. Below its diagonal, only the entry (1, 0) may be set.
     ChainMatrix noise = {};       ///< The upper triangle of Q.
+  };
+
+  struct Steps {
+    std::array<std::array<Batch, 3>, 3> transition;
+    std::array<std::array<Batch, 3>, 3> noise;
   };
 
   virtual ~Dynamics() = default;
@@ -32,6 +41,9 @@ class Dynamics {
   virtual Lags lags(double x) const = 0;
   /// Makes each of `sums` of lags longer, by the lag whose functions are `by`.
   virtual void delay(const Lags& by, std::span<Lags> sums) const = 0;
+  /// `step` and `lags` for the first `count` of x. Only a chain's own entries are set.
+  virtual void steps(std::ptrdiff_t count, const Batch& x, Steps& out) const;
+  virtual void all_lags(std::ptrdiff_t count, const Batch& x, std::array<Batch, 4>& out) const;
 
   int order = 1;
   ChainMatrix drift = {};  ///< F, which has three diagonals.

@@ -1,5 +1,5 @@
 // A product of terms on one column as Σ_c φ_c(t) g_c(t): independent processes g of the same
-// dynamics, each times a harmonic of the period and the same polynomial.
+// dynamics, each times a harmonic of the period, or a bump, and the same polynomial.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,8 @@ namespace kriga {
 
 constexpr Index most_states = 500;
 
-/// The ways in which θ can change a form, each by its logarithm.
+/// The ways in which θ can change a form, each by its logarithm. A bump's width acts as a period
+/// does, through the φ alone.
 enum Change : int { by_amplitude, by_length, by_shape, by_sharpness, by_period, change_count };
 
 /// As it starts, the constant 1.
@@ -30,6 +31,7 @@ struct StateSpaceForm {
   double scale = 1;
   std::vector<double> centers;  ///< The polynomial is scale · Π (t − center).
   double period = 0;
+  double width = 0;                      ///< An rbf's length: see solver/state_space/window.hpp.
   std::vector<double> weights = {1};     ///< The root of each harmonic's share of the variance.
   std::vector<double> sharpening = {0};  ///< ∂ log weight/∂ log length
   std::vector<Effect> effects;

@@ -1,6 +1,7 @@
 #include "solver/state_space/state_space.hpp"
 
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include "comparison.hpp"
 #include "data/inputs.hpp"
@@ -46,13 +47,18 @@ class StateSpace : public testing::TestWithParam<const char*> {
   std::unique_ptr<Solver> dense;
 };
 
-TEST_P(StateSpace, EvaluatesAsTheDenseSolver) {
+TEST_P(StateSpace, EvaluatesAsTheDenseSolverOnEachInstructionSet) {
   const Request request{.wanted = wanted, .curvature = true};
-  const Evaluation actual = ours->evaluate(theta, measurements, request);
   const Evaluation expected = dense->evaluate(theta, measurements, request);
-  EXPECT_NEAR(actual.value, expected.value, 1e-6);
-  EXPECT_TRUE(close(actual.gradient, expected.gradient, 1e-6));
-  EXPECT_TRUE(close(actual.curvature, expected.curvature, 1e-6));
+  const std::int64_t all = hwy::SupportedTargets();
+  for (auto targets = all; targets != 0; targets &= targets - 1) {
+    hwy::GetChosenTarget().Update(targets);
+    const Evaluation actual = ours->evaluate(theta, measurements, request);
+    EXPECT_NEAR(actual.value, expected.value, 1e-6);
+    EXPECT_TRUE(close(actual.gradient, expected.gradient, 1e-6));
+    EXPECT_TRUE(close(actual.curvature, expected.curvature, 1e-6));
+  }
+  hwy::GetChosenTarget().Update(all);
 }
 
 TEST_P(StateSpace, ConditionsAsTheDenseSolver) {
@@ -77,7 +83,8 @@ TEST_P(StateSpace, ConditionsAsTheDenseSolver) {
 
 INSTANTIATE_TEST_SUITE_P(
     Kernels, StateSpace,
-    testing::Values("matern12(length=2)", "matern32()", "matern52(sd=2)",
+    testing::Values("matern12(length=2)", "matern32()", "matern52(sd=2)", "rbf(length=0.7)",
+                    "rbf(length=9) * linear() + rbf(length=0.05) * step(at=1) + matern32()",
                     "matern52() + matern12(length=9) + 2 * white(sd=0.1)",
                     "periodic(period=6, length=2) * matern52(length=20) + "
                     "periodic(period=2.5) * (bias() + linear(length=30))",

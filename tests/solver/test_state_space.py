@@ -22,6 +22,49 @@ def test_a_periodic_term_is_cut_at_its_stated_tolerance(length):
     assert_allclose(mean, np.exp(-2 * (np.sin(np.pi * lags / 7) / length) ** 2), rtol=0, atol=2e-10)
 
 
+@pytest.mark.parametrize("length", [1e-6, 0.3, 1e7])
+def test_an_rbf_is_right_to_rounding_at_any_length(length):
+    lags = length * np.linspace(-15, 15, 601)
+    post = kriga.GP(f"rbf(length={length})", "zero", 0).condition([0], [1], solver="state_space")
+    kernel = np.exp(-((lags / length) ** 2) / 2)
+    p = post.predict(lags)
+    assert_allclose([p.mean, p.sd_f**2], [kernel, 1 - kernel**2], rtol=0, atol=1e-14)
+
+
+@pytest.mark.parametrize("noise", [0.1, 1e-4])
+def test_an_rbf_is_as_in_the_dense_solver(noise):
+    t, y = series(500, noise)
+    gp = kriga.GP("rbf(length=2)", noise=noise)
+    new = np.linspace(-5, 55, 50)
+
+    def results(solver):
+        post = gp.condition(t, y, solver=solver)
+        value, slopes = gp.log_marginal_likelihood(t, y, gradient=True, solver=solver)
+        p, slope = post.predict(new), post.gradient(new)
+        return [value, *slopes.values()], [p.mean, p.sd_f, slope.mean.ravel()]
+
+    for actual, expected in zip(*map(results, SOLVERS), strict=True):
+        assert_allclose(actual, expected, rtol=1e-4, atol=1e-3 * noise)
+
+
+@pytest.mark.parametrize("kernel", ["matern32(length=2)", "rbf(length=0.5) + matern12(sd=0.2)"])
+@pytest.mark.parametrize("crowded", [False, True])
+def test_stretches_filtered_apart_agree_with_one_pass(kernel, crowded):
+    t, y = series(30_000)
+    if crowded:  # There the filter forgets nothing in the rows that it does twice.
+        t[:20_000] = 1500 + t[:20_000] / 1e4
+
+    def results(formula):
+        gp = kriga.GP(formula, noise=0.3)
+        value, slopes = gp.log_marginal_likelihood(t, y, gradient=True)
+        p = gp.condition(t, y).predict(np.linspace(0, 3000, 500))
+        return [value, *slopes.values(), *p.mean, *p.sd_f]
+
+    # A constant is never forgotten, so that with one there is a single pass.
+    whole = results(f"{kernel} + bias(sd=fixed(1e-12))")
+    assert_allclose(results(kernel), whole, rtol=1e-8, atol=1e-9)
+
+
 @pytest.mark.parametrize("kernel", ["matern12(length=3)", "matern32", "matern52(length=0.5)"])
 def test_noise_free_data_is_interpolated(kernel):
     t, y = series(300, noise=0)
@@ -38,7 +81,7 @@ def test_variances_before_the_first_row_survive_a_wide_prior():
     gp = kriga.GP("linear(sd=1000) + bias(sd=1000)", "zero", 0.1)
     new = np.append(np.sort(t)[:3] + 1e-3, t.min() - 0.1)
     ours, exact = (gp.condition(t, y, solver=s).predict(new) for s in (SOLVERS[0], "weight_space"))
-    assert_allclose(ours.sd_f, exact.sd_f, rtol=1e-3)
+    assert_allclose(ours.sd_f, exact.sd_f, rtol=1e-2)  # Rounding is some 3e-3, over many draws.
 
 
 def test_timestamps_cost_no_digits():
@@ -69,7 +112,8 @@ def test_a_long_series_takes_it_with_the_same_bits_on_any_threads():
 @pytest.mark.parametrize(
     ("kernel", "obstacle"),
     [
-        ("rbf(0)", "no rbf term"),
+        ("rq(0)", "no rq term"),
+        ("rbf(0) * periodic(0)", "an rbf and a periodic"),
         ("matern32", "only one input"),
         ("matern32(0) * matern12(0)", "two Matérn, sho"),
         ("wiener(0, center=0.5)", "center is after the first row"),

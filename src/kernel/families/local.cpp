@@ -38,7 +38,13 @@ Family matern52() { return half_integer<3>("matern52", Formula::matern52); }
 
 Family rbf() {
   const auto spectrum = [](double, Random&) { return 1.0; };
-  return local("rbf", {.formula = Formula::rbf, .spectrum = spectrum, .is_exponential = true});
+  Family family =
+      local("rbf", {.formula = Formula::rbf, .spectrum = spectrum, .is_exponential = true});
+  family.state_space = [](const Leaf& leaf, const Vector& theta, StateSpaceForm& form) {
+    form.width = theta[leaf.axes.front().length];
+    form.effects.push_back({leaf.axes.front().length, by_period});
+  };
+  return family;
 }
 
 Family rq() {

@@ -1,3 +1,9 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <utility>
+
 #include "solver/state_space/algebra.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -5,150 +11,217 @@
 // clang-format off
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include "solver/state_space/narrow.hpp"
+#include "solver/state_space/wide.hpp"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
 namespace kriga::state_space::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::CappedTag<double, 4> tag;
-using Lanes = hn::Vec<decltype(tag)>;
-
-HWY_INLINE Size lanes() { return static_cast<Size>(hn::Lanes(tag)); }
-HWY_INLINE Lanes at(const double* from) { return hn::LoadU(tag, from); }
-
-/// Rows i of some columns ← own · m_i + next · m_{i + step} + last · m_{i + 2 step}
-HWY_INLINE void mix_rows(Size stride, Size columns, Lanes own, Lanes next, Lanes last, Size step,
-                         double* m) {
-  const auto all = [](Lanes v, double value)
-                       HWY_ATTR { return hn::AllTrue(tag, hn::Eq(v, hn::Set(tag, value))); };
-  if (!all(last, 0)) {
-    for (Size j = 0; j < columns; ++j, m += stride) {
-      const Lanes near = hn::MulAdd(next, at(m + step), hn::Mul(own, at(m)));
-      hn::StoreU(hn::MulAdd(last, at(m + 2 * step), near), tag, m);
+/// The logarithm of a product, taken seldom.
+class LogProduct {
+ public:
+  HWY_INLINE void multiply(double factor) {
+    const double next = product_ * factor;
+    if (HWY_LIKELY(next > 1e-100 && next < 1e100)) {
+      product_ = next;
+    } else {
+      sum_ += std::log(std::exchange(product_, 1)) + std::log(factor);
     }
-  } else if (!all(own, 1) || !all(next, 0)) {
-    for (Size j = 0; j < columns; ++j, m += stride) {
-      hn::StoreU(hn::MulAdd(next, at(m + step), hn::Mul(own, at(m))), tag, m);
+  }
+  HWY_INLINE double value() const { return sum_ + std::log(product_); }
+
+ private:
+  double sum_ = 0;
+  double product_ = 1;
+};
+
+/// A variance below this share of the prior's is rounding.
+constexpr double least_share = std::numeric_limits<double>::epsilon() / 2;
+
+/// Takes each m to row i and past it. `mean` is scratch.
+template <typename Ops>
+HWY_INLINE void whiten_row(const Ops& ops, const double* step, const double* spread,
+                           double precision, const Columns& data, Size i, double* mean) {
+  const double root = std::sqrt(precision);
+  for (Size c = 0; c < data.count; ++c) {
+    double* kept = data.states + c * ops.stride;
+    ops.template move<1>(step, kept, mean);
+    const double excess = ops.dot(step + loading * ops.stride, mean, -data.from[c][data.first + i]);
+    ops.add(mean, -precision * excess, spread, kept);
+    data.to[c * data.spacing + i] = -excess * root;
+  }
+}
+
+template <typename Ops>
+double filter(const Stretch& rows, const Filtering& given, double* covariance,
+              const Columns& columns) {
+  const Columns data = columns;
+  Ops ops(rows.shape);
+  typename Ops::Square p(ops, covariance);
+  typename Ops::Column spread(ops);
+  typename Ops::Column mean(ops);
+  double precision = 0;
+  LogProduct determinant;
+  for (Size i = 0; i < rows.count; ++i) {
+    const double* step = rows.steps + i * step_columns * ops.stride;
+    const double* h = step + loading * ops.stride;
+    ops.carry(step, spread, precision, p, h, spread);
+    const double variance = ops.dot(h, spread, given.noises[i]);
+    if (!(variance > least_share * given.priors[i]))
+      return std::numeric_limits<double>::quiet_NaN();
+    precision = 1 / variance;
+    given.variances[i] = variance;
+    ops.scale(1, spread, given.spreads + i * ops.spread_spacing);
+    whiten_row(ops, step, spread, precision, data, i, mean);
+    determinant.multiply(variance);
+  }
+  ops.update(p, spread, precision);
+  p.save(covariance);
+  return determinant.value();
+}
+
+template <typename Ops>
+void whiten(const Stretch& rows, const Columns& columns) {
+  const Columns data = columns;
+  const Ops ops(rows.shape);
+  typename Ops::Column mean(ops);
+  for (Size i = 0; i < rows.count; ++i) {
+    whiten_row(ops, rows.steps + i * step_columns * ops.stride,
+               rows.spreads + i * ops.spread_spacing, 1 / rows.variances[i], data, i, mean);
+  }
+}
+
+template <typename Ops>
+void replay(const Stretch& rows, double* covariance, const Columns& columns, const Recording& out) {
+  const Columns data = columns;
+  Ops ops(rows.shape);
+  typename Ops::Square p(ops, covariance);
+  typename Ops::Column spread(ops);
+  typename Ops::Column work(ops);
+  double precision = 0;
+  for (Size i = 0; i < rows.count; ++i) {
+    const double* step = rows.steps + i * step_columns * ops.stride;
+    double* probe = out.probes != nullptr ? out.probes + i * ops.stride : nullptr;
+    ops.carry(step, spread, precision, p, probe != nullptr ? probe : step, work);
+    if (probe != nullptr) ops.scale(1, work, probe);
+    if (i < out.rows) p.save(out.covariances + i * ops.states * ops.stride);
+    ops.scale(1, rows.spreads + i * ops.spread_spacing, spread);
+    precision = 1 / rows.variances[i];
+    const double root = std::sqrt(precision);
+    for (Size c = 0; c < data.count; ++c) {
+      double* kept = data.states + c * ops.stride;
+      ops.template move<1>(step, kept, work);
+      ops.scale(1, work, out.means + (i * data.count + c) * ops.stride);
+      ops.add(work, data.from[c][data.first + i] * root, spread, kept);
     }
   }
 }
 
-/// out ← own · v + next · (v + step) + last · (v + 2 step), with no look at a column weighted by 0.
-HWY_INLINE void mix_columns(Size stride, double own, double next, double last, const double* v,
-                            Size step, double* out) {
-  const Lanes first = hn::Set(tag, own);
-  if (next == 0) {
-    for (Size i = 0; i < stride && (own != 1 || out != v); i += lanes()) {
-      hn::StoreU(hn::Mul(first, at(v + i)), tag, out + i);
+/// Writes the diagonals of r rᵀ − (N − h zᵀ).
+template <typename Ops>
+HWY_INLINE void write_excess(const Ops& ops, const double* r, const typename Ops::Square& n,
+                             const double* h, const double* z, double* out) {
+#pragma GCC unroll 3
+  for (Size band = 0; band < 3; ++band) {
+    const Size end = band == 0 ? ops.states : ops.coupled;
+#pragma GCC unroll 5
+    for (Size j = 0; j < end; ++j) {
+      const Size k = std::min(j + band, end - 1);
+      out[band * ops.stride + j] = r[j] * r[k] - fused(-h[j], z[k], n(j, k));
     }
-    return;
-  }
-  const Lanes second = hn::Set(tag, next);
-  const Lanes third = hn::Set(tag, last);
-  const double* far = last == 0 ? v : v + 2 * step;
-  for (Size i = 0; i < stride; i += lanes()) {
-    const Lanes near = hn::MulAdd(second, at(v + step + i), hn::Mul(first, at(v + i)));
-    hn::StoreU(hn::MulAdd(third, at(far + i), near), tag, out + i);
   }
 }
 
-// Upwards here and downwards in `retreat`, so that no entry is needed after it was written.
-void advance(Size stride, Size columns, const double* a, double* m) {
-  for (Size i = 0; i < stride; i += lanes()) {
-    mix_rows(stride, columns, at(a + i), at(a + stride + i), at(a + 2 * stride + i), 1, m + i);
-  }
-}
-
-void retreat(Size stride, Size columns, const double* a, double* m) {
-  for (Size i = stride - lanes(); i >= 0; i -= lanes()) {
-    mix_rows(stride, columns, at(a + i), at(a + stride + i - 1), at(a + 2 * stride + i - 2), -1,
-             m + i);
-  }
-}
-
-/// So many columns stay in the first-level cache between the two halves of the work.
-constexpr Size group = 16;
-
-void advance_both(Size stride, Size columns, const double* a, const double* p, double* out) {
-  for (Size first = 0; first < columns; first += group) {
-    const Size end = HWY_MIN(first + group, columns);
-    for (Size j = first; j < end; ++j) {
-      mix_columns(stride, a[j], a[stride + j], a[2 * stride + j], p + j * stride, stride,
-                  out + j * stride);
+// N's update is made from one side and then the other, since the second then removes most of the
+// first's rounding. That second, N ← N − h zᵀ, waits for the next pass over N.
+template <typename Ops>
+void smooth(const Stretch& rows, double* information, const Columns& columns, const Findings& out) {
+  const Columns data = columns;
+  const Ops ops(rows.shape);
+  typename Ops::Square n(ops, information);
+  typename Ops::Column gain(ops);
+  typename Ops::Column work(ops);
+  typename Ops::Column z(ops);
+  const double* h = rows.steps + loading * ops.stride;
+  for (Size i = rows.count - 1; i >= 0; --i) {
+    const double* onward = rows.steps + (i + 1) * step_columns * ops.stride;
+    const double* later = std::exchange(h, onward - (step_columns - loading) * ops.stride);
+    const double own = 1 / rows.variances[i];
+    const double root = std::sqrt(own);
+    ops.scale(own, rows.spreads + i * ops.spread_spacing, gain);
+    double alpha = 0;
+    for (Size c = data.count - 1; c >= 0; --c) {
+      double* pull = data.states + c * ops.stride;
+      ops.template move<-1>(onward, pull, work);
+      alpha = -ops.dot(gain, work, -root * data.from[c][data.first + i]);
+      ops.add(work, alpha, h, pull);
+      if (data.to != nullptr) data.to[c * data.spacing + i] = alpha;
     }
-    advance(stride, end - first, a, out + first * stride);
+    if (information == nullptr) continue;
+    ops.carry_back(onward, later, z, n, gain, work);
+    const double precision = ops.dot(gain, work, own);
+    ops.project(n, work, h, gain, z);
+    ops.add(z, -own, h, z);
+    if (out.precisions != nullptr) out.precisions[i] = precision;
+    if (out.probes == nullptr) continue;
+    ops.add(work, -precision, h, work);
+    ops.add(work, alpha, data.states, out.probes + i * ops.stride);
+    write_excess(ops, data.states, n, h, z, out.excesses + 3 * i * ops.stride);
+    if (out.adjoints == nullptr) continue;
+    double* adjoint = out.adjoints + i * (1 + ops.states) * ops.stride;
+    ops.scale(1, data.states, adjoint);
+    ops.subtract(n, h, z);
+    ops.scale(0, z, z);
+    n.save(adjoint + ops.stride);
   }
+  if (information == nullptr) return;
+  ops.subtract(n, h, z);
+  n.save(information);
 }
 
-void retreat_both(Size stride, Size columns, const double* a, double* n) {
-  for (Size end = columns; end > 0; end -= group) {
-    const Size first = HWY_MAX(end - group, 0);
-    for (Size j = end - 1; j >= first; --j) {
-      mix_columns(stride, a[j], a[stride + j - 1], a[2 * stride + j - 2], n + j * stride, -stride,
-                  n + j * stride);
-    }
-    retreat(stride, end - first, a, n + first * stride);
-  }
-}
+/// The least stride.
+constexpr hn::CappedTag<double, 4> four;
 
-void multiply(Size stride, Size columns, const double* m, const double* v, double* out) {
-  for (Size i = 0; i < stride; i += lanes()) {
-    const double* row = m + i;
-    Lanes first = hn::Zero(tag), second = first, third = first, fourth = first;
-    Size j = 0;
-    for (; j + 4 <= columns; j += 4, row += 4 * stride) {  // Four sums hide each other's latency.
-      first = hn::MulAdd(hn::Set(tag, v[j]), at(row), first);
-      second = hn::MulAdd(hn::Set(tag, v[j + 1]), at(row + stride), second);
-      third = hn::MulAdd(hn::Set(tag, v[j + 2]), at(row + 2 * stride), third);
-      fourth = hn::MulAdd(hn::Set(tag, v[j + 3]), at(row + 3 * stride), fourth);
-    }
-    for (; j < columns; ++j, row += stride) first = hn::MulAdd(hn::Set(tag, v[j]), at(row), first);
-    hn::StoreU(hn::Add(hn::Add(first, second), hn::Add(third, fourth)), tag, out + i);
-  }
+template <int way>
+void mix(Size stride, Size columns, const double* a, double* m) {
+  Bands<way>(a, stride).apply(four, stride, stride, columns, m);
 }
 
 void dots(Size stride, Size columns, const double* m, const double* v, Size step, double* out) {
-  const auto total = [](Lanes sum) HWY_ATTR { return hn::GetLane(hn::SumOfLanes(tag, sum)); };
-  Size j = 0;
-  for (; j + 4 <= columns; j += 4, m += 4 * stride, v += 4 * step) {
-    Lanes first = hn::Zero(tag), second = first, third = first, fourth = first;
-    for (Size i = 0; i < stride; i += lanes()) {
-      first = hn::MulAdd(at(m + i), at(v + i), first);
-      second = hn::MulAdd(at(m + stride + i), at(v + step + i), second);
-      third = hn::MulAdd(at(m + 2 * stride + i), at(v + 2 * step + i), third);
-      fourth = hn::MulAdd(at(m + 3 * stride + i), at(v + 3 * step + i), fourth);
-    }
-    out[j] = total(first);
-    out[j + 1] = total(second);
-    out[j + 2] = total(third);
-    out[j + 3] = total(fourth);
-  }
-  for (; j < columns; ++j, m += stride, v += step) {
-    Lanes sum = hn::Zero(tag);
-    for (Size i = 0; i < stride; i += lanes()) sum = hn::MulAdd(at(m + i), at(v + i), sum);
-    out[j] = total(sum);
+  for (Size j = 0; j < columns; ++j, m += stride, v += step) {
+    auto sum = hn::Zero(four);
+    for (Size i = 0; i < stride; i += static_cast<Size>(hn::Lanes(four)))
+      sum = hn::MulAdd(hn::LoadU(four, m + i), hn::LoadU(four, v + i), sum);
+    out[j] = hn::GetLane(hn::SumOfLanes(four, sum));
   }
 }
 
-void add_outer(Size stride, Size columns, const double* m, double sign, const double* u,
-               const double* v, double* out) {
-  for (Size j = 0; j < columns; ++j, m += stride, out += stride) {
-    if (v[j] == 0 && m == out) continue;
-    const Lanes weight = hn::Set(tag, sign * v[j]);
-    for (Size i = 0; i < stride; i += lanes()) {
-      hn::StoreU(hn::MulAdd(weight, at(u + i), at(m + i)), tag, out + i);
-    }
+void subtract_outer(Size stride, Size columns, const double* u, const double* v, double* m) {
+  for (Size j = 0; j < columns; ++j, m += stride) {
+    const auto weight = hn::Set(four, v[j]);
+    for (Size i = 0; i < stride; i += static_cast<Size>(hn::Lanes(four)))
+      hn::StoreU(hn::NegMulAdd(weight, hn::LoadU(four, u + i), hn::LoadU(four, m + i)), four,
+                 m + i);
   }
 }
+
+template <typename Ops>
+constexpr Algebra table = {filter<Ops>, whiten<Ops>, replay<Ops>, smooth<Ops>,
+                           mix<1>,      mix<-1>,     dots,        subtract_outer};
 
 }  // namespace
 
-const Algebra* algebra_table() {
-  static const Algebra table = {advance,  retreat, advance_both, retreat_both,
-                                multiply, dots,    add_outer};
-  return &table;
+const Algebra* table_for(const Shape& shape) {
+  switch (shape.is_narrow() ? shape.states : 0) {
+    case 1: return &table<Narrow<1>>;
+    case 2: return shape.oscillates ? &table<Narrow<2, true>> : &table<Narrow<2>>;
+    case 3: return shape.oscillates ? &table<Narrow<3, true>> : &table<Narrow<3>>;
+    case 4: return &table<Narrow<4>>;
+    case 5: return &table<Narrow<5>>;
+    default: return &table<Wide>;
+  }
 }
 
 }  // namespace kriga::state_space::HWY_NAMESPACE
@@ -157,8 +230,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kriga::state_space {
 
-HWY_EXPORT(algebra_table);
-const Algebra& algebra() { return *HWY_DYNAMIC_DISPATCH(algebra_table)(); }
+HWY_EXPORT(table_for);
+const Algebra& algebra_for(const Shape& shape) { return *HWY_DYNAMIC_DISPATCH(table_for)(shape); }
 
 }  // namespace kriga::state_space
 #endif

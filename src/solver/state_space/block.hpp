@@ -9,7 +9,9 @@
 
 #include "kernel/state_space_form.hpp"
 #include "numeric/blas.hpp"
+#include "solver/state_space/chains.hpp"
 #include "solver/state_space/products.hpp"
+#include "solver/state_space/window.hpp"
 
 namespace kriga::state_space {
 
@@ -26,7 +28,8 @@ struct Block : StateSpaceForm {
   Block(const Product& of, const Vector& theta, double origin, Index start);
 
   /// Of the state's head in chain c. Chain 0 is the constant, 2j − 1 a cosine and 2j its sine;
-  /// or the others are one for each label, and a last for any that the rows lack.
+  /// or the others are one for each label, and a last for any that the rows lack; or all are a
+  /// window's.
   Index head(Index chain) const { return first + chain * order; }
   Index states() const { return chains * order; }
 
@@ -38,6 +41,14 @@ struct Block : StateSpaceForm {
                                                std::ranges::upper_bound(breaks, to);
     return parted ? dynamics->reach : distance(std::abs(to - from));
   }
+  /// The same from each of `count` times to the next.
+  void distances(const double* times, Index count, Batch& out) const;
+  /// Calls visit(chain) for each whose bump gives way to another between two times.
+  void for_each_renewed(double from, double to, const auto& visit) const {
+    if (width > 0) Window(lengths(from)).for_each_renewed(Window(lengths(to)), visit);
+  }
+  /// A time after which rows seldom say anything of the states, to rounding. It may be infinite.
+  double memory() const { return width > 0 ? 80 * width : dynamics->reach / rate; }
   /// The prior covariance of a chain's states at `later`, which is not before the anchor unless it
   /// is t, with those at t.
   Eigen::Matrix3d covariance(double later, double t) const;
@@ -53,25 +64,24 @@ struct Block : StateSpaceForm {
     return value;
   }
   double amplitude_slope(double t) const;
-  double phase(double t) const { return frequency * (t - phase_origin); }
-  /// Writes φ_c to out[c · spacing], for this amplitude, at time t and row i of the inputs x.
-  void features(double t, const ConstView& x, Index i, double size, double* out,
-                Index spacing) const;
+  /// Adds the prior variance of the block's part of f at some times to `out`.
+  void add_variances(std::span<const double> times, double* out) const;
+  /// Writes φ at some times, which are those of the inputs x from the row `row` on. With `unit`
+  /// their amplitude is 1.
+  void features(std::span<const double> times, const ConstView& x, Index row, Slots out,
+                bool unit = false) const;
+  /// Writes ∂φ for `by_period`, from what `features` wrote.
+  void stretched(std::span<const double> times, Slots features, Slots out) const;
+  /// Writes ∂φ/∂t for an amplitude of 1, likewise.
+  void turning(double t, Slots features, Slots out) const;
   /// ∂ log φ_c for `by_sharpness`.
   double sharpening_of(Index chain) const {
-    return sharpening[period > 0 ? (chain + 1) / 2 : std::min<Index>(chain, 1)];
+    return sharpening[period > 0 ? (chain + 1) / 2 : std::min(chain, std::ssize(sharpening) - 1)];
   }
-  /// ∂φ_c/∂ phase, from the features that `features` wrote.
-  double turned(const double* values, Index spacing, Index chain) const {
-    const Index harmonic = (chain + 1) / 2;
-    if (chain == 0 || period == 0) return 0;
-    return static_cast<double>(harmonic) *
-           (chain % 2 == 1 ? -values[(chain + 1) * spacing] : values[(chain - 1) * spacing]);
-  }
-
-  /// Calls add(parameter, change, factor) for each way in which a parameter acts.
-  void for_each_parameter(const auto& add) const {
-    for (const auto& [parameter, change, factor] : effects) add(parameter, change, factor);
+  /// Whether any of these parameters makes that change.
+  bool takes(Change change, const Wanted& wanted) const {
+    return std::ranges::any_of(
+        effects, [&](const Effect& one) { return one.change == change && wanted[one.parameter]; });
   }
 
   const Product* product;
@@ -80,6 +90,14 @@ struct Block : StateSpaceForm {
   Index chains = 1;  ///< More than `most_states` if a periodic term is too sharp to expand.
   double frequency = 0;
   double phase_origin = 0;
+
+ private:
+  double lengths(double t) const { return (t - phase_origin) / width; }
+  /// Writes the bumps, times a polynomial.
+  void bumps(std::span<const double> times, bool unit, const std::array<double, 3>& polynomial,
+             Slots out) const;
+  /// Writes ∂φ/∂ phase at time i, times a factor.
+  void turn(double factor, Slots features, Index i, Slots out) const;
 };
 
 }  // namespace kriga::state_space

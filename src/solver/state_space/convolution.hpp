@@ -17,20 +17,24 @@ struct Timeline {
   Vector spread(const Vector& values) const;
 
   Matrix x;
+  Vector times;
   std::vector<Index> training;  ///< Where each training row is.
   std::vector<Index> added;     ///< Where each further row is.
 };
 
-/// Column `change` is the derivative of the block's K(x, x), times v. Half of the first is K v.
-/// Here and below the rows of x are in order of time.
-Matrix convolve(const System& system, const Block& block, const ConstView& x, const Vector& v);
+/// For each effect, adds to its parameter's column of `out` its factor times that derivative of the
+/// block's K(x, x), times v. The one by amplitude is 2 K v. Here and below the rows of x are in
+/// order of their times.
+void add_convolution(const Block& block, const ConstView& x, const Vector& times,
+                     const ConstView& v, const std::vector<StateSpaceForm::Effect>& effects,
+                     View out);
 
 /// Column p is (∂K(x, x)/∂ log θ_p) v, without the white terms, or 0 if it is not wanted.
 Matrix apply_derivatives(const System& system, const Wanted& wanted, const ConstView& x,
-                         const Vector& v);
+                         const Vector& times, const ConstView& v);
 
 /// Column p is (∂C/∂ log θ_p) α.
-Matrix covariance_derivatives(const System& system, const Wanted& wanted, const Vector& alpha);
+Matrix covariance_derivatives(const System& system, const Wanted& wanted, const ConstView& alpha);
 
 /// Exact draws of f from the prior, one a column.
 Matrix simulate(const System& system, const Matrix& x, Index count, std::uint64_t seed);

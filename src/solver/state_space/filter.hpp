@@ -8,12 +8,13 @@
 //
 // v/√S is y whitened. With m and P from before a row's update and r and N from after it, the
 // smoothed state is N(m + P r, P − P N P), and log p has the derivatives r by m and ½(r rᵀ − N) by
-// P. Only each segment's first m and P are kept; the way back replays a segment at a time.
+// P. Each row's P h and S are kept, so that further columns, and all of α, cost O(d) a row. Of m
+// and P only each segment's first are kept, and a segment is replayed where more are needed.
 #pragma once
 
 #include <optional>
 
-#include "solver/state_space/system.hpp"
+#include "solver/state_space/sweep.hpp"
 
 namespace kriga::state_space {
 
@@ -26,8 +27,8 @@ struct Track {
   Index first = 0;
   Index count = 0;
   Panel steps;
-  Vector clock;   ///< The times between which the steps go.
-  Vector priors;  ///< The prior variance of f.
+  Vector clock;      ///< The times between which the steps go.
+  Matrix distances;  ///< Each step's x, one column a block.
 };
 
 /// What the filter held at each row of a segment, before that row's update.
@@ -43,43 +44,62 @@ struct Replay : Track {
 
 class Filter {
  public:
-  /// Nothing where C is not positive definite.
-  static std::optional<Filter> run(std::shared_ptr<const System> system, Matrix columns);
+  /// Nothing where C is not positive definite. A filter that is not `lasting` has only its whitened
+  /// columns and its determinant.
+  static std::optional<Filter> run(std::shared_ptr<const System> system,
+                                   const std::vector<const double*>& columns, bool lasting = true);
 
-  const System& system() const { return *system_; }
+  const System& system() const { return *gains_->system; }
   Index columns() const { return whitened_.cols(); }
   const Matrix& whitened() const { return whitened_; }
-  double log_determinant() const { return log_determinant_; }
+  double log_determinant() const { return gains_->log_determinant; }
 
+  /// The filter of other columns.
+  Filter of(const std::vector<const double*>& columns) const;
+  Filter of(const ConstView& columns) const { return of(columns_of(columns)); }
   /// The filter of the columns that these weights make of this one's.
-  Filter combined(const Matrix& weights) &&;
+  Filter combined(const Matrix& weights) const;
+
+  /// The rows of a track from its i-th on.
+  Stretch stretch(const Track& track, Index i, Index count) const;
+  /// P and m before a segment, for as many of the data's columns as `into` has.
+  void recall(Index segment, Carried& into) const;
   void replay(Index segment, Replay& into) const;
 
  private:
-  std::shared_ptr<const System> system_;
+  /// What does not depend on the data.
+  struct Gains {
+    std::shared_ptr<const System> system;
+    Matrix spreads = {};      ///< P h: one column a row.
+    Vector variances = {};    ///< S
+    Matrix covariances = {};  ///< One column a segment.
+    double log_determinant = 0;
+  };
+
+  Filter(std::shared_ptr<const Gains> gains, Index columns, bool lasting);
+  /// Keeps the means at the track's start, and returns what whitens its rows.
+  Columns begin(const Track& track, const std::vector<const double*>& from, Panel& means);
+
+  std::shared_ptr<const Gains> gains_;
   Matrix whitened_;
-  double log_determinant_ = 0;
-  Matrix covariances_;  ///< One column a segment.
-  Matrix means_;        ///< One column for each of the data's, the segments one below the other.
+  Matrix means_;  ///< One column for each of the data's, the segments one below the other.
 };
 
-struct Adjoint {
-  /// After the last row. N is needed only for variances and gradients.
-  Adjoint(const System& system, Index columns, bool with_information);
-  /// From row i + 1 of a segment to row i.
-  void step_back(const System& system, const Replay& replay, Index i);
+/// r and N after the last row. N is needed only for variances and gradients.
+Carried last_adjoint(const Filter& filter, bool with_information);
 
-  bool has_information;
-  Panel pull;         ///< r
-  Panel information;  ///< N
-  Vector alpha;
-  double precision = 0;  ///< C⁻¹_ii
-  Panel informed_gain;   ///< N k, before the update; and a column of scratch.
+/// Takes r and N back over some of a filter's rows.
+class Retreat {
+ public:
+  explicit Retreat(const Filter& filter) : filter_(filter), from_(columns_of(filter.whitened())) {}
+
+  /// Over `count` rows of a track, to its i-th. Unless it is null, `solved` takes α there.
+  void operator()(const Track& track, Index i, Index count, Carried& adjoint,
+                  Matrix* solved = nullptr, const Findings& findings = {}) const;
+
+ private:
+  const Filter& filter_;
+  std::vector<const double*> from_;
 };
-
-/// visit(replay, i) for every row from the last to the first, once `adjoint` has stepped back to
-/// it.
-void sweep_back(const Filter& filter, Adjoint& adjoint,
-                const std::function<void(const Replay&, Index)>& visit);
 
 }  // namespace kriga::state_space

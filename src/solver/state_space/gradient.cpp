@@ -5,158 +5,256 @@
 namespace kriga::state_space {
 namespace {
 
-/// The derivatives by each block's changes, summed over the rows.
-class SlopeSums {
+/// One segment's derivatives: by each block's changes, and then along each of the row slopes.
+class SegmentSlopes {
  public:
-  explicit SlopeSums(const System& system)
-      : system_(system),
-        sums_(system.blocks.size()),
-        row_sums_(system.row_slopes.size()),
-        work_(system.stride, 6),
-        later_(system.stride, 1 + system.states) {}
+  SegmentSlopes(const Filter& filter, const Wanted& wanted, LikelihoodSlopes& found)
+      : filter_(filter),
+        system_(filter.system()),
+        wanted_(wanted),
+        found_(found),
+        has_shape_(std::ranges::any_of(
+            system_.blocks,
+            [&](const Block& one) { return !wanted.empty() && one.takes(by_shape, wanted); })),
+        retreat_(filter),
+        track_(system_),
+        belief_{Panel(stride_, states_), Panel(stride_, 1)},
+        probes_(stride_, length_),
+        excesses_(stride_, 3 * length_),
+        means_(stride_, length_),
+        covariances_(stride_, states_ * (has_shape_ ? length_ : 1)),
+        adjoints_(stride_, has_shape_ ? (1 + states_) * (length_ + 1) : 0),
+        work_(stride_, std::max<Index>(length_, 4)),
+        by_variance_(length_),
+        priors_(length_) {}
 
-  void add(const Replay& replay, Index i, const Adjoint& adjoint) {
-    const Index stride = system_.stride;
-    const Index states = system_.states;
-    const double* p = replay.covariances[i * states];
-    const double* h = replay.step(i) + loading * stride;
-    const double alpha = adjoint.alpha[0];
-    double* smoothed = work_[0];
-    double* by_loading = work_[1];
-    ops_.dots(stride, states, p, adjoint.pull[0], 0, smoothed);
-    ops_.multiply(stride, states, p, adjoint.informed_gain[0], by_loading);
-    const double share = replay.variances[i] * adjoint.precision;
-    for (Index j = 0; j < states; ++j) {
-      smoothed[j] += replay.means[i * adjoint.alpha.size()][j];
-      by_loading[j] += alpha * smoothed[j] - share * replay.gains[i][j];
+  void take(Index segment, Carried& adjoint, Eigen::Ref<Vector> out) {
+    track_.load(system_, segment);
+    const Index first = track_.first;
+    const Index count = track_.count;
+    Findings findings{.precisions = &found_.precisions[first]};
+    if (wanted_.empty()) return retreat_(track_, 0, count, adjoint, &found_.solved, findings);
+    findings.probes = probes_[0];
+    findings.excesses = excesses_[0];
+    if (has_shape_) {
+      findings.adjoints = adjoints_[0];
+      std::copy_n(adjoint.columns[0], stride_, adjoint_at(count));
+      std::ranges::copy(adjoint.square.all(), adjoint_at(count) + stride_);
     }
-    const double by_variance = (alpha * alpha - adjoint.precision) / 2;
-    for (std::size_t k = 0; k < row_sums_.size(); ++k) {
-      row_sums_[k] += by_variance * system_.row_slopes[k].second[replay.first + i];
-    }
+    retreat_(track_, 0, count, adjoint, &found_.solved, findings);
+    filter_.recall(segment, belief_);
+    const double* whitened = filter_.whitened().data();
+    ops_.replay(filter_.stretch(track_, 0, count), belief_.square[0],
+                {1, belief_.columns[0], &whitened, first},
+                {means_[0], covariances_[0], has_shape_ ? count : 1, probes_[0]});
 
-    const double t = system_.series->times()[replay.first + i];
-    for (std::size_t b = 0; b < sums_.size(); ++b) {
-      const Block& block = system_.blocks[b];
-      std::array<double, change_count>& sums = sums_[b];
-      const double by_size = 2 * system_.jitter * by_variance * block.variance(t);
-      for (Index c = 0; c < block.chains; ++c) {
-        const Index head = block.head(c);
-        const double part = by_loading[head] * h[head];
-        sums[by_amplitude] += part + by_size * h[head] * h[head];
-        if (block.chains == 1) continue;
-        sums[by_sharpness] += part * block.sharpening_of(c);
-        sums[by_period] -=
-            by_loading[head] * block.phase(t) * block.turned(h + block.first, block.order, c);
-      }
-      const double since = replay.first + i == 0 ? block.anchor.value_or(t) : replay.clock[i];
-      if (const double x = block.distance(since, t); x > 0) {
-        sums[by_length] -= x * by_distance(block, p, adjoint);
-      }
-      if (block.dynamics->has_shape) sums[by_shape] += by_next_step(block, replay, i, adjoint);
+    auto by_variance = by_variance_.head(count);
+    by_variance = (found_.solved.col(0).segment(first, count).cwiseAbs2() -
+                   found_.precisions.segment(first, count)) /
+                  2;
+    out.setZero();
+    Index k = 0;
+    for (Index b = 0; b < std::ssize(system_.blocks); ++b, k += change_count)
+      add_block(b, adjoint, &out[k]);
+    for (const auto& [parameter, slope] : system_.row_slopes) {
+      out[k++] = slope.common * by_variance.sum() +
+                 (slope.own ? by_variance.dot(slope.own->segment(first, count)) : 0);
     }
-    if (!system_.oscillates) return;
-    std::copy_n(adjoint.pull[0], stride, later_[0]);
-    std::copy_n(adjoint.information[0], stride * states, later_[1]);
-  }
-
-  Vector gradient(const Wanted& wanted) const {
-    Vector result = Vector::Zero(std::ssize(wanted));
-    for (std::size_t b = 0; b < sums_.size(); ++b) {
-      system_.blocks[b].for_each_parameter([&](Index parameter, Change change, double factor) {
-        if (wanted[parameter]) result[parameter] += factor * sums_[b][change];
-      });
-    }
-    for (std::size_t k = 0; k < row_sums_.size(); ++k) {
-      const Index parameter = system_.row_slopes[k].first;
-      if (wanted[parameter]) result[parameter] += (1 + system_.jitter) * row_sums_[k];
-    }
-    return result;
   }
 
  private:
-  double by_distance(const Block& block, const double* p, const Adjoint& adjoint) {
-    const Index stride = system_.stride;
+  double* adjoint_at(Index i) { return adjoints_[i * (1 + states_)]; }
+
+  void add_block(Index b, const Carried& adjoint, double* sums) {
+    const Block& block = system_.blocks[b];
+    const std::span times(&track_.clock[1], track_.count);
+    const bool moves = block.takes(by_length, wanted_);
+    if (track_.first == 0)
+      track_.distances(0, b) = block.distance(block.anchor.value_or(times[0]), times[0]);
+    const auto add = block.order == 1   ? &SegmentSlopes::add_chains<1>
+                     : block.order == 2 ? &SegmentSlopes::add_chains<2>
+                                        : &SegmentSlopes::add_chains<3>;
+    (this->*add)(block, moves ? track_.distances.col(b).data() : nullptr, sums);
+    if (moves)
+      sums[by_length] -=
+          track_.distances.col(b).head(track_.count).sum() * first_drift(block, adjoint);
+    if (system_.jitter > 0) {
+      block.add_variances(times, priors_.setZero().data());
+      sums[by_amplitude] +=
+          2 * system_.jitter * by_variance_.head(track_.count).dot(priors_.head(track_.count));
+    }
+    if (block.takes(by_period, wanted_)) {
+      const Slots moved{work_[0], 1, stride_};
+      block.stretched(
+          times, {track_.steps[loading] + block.first, block.order, step_columns * stride_}, moved);
+      for (Index i = 0; i < track_.count; ++i) {
+        const Eigen::InnerStride<> heads(block.order);
+        sums[by_period] += Vector::Map(probes_[i] + block.first, block.chains, heads)
+                               .dot(Vector::Map(&moved(i, 0), block.chains));
+      }
+    }
+    for (Index i = 0; i < track_.count && block.takes(by_shape, wanted_); ++i)
+      sums[by_shape] += by_next_step(block, track_.distances(i + 1, b), i);
+  }
+
+  /// Turns the probes into ∂ log p/∂h. It adds what acts through the sizes of h, and unless x is
+  /// null what acts through the steps' distances, but for T at the first row.
+  template <int order>
+  void add_chains(const Block& block, const double* x, double* sums) {
+    const ChainMatrix drift = block.dynamics->drift;
+    const double intensity = block.dynamics->intensity;
+    const double* alpha = &found_.solved(track_.first, 0);
+    const Index stride = stride_;
+    const Index count = track_.count;
+    for (Index c = 0; c < block.chains; ++c) {
+      const Index head = block.head(c);
+      double sizes = 0;
+      double change = 0;  // Of T, since the first row.
+      double lengths = 0;
+      for (Index i = 0; i < count; ++i) {
+        const double* step = track_.step(i) + head;
+        const double* excess = excesses_[3 * i] + head;
+        double* probe = probes_[i] + head;
+        const double* mean = means_[i] + head;
+        const double h = step[loading * stride];
+        const double by_head = probe[0] += alpha[i] * mean[0];
+        sizes += h * by_head;
+        if (x == nullptr) continue;
+        const auto entry = [&](const double* bands, int j, int k) {
+          return bands[std::abs(j - k) * stride + std::min(j, k)];
+        };
+        double noise = 0;
+#pragma GCC unroll 3
+        for (int j = 0; j < order; ++j) {
+#pragma GCC unroll 3
+          for (int k = 0; k < order; ++k) {
+            if (order == 3 && (k < j || k > j + 1)) continue;
+            double both = 0;
+#pragma GCC unroll 3
+            for (int l = 0; l < order; ++l)
+              both += entry(excess, j, l) * entry(step + process_noise * stride, k, l);
+            noise += drift[j][k] * both;
+          }
+        }
+        if (i > 0) change += noise;
+        lengths += x[i] * (change + intensity / 2 * excess[order - 1]);
+        change -= h * (drift[0][0] * by_head +
+                       (order > 1 ? drift[0][1] * (probe[1] + alpha[i] * mean[1]) : 0));
+      }
+      sums[by_amplitude] += sizes;
+      sums[by_sharpness] += sizes * block.sharpening_of(c);
+      sums[by_length] -= lengths;
+    }
+  }
+
+  /// T at the segment's first row.
+  double first_drift(const Block& block, const Carried& adjoint) {
     const ChainMatrix& drift = block.dynamics->drift;
-    const double* smoothed = work_[0] + block.first;
-    const double* r = adjoint.pull[0] + block.first;
-    const double* n = adjoint.information[block.first];
-    double* own = work_[2];     // (P N)_jj
-    double* next = work_[3];    // (P N)_{j+1,j}
-    double* before = work_[4];  // (P N)_{j,j+1}
-    p += block.first * stride;
-    ops_.dots(stride, block.states(), n, p, stride, own);
-    if (block.order > 1) ops_.dots(stride, block.states() - 1, n, p + stride, stride, next);
-    if (drift[1][0] != 0) ops_.dots(stride, block.states() - 1, n + stride, p, stride, before);
+    const double* r = adjoint.columns[0] + block.first;
+    const double* n = adjoint.square[block.first];
+    const double* p = covariances_[block.first];
+    double* smoothed = work_[0];
+    double* own = work_[1];     // (P N)_jj
+    double* next = work_[2];    // (P N)_{j+1,j}
+    double* before = work_[3];  // (P N)_{j,j+1}
+    ops_.dots(stride_, block.states(), p, adjoint.columns[0], 0, smoothed);
+    for (Index j = 0; j < block.states(); ++j) smoothed[j] += means_[0][block.first + j];
+    ops_.dots(stride_, block.states(), n, p, stride_, own);
+    if (block.order > 1) ops_.dots(stride_, block.states() - 1, n, p + stride_, stride_, next);
+    if (drift[1][0] != 0) ops_.dots(stride_, block.states() - 1, n + stride_, p, stride_, before);
     double sum = 0;
     for (Index c = 0, j = 0; c < block.chains; ++c) {
       if (drift[1][0] != 0) sum += drift[1][0] * (r[j + 1] * smoothed[j] - before[j]);
       for (int k = 0; k < block.order; ++k, ++j) {
-        sum += drift[k][k] * (r[j] * smoothed[j] - own[j]) +
-               (k + 1 < block.order ? drift[k][k + 1] * (r[j] * smoothed[j + 1] - next[j])
-                                    : block.dynamics->intensity *
-                                          (r[j] * r[j] - n[j * stride + block.first + j]) / 2);
+        sum += drift[k][k] * (r[j] * smoothed[j] - own[j]);
+        if (k + 1 < block.order) sum += drift[k][k + 1] * (r[j] * smoothed[j + 1] - next[j]);
       }
     }
     return sum;
   }
 
-  /// What the shape does through the step from row i to the next.
-  double by_next_step(const Block& block, const Replay& replay, Index i, const Adjoint& adjoint) {
-    const double x = block.distance(replay.clock[i + 1], replay.clock[i + 2]);
+  /// What the shape does through the step of distance x from row i to the next.
+  double by_next_step(const Block& block, double x, Index i) {
     if (x == 0) return 0;
-    const Index stride = system_.stride;
-    const Index states = system_.states;
     const Dynamics::Step slope = block.dynamics->step_by_shape(x);
-    const double* gain = replay.gains[i];
-    const double* r = later_[0];
-    double* moved = work_[5];  // A column of A P.
+    const Stretch row = filter_.stretch(track_, i, 1);
+    const double variance = row.variances[0];
+    const double pull = filter_.whitened()(track_.first + i, 0) / std::sqrt(variance);
+    const double* r = adjoint_at(i + 1);
+    double* moved = work_[0];  // A column of A P.
     double sum = 0;
     for (Index c = 0; c < block.chains; ++c) {
       for (int k = 0; k < block.order; ++k) {
         const Index j = block.head(c) + k;
-        const double* p = replay.covariances[i * states + j];
-        for (Index l = 0; l < states; ++l)
-          moved[l] = p[l] - replay.variances[i] * gain[j] * gain[l];
-        ops_.advance(stride, 1, replay.step(i + 1), moved);
-        const double mean =
-            replay.means[i * adjoint.alpha.size()][j] + gain[j] * replay.innovations(0, i);
-        const double smoothed = std::inner_product(r, r + states, moved, mean);
-        for (int row = 0; row < block.order; ++row) {
-          const Index l = block.head(c) + row;
-          const double* n = later_[1 + l];
-          sum += slope.transition[row][k] *
-                     (r[l] * smoothed - std::inner_product(n, n + states, moved, 0.0)) +
-                 slope.noise[std::min(row, k)][std::max(row, k)] * (r[l] * r[j] - n[j]) / 2;
+        const double* p = covariances_[i * states_ + j];
+        const double gain = row.spreads[j] / variance;
+        for (Index l = 0; l < states_; ++l) moved[l] = p[l] - gain * row.spreads[l];
+        ops_.advance(stride_, 1, track_.step(i + 1), moved);
+        const double smoothed =
+            std::inner_product(r, r + states_, moved, means_[i][j] + row.spreads[j] * pull);
+        for (int own = 0; own < block.order; ++own) {
+          const Index l = block.head(c) + own;
+          const double* n = r + (1 + l) * stride_;
+          sum += slope.transition[own][k] *
+                     (r[l] * smoothed - std::inner_product(n, n + states_, moved, 0.0)) +
+                 slope.noise[std::min(own, k)][std::max(own, k)] * (r[l] * r[j] - n[j]) / 2;
         }
       }
     }
     return sum;
   }
 
+  const Filter& filter_;
   const System& system_;
+  const Wanted& wanted_;
+  LikelihoodSlopes& found_;
   const Algebra& ops_ = system_.ops();
-  std::vector<std::array<double, change_count>> sums_;
-  std::vector<double> row_sums_;
+  Index stride_ = system_.stride;
+  Index states_ = system_.states;
+  Index length_ = system_.segment_length;
+  bool has_shape_;
+  Retreat retreat_;
+  Track track_;
+  Carried belief_;
+  Panel probes_;
+  Panel excesses_;
+  Panel means_;
+  Panel covariances_;
+  Panel adjoints_;
   Panel work_;
-  Panel later_;  ///< r, and then N, of the row after.
+  Vector by_variance_;  ///< ∂ log p/∂R
+  Vector priors_;
 };
 
 }  // namespace
 
 LikelihoodSlopes differentiate(const Filter& residual, const Wanted& wanted) {
   const System& system = residual.system();
-  Adjoint adjoint(system, residual.columns(), true);
-  SlopeSums sums(system);
-  Matrix solved(system.series->size(), residual.columns());
-  Vector precisions(solved.rows());
-  sweep_back(residual, adjoint, [&](const Replay& replay, Index i) {
-    solved.row(replay.first + i) = adjoint.alpha;
-    precisions[replay.first + i] = adjoint.precision;
-    if (!wanted.empty()) sums.add(replay, i, adjoint);
+  const Index rows = system.series->size();
+  LikelihoodSlopes found{Vector::Zero(std::ssize(wanted)), Matrix(rows, residual.columns()),
+                         Vector(rows)};
+  Matrix parts(change_count * std::ssize(system.blocks) + std::ssize(system.row_slopes),
+               system.segments());
+  sweep(system, false, last_adjoint(residual, true), [&] {
+    return [&, slopes = std::make_shared<SegmentSlopes>(residual, wanted, found)](
+               Index segment, Carried& adjoint) {
+      slopes->take(segment, adjoint, parts.col(segment));
+    };
   });
-  return {wanted.empty() ? Vector() : sums.gradient(wanted), std::move(solved),
-          std::move(precisions)};
+  if (wanted.empty()) return found;
+  const Vector sums = parts.rowwise().sum();
+  Index k = 0;
+  for (const Block& block : system.blocks) {
+    for (const auto& [parameter, change, factor] : block.effects) {
+      if (wanted[parameter]) found.gradient[parameter] += factor * sums[k + change];
+    }
+    k += change_count;
+  }
+  for (const auto& [parameter, slope] : system.row_slopes) {
+    if (wanted[parameter]) found.gradient[parameter] += (1 + system.jitter) * sums[k];
+    ++k;
+  }
+  return found;
 }
 
 }  // namespace kriga::state_space

@@ -7,8 +7,14 @@
 //     ∂ log p/∂x = rᵀF ẑ − tr(F P N) + ½ tr((r rᵀ − N) W)
 //
 // The last holds because m' = F m and P' = F P + P Fᵀ + W between rows, for the chains' drift F and
-// the intensity W of the noise that drives them. A shape acts through each step's A and Q: with m
-// and P from after a row's update, and r and N of the next row,
+// the intensity W of the noise that drives them. Its first two terms, T, are what the change of
+// state z ← (I + εF) z does. That commutes with A, and so from row to row
+//
+//     T_{i+1} = T_i − hᵀF ∂ log p/∂h + tr((r rᵀ − N) F Q).
+//
+// So P and N are needed together only once a segment, and no row's need be kept. A shape is the
+// exception. It acts through each step's A and Q: with m and P from after a row's update, and r and
+// N of the next row,
 //
 //     ∂ log p/∂A = r mᵀ + (r rᵀ − N) A P,    ∂ log p/∂Q = ½ (r rᵀ − N).
 #pragma once

@@ -15,10 +15,11 @@ class Passage {
         known_(system_.series->times()),
         now_(start),
         row_(std::upper_bound(known_, known_ + system_.series->size(), start) - known_),
-        replay_(system_, filter.columns()),
+        track_(system_),
         step_(system_.stride, step_columns),
         passed_(system_.stride, system_.states),
-        seen_(system_.states) {}
+        seen_(system_.states),
+        gain_(Vector::Zero(system_.stride)) {}
 
   /// Φ since the last call.
   Matrix go_to(double time) {
@@ -28,16 +29,18 @@ class Passage {
     Eigen::Map<Matrix> passed(passed_[0], stride, states);
     passed.setIdentity();
     for (; row_ < system_.series->size() && known_[row_] <= time; ++row_) {
-      if (row_ >= replay_.first + replay_.count) {
+      if (row_ >= track_.first + track_.count) {
         check_interrupt();
-        filter_.replay(row_ / system_.segment_length, replay_);
+        track_.load(system_, row_ / system_.segment_length);
       }
-      const Index i = row_ - replay_.first;
-      const double* step = now_ == known_[row_ - 1] ? replay_.step(i) : step_to(known_[row_]);
+      const Index i = row_ - track_.first;
+      const double* step = now_ == known_[row_ - 1] ? track_.step(i) : step_to(known_[row_]);
       now_ = known_[row_];
       ops.advance(stride, states, step, passed_[0]);
-      ops.dots(stride, states, passed_[0], replay_.step(i) + loading * stride, 0, seen_.data());
-      ops.add_outer(stride, states, passed_[0], -1, replay_.gains[i], seen_.data(), passed_[0]);
+      ops.dots(stride, states, passed_[0], track_.step(i) + loading * stride, 0, seen_.data());
+      const Stretch row = filter_.stretch(track_, i, 1);
+      gain_.head(states) = Vector::Map(row.spreads, states) / row.variances[0];
+      ops.subtract_outer(stride, states, gain_.data(), seen_.data(), passed_[0]);
     }
     ops.advance(stride, states, step_to(time), passed_[0]);
     now_ = time;
@@ -56,10 +59,11 @@ class Passage {
   const double* known_;
   double now_;
   Index row_;  ///< The next.
-  Replay replay_;
+  Track track_;
   Panel step_;
   Panel passed_;
   Vector seen_;
+  Vector gain_;
 };
 
 }  // namespace

@@ -18,7 +18,7 @@ class SmoothedPosterior final : public Conditioned,
   explicit SmoothedPosterior(Filtered at)
       : system_(std::move(at.system)),
         series_(*system_->series),
-        smoothing_(std::move(at.filter), true),
+        smoothing_(std::move(at.filter)),
         mean_(std::move(at.mean)),
         log_likelihood_(at.log_likelihood) {}
 
@@ -29,8 +29,8 @@ class SmoothedPosterior final : public Conditioned,
   Vector coefficients() const override { return mean_.coefficients; }
   Vector alpha() const override { return series_.unsorted(sorted_alpha()); }
 
-  Moments predict(const Rows& rows, bool /*with_variance*/) const override {
-    return with_mean(smoothing_.at(rows.x), rows.basis);
+  Moments predict(const Rows& rows, bool with_variance) const override {
+    return with_mean(smoothing_.at(rows.x, {.with_variance = with_variance}), rows.basis);
   }
 
   Matrix covariance(const Rows& rows) const override {
@@ -45,7 +45,7 @@ class SmoothedPosterior final : public Conditioned,
 
   Matrix influence(const Rows& rows) const override {
     const TileProgram kernel(series_.program, system_->theta);
-    const Smoothing cross(whiten(system_, cross_covariance(kernel, rows)), false);
+    const Smoothing cross(smoothing_.filter().of(cross_covariance(kernel, rows)));
     const Matrix through_mean =
         outer_product(mean_part(), doubt(rows.basis, cross.filter().whitened()));
     return series_.unsorted(cross.solved() + through_mean).transpose();
@@ -63,13 +63,13 @@ class SmoothedPosterior final : public Conditioned,
       Vector sum = Vector::Zero(line.x.rows());
       for (const Block& block : system_->blocks) {
         if (node >= 0 && block.product->node != node) continue;
-        sum += convolve(*system_, block, line.x, shares).col(by_amplitude) / 2;
+        add_convolution(block, line.x, line.times, shares, {{0, by_amplitude, 0.5}}, sum);
       }
       return sum;
     };
 
     const Vector whole = take_rows(with_average(-1), line.training);
-    const Filter whitened = whiten(system_, whole);
+    const Filter whitened = smoothing_.filter().of(whole);
     Matrix mean_doubt = rows.basis;
     trsm(Side::right, mean_.factor, Op::transposed, mean_doubt);
     mean_doubt.rowwise() -= inner_product(whitened.whitened(), mean_.directions).row(0);
@@ -81,14 +81,15 @@ class SmoothedPosterior final : public Conditioned,
     for (const Summand& summand : series_.program->summands()) {
       const Vector everywhere = with_average(summand.node);
       const Vector own = take_rows(everywhere, line.training);
-      const Smoothing as_data(whiten(system_, own), false);
+      const Smoothing as_data(smoothing_.filter().of(own));
       const Matrix explained = inner_product(mean_.directions, as_data.filter().whitened());
       const Smoothed part = smoothing_.at(rows.x, {.node = summand.node});
       Matrix part_doubt = -part.means.leftCols(basis_size());
       trsm(Side::right, mean_.factor, Op::transposed, part_doubt);
       part_doubt.rowwise() += explained.col(0).transpose();
       const Vector shared =
-          take_rows(everywhere, line.added) - as_data.at(rows.x, {.node = summand.node}).means;
+          take_rows(everywhere, line.added) -
+          as_data.at(rows.x, {.node = summand.node, .with_variance = false}).means;
       const double of_average = own.mean() - as_data.filter().whitened().squaredNorm();
       Moments centered = with_mean(part, no_basis);
       centered.mean.array() -= own.dot(alpha);
@@ -112,7 +113,7 @@ class SmoothedPosterior final : public Conditioned,
   Smoother smoother(const Matrix& y) const override { return smoother_of(series_.sorted(y)); }
 
   Matrix solve(const Matrix& y) const override {
-    const Smoothing columns(whiten(system_, series_.sorted(y)), false);
+    const Smoothing columns(smoothing_.filter().of(series_.sorted(y)));
     const Matrix explained = inner_product(mean_.directions, columns.filter().whitened());
     return series_.unsorted(columns.solved() - product(mean_part(), explained));
   }
@@ -124,7 +125,8 @@ class SmoothedPosterior final : public Conditioned,
                const Rows& rows) -> Matrix {
       const Timeline line(self->series_, rows.x);
       Matrix slopes = take_rows(
-          apply_derivatives(*self->system_, wanted, line.x, line.spread(alpha)), line.added);
+          apply_derivatives(*self->system_, wanted, line.x, line.times, line.spread(alpha)),
+          line.added);
       slopes -= smooth(rows);
       return slopes;
     };
@@ -149,8 +151,10 @@ class SmoothedPosterior final : public Conditioned,
     const Matrix prior = simulate(*system_, line.x, count, seed);
     Matrix rest = (-take_rows(prior, line.training)).colwise() + *system_->measurements.values;
     Random random(seed, count);
+    Vector noises(series_.size());
+    system_->set_row_variances(0, Vector::Zero(series_.size()), noises.data());
     for (Index i = 0; i < series_.size(); ++i) {
-      const double sd = std::sqrt(system_->row_variance(i, 0));
+      const double sd = std::sqrt(noises[i]);
       for (Index k = 0; k < count; ++k) rest(i, k) -= sd * random.normal();
     }
     return take_rows(prior, line.added) + smoother_of(rest)(rows);
@@ -200,12 +204,12 @@ class SmoothedPosterior final : public Conditioned,
 
   Smoother smoother_of(const Matrix& sorted_y) const {
     const auto smoothing =
-        std::make_shared<const Smoothing>(whiten(system_, series_.basis_and(sorted_y)), false);
+        std::make_shared<const Smoothing>(smoothing_.filter().of(series_.basis_and(sorted_y)));
     Matrix betas =
         inner_product(mean_.directions, smoothing->filter().whitened().rightCols(sorted_y.cols()));
     trsm(Side::left, mean_.factor, Op::transposed, betas);
     return [smoothing, betas](const Rows& rows) -> Matrix {
-      const Matrix means = smoothing->at(rows.x).means;
+      const Matrix means = smoothing->at(rows.x, {.with_variance = false}).means;
       return means.rightCols(betas.cols()) +
              product(rows.basis - means.leftCols(betas.rows()), betas);
     };
@@ -220,11 +224,11 @@ class SmoothedPosterior final : public Conditioned,
 
 }  // namespace
 
-std::optional<Filtered> Filtered::of(const std::shared_ptr<const System>& system) {
+std::optional<Filtered> Filtered::of(const std::shared_ptr<const System>& system, bool lasting) {
   const Series& series = *system->series;
   const Index count = series.data->basis.cols();
   std::optional<Filter> filter =
-      Filter::run(system, series.basis_and(*system->measurements.values));
+      Filter::run(system, series.basis_and(*system->measurements.values), lasting);
   if (!filter) return std::nullopt;
   std::optional<MeanEstimate> mean =
       estimate_mean(filter->whitened().leftCols(count), filter->whitened().col(count));
@@ -232,10 +236,6 @@ std::optional<Filtered> Filtered::of(const std::shared_ptr<const System>& system
   const double value = mean->log_likelihood(filter->log_determinant());
   if (!std::isfinite(value)) return std::nullopt;
   return Filtered{system, std::move(*filter), std::move(*mean), value};
-}
-
-Filter whiten(const std::shared_ptr<const System>& system, Matrix columns) {
-  return Filter::run(system, std::move(columns)).value();
 }
 
 std::shared_ptr<const Conditioned> make_posterior(Filtered filtered) {

@@ -8,16 +8,14 @@ namespace kriga::state_space {
 /// The filter of [H y] at one θ and the mean that goes with it, which likelihood and prediction
 /// share.
 struct Filtered {
-  static std::optional<Filtered> of(const std::shared_ptr<const System>& system);
+  static std::optional<Filtered> of(const std::shared_ptr<const System>& system,
+                                    bool lasting = true);
 
   std::shared_ptr<const System> system;
   Filter filter;
   MeanEstimate mean;
   double log_likelihood = 0;
 };
-
-/// L⁻¹ columns, for a system that is known to be positive definite.
-Filter whiten(const std::shared_ptr<const System>& system, Matrix columns);
 
 std::shared_ptr<const Conditioned> make_posterior(Filtered filtered);
 

@@ -18,8 +18,13 @@ std::string obstacle_in(const Product& product) {
   }
   const Index walks = product.count(&Family::is_anchored);
   if (product.count(&Family::is_local) + walks > 1) {
-    return "takes no product of two Matérn, sho, wiener or trend terms";
+    return "takes no product of two Matérn, sho, rbf, wiener or trend terms";
   }
+  const auto is_rbf = [](const Leaf* leaf) {
+    return leaf->family->is_local && leaf->family->profile.is_exponential;
+  };
+  if (product.count(&Family::is_periodic) > 0 && std::ranges::any_of(product.leaves, is_rbf))
+    return "takes no product of an rbf and a periodic or cosine term";
   if (walks > 0 && product.count(&Family::is_step) > 0)
     return "takes no product of a step and a wiener or trend term";
   if (product.count(&Family::is_periodic) > 1)

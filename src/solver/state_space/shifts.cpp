@@ -12,12 +12,19 @@ Matrix sums_to_the_end(const Filter& filter, bool with_information) {
   const System& system = filter.system();
   const Index state = system.states - 1;
   Matrix sums(system.series->size(), filter.columns() + (with_information ? 1 : 0));
-  Adjoint adjoint(system, filter.columns(), with_information);
-  sweep_back(filter, adjoint, [&](const Replay& replay, Index i) {
-    auto row = sums.row(replay.first + i);
-    for (Index j = 0; j < filter.columns(); ++j) row[j] = adjoint.pull[j][state] / faint_loading;
-    if (with_information)
-      row[filter.columns()] = adjoint.information[state][state] / faint_loading / faint_loading;
+  sweep(system, false, last_adjoint(filter, with_information), [&] {
+    return [&, retreat = Retreat(filter), track = Track(system)](Index segment,
+                                                                 Carried& adjoint) mutable {
+      track.load(system, segment);
+      for (Index i = track.count - 1; i >= 0; --i) {
+        retreat(track, i, 1, adjoint);
+        auto row = sums.row(track.first + i);
+        for (Index j = 0; j < filter.columns(); ++j)
+          row[j] = adjoint.columns[j][state] / faint_loading;
+        if (with_information)
+          row[filter.columns()] = adjoint.square[state][state] / faint_loading / faint_loading;
+      }
+    };
   });
   return sums;
 }
@@ -43,10 +50,11 @@ std::optional<ShiftEvidence> weigh_shifts(const Process& process, const Vector& 
   // P = C⁻¹ − B Bᵀ, and these are the h_iᵀB.
   const auto taken = std::make_shared<Matrix>(sums.leftCols(count));
   trsm(Side::right, at->mean.factor, Op::transposed, *taken);
-  const auto overlaps = [system, taken](Index j) -> Vector {
+  const auto overlaps = [filter = std::make_shared<const Filter>(at->filter),
+                         taken](Index j) -> Vector {
     Vector shift = Vector::Ones(taken->rows());
     shift.head(j).setZero();
-    return sums_to_the_end(whiten(system, shift), false) - outer_product(*taken, taken->row(j));
+    return sums_to_the_end(filter->of(shift), false) - outer_product(*taken, taken->row(j));
   };
   return ShiftEvidence{sums.col(count) - product(sums.leftCols(count), at->mean.coefficients),
                        sums.col(count + 1) - taken->rowwise().squaredNorm(),

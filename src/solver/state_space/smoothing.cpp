@@ -17,12 +17,12 @@ class Interpolator {
         functional_(functional),
         out_(out),
         steps_(system.stride, 2 * step_columns),
-        work_(system.stride, 4),
+        work_(system.stride, 5),
         means_(columns) {}
 
   /// At a time t from row i of `replay` on; for i = −1, before all rows. The adjoint has come back
   /// to row i + 1, but never to the first: the rounding in its N would meet the prior's variance.
-  void evaluate(double t, const Replay& replay, Index i, const Adjoint& adjoint, Index into) {
+  void evaluate(double t, const Replay& replay, Index i, const Carried& adjoint, Index into) {
     const Index stride = system_.stride;
     const Index states = system_.states;
     const Series& series = *system_.series;
@@ -66,10 +66,10 @@ class Interpolator {
     const double* onward = i >= 0 ? steps_[step_columns] : replay.step(1);
     if (functional_.linked) std::copy_n(c, states, out_.leaving.col(into).data());
     ops_.advance(stride, 1, onward, c);
-    ops_.dots(stride, means_.size(), adjoint.pull[0], c, 0, means_.data());
+    ops_.dots(stride, means_.size(), adjoint.columns[0], c, 0, means_.data());
     means += means_;
-    if (!adjoint.has_information) return;
-    ops_.dots(stride, states, adjoint.information[0], c, 0, u);
+    if (!functional_.with_variance) return;
+    ops_.dots(stride, states, adjoint.square[0], c, 0, u);
     out_.variances[into] = std::max(variance - std::inner_product(c, c + states, u, 0.0), 0.0);
     if (!functional_.linked) return;
     ops_.retreat(stride, 1, onward, u);
@@ -87,6 +87,7 @@ class Interpolator {
           out[block.head(c) + j] = chain.row(j).head(block.order).dot(own);
         }
       }
+      block.for_each_renewed(t, later, [&](Index c) { out[block.head(c)] = 0; });
     }
   }
 
@@ -94,18 +95,19 @@ class Interpolator {
     for (const Block& block : system_.blocks) {
       if (functional_.node >= 0 && block.product->node != functional_.node) continue;
       if (!functional_.slope) {
-        block.features(t, x_, point, block.amplitude(t), ell + block.first, block.order);
+        block.features({&t, 1}, x_, point, {ell + block.first, block.order});
         continue;
       }
       // (φ g)' = φ' g + φ · rate · (F z)₀
       double* unit = work_[3];
-      block.features(t, x_, point, 1, unit, 1);
+      double* turning = work_[4];
+      block.features({&t, 1}, x_, point, {unit}, true);
+      block.turning(t, {unit}, {turning});
       const double amplitude = block.amplitude(t);
       const auto& drift = block.dynamics->drift[0];
       const double growth = block.amplitude_slope(t) + block.rate * drift[0] * amplitude;
       for (Index c = 0; c < block.chains; ++c) {
-        ell[block.head(c)] =
-            growth * unit[c] + amplitude * block.frequency * block.turned(unit, 1, c);
+        ell[block.head(c)] = growth * unit[c] + amplitude * turning[c];
         if (block.order > 1) ell[block.head(c) + 1] = block.rate * drift[1] * amplitude * unit[c];
       }
     }
@@ -151,22 +153,23 @@ std::vector<Visit> plan_visits(const System& system, const Vector& times,
 
 }  // namespace
 
-const Smoothing::Backward& Smoothing::backward() const {
-  return backward_.get([&] {
+const Smoothing::Backward& Smoothing::backward(bool with_information) const {
+  return (with_information ? informed_ : pulled_).get([&] {
     const System& system = filter_.system();
     const Index rows = system.series->size();
-    Backward all{Matrix(rows, filter_.columns()), Vector(with_variances_ ? rows : 0),
-                 Matrix(system.stride * filter_.columns(), system.segments()),
-                 Matrix(with_variances_ ? system.stride * system.states : 0, system.segments())};
-    Adjoint adjoint(system, filter_.columns(), with_variances_);
-    sweep_back(filter_, adjoint, [&](const Replay& replay, Index i) {
-      all.solved.row(replay.first + i) = adjoint.alpha;
-      if (with_variances_) all.precisions[replay.first + i] = adjoint.precision;
-      if (i > 0) return;
-      const Index segment = replay.first / system.segment_length;
-      std::copy_n(adjoint.pull[0], all.pulls.rows(), all.pulls.col(segment).data());
-      std::copy_n(adjoint.information[0], all.informations.rows(),
-                  all.informations.col(segment).data());
+    const Carried last = last_adjoint(filter_, with_information);
+    Backward all{Matrix(rows, filter_.columns()), Vector(with_information ? rows : 0),
+                 Matrix(last.columns.all().size(), system.segments()),
+                 Matrix(last.square.all().size(), system.segments())};
+    sweep(system, false, last, [&] {
+      return [&, retreat = Retreat(filter_), track = Track(system)](Index segment,
+                                                                    Carried& adjoint) mutable {
+        track.load(system, segment);
+        retreat(track, 0, track.count, adjoint, &all.solved,
+                {.precisions = with_information ? &all.precisions[track.first] : nullptr});
+        all.pulls.col(segment) = adjoint.columns.all();
+        all.informations.col(segment) = adjoint.square.all();
+      };
     });
     return all;
   });
@@ -179,7 +182,9 @@ Smoothed Smoothing::at(const Matrix& x, Functional functional) const {
   const Index last = system.segments() - 1;
   const std::vector<Index> order = sorted_order(times);
   const std::vector<Visit> visits = plan_visits(system, times, order);
-  const Backward* later = !visits.empty() && visits.front().segment < last ? &backward() : nullptr;
+  const bool informed = functional.with_variance;
+  const Backward* later =
+      !visits.empty() && visits.front().segment < last ? &backward(informed) : nullptr;
   Smoothed result{Matrix(times.size(), filter_.columns()), Vector::Zero(times.size())};
   if (functional.linked) {
     result.leaving = result.arriving = Matrix(system.states, times.size());
@@ -188,20 +193,24 @@ Smoothed Smoothing::at(const Matrix& x, Functional functional) const {
   const Index share = 1 + std::ssize(visits) / 64;
   parallel_blocks(std::ssize(visits), share, [&](Index first, Index count) {
     Replay replay(system, filter_.columns());
+    const Retreat retreat(filter_);
+    Carried adjoint = last_adjoint(filter_, informed);
     Interpolator interpolator(system, x, filter_.columns(), functional, result);
     for (const Visit& visit : std::span(visits).subspan(first, count)) {
       check_interrupt();
       filter_.replay(visit.segment, replay);
-      Adjoint adjoint(system, filter_.columns(), with_variances_);
       if (const Index next = visit.segment + 1; next <= last) {
-        std::copy_n(later->pulls.col(next).data(), later->pulls.rows(), adjoint.pull[0]);
-        std::copy_n(later->informations.col(next).data(), later->informations.rows(),
-                    adjoint.information[0]);
+        adjoint.columns.all() = later->pulls.col(next);
+        if (informed) adjoint.square.all() = later->informations.col(next);
+      } else {
+        adjoint = last_adjoint(filter_, informed);
       }
       Index i = replay.count - 1;
       for (Index k = visit.end - 1; k >= visit.first; --k) {
         const double t = times[order[k]];
-        for (; i > 0 && t < known[replay.first + i]; --i) adjoint.step_back(system, replay, i);
+        const Index from = i;
+        while (i > 0 && t < known[replay.first + i]) --i;
+        if (i < from) retreat(replay, i + 1, from - i, adjoint);
         interpolator.evaluate(t, replay, t < known[0] ? -1 : i, adjoint, order[k]);
       }
     }

@@ -18,6 +18,7 @@ struct Functional {
   Index node = -1;  ///< Of the program, or −1 for all.
   bool slope = false;
   bool linked = false;  ///< With what joint.hpp needs.
+  bool with_variance = true;
 };
 
 struct Smoothed {
@@ -32,14 +33,13 @@ struct Smoothed {
 
 class Smoothing {
  public:
-  Smoothing(Filter filter, bool with_variances)
-      : filter_(std::move(filter)), with_variances_(with_variances) {}
+  explicit Smoothing(Filter filter) : filter_(std::move(filter)) {}
 
   const Filter& filter() const { return filter_; }
   /// C⁻¹ times the columns.
-  const Matrix& solved() const { return backward().solved; }
+  const Matrix& solved() const { return backward(false).solved; }
   /// The diagonal of C⁻¹.
-  const Vector& precisions() const { return backward().precisions; }
+  const Vector& precisions() const { return backward(true).precisions; }
 
   /// At each row of the inputs x.
   Smoothed at(const Matrix& x, Functional functional = {}) const;
@@ -51,12 +51,12 @@ class Smoothing {
     Matrix pulls;  ///< r and N at the first row of each segment, one a column.
     Matrix informations;
   };
-  /// A forecast needs none of it.
-  const Backward& backward() const;
+  /// A forecast needs none of it, and a mean no N.
+  const Backward& backward(bool with_information) const;
 
   Filter filter_;
-  bool with_variances_;
-  Lazy<Backward> backward_;
+  Lazy<Backward> pulled_;
+  Lazy<Backward> informed_;
 };
 
 }  // namespace kriga::state_space

@@ -9,6 +9,7 @@
 #include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
 #include "solver/cavities.hpp"
+#include "solver/dense/dense.hpp"
 #include "solver/state_space/convolution.hpp"
 #include "solver/state_space/gradient.hpp"
 #include "solver/state_space/posterior.hpp"
@@ -22,12 +23,37 @@ std::string too_many_states() {
                      most_states);
 }
 
+/// Of one evaluation. The cube is for a covariance that outgrows the caches.
+double flops_a_row(Index states) {
+  const auto size = static_cast<double>(states + 4);
+  return 8000 + size * size * (15 + size / 10);
+}
+
+/// On the few rows where the two compete, the dense solver is this much slower than its flops say.
+constexpr double dense_slowness = 4;
+/// With fewer rows the dense solver takes under a millisecond, and has every operation in closed
+/// form. So this one is there only if it was asked for.
+constexpr Index fewest_quoted_rows = 200;
+
 /// ½ uᵀ P u for the columns u_p = (∂C/∂ log θ_p) α, with P the precision of y when β is unknown.
-Matrix average_information(const Filtered& at, const Wanted& wanted, const Vector& alpha) {
-  const Filter filter = whiten(at.system, covariance_derivatives(*at.system, wanted, alpha));
-  Matrix information = Matrix::Zero(filter.columns(), filter.columns());
-  syrk(0.5, filter.whitened(), Op::transposed, 0, information);
-  syrk(-0.5, inner_product(at.mean.directions, filter.whitened()), Op::transposed, 1, information);
+Matrix average_information(const Filtered& at, const Wanted& wanted, const ConstView& alpha) {
+  const Filter filter = at.filter.of(covariance_derivatives(*at.system, wanted, alpha));
+  constexpr Index block = 1 << 14;
+  const Index count = filter.columns();
+  const Index means = at.mean.directions.cols();
+  Matrix parts(count * (count + means), (alpha.size() + block - 1) / block);
+  parallel_blocks(alpha.size(), block, [&](Index first, Index rows) {
+    const auto whitened = filter.whitened().middleRows(first, rows);
+    auto part = Matrix::Map(parts.col(first / block).data(), count, count + means).setZero();
+    for (Index p = 0; p < count; ++p) {
+      for (Index q = 0; q <= p; ++q) part(p, q) = whitened.col(p).dot(whitened.col(q));
+      for (Index k = 0; k < means; ++k)
+        part(p, count + k) = whitened.col(p).dot(at.mean.directions.col(k).segment(first, rows));
+    }
+  });
+  const Matrix sums = parts.rowwise().sum().reshaped(count, count + means);
+  Matrix information = sums.leftCols(count) / 2;
+  syrk(-0.5, sums.rightCols(means), Op::plain, 1, information);
   symmetrize(information);
   return information;
 }
@@ -47,7 +73,7 @@ Matrix residual_weights(const MeanEstimate& mean, bool with_mean_part) {
 class KalmanSolver final : public Solver {
  public:
   explicit KalmanSolver(const Process& process)
-      : series_(std::make_shared<const Series>(process)) {}
+      : process_(process), series_(std::make_shared<const Series>(process)) {}
 
   Evaluation evaluate(const Vector& theta, const Measurements& measurements,
                       const Request& request) override {
@@ -55,17 +81,23 @@ class KalmanSolver final : public Solver {
         std::make_shared<const System>(series_, theta, sorted(measurements), request.jitter);
     Evaluation result;
     if (system->states > most_states) return result;
+    // A climb may sharpen a cycle far beyond what was quoted.
+    if (flops_a_row(system->states) > dense_slowness * std::pow(series_->size(), 2) &&
+        series_->size() >= fewest_quoted_rows) {
+      if (!dense_) dense_ = dense_solver.make(process_, {});
+      return dense_->evaluate(theta, measurements, request);
+    }
     parallel_region([&] {
-      std::optional<Filtered> at = Filtered::of(system);
+      const bool value_only = request.wanted.empty() && !request.cavities;
+      const std::optional<Filtered> at = Filtered::of(system, !value_only);
       if (!at) return;
       result = {.ok = true,
                 .value = at->log_likelihood,
                 .misfit = at->mean.residual.squaredNorm(),
                 .mean_information = at->mean.information()};
-      if (request.wanted.empty() && !request.cavities) return;
+      if (value_only) return;
       const Matrix weights = residual_weights(at->mean, request.cavities);
-      LikelihoodSlopes slopes =
-          differentiate(std::move(at->filter).combined(weights), request.wanted);
+      LikelihoodSlopes slopes = differentiate(at->filter.combined(weights), request.wanted);
       result.gradient = std::move(slopes.gradient);
       if (request.curvature && !request.wanted.empty()) {
         result.curvature = average_information(*at, request.wanted, slopes.solved.col(0));
@@ -108,6 +140,8 @@ class KalmanSolver final : public Solver {
     return measurements;
   }
 
+  Process process_;
+  std::unique_ptr<Solver> dense_;
   std::shared_ptr<const Series> series_;
   std::map<SharedVector, SharedVector> sorted_;  ///< The last call's vectors, for the next.
 };
@@ -132,14 +166,13 @@ Quote quote(const Process& process, const SolverNeeds& /*needs*/) {
   }
   if (states > most_states) return {too_many_states()};
 
-  // Up to some 200 rows the dense solver takes under a millisecond, and has every operation in
-  // closed form: hence the constant.
   const auto n = static_cast<double>(process.rows->size());
   const auto size = static_cast<double>(states + 4);
   const auto segment = static_cast<double>(segment_length_for(process.rows->size(), states));
   const auto parameters = static_cast<double>(theta.size() + process.rows->basis.cols());
-  return {.flops = 8e6 + n * (8000 + 150 * size * size),
-          .bytes = 16 * size * size * (n / segment + 2 * segment) + 8 * n * (16 + 3 * parameters)};
+  return {.flops = std::pow(fewest_quoted_rows, 3) + n * flops_a_row(states),
+          .bytes = 16 * size * size * (n / segment + 2 * segment) +
+                   8 * n * (12 + size + 3 * parameters)};
 }
 
 }  // namespace

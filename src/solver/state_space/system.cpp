@@ -7,25 +7,34 @@
 namespace kriga::state_space {
 namespace {
 
+static_assert(most_states < longest_stride);
+
 template <int order>
-void set_chains(const Block& block, const double* clock, Index count, Index stride, double* out) {
-  Dynamics::Step step;
-  double last = -1;
-  for (Index i = 0; i < count; ++i, out += step_columns * stride) {
-    const double x = block.distance(clock[i], clock[i + 1]);
-    if (x != std::exchange(last, x)) step = block.dynamics->step(x);
-    for (Index chain = 0; chain < block.chains; ++chain) {
-      double* head = out + block.first + chain * order;
-      if (order == 2) head[below_diagonal * stride + 1] = step.transition[1][0];
+void set_chains(const Block& block, const Dynamics::Steps& steps, Index count, Index stride,
+                double* out) {
+  const Index spacing = step_columns * stride;
+  const auto set = [&](Index i, double* head) {
+    if (order == 2) head[below_diagonal * stride] = steps.transition[1][0][i];
 #pragma GCC unroll 3
-      for (int band = 0; band < order; ++band) {
+    for (int band = 0; band < order; ++band) {
 #pragma GCC unroll 3
-        for (int k = 0; k < order - band; ++k) {
-          head[(transition + band) * stride + k] = step.transition[k][k + band];
-          head[(process_noise + band) * stride + k] = step.noise[k][k + band];
-        }
+      for (int k = 0; k < order - band; ++k) {
+        head[(transition + band) * stride + k] = steps.transition[k][k + band][i];
+        head[(process_noise + band) * stride + k] = steps.noise[k][k + band][i];
       }
     }
+  };
+  out += block.first;
+  const Index chains = block.chains;
+  if (order == 1 && chains > 1) {
+    for (Index i = 0; i < count; ++i, out += spacing) {
+      Vector::Map(out, chains).setConstant(steps.transition[0][0][i]);
+      Vector::Map(out + process_noise * stride, chains).setConstant(steps.noise[0][0][i]);
+    }
+    return;
+  }
+  for (Index chain = 0; chain < chains; ++chain) {
+    for (Index i = 0; i < count; ++i) set(i, out + i * spacing + chain * order);
   }
 }
 
@@ -56,11 +65,16 @@ Matrix Series::unsorted(Matrix rows) const {
   return result;
 }
 
-Matrix Series::basis_and(const ConstView& more) const {
-  Matrix both(size(), data->basis.cols() + more.cols());
-  both.leftCols(data->basis.cols()) = data->basis;
-  both.rightCols(more.cols()) = more;
+std::vector<const double*> Series::basis_and(const ConstView& more) const {
+  std::vector<const double*> both = columns_of(data->basis);
+  std::ranges::copy(columns_of(more), std::back_inserter(both));
   return both;
+}
+
+std::vector<const double*> columns_of(const ConstView& matrix) {
+  std::vector<const double*> columns(matrix.cols());
+  for (Index j = 0; j < matrix.cols(); ++j) columns[j] = matrix.col(j).data();
+  return columns;
 }
 
 Index segment_length_for(Index rows, Index states) {
@@ -81,46 +95,61 @@ System::System(std::shared_ptr<const Series> of, const Vector& at, Measurements 
       for (const Leaf* leaf : product.leaves)
         row_slopes.emplace_back(leaf->sd, PerRow{2 * variance});
     } else {
-      states += blocks.emplace_back(product, theta, middle, states).states();
-      oscillates = oscillates || blocks.back().dynamics->drift[1][0] != 0;
+      blocks.emplace_back(product, theta, middle, 0);
     }
   }
-  stride = states / 4 * 4 + 4;
+  for (const bool chained : {true, false}) {
+    for (Block& block : blocks) {
+      if ((block.order > 1) != chained) continue;
+      block.first = std::exchange(states, states + block.states());
+      oscillates = oscillates || block.dynamics->drift[1][0] != 0;
+    }
+    if (chained) coupled = states;
+  }
+  stride = states > 0 && states < 4 ? 4 : states / widest * widest + widest;
   segment_length = segment_length_for(series->size(), states);
 }
 
-void System::set_transitions(const double* clock, Index count, double* out) const {
-  for (const Block& block : blocks) {
+void System::set_transitions(const double* clock, Index count, double* out,
+                             Matrix* distances) const {
+  Batch x{};
+  Dynamics::Steps steps;
+  for (Index b = 0; b < std::ssize(blocks); ++b) {
+    const Block& block = blocks[b];
     const auto set = block.order == 1   ? set_chains<1>
                      : block.order == 2 ? set_chains<2>
                                         : set_chains<3>;
-    set(block, clock, count, stride, out);
+    for (Index start = 0; start < count; start += batch_size) {
+      const Index size = std::min(batch_size, count - start);
+      block.distances(clock + start, size, x);
+      if (distances != nullptr) std::copy_n(x.begin(), size, &(*distances)(start, b));
+      block.dynamics->steps(size, x, steps);
+      set(block, steps, size, stride, out + start * step_columns * stride);
+    }
+    for (Index i = 0; i < count && block.width > 0; ++i) {
+      double* step = out + i * step_columns * stride + block.first;
+      block.for_each_renewed(clock[i], clock[i + 1], [&](Index chain) {
+        step[chain] = 0;
+        step[process_noise * stride + chain] = 1;
+      });
+    }
   }
 }
 
-void System::set_loadings(Index first, Index count, double* out, double* variances) const {
-  const double* times = series->times() + first;
+void System::set_loadings(Index first, Index count, double* out) const {
   const ConstView x = series->data->x;
   for (const Block& block : blocks) {
-    double* h = out + loading * stride + block.first;
-    for (Index i = 0; i < count; ++i, h += step_columns * stride) {
-      const double amplitude = block.amplitude(times[i]);
-      variances[i] += amplitude * amplitude * block.variance(times[i]);
-      *h = amplitude;
-      if (block.chains > 1) block.features(times[i], x, first + i, amplitude, h, block.order);
-    }
+    block.features(std::span(series->times() + first, count), x, first,
+                   {out + loading * stride + block.first, block.order, step_columns * stride});
   }
 }
 
-void System::add_process_noise(const double* step, double* p) const {
-  const double* q = step + process_noise * stride;
-  for (Index j = 0; j < states; ++j) {
-    p[j * stride + j] += q[j];
-    for (Index band = 1; band < 3 && q[band * stride + j] != 0; ++band) {
-      p[j * stride + j + band] += q[band * stride + j];
-      p[(j + band) * stride + j] += q[band * stride + j];
-    }
-  }
+void System::set_row_variances(Index first, const Eigen::Ref<const Vector>& priors,
+                               double* out) const {
+  const PerRow& variance = measurements.variance;
+  auto all = Vector::Map(out, priors.size());
+  all = (jitter * priors).array() + (1 + jitter) * (white_variance + variance.common);
+  if (variance.own) all += (1 + jitter) * variance.own->segment(first, priors.size());
 }
 
 Panel System::initial() const {

@@ -21,8 +21,8 @@ struct Series {
   /// From the caller's order of rows to this one, and back.
   Matrix sorted(Matrix rows) const;
   Matrix unsorted(Matrix rows) const;
-  /// [H more]
-  Matrix basis_and(const ConstView& more) const;
+  /// The columns of [H more].
+  std::vector<const double*> basis_and(const ConstView& more) const;
 
   std::shared_ptr<const Program> program;
   ProductSum products;
@@ -31,11 +31,18 @@ struct Series {
   std::vector<Index> order;  ///< Empty if the rows came in order.
 };
 
+std::vector<const double*> columns_of(const ConstView& matrix);
+
 /// Columns for the `Algebra`: aligned, and with a margin of zeros at both ends.
 class Panel {
  public:
   Panel(Index stride, Index columns)
       : stride_(stride), values_(Vector::Zero(stride * columns + 2 * margin)) {}
+
+  Index columns() const { return (values_.size() - 2 * margin) / stride_; }
+  /// All columns, end to end.
+  auto all() { return values_.segment(margin, values_.size() - 2 * margin); }
+  auto all() const { return values_.segment(margin, values_.size() - 2 * margin); }
 
   double* operator[](Index column) { return values_.data() + margin + column * stride_; }
   const double* operator[](Index column) const {
@@ -48,34 +55,21 @@ class Panel {
   Vector values_;
 };
 
-/// The columns of one step in a `Panel`: the three upper diagonals of A and the one below, the
-/// upper ones of Q, and h.
-enum StepColumn : Index {
-  transition = 0,
-  below_diagonal = 3,
-  process_noise = 4,
-  loading = 7,
-  step_columns = 8
-};
-
-struct System {
+struct System : Shape {
   System(std::shared_ptr<const Series> of, const Vector& at, Measurements sorted,
          double relative_jitter);
 
-  /// Writes A and Q from each time of the clock to the next, to consecutive steps from `out` on.
-  void set_transitions(const double* clock, Index count, double* out) const;
-  /// The same for h, from the row `first` on, and adds the prior variance of f to `variances`.
-  void set_loadings(Index first, Index count, double* out, double* variances) const;
-  /// p ← p + Q, for a step's Q.
-  void add_process_noise(const double* step, double* p) const;
+  /// Writes A and Q from each time of the clock to the next, to consecutive steps from `out` on;
+  /// and unless it is null each block's x to its column of `distances`.
+  void set_transitions(const double* clock, Index count, double* out,
+                       Matrix* distances = nullptr) const;
+  /// The same for h, from the row `first` on.
+  void set_loadings(Index first, Index count, double* out) const;
   /// The states' prior covariance at the first row.
   Panel initial() const;
-  const Algebra& ops() const { return oscillates ? oscillating_algebra() : algebra(); }
-  /// R for a row whose f has this prior variance.
-  double row_variance(Index row, double prior) const {
-    const double own = white_variance + measurements.variance[row];
-    return own + jitter * (own + prior);
-  }
+  const Algebra& ops() const { return algebra_for(*this); }
+  /// Writes R for the rows from `first` on, whose f has these prior variances.
+  void set_row_variances(Index first, const Eigen::Ref<const Vector>& priors, double* out) const;
 
   /// The rows are cut into segments, at whose ends the recursions keep their state.
   Index segments() const { return (series->size() + segment_length - 1) / segment_length; }
@@ -85,12 +79,9 @@ struct System {
   Measurements measurements;
   double jitter;
   std::vector<Block> blocks;
-  bool oscillates = false;  ///< Some A has an entry below its diagonal.
   double white_variance = 0;
   /// The parts of ∂R/∂ log θ before jitter, each with its parameter.
   std::vector<std::pair<Index, PerRow>> row_slopes;
-  Index states = 0;
-  Index stride = 0;
   Index segment_length = 0;
 };
 
