@@ -67,20 +67,23 @@ bool stands_apart(double code, std::span<const double> others) {
 /// Whether one of the outermost finite values has the look of a code. It spares most columns a
 /// sort.
 bool may_hold_code(std::span<const double> values) {
-  double above = std::numeric_limits<double>::infinity();
-  double below = -above;
-  for (std::size_t peeled = 0; peeled <= most_strays; ++peeled) {
-    double least = above;
-    double greatest = below;
-    for (const double value : values) {
-      if (value > below && value < least) least = value;
-      if (value < above && value > greatest) greatest = value;
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  using Ends = std::array<double, most_strays + 1>;
+  const auto offer = [](Ends& least, double value) {
+    if (value == -infinity || std::ranges::count(least, value) > 0) return;
+    for (double& end : least) {
+      if (value < end) std::swap(value, end);
     }
-    if (has_look_of_code(least) || has_look_of_code(greatest)) return true;
-    below = least;
-    above = greatest;
+  };
+  Ends low{};
+  low.fill(infinity);
+  Ends mirrored = low;
+  for (const double value : values) {
+    if (value < low.back()) offer(low, value);
+    if (-value < mirrored.back()) offer(mirrored, -value);
   }
-  return false;
+  return std::ranges::any_of(low, has_look_of_code) ||
+         std::ranges::any_of(mirrored, has_look_of_code, std::negate());
 }
 
 }  // namespace

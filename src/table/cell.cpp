@@ -52,12 +52,12 @@ bool consume_any(std::string_view& text, const std::array<std::string_view, coun
 }
 
 std::string_view consume_digits(std::string_view& text) {
-  const std::string_view run = text.substr(0, text.find_first_not_of(digits));
+  const std::string_view run(text.begin(), std::ranges::find_if_not(text, is_digit));
   text.remove_prefix(run.size());
   return run;
 }
 
-double plain_number(std::string_view text) {
+inline double plain_number(std::string_view text) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   const bool whole = error == std::errc() && end == text.data() + text.size();
@@ -104,7 +104,7 @@ bool is_price(std::string_view cell) {
 
 bool is_missing(std::string_view cell) {
   if (cell.empty()) return true;
-  if (cell[0] >= '0' && cell[0] <= '9') return false;
+  if (starts_number(cell[0])) return false;
   if (std::ranges::find(missing_words, cell) != missing_words.end()) return true;
   if (cell.size() == 7 && cell.starts_with("Err:5")) return true;
   // Spreadsheets translate their errors (#VALUE!, #WERT!, #NOM?, #N/D), but keep the shape.
@@ -181,12 +181,15 @@ double read_number(std::string_view cell, DecimalMark mark) {
   return std::isnan(plain) ? decorated_number(cell, mark) : plain;
 }
 
-std::optional<std::array<double, 2>> read_number(std::string_view cell) {
-  if (const double plain = plain_number(cell); !std::isnan(plain)) {
-    const std::size_t point = cell.find('.');
-    if (point == std::string_view::npos) return {{plain, plain}};
-    if (point + 4 != cell.size()) return {{plain, no_number}};
-  }
+Number read_number(std::string_view cell) {
+  std::size_t mark = cell.find('.');
+  const bool comma = mark == std::string_view::npos && (mark = cell.find(',')) < cell.size();
+  const double plain =
+      comma ? plain_number(std::string(cell).replace(mark, 1, 1, '.')) : plain_number(cell);
+  if (!std::isnan(plain) && mark > cell.size()) return {{plain, plain}};
+  // Before three digits the mark may be one of thousands.
+  if (!std::isnan(plain) && mark + 4 != cell.size())
+    return {{comma ? no_number : plain, comma ? plain : no_number}};
   const std::array readings = {read_number(cell, DecimalMark::point),
                                read_number(cell, DecimalMark::comma)};
   if (std::isnan(readings[0]) && std::isnan(readings[1])) return {};

@@ -8,6 +8,10 @@
 
 namespace kriga::table {
 
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+/// A digit, a minus or a point, in one test: the sign of data is beyond a processor's guessing.
+inline bool starts_number(char c) { return c >= '-' && c <= '9'; }
+
 /// Empty, NA in its usual spellings, or a spreadsheet's error such as #DIV/0!.
 bool is_missing(std::string_view cell);
 
@@ -53,7 +57,8 @@ double unreadable(std::string_view cell);
 double read_number(std::string_view cell, DecimalMark mark);
 
 /// `read_number` by `DecimalMark`; nothing unless one of them fits.
-std::optional<std::array<double, 2>> read_number(std::string_view cell);
+using Number = std::optional<std::array<double, 2>>;
+Number read_number(std::string_view cell);
 
 /// A number or a time.
 bool is_value(std::string_view cell);

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "kriga/error.hpp"
+#include "numeric/threads.hpp"
 #include "table/cell.hpp"
 #include "table/table.hpp"
 #include "table/target.hpp"
@@ -150,13 +151,16 @@ Table::Reader Table::reader_of(Request& request, std::size_t position) const {
   if (column.kind == ColumnKind::label) return from_row(label_reader(column.labels), position);
   const Survey& cells = surveys_[position];
   const Place where = place(position);
+  const bool is_kept = !values_.empty() && std::ssize(values_[position]) == rows_;
   if (column.kind != ColumnKind::time) {
     check_unit(column.name, position);
-    const CellReader number = cells.number_reader(where, options_, usual_mark(position));
+    const auto [number, as_added] = cells.number_reader(where, options_, usual_mark(position));
+    if (is_kept && as_added) return {};
     return from_row(request.measured ? measurement_reader(number, *request.measured) : number,
                     position);
   }
-  Reader day = from_row(cells.time_reader(where, options_), position);
+  const Survey::Reading days = cells.time_reader(where, options_);
+  const Reader day = from_row(days.read, position);
   if (const auto conflict = spelling_conflict(options_.known, column.name, spelling(position));
       conflict && cells.filled() > 0) {
     throw DataError(fmt::format("{}: {}", where.column, *conflict));
@@ -168,7 +172,7 @@ Table::Reader Table::reader_of(Request& request, std::size_t position) const {
     options_.note(fmt::format("{} is read as midnight, for lack of a column {}", where.column,
                               shown(joined->second)));
   }
-  if (!clock) return day;
+  if (!clock) return is_kept && days.as_added ? Reader() : day;
   if (filled(*clock) > 0 &&
       (kind(*clock) != ColumnKind::time || spelling(*clock) != TimeSpelling::clock)) {
     throw DataError(fmt::format("{} must hold times of day, such as 18:00, as the model's did",
@@ -177,7 +181,7 @@ Table::Reader Table::reader_of(Request& request, std::size_t position) const {
   surveys_[*clock].check_cells(place(*clock), ColumnKind::time);
   options_.note(
       fmt::format("{} is read with the time of day in {}", where.column, shown(names_[*clock])));
-  const Reader hour = from_row(surveys_[*clock].time_reader(place(*clock), options_), *clock);
+  const Reader hour = from_row(surveys_[*clock].time_reader(place(*clock), options_).read, *clock);
   return [this, day, hour, clock](const Record& row) {
     return is_absent(row.cells[*clock], options_) ? absent : day(row) + hour(row);
   };
@@ -214,15 +218,22 @@ std::vector<Index> Table::read(std::span<Request> requests) {
     readers.push_back(checked_reader_of(request, positions.back()));
   }
   check_footer();
-  std::vector<Index> lines;
-  lines.reserve(rows_);
-  for_each_row([&](const Record& row) {
-    for (std::size_t j = 0; j < readers.size(); ++j) {
-      requests[j].values[lines.size()] =
-          is_absent(row.cells[positions[j]], options_) ? absent : readers[j](row);
-    }
-    lines.push_back(row.line);
+  std::vector<Index> lines = std::exchange(lines_, {});
+  parallel_for(std::ssize(readers), [&](Index j) {
+    if (!readers[j]) std::ranges::copy(values_[positions[j]], requests[j].values);
   });
+  values_.clear();
+  if (lines.empty() || std::ranges::any_of(readers, &Reader::operator bool)) {
+    lines.clear();
+    for_each_row([&](const Record& row) {
+      for (std::size_t j = 0; j < readers.size(); ++j) {
+        if (!readers[j]) continue;
+        requests[j].values[lines.size()] =
+            is_absent(row.cells[positions[j]], options_) ? absent : readers[j](row);
+      }
+      lines.push_back(row.line);
+    });
+  }
 
   for (std::size_t j = 0; j < requests.size(); ++j) {
     const auto& [column, values, optional, measured] = requests[j];

@@ -47,15 +47,27 @@ FooterFilter::FooterFilter(const Layout& layout, const Options& options,
 }
 
 void FooterFilter::add(const Record& record) {
-  if (!options_.footer) return judge(record);
-  if (*options_.footer == 0) {
-    accept_(record);
+  if (options_.footer == 0) return void(accept_(record));
+  if (!options_.footer && record.ordinary && started_ && held_.empty() && !after_summary_) {
+    if (const Record* last = std::exchange(ordinary_, &record)) accept(*last, {});
     return;
   }
+  settle();
+  if (!options_.footer) return judge(record);
   last_rows_.emplace_back(record);
   if (std::ssize(last_rows_) <= *options_.footer) return;
   judge(last_rows_.front().view());
   last_rows_.pop_front();
+}
+
+void FooterFilter::settle() {
+  if (ordinary_ != nullptr) judge(*std::exchange(ordinary_, nullptr));
+}
+
+bool FooterFilter::is_ordinary(const Record& record) const {
+  const std::string_view first = record.cells.front();
+  return !first.empty() && (is_digit(first.back()) || !is_misplaced(record, 0)) &&
+         !is_blank(record, 0) && !is_remark(record) && !name_of_row(record);
 }
 
 void FooterFilter::judge(const Record& record) {
@@ -179,11 +191,7 @@ FooterFilter::Kind FooterFilter::kind_of_unnamed(const Record& record) const {
       (after_summary_ || surveys_[first].kind() == ColumnKind::time)) {
     return Kind::suspect;
   }
-  if (first + 1 < surveys_.size() && !layout_.holds_values[first] &&
-      std::all_of(record.cells.begin() + static_cast<Index>(first) + 1, record.cells.end(),
-                  [](std::string_view cell) { return cell.empty(); })) {
-    return Kind::blank;
-  }
+  if (is_blank(record, first)) return Kind::blank;
   // With no name to go by, every number must be a sum, of more rows than 1 + 2 = 3 has.
   if (accepted_ < 4) return Kind::data;
   const Proof proof = check_numbers(record, 0, false);
@@ -213,10 +221,16 @@ FooterFilter::Proof FooterFilter::check_numbers(const Record& record, std::size_
     if (sums_up({}) || (groups_ > 0 && sums_up(before_group_[j]))) {
       ++proof.matches;
     } else if (first == 0) {
-      break;  // Nearly every row of a long table ends here.
+      break;
     }
   }
   return proof;
+}
+
+/// A label, and nothing after it.
+bool FooterFilter::is_blank(const Record& record, std::size_t first) const {
+  return first + 1 < surveys_.size() && !layout_.holds_values[first] &&
+         std::ranges::all_of(std::span(record.cells).subspan(first + 1), &std::string_view::empty);
 }
 
 /// A word in a column of values.
@@ -235,10 +249,10 @@ bool FooterFilter::is_remark(const Record& record) const {
   for (std::size_t j = 0; j < surveys_.size(); ++j) {
     if (!layout_.holds_values[j]) continue;
     if (j >= record.cells.size()) return true;
+    if (j < record.numbers.size() && record.numbers[j] && options_.missing.empty()) return false;
     const std::string_view cell = record.cells[j];
     if (is_absent(cell, options_) || is_placeholder(cell)) continue;
-    const bool starts_with_digit = cell[0] >= '0' && cell[0] <= '9';
-    if (starts_with_digit || is_value(cell) || resembles_value(cell) || is_non_detect(cell) ||
+    if (is_digit(cell[0]) || is_value(cell) || resembles_value(cell) || is_non_detect(cell) ||
         read_limit(cell)) {
       return false;
     }

@@ -26,7 +26,11 @@ class FooterFilter {
   FooterFilter(const Layout& layout, const Options& options, const std::vector<Survey>& surveys,
                Accept accept);
 
+  /// Whether only its sums could tell against the row. Any thread may ask.
+  bool is_ordinary(const Record& record) const;
+  /// The record must last until `settle`.
   void add(const Record& record);
+  void settle();
 
   struct Verdict {
     std::vector<Index> skipped = {};
@@ -76,6 +80,7 @@ class FooterFilter {
   Kind kind_of(const Record& record, const std::optional<RowName>& name) const;
   Kind kind_of_unnamed(const Record& record) const;
   Proof check_numbers(const Record& record, std::size_t first, bool with_means) const;
+  bool is_blank(const Record& record, std::size_t first) const;
   bool is_remark(const Record& record) const;
   bool is_misplaced(const Record& record, std::size_t column) const;
   bool continues_summary(const Held& row) const;
@@ -87,7 +92,8 @@ class FooterFilter {
   const Options& options_;
   const std::vector<Survey>& surveys_;
   Accept accept_;
-  std::deque<Held> last_rows_;  ///< As many as --footer says.
+  const Record* ordinary_ = nullptr;  ///< The last row. Its sums count only if no such row follows.
+  std::deque<Held> last_rows_;        ///< As many as --footer says.
   std::vector<Held> held_;
   std::optional<Held> first_total_;   ///< The first row, if it is named a total.
   std::set<std::string> labels_;      ///< Names that have turned out to be data, folded.

@@ -135,15 +135,14 @@ Attempt attempt(Source& source, char separator, const Options& options,
   Attempt result;
   std::vector<SampledRow> rows;
   try {
-    RecordReader reader(source, separator, options.skip);
     std::size_t cells = 0;
-    while (rows.size() < most_rows && cells < most_cells) {
-      const Record* record = reader.next();
-      if (record == nullptr) break;
+    RecordReader(source, separator, options.skip).visit_while([&](const Record& record) {
       // However many comments there are, they leave room for the data.
-      if (record->comment && (rows.size() > most_rows / 2 || cells > most_cells / 2)) continue;
-      cells += rows.emplace_back(sampled(*record, separator, options)).cells.size();
-    }
+      if (!record.comment || (rows.size() <= most_rows / 2 && cells <= most_cells / 2))
+        cells += rows.emplace_back(sampled(record, separator, options)).cells.size();
+      if (!record.comment) cells += record.cells.front().size() / 16;  // A wide row, left whole.
+      return rows.size() < most_rows && cells < most_cells;
+    });
   } catch (const DataError&) {
     result.failure = std::current_exception();
   }

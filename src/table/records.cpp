@@ -3,17 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "kriga/error.hpp"
-#include "table/cell.hpp"
-#include "table/options.hpp"
 #include "table/text.hpp"
 
 namespace kriga::table {
 
 RecordReader::RecordReader(Source& source, char separator, Index skipped_lines)
-    : source_(source), separator_(separator) {
+    : source_(source),
+      separator_(separator),
+      cell_ends_{'\n', '\r', separator, separator == ' ' ? '\t' : '\0'} {
   source_.rewind();
   while (line_ <= skipped_lines && peek() != end_of_text) {
     text_.erase(0, at_ > most_line_bytes ? std::exchange(at_, 0) : 0);
@@ -27,8 +28,8 @@ bool RecordReader::refill() {
   while (at_ == text_.size() && status_ == Source::Status::more) status_ = source_.read(text_);
   if (at_ - start_ > most_line_bytes) {
     throw LimitError(fmt::format(
-        "{}, line {}: {} than the limit of {} MiB", source_.name(), record_.line,
-        line_ > record_.line ? "a quote opens a cell longer" : "longer", most_line_bytes >> 20));
+        "{}, line {}: {} than the limit of {} MiB", source_.name(), first_line_,
+        line_ > first_line_ ? "a quote opens a cell longer" : "longer", most_line_bytes >> 20));
   }
   if (at_ == text_.size() && status_ == Source::Status::undecodable) {
     throw DataError(
@@ -53,7 +54,7 @@ void RecordReader::skip_line_end() {
 std::size_t RecordReader::read_quoted(std::size_t out) {
   const Index opened = line_;
   for (++at_; peek() != end_of_text; text_[out++] = text_[at_++]) {
-    if (record_.comment && at_line_end()) return out;
+    if (comment_ && at_line_end()) return out;
     if (peek() == '\r' || (peek() == '\n' && text_[at_ - 1] != '\r')) ++line_;
     if (peek() != '"') continue;
     ++at_;
@@ -62,7 +63,7 @@ std::size_t RecordReader::read_quoted(std::size_t out) {
     if (line_ == opened || at_separator() || at_line_end()) return out;
     break;
   }
-  if (record_.comment) return out;
+  if (comment_) return out;
   throw DataError(fmt::format("{}, line {}: a quote is not closed", source_.name(), opened));
 }
 
@@ -70,52 +71,78 @@ void RecordReader::read_cell() {
   const std::size_t first = at_;
   const std::size_t unquoted_end = peek() == '"' ? read_quoted(first) : first;
   const std::size_t rest = at_;
-  for (int c = peek(); !is_separator(c) && !is_line_end(c); c = peek()) ++at_;
+  while (!at_separator() && !at_line_end())
+    at_ += 1 + std::strcspn(&text_[at_ + 1], cell_ends_.c_str());
   if (unquoted_end < rest) std::copy(&text_[rest], &text_[at_], &text_[unquoted_end]);
-  spans_.emplace_back(first, unquoted_end - first + at_ - rest);
-  if (spans_.size() > most_columns && !record_.comment) {
+  const std::string_view cell =
+      unguarded(trimmed({&text_[first], unquoted_end - first + at_ - rest}));
+  spans_.emplace_back(cell.data() - text_.data(), cell.size());
+  if (spans_.size() - first_span_ > most_columns && !comment_) {
     throw LimitError(fmt::format("{}, line {}: more than the limit of {} columns", source_.name(),
-                                 record_.line, most_columns));
+                                 first_line_, most_columns));
   }
 }
 
-void RecordReader::read_record() {
-  if (at_ > text_.size() / 2) text_.erase(0, std::exchange(at_, 0));
-  start_ = at_;
-  record_.line = line_;
+/// Returns whether the line holds anything. The cells are set later, since the text may yet move.
+bool RecordReader::read_record(Record& record) {
+  record.line = first_line_ = line_;
   constexpr std::string_view byte_order_mark = "\uFEFF";
   if (peek() == 0xEF && std::string_view(text_).substr(at_).starts_with(byte_order_mark)) {
     at_ += byte_order_mark.size();
   }
   skip_blanks();
-  record_.comment = peek() == '#';
+  comment_ = peek() == '#';
+  const bool quoted = peek() == '"';
 
-  spans_.clear();
+  first_span_ = spans_.size();
   for (read_cell(); at_separator();) {
     ++at_;
     skip_blanks();
     if (separator_ != ' ' || !at_line_end()) read_cell();
   }
-  record_.spans_lines = line_ > record_.line;
+  record.spans_lines = line_ > record.line;
   skip_line_end();
 
-  record_.cells.clear();
-  for (const auto& [first, size] : spans_) {
-    record_.cells.push_back(unguarded(trimmed({text_.data() + first, size})));
-  }
-  record_.comment = record_.comment && !is_missing(record_.cells.front());
+  const auto own = std::span(spans_).subspan(first_span_);
+  record.comment = comment_ && !is_missing({&text_[own[0].first], own[0].second});
+  record.cells.resize(own.size());
+  // In a table of one column, "" is how a missing value is told from an empty row.
+  if (quoted && own.size() == 1) return true;
+  if (std::ranges::any_of(own, [](const auto& span) { return span.second > 0; })) return true;
+  spans_.resize(first_span_);
+  return false;
 }
 
-const Record* RecordReader::next() {
-  while (start_ = at_, peek() != end_of_text) {
-    read_record();
-    // In a table of one column, "" is how a missing value is told from an empty row.
-    const bool quoted_gap =
-        spans_.size() == 1 && spans_[0].second == 0 && text_[spans_[0].first] == '"';
-    if (quoted_gap || !std::ranges::all_of(record_.cells, &std::string_view::empty))
-      return &record_;
+bool RecordReader::read(Batch& batch) {
+  constexpr std::size_t batch_bytes = std::size_t{1} << 17;  // It stays in a core's cache.
+  std::size_t count = 0;
+  spans_.clear();
+  try {
+    while (start_ = at_, at_ < batch_bytes && peek() != end_of_text) {
+      if (count == batch.records.size()) batch.records.emplace_back();
+      if (read_record(batch.records[count])) ++count;
+    }
+  } catch (const Error&) {
+    batch.failure = std::current_exception();
   }
-  return nullptr;
+  batch.records.resize(count);
+  batch.text.swap(text_);
+  text_.assign(batch.text, at_);
+  for (auto span = spans_.begin(); Record & record : batch.records) {
+    for (std::string_view& cell : record.cells)
+      cell = {&batch.text[span->first], span->second}, ++span;
+  }
+  return std::exchange(at_, 0) >= batch_bytes && !batch.failure;
+}
+
+bool RecordReader::visit_while(const std::function<bool(const Record&)>& visit) {
+  Batch batch;
+  for (bool more = true; more;) {
+    more = read(batch);
+    if (!std::ranges::all_of(batch.records, std::cref(visit))) return true;
+  }
+  if (batch.failure) std::rethrow_exception(batch.failure);
+  return false;
 }
 
 }  // namespace kriga::table

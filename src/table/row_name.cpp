@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "table/cell.hpp"
 #include "table/text.hpp"
 
 namespace kriga::table {
@@ -14,42 +15,23 @@ constexpr auto total_words = std::to_array<std::string_view>(
      "ergebnis", "zwischensumme", "totale",   "totaal", "eindtotaal", "somme",  "suma",
      "soma",     "summa",         "razem",    "итого",  "итог",       "всего",  "合计",
      "总计",     "合計",          "総計",     "합계",   "overall"});
-constexpr auto statistic_words = std::to_array<std::string_view>({"mean",
-                                                                  "average",
-                                                                  "avg",
-                                                                  "median",
-                                                                  "count",
-                                                                  "stdev",
-                                                                  "stddev",
-                                                                  "std dev",
-                                                                  "st dev",
-                                                                  "std error",
-                                                                  "standard deviation",
-                                                                  "standard error",
-                                                                  "variance",
-                                                                  "minimum",
-                                                                  "maximum",
-                                                                  "mittelwert",
-                                                                  "durchschnitt",
-                                                                  "anzahl",
-                                                                  "moyenne",
-                                                                  "promedio",
-                                                                  "média",
-                                                                  "gemiddelde",
-                                                                  "среднее",
-                                                                  "平均",
-                                                                  "평균"});
+constexpr auto statistic_words = std::to_array<std::string_view>({
+    "mean",           "average",    "avg",        "median",       "count",     "stdev",
+    "stddev",         "std dev",    "st dev",     "anzahl",       "std error", "variance",
+    "minimum",        "maximum",    "mittelwert", "durchschnitt", "moyenne",   "promedio",
+    "média",          "gemiddelde", "среднее",    "平均",         "평균",      "standard deviation",
+    "standard error",
+});
 constexpr auto hint_words = std::to_array<std::string_view>(
     {"all", "n", "sd", "std", "se", "sem", "cv", "rsd", "var", "min", "max", "range", "media"});
 
 bool is_among(const auto& words, std::string_view word) {
-  return std::ranges::find(words, word) != words.end();
+  return std::ranges::any_of(words,
+                             [&](auto one) { return word.starts_with(one[0]) && one == word; });
 }
 
 std::optional<RowName> name_in(std::string_view cell, std::size_t column) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  if (cell.size() > 60 || ((is_digit(cell[0]) || cell[0] == '-') && is_digit(cell.back())))
-    return {};
+  if (cell.size() > 60 || (starts_number(cell[0]) && is_digit(cell.back()))) return {};
   std::string key = folded(cell);
   std::string bare = key.substr(0, key.find('('));
   std::erase_if(bare, [](char c) { return c == '.' || c == ':' || c == '%'; });

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "kriga/error.hpp"
+#include "table/text.hpp"
 
 namespace kriga::table {
 namespace {
@@ -107,6 +108,11 @@ Source::Status Source::read(std::string& text) {
   const std::size_t size = gzipped_ ? read_inflated(block) : read_stored(block);
   undecoded_.resize(carried + size);
   if (size == 0 && carried > 0) return Status::undecodable;
+  if (size > 0 && encoding_ == "UTF-8" && is_ascii(undecoded_)) {
+    text += undecoded_;
+    undecoded_.clear();
+    return Status::more;
+  }
 
   char* in = undecoded_.data();
   std::size_t in_left = undecoded_.size();

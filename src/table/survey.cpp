@@ -6,7 +6,6 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "table/cell.hpp"
 #include "table/text.hpp"
 
 namespace kriga::table {
@@ -19,20 +18,31 @@ constexpr auto date_names = std::to_array<std::string_view>(
 
 }  // namespace
 
-void Survey::add(Index line, std::string_view cell) {
-  if (const auto number = read_number(cell)) {
+double Survey::add(Index line, std::string_view cell, const Number& number) {
+  if (number) {
     add_number(line, cell, *number);
+    const auto [point, comma] = *number;
+    if (std::isnan(point) || std::isnan(comma) || point == comma)
+      return std::isnan(point) ? comma : point;
+    const bool has_comma = std::abs(comma) < std::abs(point);
+    has_thousands_.at(has_comma ? 0 : 1) = true;
+    return has_comma ? comma : point;
+  }
+  if (plain_words_.contains(std::string(cell))) {
+    ++words_;
   } else if (const auto time = read_time(cell)) {
     ++times_;
-    written_times_.add(line, cell, *time);
     not_number_.offer(line, cell);
     not_measurement_.offer(line, cell);
+    written_times_.add(line, cell, *time);
+    return time->days[0];
   } else if (!is_placeholder(cell)) {
     add_word(cell);
     add_measurement(line, cell);
     not_number_.offer(line, cell);
     not_time_.offer(line, cell);
   }
+  return std::numeric_limits<double>::quiet_NaN();
 }
 
 void Survey::add_number(Index line, std::string_view cell, const std::array<double, 2>& number) {
@@ -74,10 +84,16 @@ void Survey::add_measurement(Index line, std::string_view cell) {
 void Survey::add_word(std::string_view cell) {
   const bool partial = is_partial_date(cell);
   if (partial) ++partial_dates_;
-  ++(partial || resembles_value(cell) ? near_values_ : is_non_detect(cell) ? non_detects_ : words_);
+  Index& count = partial || resembles_value(cell) ? near_values_
+                 : is_non_detect(cell)            ? non_detects_
+                                                  : words_;
+  ++count;
   const std::string_view suffix = glued_suffix(cell);
   if (suffix_.empty()) suffix_ = suffix;
   if (!suffix.empty() && suffix == suffix_) ++suffixed_;
+  constexpr std::size_t most_kept = 10'000;
+  if (&count == &words_ && suffix.empty() && plain_words_.size() < most_kept)
+    plain_words_.emplace(cell);
 }
 
 ColumnKind Survey::kind(std::string_view key) const {
@@ -156,8 +172,8 @@ DecimalMark Survey::decimal_mark(const Place& place, const Options& options,
   return *usual;
 }
 
-CellReader Survey::number_reader(const Place& place, const Options& options,
-                                 std::optional<DecimalMark> usual) const {
+Survey::Reading Survey::number_reader(const Place& place, const Options& options,
+                                      std::optional<DecimalMark> usual) const {
   const DecimalMark mark = decimal_mark(place, options, usual);
   constexpr Index past_chance = 12;
   if (is_terse() && numbers_ >= past_chance) {
@@ -167,13 +183,14 @@ CellReader Survey::number_reader(const Place& place, const Options& options,
     options.note(fmt::format("{} is read as a number; for codes, {}", place.cell(padded_),
                              place.as_labels()));
   }
-  return [mark](std::string_view cell) {
+  const auto read = [mark](std::string_view cell) {
     const double value = read_number(cell, mark);
     return std::isnan(value) ? unreadable(cell) : value;
   };
+  return {read, !not_number_ && !has_thousands_.at(static_cast<std::size_t>(mark))};
 }
 
-CellReader Survey::time_reader(const Place& place, const Options& options) const {
+Survey::Reading Survey::time_reader(const Place& place, const Options& options) const {
   const auto order = static_cast<std::size_t>(times().date_order(place, options));
   const auto read_digits = is_terse() ? read_terse_time : read_compact_time;
   const auto read = [order, read_digits](std::string_view cell) {
@@ -187,7 +204,7 @@ CellReader Survey::time_reader(const Place& place, const Options& options) const
   } else if (compact_month_) {
     options.note(place.cell(compact_month_) + " is read as a year and a month");
   }
-  return read;
+  return {read, numbers_ == 0 && !not_time_ && order == 0};
 }
 
 CellReader label_reader(std::vector<std::string>& labels) {

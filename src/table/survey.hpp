@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 
 #include "kriga/data.hpp"
+#include "table/cell.hpp"
 #include "table/time_survey.hpp"
 
 namespace kriga::table {
@@ -18,7 +20,9 @@ using CellReader = std::function<double(std::string_view cell)>;
 /// and the Python package's text both come through here.
 class Survey {
  public:
-  void add(Index line, std::string_view cell);
+  /// `number` is the cell's `read_number`. Returns its value if a lone mark is a decimal one and
+  /// days come first; or NaN.
+  double add(Index line, std::string_view cell, const Number& number);
 
   /// The cells that hold something.
   Index filled() const { return numbers_ + times_ + near_values_ + non_detects_ + words_; }
@@ -43,11 +47,15 @@ class Survey {
   void check_measurements(const Place& place, bool has_floor) const;
   /// Throws a `DataError` if some cell is not of this kind.
   void check_cells(const Place& place, ColumnKind wanted) const;
+  struct Reading {
+    CellReader read;
+    bool as_added;  ///< It gives every cell the value that `add` returned.
+  };
   /// These throw a `DataError` unless the cells can be read in just one way, and note what they
   /// assume. `usual` is the mark to take where the column itself leaves both open.
-  CellReader number_reader(const Place& place, const Options& options,
-                           std::optional<DecimalMark> usual) const;
-  CellReader time_reader(const Place& place, const Options& options) const;
+  Reading number_reader(const Place& place, const Options& options,
+                        std::optional<DecimalMark> usual) const;
+  Reading time_reader(const Place& place, const Options& options) const;
 
  private:
   void add_number(Index line, std::string_view cell, const std::array<double, 2>& number);
@@ -74,6 +82,7 @@ class Survey {
   Index words_ = 0;
   Index suffixed_ = 0;  ///< Words that are digits and then `suffix_`.
   std::string suffix_;
+  std::unordered_set<std::string> plain_words_;  ///< Each needs examining only once.
   std::array<double, 2> sum_ = {};
   double largest_whole_ = 0;
   double largest_marked_ = 0;
@@ -87,6 +96,7 @@ class Survey {
   Witness below_detection_;
   Witness not_measurement_;  ///< No number, and neither of the last two.
   Readings<2> marks_;
+  std::array<bool, 2> has_thousands_ = {};  ///< By `DecimalMark`: it changes what `add` returned.
   TimeSurvey written_times_;
   TimeSurvey terse_times_;
 };

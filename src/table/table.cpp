@@ -6,7 +6,8 @@
 #include <cctype>
 
 #include "kriga/error.hpp"
-#include "table/cell.hpp"
+#include "numeric/memory.hpp"
+#include "numeric/relay.hpp"
 #include "table/text.hpp"
 
 namespace kriga::table {
@@ -15,7 +16,8 @@ Table::Table(const std::string& path, Options options)
     : options_(std::move(options)),
       source_(path, options_.encoding),
       layout_(find_layout(source_, options_)),
-      surveys_(layout_.header.size()) {
+      surveys_(layout_.header.size()),
+      values_(surveys_.size()) {
   for (const std::string& typed : layout_.header) {
     names_.push_back(typed.empty() ? fmt::format("column{}", width() + 1) : composed(typed));
     keys_.push_back(folded(names_.back()));
@@ -38,21 +40,38 @@ Table::Table(const std::string& path, Options options)
 
 void Table::survey() {
   const auto counted = options_.expected.empty() ? std::nullopt : find(options_.expected.front());
-  FooterFilter filter(layout_, options_, surveys_, [&](const Record& row) {
-    if (!survey_row(row)) return false;
-    if (counted && rows_ % 65'536 == 0) options_.counted(filled(*counted));
-    return true;
-  });
-  std::vector<Index> commented_rows;
-  RecordReader reader(source_, layout_.separator, layout_.first_line - 1);
-  while (const Record* record = reader.next()) {
-    if (!is_no_row(*record)) {
-      filter.add(*record);
-    } else if (record->comment && record->cells.size() == width() &&
-               is_value(record->cells.back())) {
-      commented_rows.push_back(record->line);
+  const double most_kept = memory_limit() / 8 / sizeof(double);
+  FooterFilter filter(layout_, options_, surveys_,
+                      [this](const Record& row) { return survey_row(row); });
+  const auto prepare = [&](Batch& batch) {
+    for (Record& record : batch.records) {
+      record.numbers.resize(record.cells.size());
+      for (std::size_t j = 0; j < record.cells.size(); ++j)
+        record.numbers[j] = read_number(record.cells[j]);
+      record.ordinary = filter.is_ordinary(record);
     }
-  }
+  };
+  std::vector<Index> commented_rows;
+  const auto take = [&](const Batch& batch) {
+    const Index before = rows_;
+    for (const Record& record : batch.records) {
+      if (!is_no_row(record)) {
+        filter.add(record);
+      } else if (record.comment && record.cells.size() == width() &&
+                 is_value(record.cells.back())) {
+        commented_rows.push_back(record.line);
+      }
+    }
+    filter.settle();
+    if (batch.failure) std::rethrow_exception(batch.failure);
+    if (counted && rows_ / 65'536 > before / 65'536) options_.counted(filled(*counted));
+    for (std::size_t j = 0; j < width(); ++j) {
+      if (static_cast<double>(rows_ * width()) > most_kept || surveys_[j].has_only_words())
+        values_[j].clear();
+    }
+  };
+  RecordReader reader(source_, layout_.separator, layout_.first_line - 1);
+  relay<Batch>([&](Batch& batch) { return reader.read(batch); }, prepare, take);
   footer_ = std::move(filter).finish();
   note_skipped(commented_rows, "for the # in front; a label that starts with # needs quotes");
   note_skipped(footer_.skipped, "as totals or remarks; --footer 0 keeps every row");
@@ -80,8 +99,13 @@ bool Table::survey_row(const Record& record) {
     return false;
   }
   ++rows_;
-  for (std::size_t j = 0; j < std::min(width(), record.cells.size()); ++j) {
-    if (!is_absent(record.cells[j], options_)) surveys_[j].add(record.line, record.cells[j]);
+  lines_.push_back(record.line);
+  for (std::size_t j = 0; j < width(); ++j) {
+    const std::string_view cell = j < record.cells.size() ? record.cells[j] : "";
+    values_[j].push_back(is_absent(cell, options_) ? NAN
+                         : j < record.numbers.size()
+                             ? surveys_[j].add(record.line, cell, record.numbers[j])
+                             : surveys_[j].add(record.line, cell, read_number(cell)));
   }
   return true;
 }
@@ -167,20 +191,19 @@ bool Table::is_selected(const Record& record) const {
 }
 
 void Table::for_each_row(const Visitor& visit) {
-  RecordReader reader(source_, layout_.separator, layout_.first_line - 1);
   Index visited = 0;
-  Record row;
-  while (visited < rows_) {
-    const Record* record = reader.next();
-    if (record == nullptr) throw FileError(name() + " changed while it was being read");
-    if (is_no_row(*record) || !is_selected(*record) ||
-        std::ranges::binary_search(footer_.skipped, record->line))
-      continue;
-    row = *record;
-    row.cells.resize(width());
-    visit(row);
-    ++visited;
-  }
+  Record padded;
+  const auto take = [&](const Record& record) {
+    if (is_no_row(record) || !is_selected(record) ||
+        std::ranges::binary_search(footer_.skipped, record.line))
+      return true;
+    if (record.cells.size() != width()) (padded = record).cells.resize(width());
+    visit(record.cells.size() == width() ? record : padded);
+    return ++visited < rows_;
+  };
+  if (rows_ > 0 &&
+      !RecordReader(source_, layout_.separator, layout_.first_line - 1).visit_while(take))
+    throw FileError(name() + " changed while it was being read");
 }
 
 }  // namespace kriga::table

@@ -15,9 +15,9 @@ namespace kriga::table {
 
 /// A table in a user's file.
 ///
-/// Opening it reads the file once, to count the rows and to learn from all of a column's cells how
-/// each of them is to be read. Only then are numbers made, straight into their final place. A
-/// fault in a column is an error only when that column is asked for.
+/// Opening it reads the file once, to learn from all of a column's cells how each is to be read.
+/// It keeps their likeliest values, and reads the file again only for labels or where those prove
+/// wrong. A fault in a column is an error only when that column is asked for.
 class Table {
  public:
   using Visitor = std::function<void(const Record&)>;
@@ -77,6 +77,7 @@ class Table {
   void check_quotes(const Record& record) const;
   void check_near_misses(const Record& record) const;
   std::optional<DecimalMark> usual_mark(std::size_t column) const;
+  /// Empty for a column whose values were kept.
   using Reader = std::function<double(const Record&)>;
   Reader reader_of(Request& request, std::size_t position) const;
   Reader checked_reader_of(Request& request, std::size_t position) const;
@@ -95,6 +96,9 @@ class Table {
   };
   std::vector<Condition> conditions_;
   std::vector<Survey> surveys_;
+  /// Until the first `read`. A column stops keeping values once it shows words, or memory is short.
+  std::vector<Index> lines_;
+  std::vector<std::deque<double>> values_;
   std::array<bool, 2> proven_marks_ = {};  ///< By `DecimalMark`: some column has it for certain.
   Index rows_ = 0;
   bool has_data_ = false;  ///< Selected or not.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 
 namespace kriga::table {
@@ -29,6 +30,16 @@ std::string unicode_mapped(std::string_view text, int options) {
 
 }  // namespace
 
+bool is_ascii(std::string_view text) {
+  std::uint64_t bits = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char c : text) bits |= c & 0x80;
+  return (bits & 0x8080'8080'8080'8080) == 0;
+}
+
 std::string_view trimmed(std::string_view text) {
   while (!text.empty() && !(is_visible_ascii(text.front()) && is_visible_ascii(text.back()))) {
     const std::size_t size = text.size();
@@ -42,15 +53,16 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string composed(std::string_view text) {
-  const bool ascii = std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
-  return ascii ? std::string(text) : unicode_mapped(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+  return is_ascii(text) ? std::string(text)
+                        : unicode_mapped(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
 }
 
 std::string folded(std::string_view text) {
-  std::string key = unicode_mapped(text, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD |
-                                             UTF8PROC_IGNORE | UTF8PROC_LUMP | UTF8PROC_STRIPCC);
-  std::ranges::replace_if(
-      key, [](char c) { return c == '_' || c == '-'; }, ' ');
+  constexpr int folding = UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE |
+                          UTF8PROC_LUMP | UTF8PROC_STRIPCC;
+  const bool plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c < '\x7F'; });
+  std::string key = plain ? std::string(text) : unicode_mapped(text, folding);
+  for (char& c : key) c = c == '_' || c == '-' ? ' ' : c >= 'A' && c <= 'Z' ? c | 0x20 : c;
   const auto both_blank = [](char a, char b) { return a == ' ' && b == ' '; };
   key.erase(std::unique(key.begin(), key.end(), both_blank), key.end());
   key.erase(0, key.find_first_not_of("# "));

@@ -9,6 +9,8 @@
 
 namespace kriga::table {
 
+bool is_ascii(std::string_view text);
+
 /// Without the blanks and invisible padding at either end.
 std::string_view trimmed(std::string_view text);
 

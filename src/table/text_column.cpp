@@ -39,14 +39,14 @@ Survey survey_of(const Cells& cells) {
   Survey survey;
   for (Index i = 0; const auto& cell : cells) {
     ++i;
-    if (cell) survey.add(i, *cell);
+    if (cell) survey.add(i, *cell, read_number(*cell));
   }
   return survey;
 }
 
 CellReader number_reader_for(const Survey& survey, const Place& place, const Note& note) {
   const auto usual = survey.has_open_comma() ? std::nullopt : std::optional(DecimalMark::point);
-  return survey.number_reader(place, {.note = note}, usual);
+  return survey.number_reader(place, {.note = note}, usual).read;
 }
 
 Vector values_of(const Cells& cells, const CellReader& read) {
@@ -84,7 +84,7 @@ TextColumn read_text(std::span<const std::optional<std::string_view>> given, Tex
     add_labels(cells, column.labels);
     read = label_reader(column.labels);
   } else if (column.kind == ColumnKind::time) {
-    read = survey.time_reader(place, {.note = note});
+    read = survey.time_reader(place, {.note = note}).read;
     result.spelling = survey.times().spelling();
   } else {
     read = number_reader_for(survey, place, note);

@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -14,12 +15,16 @@ namespace {
 
 void append_csv(std::string& out, std::string_view cell) {
   // Semicolons and tabs are separators to some spreadsheets, and would start a cell of their own.
-  const bool quoted = cell.find_first_of(",;\t\"\r\n") != std::string_view::npos ||
-                      (cell.starts_with('#') && !is_missing(cell));
+  const auto is_special = [](char c) {
+    return c == ',' || c == ';' || c == '"' || c == '\t' || c == '\r' || c == '\n';
+  };
+  const bool quoted =
+      std::ranges::any_of(cell, is_special) || (cell.starts_with('#') && !is_missing(cell));
   if (quoted) out += '"';
   if (needs_guard(cell)) out += '\'';
+  if (!quoted) return void(out += cell);
   for (const char c : cell) out.append(c == '"' ? 2 : 1, c);
-  if (quoted) out += '"';
+  out += '"';
 }
 
 std::string json_string(std::string_view text) {

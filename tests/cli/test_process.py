@@ -41,7 +41,8 @@ def test_ctrl_c_stops_a_shell_loop(start, run):
 
 
 def test_it_starts_with_one_thread_and_all_its_cores(start, run):
-    with subprocess.Popen([*start, "fit", "-", "--y", "y"], stdin=subprocess.PIPE) as process:
+    fit = ["fit", "-", "--y", "y", "--threads", "1"]
+    with subprocess.Popen([*start, *fit], stdin=subprocess.PIPE) as process:
         process.stdin.write(LONG_TABLE)
         process.stdin.flush()
         threads, cores = os.listdir(f"/proc/{process.pid}/task"), os.sched_getaffinity(process.pid)

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "kriga/error.hpp"
+#include "kriga/execution.hpp"
 #include "table/observations.hpp"
 #include "table/writer.hpp"
 
@@ -323,6 +324,42 @@ TEST(Writer, WritesInfinityAsEachFormatAllows) {
     writer.finish();
     EXPECT_EQ(text, expected);
   }
+}
+
+/// Many batches of rows, with `odd` in place of the row whose x is `at`.
+std::string long_table(int at = -1, std::string_view odd = "") {
+  std::string text = "x;y\n";
+  for (int i = 0; i < 40'000; ++i)
+    text += i == at ? std::string(odd) : fmt::format("{};1.{:03}\n", i, i % 1000);
+  return text;
+}
+
+TEST_F(TableReading, ALateCellSettlesALongColumnOnAnyThreads) {
+  for (const int threads : {1, 4}) {
+    const ExecutionScope scope({.threads = threads});
+    for (const auto& [odd, first] : {std::pair("7;2.5\n", 1.001), {"7;2,5\n", 1001}}) {
+      Table table = open(long_table(39'990, odd));
+      const Observations data = read_training(table, {.targets = {"y"}});
+      EXPECT_EQ(data.y.values(1, 0), first);
+      EXPECT_EQ(data.y.values(39'990, 0), 2.5);
+      EXPECT_EQ(data.x.values(39'999, 0), 39'999);
+      EXPECT_EQ(data.x.lines.back(), 40'001);
+      // The values that were kept, and those read anew.
+      const Observations again = read_training(table, {.targets = {"y"}});
+      EXPECT_EQ(again.y.values, data.y.values);
+      EXPECT_EQ(again.x.lines, data.x.lines);
+    }
+  }
+}
+
+TEST_F(TableReading, TheFirstFaultOfALongTableIsTheOneNamed) {
+  const ExecutionScope scope({.threads = 4});
+  for (const int at : {5000, 20'000, 39'999})
+    EXPECT_THAT(read(long_table(at, "1;2;3\n") + "\"4;5\n"),
+                HasSubstr(fmt::format("line {}: 3 cells", at + 2)));
+  EXPECT_THAT(read(long_table() + "\"4;5\n"), HasSubstr("line 40002: a quote is not closed"));
+  options.decimal = DecimalMark::point;
+  EXPECT_THAT(read(long_table() + "799980000;59980\n"), HasSubstr("line 40002 may be totals"));
 }
 
 TEST_F(TableReading, ReadsWhatTheWriterWroteAcrossManyBlocks) {
