@@ -78,6 +78,8 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
         {"--budget", "N", "The runs there will be in all; the last take no risks",
          count_into(options_.budget, 1)},
         {"--front", "FILE", "Write the best runs so far as a table", file_into(front_)},
+        {"--no-predict", "", "Print the rows alone, without the fit that predicts them",
+         into(no_predictions_)},
         seed_option(options_.seed),
         output_option(output_),
         report_option(report_),
@@ -111,7 +113,8 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
     for (const std::string& note : result.notes) invocation.note(note);
     note_progress(invocation, runs, result);
     if (!front_.empty()) write_typed_rows(invocation, front_, *runs_, result.front);
-    const std::optional<Posterior> model = fit_finished(invocation, result);
+    const std::optional<Posterior> model =
+        no_predictions_ && report_.empty() ? std::nullopt : fit_finished(invocation, result);
     if (!report_.empty()) {
       invocation.progress({"drawing the report", {}});
       const design::Campaign campaign = design::campaign_of(runs.x, runs.y, options_);
@@ -119,7 +122,7 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
                  report::experiment_page({campaign, options_.space, result, model}, title_));
     }
     write_suggestion(
-        invocation, output_, result, model,
+        invocation, output_, result, no_predictions_ ? std::nullopt : model,
         {runs_.get(), candidate_table_.get(), has_targets ? targets_ : std::vector<std::string>(),
          !options_.fidelity.empty()});
   }
@@ -282,6 +285,7 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
   std::vector<std::string> inputs_;
   std::vector<std::string> excluded_;
   SuggestOptions options_;
+  bool no_predictions_ = false;
   std::string front_;
   std::string output_;
   std::string report_;

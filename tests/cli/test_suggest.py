@@ -39,6 +39,15 @@ def test_a_spreadsheet_goes_from_its_header_to_the_optimum(run):
     assert f"the best so far: line {np.argmax(results[:-6]) + 2}" in chosen.err
 
 
+def test_without_predictions_the_rows_are_the_same(run, write):
+    x = np.linspace(0, 1, 9)
+    write("runs.csv", x=x, y=np.cos(5 * x))
+    command = "suggest runs.csv --y y --goal min -n 2"
+    alone = run(f"{command} --no-predict")
+    assert alone.header == ["x", "y"]
+    assert [row["x"] for row in alone.rows] == [row["x"] for row in run(command).rows]
+
+
 def test_running_and_failed_rows_are_as_in_python(run, write):
     x = np.linspace(0, 1, 9)
     y = [*np.cos(5 * x[:6]), np.nan, np.inf, np.inf]
