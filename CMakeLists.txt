@@ -41,6 +41,7 @@ endif()
 if(KRIGA_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()
 
 include(cmake/install.cmake)

@@ -47,7 +47,7 @@ sanitize: packages $(VENV)/build.group  ## Run the C++ tests under ASan and UBSa
 
 bench: library $(VENV)/bench.group  ## Time kriga beside its peers; ONLY=name,name picks suites
 	@scripts/apt-install r-cran-mgcv
-	cmake --build --preset release --target kriga_python
+	cmake --build --preset release --target kriga_python kriga_survey
 	@$(WITH_PACKAGE) python bench/run.py $(if $(ONLY),--only $(ONLY)) $(if $(QUICK),--quick)
 
 lint: configure $(VENV)/lint.group  ## Check layers, formats, types and clang-tidy's rules

@@ -4,10 +4,14 @@ OTHER_BUILD is a folder such as build/release of an earlier commit. Each job run
 its own, and gives its best time and a figure by which to compare the results.
 """
 
+import atexit
+import inspect
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Callable
@@ -93,6 +97,66 @@ def features(rows: int) -> Job:
     return lambda: gp.fit(x, y, objective="ml").predict(x[:1000]).sd_y.mean()
 
 
+def large(name: str) -> tuple[kriga.Posterior, Array]:
+    """A model of many rows, and some further rows with their targets in the last column."""
+    if name == "a map":
+        random = np.random.default_rng(0)
+        x = random.uniform(0, 100, (200_100, 2))
+        gp = kriga.GP("matern32(length=3)", noise=0.1)
+        y = np.sin(x[:, 0]) * np.cos(x[:, 1] / 2) + random.normal(0, 0.1, len(x))
+        return gp.condition(x[100:], y[100:]), np.column_stack([x, y])[:100]
+    if name == "satellite":
+        frame = pd.read_csv(data_file("heaton_satellite_temps.csv.gz"))
+        rows = frame[frame.pop("split") == "train"].to_numpy()
+        return kriga.fit(rows[:, :-1], rows[:, -1]), rows
+    rows = pd.read_csv(data_file("uci_kin40k.csv.gz")).drop(columns="split").to_numpy()
+    count = int(name.replace(",", ""))
+    gp = kriga.GP("rbf(length=[2.42, 2.23, 1.43, 1.44, 1.5, 1.15, 1.16, 1.63])", noise=0.035)
+    return gp.condition(rows[:count, :-1], rows[:count, -1]), rows[-10_000:]
+
+
+def grid() -> Job:
+    post, rows = large("satellite")
+    axes = np.linspace(rows[:, :2].min(axis=0), rows[:, :2].max(axis=0), 1000).T
+    cells = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
+    return lambda: post.predict(cells).sd_y.mean()
+
+
+def many_points(name: str) -> Job:
+    post, rows = large(name)
+    return lambda: post.predict(rows[:, :-1]).score(rows[:, -1]).crps
+
+
+def reopened(name: str, update: bool, command: bool) -> Job:
+    """Loads a model, and predicts one mean or adds one row and saves."""
+    post, rows = large(name)
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    model, table = f"{folder}/model.kriga", f"{folder}/new.csv"
+    output = f"{folder}/{'updated.kriga' if update else 'mean.csv'}"
+    post.save(model)
+    x, y = rows[:1, :-1], rows[:1, -1]
+    pd.DataFrame(x).add_prefix("x").assign(y=y).to_csv(table, index=False)
+    has_means = "mean_only" in inspect.signature(post.predict).parameters
+
+    def in_python() -> float:
+        loaded = kriga.load(model)
+        if update:
+            loaded = loaded.update(x, y)
+            loaded.save(output)
+        return (loaded.predict(x, mean_only=True) if has_means else loaded.predict(x)).mean[0]
+
+    def by_command() -> float:
+        program = Path(kriga.__file__).parents[2] / "bin" / "kriga"
+        words = ["update"] if update else ["predict", *["--mean-only"] * has_means]
+        subprocess.run(
+            [program, *words, model, table, "-o", output], check=True, capture_output=True
+        )
+        return os.path.getsize(output) if update else pd.read_csv(output)["mean"][0]
+
+    return by_command if command else in_python
+
+
 JOBS: dict[str, Callable[[], Job]] = {
     "likelihood, 100 rows": partial(likelihood, 100),
     "likelihood, 2,000 rows": partial(likelihood, 2000),
@@ -117,6 +181,18 @@ JOBS: dict[str, Callable[[], Job]] = {
     "fit 24 real tables": real_tables,
     "fit the satellite data": partial(table, "heaton_satellite_temps.csv.gz", 200_000),
     "fit kin40k": partial(table, "uci_kin40k.csv.gz", 36_000),
+    "large: a million cells from the satellite model": grid,
+    "large: 10,000 points from 15,000 rows": partial(many_points, "15,000"),
+    **{
+        f"large: load {title} and {work}{door}": partial(reopened, name, "add" in work, bool(door))
+        for name, title, work in [
+            ("10,000", "10,000 rows", "predict a mean"),
+            ("15,000", "15,000 rows", "predict a mean"),
+            ("a map", "a map of 200,000", "predict a mean"),
+            ("a map", "a map of 200,000", "add a row"),
+        ]
+        for door in ("", ", by the command")
+    },
 }
 
 

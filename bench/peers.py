@@ -11,6 +11,7 @@ from typing import Any
 
 import george
 import numpy as np
+import pylibkriging
 import scipy.optimize
 import torch
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -200,6 +201,17 @@ class George:
     def predict(self, x: Array) -> tuple[Array, Array]:
         mean, variance = self.gp.predict(self.y, x, return_var=True)
         return mean, np.sqrt(variance + self.noise**2)
+
+
+def fit_libkriging(x: Array, y: Array) -> float:
+    """The log likelihood of its nearest model, from its own start and at its own tolerance.
+
+    Its Matérn 5/2 is a product over the inputs. It keeps its constant mean, without which it
+    falls back on a slow solver.
+    """
+    pylibkriging.Optim.set_thread_start_delay_ms(0)
+    model = pylibkriging.Kriging(np.array(y), np.array(x, order="F"), "matern5_2", noise="nugget")
+    return model.logLikelihood()
 
 
 LIBRARIES = {"kriga": Kriga, "scikit-learn": ScikitLearn, "GPyTorch": GPyTorch, "george": George}

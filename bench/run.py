@@ -24,6 +24,8 @@ PEERS = (
     "george",
     "celerite2",
     "tinygp",
+    "pylibkriging",
+    "pandas",
     "gpboost",
     "catboost",
     "statsforecast",

@@ -1,25 +1,28 @@
-"""Whole fits on six UCI sets: the same model as the peers', and the automatic fit."""
+"""Whole fits on UCI sets: the same model as the peers', and the automatic fit."""
 
 import statistics
 import warnings
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from catboost import CatBoostRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import WhiteKernel
 
 import kriga
-from harness import Array, Table, data_file, duration, timed
-from peers import GPyTorch, matern52
+from harness import Array, Table, data_file, duration, standings, timed
+from peers import GPyTorch, fit_libkriging, matern52
 
 SETS = ("yacht", "energy", "concrete", "wine_red", "kin8nm", "power_plant")
+SMALL_SETS = SETS[:3]
 START_NOISE = 0.1**0.5
 
 
 def training_rows(name: str, most: int) -> tuple[Array, Array]:
-    frame = pd.read_csv(data_file(f"uci_{name}.csv"))
+    frame = pd.read_csv(data_file(f"uci_{name}.csv{'.gz' if name == 'kin40k' else ''}"))
     values = frame[frame.pop("split") == "train"].to_numpy(float)[:most]
     return values[:, :-1], values[:, -1]
 
@@ -48,7 +51,7 @@ def same_model(x: Array, y: Array) -> dict[str, tuple[float, float]]:
     return {name: timed(way, budget=0.5) for name, way in ways.items()}
 
 
-def run(quick: bool) -> Iterator[Table]:
+def beside_the_same_model(quick: bool) -> Table:
     warnings.simplefilter("ignore", ConvergenceWarning)
     table = Table(
         "Matérn 5/2 by maximum likelihood from one start on standardised data, the peers with "
@@ -73,4 +76,40 @@ def run(quick: bool) -> Iterator[Table]:
         )
     same, whole = (statistics.geometric_mean(column) for column in zip(*ratios, strict=True))
     table.add("geometric mean", "", "", "", "", f"{same:.1f}×", "", "", f"{whole:.1f}×")
-    yield table
+    return table
+
+
+def small_fits(quick: bool) -> Table:
+    table = Table(
+        "Small fits by maximum likelihood from one start, with a constant mean. libKriging's "
+        "Matérn 5/2 is a product over the inputs, and so not quite the same model.",
+        ["set", "n", "kriga", "libKriging", "ratio", "log likelihood, less libKriging's"],
+    )
+    for name in SMALL_SETS[:1] if quick else SMALL_SETS:
+        x, y = map(standardised, training_rows(name, 2000))
+        gp = kriga.GP(f"matern52(sd=1, length={[1] * x.shape[1]})")
+        ours, posterior = timed(partial(gp.fit, x, y, objective="ml", starts=1), budget=0.5)
+        theirs, likelihood = timed(partial(fit_libkriging, x, y), budget=0.5)
+        lead = f"{posterior.log_marginal_likelihood - likelihood:+.2f}"
+        table.add(name, len(y), *standings({"kriga": ours, "libKriging": theirs}), lead)
+    return table
+
+
+def beside_catboost(quick: bool) -> Table:
+    table = Table(
+        "The automatic fit of kin40k's first rows, and CatBoost at its defaults.",
+        ["n", "kriga", "CatBoost", "kriga over CatBoost"],
+    )
+    for rows in (200,) if quick else (2000, 3000):
+        x, y = training_rows("kin40k", rows)
+        ours, _ = timed(partial(kriga.fit, x, y), budget=0.5)
+        trees = CatBoostRegressor(verbose=False, allow_writing_files=False)
+        theirs, _ = timed(partial(trees.fit, x, y), budget=0.5)
+        table.add(rows, duration(ours), duration(theirs), f"{ours / theirs:.2f}")
+    return table
+
+
+def run(quick: bool) -> Iterator[Table]:
+    yield beside_the_same_model(quick)
+    yield small_fits(quick)
+    yield beside_catboost(quick)
