@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "assess/diagnosis.hpp"
 #include "automatic/fit.hpp"
 #include "automatic/joining.hpp"
 #include "automatic/mistakes.hpp"
@@ -21,6 +22,7 @@
 #include "model/response.hpp"
 #include "model/scores.hpp"
 #include "numeric/statistics.hpp"
+#include "solver/growth.hpp"
 
 namespace kriga {
 namespace {
@@ -248,7 +250,13 @@ std::shared_ptr<const Model> extended(const Model& model, Observations rows, boo
   const MeanModel& mean = model.prepared().mean;
   Prepared prepared = prepare(next, next.program()->expansion.apply(next.rows.x.values),
                               mean.is_whole() ? &mean : nullptr);
-  return conditioned_after(model, std::move(next), std::move(prepared));
+  auto result = conditioned_after(model, std::move(next), std::move(prepared));
+  // Assessing a large model takes far longer than adding a few rows to it.
+  if (!result->specification().solver.exact() && model.has_report() &&
+      is_small_growth(model.specification().rows.size(), result->specification().rows.size())) {
+    result->report([&](const Model& grown) { return carried_over(model, grown); });
+  }
+  return result;
 }
 
 /// The whole with those of the added rows that are of its targets.

@@ -168,6 +168,26 @@ Report outline(const Model& model) {
           .joint = describe_joint(model)};
 }
 
+Report carried_over(const Model& earlier, const Model& model) {
+  constexpr std::string_view stale =
+      "rows have been added since the held-out scores and trends were found";
+  Report report = earlier.report(diagnose);
+  Report now = outline(model);
+  if (now.solver.accuracy.empty()) now.solver.accuracy = report.solver.accuracy;
+  report.rows = now.rows;
+  report.log_marginal_likelihood = now.log_marginal_likelihood;
+  report.solver = std::move(now.solver);
+  report.observation = std::move(now.observation);
+  report.discounted = std::move(now.discounted);
+  report.coefficients = estimate_coefficients(model);
+  for (const Note& note : earlier.specification().notes) std::erase(report.notes, note.text);
+  for (const Note& note : model.specification().notes) report.notes.push_back(note.text);
+  if (std::ranges::none_of(report.notes, [&](const auto& note) { return note.starts_with(stale); }))
+    report.notes.push_back(
+        fmt::format("{}, on the first {}", stale, earlier.specification().rows.size()));
+  return report;
+}
+
 Report diagnose(const Model& model) {
   const Specification& specification = model.specification();
   Report report = outline(model);

@@ -122,11 +122,9 @@ Vector Member::mean(const Rows& rows) const {
   const TileProgram kernel(at_.program, at_.theta);
   const Points training = kernel.embed(data_->x, Role::observation);
   Vector means = product(rows.basis, memo_.at("beta"));
-  parallel_blocks(rows.size(), 16, [&](Index first, Index count) {
-    Matrix cross(training.size(), count);
-    fill_block(kernel, training, kernel.embed(rows.x.middleRows(first, count), Role::function),
-               cross);
-    means.segment(first, count) += inner_product(cross, memo_.at("alpha"));
+  parallel_blocks(rows.size(), 64, [&](Index first, Index count) {
+    const Points points = kernel.embed(rows.x.middleRows(first, count), Role::function);
+    means.segment(first, count) += kernel_times(kernel, points, training, memo_.at("alpha"));
   });
   return means;
 }

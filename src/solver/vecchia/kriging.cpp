@@ -72,6 +72,11 @@ void Kriging::factorize(Index filled) {
   least_jitter(attempt, field_.covariance.jitter);
 }
 
+ConstView Kriging::factorize() {
+  factorize(size_);
+  return lower_.topLeftCorner(size_, size_);
+}
+
 const Pool& Kriging::predict(const Points& points, Index row, const Features& features) {
   set_point(size_, points, row);
   features_.col(size_) = features;

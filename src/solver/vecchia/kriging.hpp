@@ -29,6 +29,10 @@ class Kriging {
   /// Its points, and after them some that do not count.
   const Points& points() const { return points_; }
 
+  /// For many points: L with L Lᵀ = A, and the sites' ψ.
+  ConstView factorize();
+  auto features() const { return features_.leftCols(size_); }
+
   /// Of g at a point: λᵀ(the sites' [ψ; h; y]), and k** − λᵀk.
   const Pool& predict(const Points& points, Index row, const Features& features);
   const Pool& predict(Site site);

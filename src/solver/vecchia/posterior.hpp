@@ -1,11 +1,13 @@
 #pragma once
 
+#include "numeric/threads.hpp"
+#include "solver/plan.hpp"
 #include "solver/vecchia/predictor.hpp"
 
 namespace kriga::vecchia {
 
-/// Each point has a system of its own, so there are no weights α that all predictions share, and
-/// nothing that is made of them.
+/// Each point or cell has a system of its own, so there are no weights α that all predictions
+/// share, and nothing that is made of them.
 class VecchiaPosterior final : public Conditioned {
  public:
   /// In a joint distribution, each point depends on `links` of the others.
@@ -22,11 +24,21 @@ class VecchiaPosterior final : public Conditioned {
   Moments slope(const Rows& rows, const Rows& direction) const override;
   std::optional<Moments> held_out(const Folds& folds) const override;
   std::optional<Matrix> sample(const Rows& rows, Index count, std::uint64_t seed) const override;
+  std::shared_ptr<const Conditioned> extend(const Process& grown,
+                                            const Measurements& measurements) const override;
+  Memo memo() const override;
 
  private:
+  Effort effort() const;
+  /// With all that a memo leaves out.
+  const Predictor& whole() const;
+  /// What `predict` gives, where the points' own systems give `own`.
+  Moments as_predicted(const Rows& rows, const Moments& own) const;
+
   Predictor predictor_;
   Index links_;
   std::string accuracy_;
+  Lazy<Predictor> whole_;
 };
 
 }  // namespace kriga::vecchia

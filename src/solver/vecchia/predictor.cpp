@@ -5,6 +5,7 @@
 #include "kernel/blocks.hpp"
 #include "kernel/slope.hpp"
 #include "numeric/memory.hpp"
+#include "solver/vecchia/blocks.hpp"
 
 namespace kriga::vecchia {
 namespace {
@@ -18,7 +19,7 @@ struct Functional {
 };
 
 void record(const Predictor& predictor, const Functional& of, const Kriging& kriging,
-            const Pool& pool, Kriged& result) {
+            const Pool& pool, Detail detail, Kriged& result) {
   const Vector& rough = predictor.field->sites->rough_coefficients;
   const Vector& contrast = predictor.trend->fit.contrast;
   const Index knots = of.features.size();
@@ -34,32 +35,45 @@ void record(const Predictor& predictor, const Functional& of, const Kriging& kri
   } else {
     mean -= unexplained.dot(contrast);
   }
-  const Vector doubt = predictor.trend->doubt(unexplained.head(unexplained.size() - 1));
   result.moments.mean[of.point] = mean;
+  if (detail == Detail::means) return;
+  const Vector doubt = predictor.trend->doubt(unexplained.head(unexplained.size() - 1));
   result.moments.variance[of.point] = pool.variance + doubt.squaredNorm();
   result.local_variance[of.point] = pool.variance;
   if (result.doubts.size() > 0) result.doubts.col(of.point) = doubt;
 }
 
-/// k*ᵀα at each point, or 0.
-Vector corrected_part(const Predictor& predictor, const Points& points) {
-  if (!predictor.correction) return Vector::Zero(points.size());
-  const Covariance& covariance = predictor.field->covariance;
-  Matrix cross(covariance.points.size(), points.size());
-  fill_block(covariance.kernel, covariance.points, points, cross);
-  return inner_product(cross, predictor.correction->alpha);
+}  // namespace
+
+void Predictor::share(Index shared, Index block_count) {
+  shared_neighbors = shared;
+  blocks =
+      shared > 0 && block_count > 0 ? std::make_shared<const Blocks>(*this, block_count) : nullptr;
 }
 
-}  // namespace
+Vector Predictor::corrected_part(const Points& points) const {
+  if (!correction) return Vector::Zero(points.size());
+  const Covariance& covariance = field->covariance;
+  return kernel_times(covariance.kernel, points, covariance.points, correction->alpha);
+}
 
 Vector Predictor::coefficients() const {
   const Vector& rough = field->sites->rough_coefficients;
   return rough - trend->fit.contrast.segment(trend->split.knots.size(), rough.size());
 }
 
-Kriged krige(const Predictor& predictor, const Rows& rows, bool with_doubts) {
+Matrix places_of(const Field& field, const Rows& rows) {
+  Matrix places(field.index.places().rows(), rows.size());
+  parallel_blocks(rows.size(), 4096, [&](Index first, Index count) {
+    places.middleCols(first, count) = field.geometry.places(
+        field.covariance.kernel.embed(rows.x.middleRows(first, count), Role::function));
+  });
+  return places;
+}
+
+Kriged krige(const Predictor& predictor, const Rows& rows, Detail detail) {
   const Field& field = *predictor.field;
-  const Index doubts = with_doubts ? predictor.trend->fit.factor.rows() : 0;
+  const Index doubts = detail == Detail::doubts ? predictor.trend->fit.factor.rows() : 0;
   require_memory(16 * static_cast<double>(doubts) * static_cast<double>(rows.size()),
                  fmt::format("the joint distribution of {} points", rows.size()));
   Kriged result{Moments(rows.size()), Vector(rows.size()), Matrix(doubts, rows.size())};
@@ -68,12 +82,12 @@ Kriged krige(const Predictor& predictor, const Rows& rows, bool with_doubts) {
     const Points points = kernel.embed(rows.x.middleRows(first, count), Role::function);
     const Matrix places = field.geometry.places(points);
     const Matrix features = predictor.trend->split.knots.features(kernel, points);
-    const Vector corrected = corrected_part(predictor, points);
+    const Vector corrected = predictor.corrected_part(points);
     Kriging kriging = predictor.kriging();
     for (Index i = 0; i < count; ++i) {
       kriging.gather(places.col(i).data());
       record(predictor, {features.col(i), rows.basis, first + i, corrected[i]}, kriging,
-             kriging.predict(points, i, features.col(i)), result);
+             kriging.predict(points, i, features.col(i)), detail, result);
     }
   });
   return result;
@@ -100,7 +114,7 @@ Kriged krige_slopes(const Predictor& predictor, const Rows& rows, const Rows& di
       record(predictor, {features, direction.basis, i, corrected}, kriging,
              kriging.predict(slope_covariance(kernel, kriging.points(), point, tangent),
                              slope_variance(kernel, point, tangent)[0], features),
-             result);
+             Detail::variances, result);
     }
   };
   in_kriging_blocks(rows.size(), predictor.neighbors, "finding slopes", block);

@@ -7,7 +7,10 @@
 
 #include "numeric/statistics.hpp"
 #include "numeric/threads.hpp"
+#include "solver/vecchia/blocks.hpp"
 #include "solver/vecchia/held_out.hpp"
+#include "solver/vecchia/patches.hpp"
+#include "solver/vecchia/vecchia.hpp"
 
 namespace kriga::vecchia {
 namespace {
@@ -154,6 +157,33 @@ std::shared_ptr<const Trend> trend_with_knots(const Predictor& plain, const Effo
   return fit_trend(field, std::move(split.knots), most.likelihood_neighbors);
 }
 
+/// Lets close points share their neighbours, where that loses nothing. Returns how, in words.
+std::string share_neighbors(Predictor& predictor) {
+  // A call may need every block, and they must then be no slower than so many points one by one.
+  constexpr double points_for_all_blocks = 4000;
+  // Among eight inputs, these know a little more than a point's own 400 with 1,000 knots.
+  constexpr Index block_neighbors = 2200;
+  static_assert(block_neighbors <= most_shared_neighbors);
+  const Field& field = *predictor.field;
+  if (suits_patches(field, predictor.neighbors)) {
+    predictor.share(2 * predictor.neighbors, 0);
+    return fmt::format("; close points share {} or more", predictor.shared_neighbors);
+  }
+  const Index shared = std::min<Index>(block_neighbors, field.index.size());
+  const Index blocks = block_count(field.index.size(), shared);
+  const double each = prediction_flops(
+      0, {.neighbors = predictor.neighbors, .knots = predictor.trend->split.knots.size()});
+  if (shared <= predictor.neighbors || blocks > most_blocks ||
+      static_cast<double>(blocks) * std::pow(shared, 3) / 3 > points_for_all_blocks * each) {
+    return "";
+  }
+  predictor.share(shared, blocks);
+  if (predictor.blocks->lose_nothing(predictor))
+    return fmt::format("; new points do better, with the {} rows around their block", shared);
+  predictor.share(0, 0);
+  return "";
+}
+
 }  // namespace
 
 std::string settle(Predictor& predictor, const Effort& most) {
@@ -173,6 +203,8 @@ std::string settle(Predictor& predictor, const Effort& most) {
   }
 
   predictor = best.predictor;
+  // A number of neighbours that was given is each point's own.
+  const std::string sharing = most.neighbors > 0 ? share_neighbors(predictor) : "";
   const Index knots = predictor.trend->split.knots.size();
   const Index passes = predictor.correction ? predictor.correction->passes : 0;
   const auto counted = [](Index count, std::string_view one, std::string_view many) {
@@ -180,11 +212,11 @@ std::string settle(Predictor& predictor, const Effort& most) {
   };
   return fmt::format(
       "{} a prediction{}{}; with {} neighbours, the means move by {} at left-out rows and by {} "
-      "between rows",
+      "between rows{}",
       counted(predictor.neighbors, "neighbour", "neighbours"),
       knots > 0 ? ", " + counted(knots, "knot", "knots") : "",
       passes > 0 ? ", " + counted(passes, "pass", "passes") + " over all pairs" : "",
-      2 * predictor.neighbors, best.movement_text(0), best.movement_text(1));
+      2 * predictor.neighbors, best.movement_text(0), best.movement_text(1), sharing);
 }
 
 }  // namespace kriga::vecchia

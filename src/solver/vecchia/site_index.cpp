@@ -73,10 +73,25 @@ Graph link(const SiteIndex& index, std::vector<Site> sites, Index count, std::st
 
 }  // namespace
 
+SiteIndex::SiteIndex(Matrix places, Matrix views, std::vector<Site> start, Index ordered)
+    : places_(std::move(places)),
+      views_(std::move(views)),
+      slack_(slack_for(places_)),
+      lowest_(places_.rowwise().minCoeff()),
+      highest_(places_.rowwise().maxCoeff()),
+      ordered_(ordered),
+      order_(std::move(start)),
+      levels_in_views_(views_.cols()) {
+  add_levels();
+}
+
 SiteIndex::SiteIndex(Matrix places, Matrix views)
     : places_(std::move(places)),
       views_(std::move(views)),
       slack_(slack_for(places_)),
+      lowest_(places_.rowwise().minCoeff()),
+      highest_(places_.rowwise().maxCoeff()),
+      ordered_(size()),
       ranks_(size()),
       levels_in_views_(views_.cols()) {
   std::vector<Site> all(size());
@@ -84,20 +99,33 @@ SiteIndex::SiteIndex(Matrix places, Matrix views)
   levels_.push_back(std::make_unique<const Tree>(places_, all));
   order_ = maximin_order(places_, *levels_.front(), 6 * slack_, std::move(all));
   for (Site rank = 0; rank < size(); ++rank) ranks_[order_[rank]] = rank;
+  add_levels();
+}
+
+void SiteIndex::add_levels() {
   build(levels_, places_);
   for (Index view = 0; view < views_.cols(); ++view) {
     build(levels_in_views_[view], views_.col(view).asDiagonal() * places_);
   }
 }
 
-/// Adds the levels that it lacks.
+/// Adds the levels that it lacks, as far as the order is known. Only `earlier` needs them all.
 void SiteIndex::build(Ladder& ladder, const Matrix& places) const {
   const Index first = std::ssize(ladder);
-  while (ladder.empty() || (size() >> ladder.size()) >= 32) ladder.emplace_back();
+  while (ladder.empty() || (ordered_ >> ladder.size()) >= 32) ladder.emplace_back();
   parallel_for(std::ssize(ladder) - first, [&](Index k) {
-    std::vector<Site> members(order_.begin(), order_.begin() + (size() >> (first + k)));
-    std::ranges::sort(members);
-    ladder[first + k] = std::make_unique<const Tree>(places, std::move(members));
+    const Index level = first + k;
+    std::vector<Site> members(level == 0 ? size() : ordered_ >> level);
+    if (level == 0) {
+      std::iota(members.begin(), members.end(), 0);
+    } else if (members.size() <= order_.size()) {
+      std::copy_n(order_.begin(), members.size(), members.begin());
+      std::ranges::sort(members);
+    } else {
+      return;
+    }
+    ladder[level] = std::make_unique<const Tree>(places, std::move(members));
+    if (!ranks_.empty()) ladder[level]->build();
   });
 }
 
@@ -134,14 +162,14 @@ void SiteIndex::earlier(Site site, Index count, std::vector<Neighbor>& found) co
 
 void SiteIndex::around(const double* place, Index count, const Admit& admit,
                        std::vector<Neighbor>& found) const {
-  constexpr Index step = 3;  // Each sample has an eighth of the sites of the last.
+  constexpr Index step = level_step;
   constexpr Index most = 3;
   const Index in_each_view = view_share(count);
   const Index in_all = count - views_.cols() * in_each_view;
   const Index share = in_all / 10;
   Index coarser = 0;
   while (coarser < most && step * (coarser + 1) < std::ssize(levels_) &&
-         (size() >> (step * (coarser + 1))) >= count) {
+         (ordered_ >> (step * (coarser + 1))) >= count) {
     ++coarser;
   }
   found.clear();
@@ -153,6 +181,34 @@ void SiteIndex::around(const double* place, Index count, const Admit& admit,
   add_from_views(0, place, in_each_view - spread * (in_each_view / 3), admit, found);
   for (Index k = 1; k <= spread; ++k)
     add_from_views(step * k, place, in_each_view / 3, admit, found);
+}
+
+bool SiteIndex::holds_more(const double* place, double radius, Index count) const {
+  return levels_.front()->holds_more(place, radius * radius, count);
+}
+
+std::vector<Site> SiteIndex::nearest(const double* place, Index count, const Admit& admit) const {
+  std::vector<Site> sites;
+  for (const Neighbor& one : levels_.front()->nearest_beyond(place, -1, count, admit))
+    sites.push_back(one.site);
+  std::ranges::sort(sites);
+  return sites;
+}
+
+std::vector<Site> SiteIndex::at_all_scales(const double* place, Index near, Index far,
+                                           Index step) const {
+  std::vector<Site> sites;
+  double reached = -1;
+  for (Index level = 0; level < std::ssize(levels_) && level <= 3 * level_step;
+       level += level == 0 ? level_step : step) {
+    const std::vector<Neighbor> ring =
+        levels_[level]->nearest_beyond(place, reached, level == 0 ? near : far);
+    if (ring.empty()) break;
+    reached = ring.back().squared_distance;
+    for (const Neighbor& one : ring) sites.push_back(one.site);
+  }
+  std::ranges::sort(sites);
+  return sites;
 }
 
 Graph link_to_earlier(const SiteIndex& index, std::vector<Site> sites, Index count,

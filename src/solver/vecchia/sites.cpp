@@ -1,7 +1,6 @@
 #include "solver/vecchia/sites.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "numeric/statistics.hpp"
@@ -20,7 +19,8 @@ std::vector<Index> columns_in_use(const Program& program) {
 
 }  // namespace
 
-Grouping::Grouping(const Program& program, const Matrix& inputs) : rows(inputs.rows()) {
+Grouping::Grouping(const Program& program, const Matrix& inputs, std::vector<Index> in_order)
+    : rows(std::move(in_order)) {
   const std::vector<Index> columns = columns_in_use(program);
   const auto before = [&](Index a, Index b) {
     for (const Index j : columns) {
@@ -28,8 +28,17 @@ Grouping::Grouping(const Program& program, const Matrix& inputs) : rows(inputs.r
     }
     return false;
   };
-  std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::stable_sort(rows, before);
+  // With its first column beside it, a row seldom has to be looked up.
+  const Index known = std::ssize(rows);
+  std::vector<std::pair<double, Index>> keyed;
+  keyed.reserve(inputs.rows() - known);
+  for (Index row = known; row < inputs.rows(); ++row)
+    keyed.emplace_back(columns.empty() ? 0 : inputs(row, columns.front()), row);
+  std::ranges::stable_sort(keyed, [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : before(a.second, b.second);
+  });
+  for (const auto& entry : keyed) rows.push_back(entry.second);
+  std::inplace_merge(rows.begin(), rows.begin() + known, rows.end(), before);
   std::vector<Index> firsts;
   for (Index k = 0; k < inputs.rows(); ++k) {
     if (k > 0 && !before(rows[k - 1], rows[k])) continue;

@@ -16,7 +16,8 @@ using Site = std::int32_t;
 /// neighbours close in memory.
 struct Grouping {
   Grouping() = default;
-  Grouping(const Program& program, const Matrix& inputs);
+  /// `in_order` are the `rows` of a grouping of the first inputs, if there is one.
+  Grouping(const Program& program, const Matrix& inputs, std::vector<Index> in_order = {});
 
   Matrix x;                   ///< One row a site.
   std::vector<Index> rows;    ///< The rows, site after site.

@@ -1,7 +1,10 @@
 #include "solver/vecchia/tree.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <nanoflann.hpp>
+
+#include "numeric/threads.hpp"
 
 namespace kriga::vecchia {
 
@@ -45,14 +48,36 @@ struct Visitor {
 }  // namespace
 
 struct Tree::Search {
-  explicit Search(Cloud points)
-      : cloud(std::move(points)),
-        tree(static_cast<int>(cloud.places.rows()), cloud, {/*leaf_max_size=*/16}) {}
+  using Metric = nanoflann::L2_Simple_Adaptor<double, Cloud>;
+  using KdTree = nanoflann::KDTreeSingleIndexAdaptor<Metric, Cloud>;
+
+  explicit Search(Cloud points) : cloud(std::move(points)) {}
+
+  const KdTree& built() const {
+    return *lazy_tree.get([&] {
+      return std::make_unique<const KdTree>(static_cast<int>(cloud.places.rows()), cloud,
+                                            nanoflann::KDTreeSingleIndexAdaptorParams(16));
+    });
+  }
+
+  /// A tree costs as much to build as some hundred looks at every point.
+  template <typename Visit>
+  void within_exactly(const double* place, const double& squared_radius, const Visit& visit) const {
+    constexpr int most_scans = 64;
+    if (lazy_tree.ready() || ++scans > most_scans) return within(place, squared_radius, 0, visit);
+    const Metric metric(cloud);
+    Visitor<Visit> visitor{squared_radius, cloud, visit};
+    const auto size = static_cast<std::uint32_t>(cloud.members.size());
+    for (std::uint32_t point = 0; point < size; ++point) {
+      if (!visitor.addPoint(metric.evalMetric(place, point, cloud.places.rows()), point)) return;
+    }
+  }
 
   template <typename Visit>
   void within(const double* place, const double& squared_radius, float slack,
               const Visit& visit) const {
     Visitor<Visit> visitor{squared_radius, cloud, visit};
+    const KdTree& tree = built();
 #if NANOFLANN_VERSION < 0x150
     tree.findNeighbors(visitor, place, {0, slack, false});
 #else
@@ -61,7 +86,8 @@ struct Tree::Search {
   }
 
   Cloud cloud;
-  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Cloud>, Cloud> tree;
+  Lazy<std::unique_ptr<const KdTree>> lazy_tree;
+  mutable std::atomic<int> scans = 0;
 };
 
 Tree::Tree(const Matrix& places, std::vector<Site> members)
@@ -86,6 +112,48 @@ void Tree::nearest(const double* place, Index count, const Admit& admit, float s
     found[k] = candidate;
     if (found.size() == end) squared_radius = found.back().squared_distance;
   });
+}
+
+void Tree::build() const { search_->built(); }
+
+namespace {
+
+/// Enough that the tree's rounding hides no point at this squared distance.
+double just_above(double squared_distance) {
+  return squared_distance * (1 + 1e-9) + std::numeric_limits<double>::min();
+}
+
+}  // namespace
+
+bool Tree::holds_more(const double* place, double squared_radius, Index count) const {
+  double searched = just_above(squared_radius);
+  search_->within_exactly(place, searched, [&](const Neighbor& near) {
+    if (near.squared_distance <= squared_radius && --count < 0) searched = 0;
+  });
+  return count < 0;
+}
+
+std::vector<Neighbor> Tree::nearest_beyond(const double* place, double beyond, Index count,
+                                           const Admit& admit) const {
+  std::vector<Neighbor> found;
+  double searched = std::numeric_limits<double>::max();
+  const auto keep_nearest = [&] {
+    const Index kept = std::min(count, std::ssize(found));
+    if (kept == 0) return;
+    std::ranges::nth_element(found, found.begin() + kept - 1, {}, [](const Neighbor& one) {
+      return std::pair(one.squared_distance, one.site);
+    });
+    found.resize(kept);
+    searched = just_above(found.back().squared_distance);
+  };
+  if (count <= 0) return found;
+  search_->within_exactly(place, searched, [&](const Neighbor& candidate) {
+    if (candidate.squared_distance <= beyond || (admit && !admit(candidate.site))) return;
+    found.push_back(candidate);
+    if (std::ssize(found) > count + count / 2) keep_nearest();
+  });
+  keep_nearest();
+  return found;
 }
 
 void Tree::approach(const double* place, double squared_radius, float slack,

@@ -29,9 +29,19 @@ class Tree {
   /// Appends the `count` nearest, in order, that lie farther off than all those already `found`.
   void nearest(const double* place, Index count, const Admit& admit, float slack,
                std::vector<Neighbor>& found) const;
+  /// Builds it now, and not on first need.
+  void build() const;
+
   /// Lowers each `squared_distances[site]` within the radius to that site's from the place.
   void approach(const double* place, double squared_radius, float slack,
                 Vector& squared_distances) const;
+
+  /// The next two are exact, with ties going to the first site. So their first few calls can look
+  /// at every site in place of building the tree.
+  bool holds_more(const double* place, double squared_radius, Index count) const;
+  /// The `count` nearest beyond a squared distance, with the farthest of them last.
+  std::vector<Neighbor> nearest_beyond(const double* place, double beyond, Index count,
+                                       const Admit& admit = nullptr) const;
 
  private:
   struct Search;

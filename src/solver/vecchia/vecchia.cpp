@@ -11,6 +11,7 @@
 #include "solver/vecchia/layout.hpp"
 #include "solver/vecchia/likelihood.hpp"
 #include "solver/vecchia/posterior.hpp"
+#include "solver/vecchia/recall.hpp"
 #include "solver/vecchia/settling.hpp"
 
 namespace kriga {
@@ -24,7 +25,8 @@ class VecchiaSolver final : public Solver {
         rows_(process.rows),
         distinct_(*program_, rows_->x),
         effort_(plan.effort),
-        most_(plan.most) {}
+        most_(plan.most),
+        jitter_(plan.jitter) {}
 
   Evaluation evaluate(const Vector& theta, const Measurements& measurements,
                       const Request& request) override {
@@ -87,12 +89,23 @@ class VecchiaSolver final : public Solver {
       predictor.correction =
           correct(*field, *predictor.trend, effort_.likelihood_neighbors, effort_.passes);
     }
+    predictor.share(effort_.shared_neighbors, effort_.blocks);
     std::string accuracy = most_ ? settle(predictor, *most_) : "";
     if (most_ && sites->size() < distinct_.size()) {
       accuracy = fmt::format("close rows pooled into {} cells; {}", sites->size(), accuracy);
     }
     return std::make_shared<const VecchiaPosterior>(
         std::move(predictor), effort_.likelihood_neighbors, std::move(accuracy));
+  }
+
+  std::shared_ptr<const Conditioned> recall(const Vector& theta, const Measurements& measurements,
+                                            const Memo& memo) override {
+    TileProgram kernel(program_, theta);
+    std::shared_ptr<const Sites> sites = sites_for(kernel, measurements);
+    Covariance covariance(*sites, std::move(kernel), measurements, jitter_, {});
+    return std::make_shared<const VecchiaPosterior>(
+        recall_predictor(memo, std::move(sites), std::move(covariance), effort_),
+        effort_.likelihood_neighbors, "");
   }
 
   bool refresh(const Vector& theta) override {
@@ -132,6 +145,7 @@ class VecchiaSolver final : public Solver {
   Grouping distinct_;
   Effort effort_;
   std::optional<Effort> most_;
+  double jitter_;
   /// Of the last evaluation.
   Measurements last_;
   std::shared_ptr<const Sites> sites_;
