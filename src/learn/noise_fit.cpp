@@ -19,6 +19,9 @@ namespace {
 
 constexpr Index most_knots_of_effect = 16;
 constexpr std::size_t most_effects = 4;
+/// Of the gain that lets an effect in. Once the fit has adapted to it, it seems to gain less, and
+/// under the same bar would come and go in turn.
+constexpr double share_to_stay = 0.5;
 /// More rows would pin an effect no more usefully.
 constexpr Index most_fitted_rows = 20'000;
 constexpr std::array effect_sds = {1.0, 0.3, 3.0};
@@ -239,7 +242,7 @@ NoiseFit fit_noise(const LeftOut& rows, const NoiseSources& sources,
   if (!taken.empty()) learner.converge(taken);
   for (Index k = std::ssize(taken); k-- > 0;) {
     if (learner.best_update(taken[k], learner.working(), true).gain >=
-        taken[k].candidate.least_gain)
+        share_to_stay * taken[k].candidate.least_gain)
       continue;
     learner.set(taken[k], 0 * taken[k].effect.values);
     taken.erase(taken.begin() + k);
