@@ -247,7 +247,7 @@ bool Heat::is_settled() const {
   if (trials.empty() || !trials.front().space->is_structural()) return false;
   const Trial& best = trials.front();
   return runs_in_time() && learner.data().size() <= policy::most_rows_to_integrate &&
-         best.space->pull_back({.ok = true}, best.ascent.z, true).value > -policy::most_strain;
+         best.space->prior_at(best.ascent.z).value > -policy::most_strain;
 }
 
 std::vector<Index> Heat::user_rows(bool of_sample) const {

@@ -62,8 +62,7 @@ std::vector<Hyperparameters> integrate(const Learner& learner, const Trial& tria
   report_progress("integrating over the hyperparameters");
   constexpr double temper = policy::tempering;
   const ParameterSpace& space = *trial.space;
-  const auto prior_at = [&](const Vector& z) { return space.pull_back({.ok = true}, z, true); };
-  const Evaluation prior = prior_at(trial.ascent.z);
+  const Evaluation prior = space.prior_at(trial.ascent.z);
   Trial tempered = trial;
   tempered.ascent.at.curvature =
       temper * trial.ascent.at.curvature + (1 - temper) * prior.curvature;
@@ -85,7 +84,7 @@ std::vector<Hyperparameters> integrate(const Learner& learner, const Trial& tria
       const Vector z = draws.col(k).cwiseMax(space.lower()).cwiseMin(space.upper());
       const Evaluation at = criterion(z, false);
       if (!at.ok || !(at.misfit > 0)) continue;
-      const double belief = prior_at(z).value;
+      const double belief = space.prior_at(z).value;
       const double evidence =
           at.value - belief + (at.misfit - freedom * std::log(at.misfit) - at.mean_information) / 2;
       log_weights[k] = temper * evidence + belief + normals.col(k).squaredNorm() / 2;

@@ -198,7 +198,15 @@ constexpr Index rows_before_long_steps = 500;
 constexpr Index most_compared_rows(bool network) { return network ? 1500 : 120'000; }
 /// How far a kernel may trail on these rows. More rows tend to favour rougher kernels than few do.
 inline double trailing_margin(Index rows) { return 10 + 0.06 * static_cast<double>(rows); }
-/// The same for a kernel smoother than the leader, on a field of thousands of rows. There the
+/// A few hundred rows seldom show what further terms are worth.
+inline double trailing_margin_of_more_terms(Index rows) {
+  return std::max(56.0, trailing_margin(rows));
+}
+/// Among near ties, a kernel rougher than the leader adds more to an average than a smoother one.
+inline double rougher_lead(double smoothness, double leaders) {
+  return std::max(0.0, std::min(leaders, 3.5) - smoothness);
+}
+/// The margin for a kernel smoother than the leader, on a field of thousands of rows. There the
 /// likelihood of all rows is nearly all of the finest scale, and the kernel that is best from one
 /// pixel to the next may be far the worst across a cloud. The sparse early stages are what shows
 /// that.

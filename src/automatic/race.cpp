@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "automatic/ellipses.hpp"
 #include "automatic/policy.hpp"
@@ -51,6 +52,11 @@ void thin_out(std::vector<Trial>& trials, Index next_rows, bool dense_field, boo
     return trial.program()->leaves.front().family->smoothness;
   };
   const Trial best = trials.front();
+  if (averaged) {
+    std::ranges::stable_sort(std::span(trials).subspan(1), std::greater(), [&](const Trial& trial) {
+      return trial.score() + policy::rougher_lead(smoothness(trial), smoothness(best));
+    });
+  }
   std::map<const ParameterSpace*, int> seen;
   const std::size_t terms = best.program()->leaves.size();
   std::map<std::tuple<std::size_t, bool, bool>, int> alike;
@@ -61,7 +67,8 @@ void thin_out(std::vector<Trial>& trials, Index next_rows, bool dense_field, boo
       return true;
     // The structural model's many terms are cheap, since its solver is.
     if (leaves.size() > terms && (!trial.space->is_structural() || best.space->is_structural()))
-      return !averaged || best.score() - trial.score() > 2 * policy::trailing_margin(best.rows);
+      return !averaged ||
+             best.score() - trial.score() > policy::trailing_margin_of_more_terms(best.rows);
     const int place = seen[trial.space.get()]++;
     const double margin = dense_field && smoothness(trial) > smoothness(best)
                               ? policy::smoother_field_margin

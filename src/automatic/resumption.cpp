@@ -26,7 +26,7 @@ std::shared_ptr<const Program> bound_again(const Heat& heat, const Hyperparamete
 Trial resumed_trial(const Heat& heat, const Hyperparameters& member) {
   const std::shared_ptr<const Program> program = bound_again(heat, member);
   const auto belief_in = [](const Trial& trial) {
-    return trial.space->pull_back({.ok = true}, trial.ascent.z, true).value - trial.penalty;
+    return trial.space->prior_at(trial.ascent.z).value - trial.penalty;
   };
   Trial trial = heat.start_at(program, member.theta, false);
   if (!heat.specification.recipe.gp.kernel && !heat.is_series() &&

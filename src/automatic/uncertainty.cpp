@@ -130,7 +130,7 @@ void inflate(std::vector<Hyperparameters>& members, const Trial& best, Index row
   const ParameterSpace& space = *best.space;
   // A parameter that the data leave to its prior takes nothing from them.
   const Matrix root = covariance_root(best);
-  const Matrix prior = space.pull_back({.ok = true}, best.ascent.z, true).curvature;
+  const Matrix prior = space.prior_at(best.ascent.z).curvature;
   const double taken =
       static_cast<double>(space.size()) - root.cwiseProduct(product(prior, root)).sum();
   for (Hyperparameters& member : members) {

@@ -166,6 +166,9 @@ Evaluation Propagation::sweep(Solver& solver, const Vector& theta, Request reque
   if (result.curvature.rows() > noise + 1) {
     double& information = result.curvature(noise + 1, noise + 1);
     if (information == 0) information = sums.shape_information;
+  } else if (LowRank& thin = result.thin_curvature;
+             thin.size() > noise + 1 && thin.parts.row(noise + 1).isZero(0)) {
+    thin.diagonal[noise + 1] = sums.shape_information;
   }
   return result;
 }

@@ -4,53 +4,11 @@
 #include <cmath>
 #include <deque>
 
-#include "numeric/blas.hpp"
+#include "learn/trust_step.hpp"
 #include "numeric/threads.hpp"
 
 namespace kriga {
 namespace {
-
-/// The s with |s| ≤ radius that maximises gᵀs − ½ sᵀBs: (B + λI)⁻¹g for the least λ ≥ 0 that fits.
-Vector step_in_ball(const Matrix& curvature, const Vector& gradient, double radius) {
-  const Eigensystem system = symmetric_eigensystem(curvature);
-  const Eigen::ArrayXd values = system.values.cwiseMax(0);
-  const Eigen::ArrayXd pull = inner_product(system.vectors, gradient);
-  double high = gradient.norm() / radius + 1e-300;
-  double low = high * 1e-12;
-  for (int halving = 0; halving < 30; ++halving) {
-    const double middle = std::sqrt(low) * std::sqrt(high);
-    ((pull / (values + middle)).matrix().norm() > radius ? low : high) = middle;
-  }
-  return product(system.vectors, Vector(pull / (values + high)));
-}
-
-/// The same within the box: entries that would leave it stop at its wall, and the rest are solved
-/// again.
-Vector step_in_box(const Matrix& curvature, const Vector& gradient, double radius,
-                   const Vector& down, const Vector& up) {
-  Vector step = Vector::Zero(gradient.size());
-  std::vector<Index> free;
-  for (Index i = 0; i < step.size(); ++i) {
-    if (gradient[i] > 0 ? up[i] > 0 : down[i] < 0) free.push_back(i);
-  }
-  while (!free.empty()) {
-    const Vector pull = gradient - product(curvature, step);
-    const Vector part = step_in_ball(curvature(free, free), pull(free), radius);
-    std::vector<Index> inside;
-    for (Index k = 0; k < part.size(); ++k) {
-      const Index i = free[k];
-      const double kept = std::clamp(part[k], down[i], up[i]);
-      if (kept == part[k]) inside.push_back(i);
-      if (kept != part[k]) step[i] = kept;
-    }
-    if (inside.size() == free.size()) {
-      step(free) = part;
-      break;
-    }
-    free = std::move(inside);
-  }
-  return step;
-}
 
 /// Of one point, by an objective that iterates.
 constexpr int most_repeats = 6;
@@ -61,17 +19,17 @@ struct Secant {
 };
 
 /// BFGS updates, damped after Powell so that the matrix stays positive semi-definite.
-Matrix corrected(Matrix curvature, const std::deque<Secant>& secants) {
+Curvature corrected(const Evaluation& at, const std::deque<Secant>& secants) {
+  Curvature curvature{at.curvature, at.thin_curvature};
   for (const auto& [step, observed] : secants) {
-    const Vector expected = product(curvature, step);
+    const Vector expected = curvature.times(step);
     const double modelled = step.dot(expected);
     if (!(modelled > 0)) continue;
     const double actual = step.dot(observed);
     const double trust = actual >= 0.2 * modelled ? 1 : 0.8 * modelled / (modelled - actual);
     const Vector fall = trust * observed + (1 - trust) * expected;
-    syrk(-1 / modelled, expected, Op::plain, 1, curvature);
-    syrk(1 / step.dot(fall), fall, Op::plain, 1, curvature);
-    symmetrize(curvature);
+    curvature.add(expected, -1 / modelled);
+    curvature.add(fall, 1 / step.dot(fall));
   }
   return curvature;
 }
@@ -92,6 +50,7 @@ Ascent maximize(const std::function<Evaluation(const Vector&)>& objective, const
                 const Vector& lower, const Vector& upper, const AscentOptions& options) {
   Ascent best{.z = start, .at = objective(start), .evaluations = 1};
   const auto finish = [&](std::string_view reason, bool converged) {
+    best.at.thin_curvature.move_into(best.at.curvature);
     best.stop = reason;
     best.converged = converged;
     return best;
@@ -112,17 +71,17 @@ Ascent maximize(const std::function<Evaluation(const Vector&)>& objective, const
     return true;
   };
   for (;; check_interrupt()) {
-    const Matrix curvature = corrected(best.at.curvature, secants);
+    const Curvature curvature = corrected(best.at, secants);
     const Vector step =
         step_in_box(curvature, best.at.gradient, radius, lower - best.z, upper - best.z);
-    const double promised = step.dot(best.at.gradient - product(curvature, step) / 2);
+    const double promised = step.dot(best.at.gradient - curvature.times(step) / 2);
     const bool interior = step.norm() < 0.99 * radius;
     if (refine(best.z, best.at, promised)) continue;
     if (promised >= 0 && promised < std::max(tolerance, std::pow(rounding_of(best.at), 2))) {
       if (interior) {  // So slight a step needs no check.
         best.z = (best.z + step).cwiseMax(lower).cwiseMin(upper);
         best.at.value += promised;
-        best.at.gradient -= product(curvature, step);
+        best.at.gradient -= curvature.times(step);
       }
       return finish("no step promises a gain above the tolerance", true);
     }

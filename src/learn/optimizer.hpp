@@ -19,7 +19,7 @@ struct AscentOptions {
 
 struct Ascent {
   Vector z;
-  Evaluation at;  ///< Not `ok` if the start could not be evaluated.
+  Evaluation at;  ///< With its whole curvature. Not `ok` if the start could not be evaluated.
   int evaluations = 0;
   bool converged = false;
   std::string_view stop = {};

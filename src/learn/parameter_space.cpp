@@ -284,8 +284,10 @@ void ParameterSpace::add_pool_prior(const std::vector<Index>& pool, const Vector
   const double precision = (count - 1) / (least + apart.squaredNorm());
   sum.value -= (count - 1) / 2 * std::log1p(apart.squaredNorm() / least);
   sum.gradient(pool) -= precision * apart;
-  sum.curvature(pool, pool) +=
-      precision * (Matrix::Identity(apart.size(), apart.size()).array() - 1 / count).matrix();
+  Vector members = Vector::Zero(size());
+  members(pool).setOnes();
+  sum.thin_curvature.diagonal += precision * members;
+  sum.thin_curvature.add(members, -precision / count);
 }
 
 Vector ParameterSpace::to_theta(const Vector& z) const {
@@ -342,7 +344,7 @@ Evaluation ParameterSpace::pull_back(const Evaluation& by_log_theta, const Vecto
   if (!by_log_theta.ok) return {};
   Evaluation result{.value = by_log_theta.value,
                     .gradient = Vector::Zero(size()),
-                    .curvature = Matrix::Zero(size(), size()),
+                    .thin_curvature = LowRank::of_size(size()),
                     .doubt = by_log_theta.doubt,
                     .rounding = by_log_theta.rounding,
                     .misfit = by_log_theta.misfit,
@@ -355,24 +357,37 @@ Evaluation ParameterSpace::pull_back(const Evaluation& by_log_theta, const Vecto
     result.curvature =
         (slopes * slopes.transpose()).cwiseProduct(by_log_theta.curvature(positions_, positions_));
   }
+  LowRank& thin = result.thin_curvature;
+  if (const LowRank& given = by_log_theta.thin_curvature; given.size() > 0) {
+    thin = {slopes.cwiseAbs2().cwiseProduct(given.diagonal(positions_)),
+            slopes.asDiagonal() * given.parts(positions_, Eigen::all), given.weights};
+  }
   Vector relative = z;
   if (with_prior && is_structural()) {  // The sizes' centres move to where they suit z best.
     const Vector pull = precision_.cwiseProduct(sizes_);
     relative -= sizes_ * (pull.dot(z - low_center_) / pull.sum());
-    result.curvature -= pull * pull.transpose() / pull.sum();
+    thin.add(pull, -1 / pull.sum());
   }
   for (Index i = 0; with_prior && i < size(); ++i) {
     const double excess = relative[i] - std::clamp(relative[i], low_center_[i], high_center_[i]);
     result.value -= precision_[i] * excess * excess / 2;
     result.gradient[i] -= precision_[i] * excess;
-    result.curvature(i, i) += precision_[i];
+    thin.diagonal[i] += precision_[i];
   }
   for (const auto& [leaf, pool] : pools_) {
     if (with_prior) add_pool_prior(pool, z, result);
   }
-  result.ok =
-      std::isfinite(result.value) && result.gradient.allFinite() && result.curvature.allFinite();
+  if (result.curvature.size() > 0 || size() <= most_for_whole_curvature)
+    thin.move_into(result.curvature);
+  result.ok = std::isfinite(result.value + result.gradient.sum() + result.curvature.sum() +
+                            thin.parts.sum() + thin.diagonal.sum());
   return result;
+}
+
+Evaluation ParameterSpace::prior_at(const Vector& z) const {
+  Evaluation prior = pull_back({.ok = true}, z, true);
+  prior.thin_curvature.move_into(prior.curvature);
+  return prior;
 }
 
 }  // namespace kriga

@@ -14,6 +14,10 @@
 
 namespace kriga {
 
+/// So many parameters cost a climb nothing beside their derivatives. With more, its steps are
+/// linear in their number wherever they outnumber the rows.
+constexpr Index most_for_whole_curvature = 64;
+
 struct SpaceSettings {
   std::optional<double> noise = {};
   bool mean_has_constant = true;
@@ -60,8 +64,11 @@ class ParameterSpace {
   /// have.
   std::optional<Vector> reopened(const Vector& z) const;
 
-  /// Turns an evaluation by log θ into one by z, and adds the log prior if asked.
+  /// Turns an evaluation by log θ into one by z, and adds the log prior if asked. The
+  /// curvature may be thin.
   Evaluation pull_back(const Evaluation& by_log_theta, const Vector& z, bool with_prior) const;
+  /// The log prior alone, with its whole curvature.
+  Evaluation prior_at(const Vector& z) const;
   /// ∂ log θ/∂z, for each entry of z.
   Vector log_slopes(const Vector& z) const;
   /// Of the priors, each of which is flat between two centres and falls as a Gaussian beyond them.

@@ -71,14 +71,23 @@ Criterion::Criterion(std::shared_ptr<const ParameterSpace> space,
       evidence_({space_->program(), data, &space_->likelihood()},
                 plan_to_climb({space_->program(), data}, needs), !with_prior, start),
       with_prior_(with_prior),
-      held_out_(std::move(held_out)) {}
+      held_out_(std::move(held_out)),
+      is_wide_(std::ssize(space_->wanted()) >
+               std::max(data->measurement_count(), most_for_whole_curvature)) {}
 
-Evaluation Criterion::operator()(const Vector& z, bool with_derivatives) {
+Evaluation Criterion::evaluate(const Vector& z, bool with_derivatives) {
   const Request request{.wanted = with_derivatives ? space_->wanted() : Wanted(),
                         .curvature = with_derivatives,
                         .jitter = jitter_,
-                        .held_out = held_out_.empty() ? nullptr : &held_out_};
+                        .held_out = held_out_.empty() ? nullptr : &held_out_,
+                        .is_wide = is_wide_};
   return space_->pull_back(evidence_.evaluate(space_->to_theta(z), request), z, with_prior_);
+}
+
+Evaluation Criterion::operator()(const Vector& z, bool with_derivatives) {
+  Evaluation at = evaluate(z, with_derivatives);
+  if (with_derivatives) at.thin_curvature.move_into(at.curvature);
+  return at;
 }
 
 Moments Criterion::cavities(const Vector& z) {
@@ -94,7 +103,7 @@ Ascent Criterion::climb(const Vector& start, const AscentOptions& options,
   const auto from = [&](const Vector& z) {
     const auto objective = [&](const Vector& at) {
       on_evaluation();
-      return (*this)(at, true);
+      return evaluate(at, true);
     };
     return maximize(objective, z, space_->lower(), space_->upper(), options);
   };

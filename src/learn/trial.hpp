@@ -52,10 +52,14 @@ class Criterion {
   std::shared_ptr<const StandIns> stand_ins() const { return evidence_.stand_ins(); }
 
  private:
+  /// Its curvature may be thin.
+  Evaluation evaluate(const Vector& z, bool with_derivatives);
+
   std::shared_ptr<const ParameterSpace> space_;
   Evidence evidence_;
   bool with_prior_;
   Folds held_out_;
+  bool is_wide_;
   double jitter_ = learning_jitter;
 };
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "numeric/fewer_rows.hpp"
+#include "numeric/precision.hpp"
 #include "numeric/task_graph.hpp"
 #include "numeric/threads.hpp"
 
@@ -38,7 +39,9 @@ Eigen::Map<Matrix> scratch(Index rows, Index columns) {
 
 View in_double(Matrix& tile) { return tile; }
 View in_double(const MatrixOf<float>& tile) {
-  return scratch(tile.rows(), tile.cols()) = tile.cast<double>();
+  View wide = scratch(tile.rows(), tile.cols());
+  convert(tile.size(), tile.data(), 1, wide.data());
+  return wide;
 }
 
 /// b ← factor · what `work` makes of b in place. That is linear, and takes each column alone.
@@ -54,11 +57,11 @@ void in_precision(View b, double factor, const auto& work) {
     Vector units(b.cols());
     for (Index j = 0; j < b.cols(); ++j) {
       units[j] = unit_of(b.col(j).cwiseAbs().maxCoeff());
-      own.col(j) = (b.col(j) * (1 / units[j])).template cast<Real>();
+      convert(b.rows(), b.col(j).data(), 1 / units[j], own.col(j).data());
     }
     work(own);
     for (Index j = 0; j < b.cols(); ++j)
-      b.col(j) = own.col(j).template cast<double>() * (factor * units[j]);
+      convert(b.rows(), own.col(j).data(), factor * units[j], b.col(j).data());
   }
 }
 
@@ -92,7 +95,7 @@ void TiledMatrix<Real>::fill_tile(Index i, Index j, const TileFill& fill, double
   } else {
     const View block = scratch(extent(i), extent(j));
     fill(start(i), start(j), block);
-    tile(i, j) = (block * (1 / unit)).cast<Real>();
+    convert(block.size(), block.data(), 1 / unit, tile(i, j).data());
   }
 }
 
@@ -302,10 +305,12 @@ void TiledMatrix<Real>::read(Index row, Index column, View block) const {
     for (Index i = std::max(row, j); i < end;) {
       const Index within = i % tile_size_;
       const Index run = std::min(tile_size_ - within, end - i);
-      block.col(j - column).segment(i - row, run) = unit_ * tile(i / tile_size_, j / tile_size_)
-                                                                .col(j % tile_size_)
-                                                                .segment(within, run)
-                                                                .template cast<double>();
+      const Real* from = &tile(i / tile_size_, j / tile_size_)(within, j % tile_size_);
+      if constexpr (is_double) {
+        std::copy_n(from, run, &block(i - row, j - column));
+      } else {
+        convert(run, from, unit_, &block(i - row, j - column));
+      }
       i += run;
     }
   }

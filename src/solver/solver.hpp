@@ -19,6 +19,7 @@
 #include "kernel/tile_program.hpp"
 #include "kriga/prediction.hpp"
 #include "kriga/report.hpp"
+#include "numeric/low_rank.hpp"
 
 namespace kriga {
 
@@ -36,6 +37,8 @@ struct Request {
   /// the log marginal likelihood.
   const Folds* held_out = nullptr;
   bool cavities = false;
+  /// Parameters outnumber the rows, so that a solver may give `thin_curvature`.
+  bool is_wide = false;
 };
 
 struct Moments {
@@ -52,6 +55,7 @@ struct Evaluation {
   Vector gradient = {};
   /// A positive semi-definite stand-in for minus the Hessian, such as the Fisher information.
   Matrix curvature = {};
+  LowRank thin_curvature = {};  ///< In its place.
   /// Of h(x)ᵀβ + f(x) at each row, `white` terms included, given all the other rows and with β
   /// estimated anew. Where the row alone determines β, the variance is huge but finite.
   Moments cavities = {};

@@ -1,7 +1,9 @@
 #include "learn/optimizer.hpp"
 
 #include "comparison.hpp"
+#include "learn/trust_step.hpp"
 #include "numeric/blas.hpp"
+#include "numeric/random.hpp"
 
 namespace kriga {
 namespace {
@@ -23,6 +25,29 @@ TEST(Optimizer, FindsTheTop) {
   const Ascent ascent = climb_valley(valley, 5);
   EXPECT_TRUE(ascent.converged);
   EXPECT_TRUE(close(ascent.z, Vector::Ones(2), 1e-4));
+}
+
+TEST(Optimizer, AThinCurvatureGivesNearlyTheGainOfTheWhole) {
+  constexpr Index size = 200;
+  Random random(0);
+  const Vector weights = Vector::LinSpaced(40, -8, 0).array().exp();
+  const Curvature thin{{}, {Vector::Ones(size), random.normals(size, 40), weights}};
+  const Curvature whole{Matrix::Identity(size, size) +
+                            outer_product(thin.thin.parts * weights.asDiagonal(), thin.thin.parts),
+                        {}};
+  const Vector gradient = random.normals(size, 1);
+  EXPECT_TRUE(close(thin.times(gradient), whole.times(gradient), 1e-12));
+  for (const double radius : {0.1, 3.0, 100.0}) {
+    for (const double wall : {0.5, 100.0}) {
+      const auto gain = [&](const Curvature& curvature) {
+        const Vector up = Vector::Constant(size, wall);
+        const Vector step = step_in_box(curvature, gradient, radius, -up, up);
+        EXPECT_LE(step.cwiseAbs().maxCoeff(), wall);
+        return step.dot(gradient - whole.times(step) / 2);
+      };
+      EXPECT_NEAR(gain(thin) / gain(whole), 1, 0.01) << radius << ", " << wall;
+    }
+  }
 }
 
 TEST(Optimizer, SlidesAlongAWall) {

@@ -73,6 +73,20 @@ void check_gradient(Solver& solver, const Process& process, const TwoNoises& noi
   EXPECT_TRUE(close(evaluate(parameters).gradient, expected, 1e-6));
 }
 
+TEST(DenseSolver, TheThinCurvatureOfAWideTableIsTheWholeOne) {
+  Random random(0);
+  const Process process = random_process("matern52(length=[2, 3, 4, 5, 6, 7, 8])", 6, 7, random);
+  const Vector theta = process.program->given_values();
+  const Measurements measured = TwoNoises(6, random).at(0.7, 0.2);
+  Request request{.wanted = Wanted(theta.size() + 2, true), .curvature = true};
+  const Matrix whole = solver_for(process, "dense")->evaluate(theta, measured, request).curvature;
+  request.is_wide = true;
+  Evaluation thin = solver_for(process, "dense")->evaluate(theta, measured, request);
+  EXPECT_LE(thin.thin_curvature.parts.cols(), 6);
+  thin.thin_curvature.move_into(thin.curvature);
+  EXPECT_TRUE(close(thin.curvature, whole, 1e-9));
+}
+
 TEST(DenseSolver, EachCriterionsGradientEqualsDifferences) {
   for (int index = 0; index < 18; ++index) {
     Random random(index);

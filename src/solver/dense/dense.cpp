@@ -64,7 +64,9 @@ Evaluation evaluate_factorized(Factorization& at, const Request& request) {
   CovarianceDerivatives derivatives = differentiate_covariance(
       at, request.wanted, weights, request.curvature ? Vector(alpha) : Vector());
   result.gradient = std::move(derivatives.pulled_back);
-  if (request.curvature) {
+  if (request.curvature && request.is_wide) {
+    result.thin_curvature = thin_information(inverse, mean_part, derivatives.applied);
+  } else if (request.curvature) {
     result.curvature = average_information(inverse, mean_part, derivatives.applied);
   }
   return result;

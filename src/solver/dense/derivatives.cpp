@@ -76,6 +76,13 @@ Matrix average_information(const DenseFactor& inverse, const Matrix& mean_part, 
   return information;
 }
 
+LowRank thin_information(const DenseFactor& inverse, const Matrix& mean_part, const Matrix& u) {
+  Matrix precision = inverse.block(0, 0, u.rows(), u.rows());
+  syrk(-1, mean_part, Op::plain, 1, precision);
+  const Matrix root = semidefinite_root(std::move(precision), 0);
+  return {Vector::Zero(u.cols()), inner_product(u, root), Vector::Constant(root.cols(), 0.5)};
+}
+
 void read_weights(const DenseFactor& inverse, const DerivativeWeights& weights, Index row,
                   Index column, View block) {
   if (weights.whole != nullptr) {
