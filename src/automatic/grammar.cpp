@@ -254,6 +254,19 @@ Kernels Grammar::without_cycles(const ExpressionPointer& structure) {
   return moves;
 }
 
+Kernels Grammar::without_fleeting_cycles(const ExpressionPointer& structure) const {
+  const Kernels summands = outer_terms(structure);
+  Kernels moves;
+  for (std::size_t i = 0; i < summands.size(); ++i) {
+    const Term* periodic = periodic_in(summands[i]);
+    if (periodic == nullptr) continue;
+    const Term& drift = summands[i]->children.back()->term;
+    if (drift.number("length", 0) < policy::fleeting_turns * periodic->number("period", 0))
+      moves.push_back(replacing(summands, i, short_term("matern32")));
+  }
+  return moves;
+}
+
 std::string Grammar::form_of(const Expression& kernel) const {
   std::vector<std::string> parts;
   for (const ExpressionPointer& summand : outer_terms(std::make_shared<const Expression>(kernel))) {

@@ -39,6 +39,8 @@ class Grammar {
   Kernels with_cycles(const ExpressionPointer& structure, const std::vector<double>& periods) const;
   /// With one cycle fewer, for each that it has.
   static Kernels without_cycles(const ExpressionPointer& structure);
+  /// With a smooth memory in place of a cycle, for each that forgets its shape in a few turns.
+  Kernels without_fleeting_cycles(const ExpressionPointer& structure) const;
 
   Term periodic_term(double period) const;
   /// Whether none of these terms holds this period already.

@@ -111,6 +111,9 @@ constexpr std::size_t most_searched_cycles = 3;
 /// of fewer turns than this is held at a length that leaves it nearly a sine.
 constexpr double fewest_sharp_turns = 4;
 constexpr double smooth_cycle_length = 2;
+/// A cycle that forgets its shape within so many turns may only mimic a smooth term, at many times
+/// the cost. A sample cannot tell, so each later stage asks again.
+constexpr double fleeting_turns = 8;
 /// Its log prior is seldom lower than this, on a series of its kind.
 constexpr double most_strain = 8;
 /// One that trails the structural model by more than this is not changed further.

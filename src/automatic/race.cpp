@@ -6,6 +6,7 @@
 #include <span>
 
 #include "automatic/ellipses.hpp"
+#include "automatic/grammar.hpp"
 #include "automatic/policy.hpp"
 
 namespace kriga {
@@ -20,6 +21,22 @@ double score_with_knots(const Trial& trial, const Problem& problem) {
   const StandIns* stand_ins = trial.stand_ins.get();
   return condition(problem, trial.theta(), plan, stand_ins)->log_likelihood() +
          log_ratio(problem, trial.theta(), stand_ins) - trial.penalty;
+}
+
+void challenge_fleeting_cycles(Heat& heat, const std::shared_ptr<const Dataset>& rows) {
+  if (heat.trials.empty() || !heat.trials.front().space->is_structural()) return;
+  Trial& leader = heat.trials.front();
+  const Index time = heat.learner.settings().time_column;
+  const Grammar grammar(heat.specification.rows.x.columns, time,
+                        heat.learner.scales().columns[time]);
+  std::vector<Trial> rivals;
+  for (const ExpressionPointer& kernel : grammar.without_fleeting_cycles(leader.kernel())) {
+    if (std::optional<Trial> rival = heat.start_from(*kernel, leader))
+      rivals.push_back(std::move(*rival));
+  }
+  heat.learner.climb(rivals, rows, "comparing");
+  if (!rivals.empty() && rivals.front().score() > leader.score())
+    leader = std::move(rivals.front());
 }
 
 }  // namespace
@@ -107,6 +124,7 @@ void race(Heat& heat) {
     const std::shared_ptr<const Dataset> some = learner.subset(rows);
     learner.climb(trials, some, "comparing");
     if (rows < total) stretch(heat, some);
+    challenge_fleeting_cycles(heat, some);
     if (rows < last || !field || trials.size() < 2 || !large ||
         !learner.needs_approximation(trials.front()))
       continue;

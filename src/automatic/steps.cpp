@@ -221,6 +221,9 @@ class StepSearch {
       if (!stairs.add(cost(stairs.size() + 1), policy::least_stretch)) break;
       if (before + policy::hoped_steps * (worth(stairs) - before) < bar) return std::nullopt;
     }
+    // So many jumps are the series' habit, as fronts are the weather's, and suit a rough kernel.
+    if (!demanded_ && stairs.size() == policy::most_steps(learner_.data().size()))
+      return std::nullopt;
     stairs.adjust(policy::least_stretch);
     while (stairs.size() > (demanded_ ? 1 : 0)) {
       const Places places = stairs.places();
@@ -241,7 +244,7 @@ class StepSearch {
     return one.empty() ? std::nullopt : std::optional(std::move(one.front()));
   }
 
-  /// Climbs and places in turn, until the places stay.
+  /// Climbs and places in turn, until the places stay or moving them gains nothing.
   std::optional<Trial> settled(Trial trial, const Vector& theta, Staircase stairs) const {
     trial.ascent.z = trial.space->to_z(theta);
     for (int round = 0; round < policy::most_step_rounds && stairs.size() > 0; ++round) {
@@ -253,6 +256,8 @@ class StepSearch {
       std::optional<Trial> next = heat_.start_from(*kernel, trial);
       if (next) next = climbed({*next});
       if (!next) return std::nullopt;
+      if (round > 0 && places.size() == places_in(trial).size() && next->score() <= trial.score())
+        break;
       trial = std::move(*next);
       std::optional<Staircase> again = placed(trial, trial.theta());
       if (!again) return trial;
