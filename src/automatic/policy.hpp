@@ -218,9 +218,9 @@ constexpr double smoother_field_margin = 10;
 constexpr std::size_t most_trials(Index rows) { return rows <= 1000 ? 6 : rows <= 3000 ? 4 : 2; }
 /// Of kernels that differ only in smoothness, so many are worth averaging.
 constexpr int most_alike = 2;
-/// So many kernels get a second chance, at stages that are still this cheap.
-constexpr std::size_t second_chances = 3;
-constexpr Index second_chance_rows = 1000;
+/// So many kernels get a second chance at a stage of so many rows. They fade, or a fit would take
+/// far less time with one more row.
+constexpr Index second_chances(Index rows) { return std::clamp<Index>((1200 - rows) / 200, 0, 3); }
 
 // Changes of level.
 

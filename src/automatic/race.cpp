@@ -95,10 +95,12 @@ void thin_out(std::vector<Trial>& trials, Index next_rows, bool dense_field, boo
   trials.resize(std::min(trials.size(), policy::most_trials(next_rows)));
 }
 
-void add_second_chances(std::vector<Trial>& trials) {
+void add_second_chances(std::vector<Trial>& trials, Index next_rows) {
   std::set<const ParameterSpace*> seen;
   for (const Trial& trial : std::vector(trials)) {
-    if (seen.size() == policy::second_chances || !seen.insert(trial.space.get()).second) continue;
+    if (std::ssize(seen) == policy::second_chances(next_rows) ||
+        !seen.insert(trial.space.get()).second)
+      continue;
     if (std::optional<Vector> z = trial.space->reopened(trial.ascent.z)) {
       trials.emplace_back(trial).ascent.z = std::move(*z);
     }
@@ -120,7 +122,7 @@ void race(Heat& heat) {
     const Index rows = next_stage(trials.front().rows, last, large);
     thin_out(trials, measurements_in(learner, rows), field && large, is_averaged(heat));
     if (rows == last && (trials.size() == 1 || !large)) break;
-    if (measurements_in(learner, rows) <= policy::second_chance_rows) add_second_chances(trials);
+    add_second_chances(trials, measurements_in(learner, rows));
     const std::shared_ptr<const Dataset> some = learner.subset(rows);
     learner.climb(trials, some, "comparing");
     if (rows < total) stretch(heat, some);
@@ -149,8 +151,7 @@ void run_last_stage(Heat& heat) {
     return;
   const bool from_sample = heat.learner.sample()->size() < total;
   if (!from_sample) trials.resize(std::min(trials.size(), policy::most_trials(total)));
-  if (from_sample && measurements_in(heat.learner, total) <= policy::second_chance_rows)
-    add_second_chances(trials);
+  if (from_sample) add_second_chances(trials, measurements_in(heat.learner, total));
   heat.learner.climb(trials, heat.prepared.data, "comparing");
 }
 

@@ -23,6 +23,6 @@ Index next_stage(Index rows, Index last, bool large = false);
 void thin_out(std::vector<Trial>& trials, Index next_rows, bool dense_field, bool averaged);
 /// An effect too small for few rows goes into the noise and its length grows without end, from
 /// where no gradient leads back. So the leaders also start again with every input in play.
-void add_second_chances(std::vector<Trial>& trials);
+void add_second_chances(std::vector<Trial>& trials, Index next_rows);
 
 }  // namespace kriga

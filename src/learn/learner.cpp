@@ -57,7 +57,7 @@ Learner::Learner(std::shared_ptr<const Dataset> data, LearnSettings settings)
   // An observed slope costs what a row does.
   const Index size =
       std::max(wanted * data_->size() / data_->measurement_count(), fewest_sampled_rows);
-  const bool all = settings_.few_features || data_->size() <= (series ? size : size * 4 / 3);
+  const bool all = settings_.few_features || data_->size() <= size;
   if (!all) {
     order_ = !settings_.place_columns.empty()
                  ? shuffled_patches(*data_, settings_.time_column, settings_.place_columns)

@@ -78,7 +78,7 @@ TEST(Race, AFieldHasTwoOrThreeNumbersAndNoDate) {
 
 TEST(Race, AnInputThatWasSwitchedOffGetsASecondChance) {
   std::vector trials{climbed("matern52(length=[1, 1000])", 0), climbed("rbf(length=[1, 1])", -1)};
-  add_second_chances(trials);
+  add_second_chances(trials, 300);
   ASSERT_EQ(trials.size(), 3);
   EXPECT_EQ(trials[2].space, trials[0].space);
   EXPECT_LT(trials[2].theta().maxCoeff(), 10);
