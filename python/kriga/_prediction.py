@@ -166,7 +166,7 @@ class Prediction:
         given = zip(SCORED, (sample_weight, at_most, at_least), strict=True)
         cells = {**self._facts, **{fact: value for fact, value in given if value is not None}}
         facts = read_facts(cells, len(self), read)
-        if not part.response.classes:
+        if not part.response.classes and not part.is_mean_only():
             limits = [
                 values[f.ravel() == 1]
                 for f in (facts.at_most, facts.at_least)

@@ -11,6 +11,7 @@
 #include "model/lines.hpp"
 #include "model/response.hpp"
 #include "model/sampling.hpp"
+#include "solver/faint_noise.hpp"
 
 namespace kriga {
 namespace {
@@ -69,10 +70,11 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
   const bool noise_free = is_noise_free(specification, noise);
   if (noise_free) specification.repeats = Repeats::noise_free;
   Prepared prepared = prepare(specification, std::move(bound.x));
+  const bool faint = has_faint_noise(bound.program, *prepared.data, theta, noise);
   specification.solver =
       choose_solver({bound.program, prepared.data}, {.name = options.solver,
                                                      .neighbors = options.neighbors,
-                                                     .noise_free = noise_free,
+                                                     .noise_free = noise_free || faint,
                                                      .is_main = true});
   return {std::move(specification), std::move(prepared)};
 }

@@ -22,6 +22,7 @@
 #include "model/response.hpp"
 #include "model/scores.hpp"
 #include "numeric/statistics.hpp"
+#include "solver/faint_noise.hpp"
 #include "solver/growth.hpp"
 
 namespace kriga {
@@ -362,13 +363,15 @@ Models apply(const Models& models, const Schema& schema, const std::vector<Obser
 
 std::shared_ptr<const Model> conditioned_after(const Model& earlier, Specification next,
                                                Prepared prepared) {
-  const bool noise_free = is_noise_free(next, next.members.front().noise());
+  const Hyperparameters& best = next.members.front();
+  const bool noise_free = is_noise_free(next, best.noise()) ||
+                          has_faint_noise(best.program, *prepared.data, best.theta, best.noise());
   const FitOptions& asked = next.recipe.options;
   const SolverPlan plan =
-      choose_solver({next.program(), prepared.data}, {.name = asked.solver,
-                                                      .neighbors = asked.neighbors,
-                                                      .noise_free = noise_free,
-                                                      .is_main = true});
+      choose_solver({best.program, prepared.data}, {.name = asked.solver,
+                                                    .neighbors = asked.neighbors,
+                                                    .noise_free = noise_free,
+                                                    .is_main = true});
   // The reason for an exact solver may also say how the hyperparameters were learned.
   const std::string reason = std::exchange(next.solver, plan).reason;
   if (plan.exact() && plan.kind == earlier.specification().solver.kind) next.solver.reason = reason;

@@ -13,6 +13,7 @@
 #include "model/joint.hpp"
 #include "model/monotone.hpp"
 #include "numeric/statistics.hpp"
+#include "solver/faint_noise.hpp"
 
 namespace kriga {
 namespace {
@@ -115,9 +116,13 @@ void Model::add_members(const Model* earlier, const std::vector<Memo>& memos) {
   members_.resize(all.size());
   parallel_for(std::ssize(all), [&](Index k) {
     // The lighter members share one budget, however many rows `update` has brought.
-    const SolverNeeds needs{.noise_free = all[k].noise() == 0, .copies = std::ssize(all)};
+    const Hyperparameters& own = all[k];
+    const SolverNeeds needs{
+        .noise_free = own.noise() == 0 || (k > 0 && has_faint_noise(own.program, *prepared_.data,
+                                                                    own.theta, own.noise())),
+        .copies = std::ssize(all)};
     const SolverPlan plan =
-        k == 0 ? specification_.solver : choose_solver({all[k].program, prepared_.data}, needs);
+        k == 0 ? specification_.solver : choose_solver({own.program, prepared_.data}, needs);
     // An approximation whose effort is still to be settled is not the one that left the memo.
     const bool recalls = k < std::ssize(memos) && !plan.most;
     members_[k] = std::make_shared<const Member>(

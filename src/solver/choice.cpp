@@ -12,6 +12,7 @@
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
 #include "solver/dense/dense.hpp"
+#include "solver/faint_noise.hpp"
 #include "solver/mixed/mixed.hpp"
 #include "solver/state_space/state_space.hpp"
 #include "solver/vecchia/vecchia.hpp"
@@ -85,6 +86,11 @@ SolverPlan choose_automatically(const Process& process, const SolverNeeds& needs
   const Quote& quote = quotes.of(cheapest);
   const double budget = static_cast<double>(process.rows->size()) *
                         (needs.learning ? learning_budget : conditioning_budget) / copies;
+  if (cheapest == &state_space_solver && needs.noise_free && !needs.learning &&
+      has_analytic_term(*process.program)) {
+    if (const Quote& dense = quotes.of(&dense_solver); dense.flops <= budget && !too_large(dense))
+      return {&dense_solver, "the one that keeps its digits under so little noise"};
+  }
   constexpr const char* reason = "the cheapest exact one for this kernel and size";
   if (needs.held_out_objective || (quote.flops <= budget && !too_large(quote)))
     return {cheapest, reason};

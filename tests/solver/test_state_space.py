@@ -84,6 +84,26 @@ def test_variances_before_the_first_row_survive_a_wide_prior():
     assert_allclose(ours.sd_f, exact.sd_f, rtol=1e-2)  # Rounding is some 3e-3, over many draws.
 
 
+def test_covariance_reaches_back_past_a_repeated_first_time():
+    gp = kriga.GP("matern32(length=2)", noise=0.1)
+    ours, dense = (
+        gp.condition([0, 0, 0, 1], [0, 0.1, 0.3, 0.2], solver=name).covariance([-2, -1, 0, 0.5, 2])
+        for name in ("state_space", "dense")
+    )
+    assert_allclose(ours, dense, atol=1e-12)
+
+
+def test_a_smooth_kernel_with_faint_noise_has_the_dense_solvers_sds():
+    t, early = np.linspace(0, 30, 700), np.linspace(-2, 0.5, 20)
+    gp = kriga.GP("rbf(length=2)", noise=1e-6)
+    expected = gp.condition(t, np.sin(t), solver="dense").predict(early).sd_f
+    assert_allclose(gp.condition(t, np.sin(t)).predict(early).sd_f, expected, rtol=1e-6)
+    grown = gp.condition(t[:100], np.sin(t[:100])).update(t[100:], np.sin(t[100:]))
+    assert_allclose(grown.predict(early).sd_f, expected, rtol=0.02)
+    noisy = kriga.GP("rbf(length=2)", noise=1e-3).condition(t, np.sin(t))
+    assert noisy.report.solver.name == "state_space"
+
+
 def test_timestamps_cost_no_digits():
     t, y = series(400)
     t = np.round(t * 1024) / 1024

@@ -6,15 +6,15 @@
 namespace kriga::state_space {
 namespace {
 
-/// Goes forward in time, from the first row's at the earliest.
+/// Goes forward in time. A start before all rows is one just past the first.
 class Passage {
  public:
   Passage(const Filter& filter, double start)
       : filter_(filter),
         system_(filter.system()),
         known_(system_.series->times()),
-        now_(start),
-        row_(std::upper_bound(known_, known_ + system_.series->size(), start) - known_),
+        now_(std::max(start, known_[0])),
+        row_(std::upper_bound(known_ + 1, known_ + system_.series->size(), start) - known_),
         track_(system_),
         step_(system_.stride, step_columns),
         passed_(system_.stride, system_.states),
@@ -77,10 +77,10 @@ Matrix joint_covariance(const Filter& filter, const Matrix& x, const Smoothed& a
   Matrix carried = at.leaving(Eigen::all, order);
   Matrix sorted(x.rows(), x.rows());
   parallel_region([&] {
-    Passage passage(filter, std::max(times[order.front()], first));
+    Passage passage(filter, times[order.front()]);
     for (Index k = 0; k < x.rows(); ++k) {
-      const Matrix passed = passage.go_to(std::max(times[order[k]], first));
-      if (k > 0) carried.leftCols(k) = product(passed, carried.leftCols(k));
+      if (k > 0 && times[order[k]] >= first)
+        carried.leftCols(k) = product(passage.go_to(times[order[k]]), carried.leftCols(k));
       sorted.col(k).head(k + 1) = inner_product(carried.leftCols(k + 1), at.arriving.col(order[k]));
     }
   });
