@@ -74,6 +74,24 @@ def prediction(rows: int, points: int, learned: bool) -> Job:
     return lambda: post.predict(new).sd_y.mean()
 
 
+def from_many_rows(rows: int, means: bool) -> Job:
+    """A build with no `mean_only` predicts all."""
+    x, y = simulated(rows)
+    kernel = f"matern52(length=fixed({np.linspace(2, 5, 8).tolist()}))"
+    post = kriga.GP(kernel).fit(x, y, starts=1)
+    new, _ = simulated(10_000, seed=1)
+    if means and "mean_only" in inspect.signature(post.predict).parameters:
+        return lambda: post.predict(new, mean_only=True).mean.std()
+    return lambda: post.predict(new).mean.std() if means else post.predict(new).sd_y.mean()
+
+
+def wide(columns: int) -> Job:
+    random = np.random.default_rng(0)
+    x = random.standard_normal((600, columns))
+    f = np.sin(x[:, 0]) + x[:, 1]
+    return automatic(x[:100], f[:100] + random.normal(0, 0.1, 100), x[100:], f[100:])
+
+
 def one_more_row(rows: int) -> Job:
     x, y = simulated(rows + 1)
     post = MATERN.condition(x[:-1], y[:-1])
@@ -166,6 +184,9 @@ JOBS: dict[str, Callable[[], Job]] = {
     "predict 10,000 points from 30 fitted rows": partial(prediction, 30, 10_000, True),
     "predict 10,000 points from 200 fitted rows": partial(prediction, 200, 10_000, True),
     "predict 10,000 points from 2,000 given rows": partial(prediction, 2000, 10_000, False),
+    "large: 10,000 points from 10,000 fitted rows": partial(from_many_rows, 10_000, False),
+    "large: their means alone": partial(from_many_rows, 10_000, True),
+    **{f"fit 100 rows of {count} columns": partial(wide, count) for count in (200, 400, 1000)},
     "add a row to 4,000": partial(one_more_row, 4000),
     "fit a million times": partial(series, 1_000_000, True),
     "fit 300,000 rows of 100 features": partial(features, 300_000),
@@ -206,6 +227,11 @@ def run_here(name: str) -> None:
     print(json.dumps([min(times[1:]), figure]))
 
 
+def run_in(build: Path, name: str) -> list[float]:
+    command = [sys.executable, __file__, "--here", name]
+    return json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(build)}))
+
+
 def main(other: str, *chosen: str) -> None:
     builds = [Path(other) / "python", Path(kriga.__file__).parents[1]]
     result = Table(
@@ -214,15 +240,9 @@ def main(other: str, *chosen: str) -> None:
     for name in JOBS:
         if chosen and not any(part in name for part in chosen):
             continue
-        runs = [
-            json.loads(
-                subprocess.check_output(
-                    [sys.executable, __file__, "--here", name],
-                    env=os.environ | {"PYTHONPATH": str(build)},
-                )
-            )
-            for build in builds * 2
-        ]
+        runs = [run_in(build, name) for build in builds]
+        if max(runs)[0] < 3:
+            runs += [run_in(build, name) for build in builds]
         (before, theirs), (now, ours) = min(runs[::2]), min(runs[1::2])
         times = duration(before), duration(now), f"{now / before:.2f}"
         result.add(name, *times, f"{theirs:.4g}", f"{ours:.4g}")
