@@ -145,8 +145,8 @@ bool TiledMatrix<Real>::factorize_from(Index first_tile, const TileFill& fill) {
   return !failed;
 }
 
-template <typename Real>
-bool TiledMatrix<Real>::extend(Index new_size, const TileFill& fill) requires is_double {
+template <>
+bool TiledMatrix<double>::extend(Index new_size, const TileFill& fill) {
   // First the rows that fit in the last, ragged row of tiles: [B D] = [A₂₁ L⁻ᵀ, chol(A₂₂ − B Bᵀ)].
   const Index old_size = size_;
   const Index last = tiles() - 1;
@@ -182,9 +182,8 @@ bool TiledMatrix<Real>::extend(Index new_size, const TileFill& fill) requires is
   return factorize_from(last + 1, fill);
 }
 
-template <typename Real>
-TiledMatrix<Real> TiledMatrix<Real>::without(
-    const std::vector<Index>& gone) const requires is_double {
+template <>
+TiledMatrix<double> TiledMatrix<double>::without(const std::vector<Index>& gone) const {
   TiledMatrix fewer(size_ - std::ssize(gone));
   const Index side = fewer.tile_size_;
   drop_from_factor(size_, gone, std::bind_front(&TiledMatrix::read, this),

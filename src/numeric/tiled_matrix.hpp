@@ -36,9 +36,9 @@ class TiledMatrix {
   [[nodiscard]] bool factorize(const TileFill& fill);
   /// Grows L to the factor of a larger A that has the old one at its top left, in O(n²) a row.
   /// Whole tiles stay shared with any copy, which is not changed.
-  [[nodiscard]] bool extend(Index new_size, const TileFill& fill) requires is_double;
+  [[nodiscard]] bool extend(Index new_size, const TileFill& fill);
   /// The factor of A without these rows and columns, which ascend, in O(n²) each.
-  TiledMatrix without(const std::vector<Index>& gone) const requires is_double;
+  TiledMatrix without(const std::vector<Index>& gone) const;
   /// L becomes A⁻¹, in place, in 2n³/3 flops.
   void invert();
   /// c ← c + A⁻¹ b, once inverted; in double precision, whatever the tiles hold.
@@ -72,5 +72,11 @@ class TiledMatrix {
   std::vector<std::shared_ptr<Tile>> tiles_;
   double unit_ = 1;  ///< The matrix is this times its tiles.
 };
+
+// Only doubles have these.
+template <>
+bool TiledMatrix<double>::extend(Index new_size, const TileFill& fill);
+template <>
+TiledMatrix<double> TiledMatrix<double>::without(const std::vector<Index>& gone) const;
 
 }  // namespace kriga

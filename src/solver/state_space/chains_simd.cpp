@@ -54,7 +54,7 @@ void bumps(Size count, const Batch& lengths, const Batch& sizes,
   static constexpr auto behind = [] {
     std::array<double, 3 * Window::size> steps{};
     for (Size k = 0; k < 3 * Window::size; ++k)
-      steps[k] = static_cast<double>(Window::size / 2 - 1 - k % Window::size);
+      steps[k] = Window::size / 2.0 - 1 - static_cast<double>(k % Window::size);
     return steps;
   }();
   const double height = 1 / std::sqrt(Window::centers_a_length * std::sqrt(std::numbers::pi / 2));

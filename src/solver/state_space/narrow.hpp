@@ -9,6 +9,7 @@ HWY_INLINE double fused(double a, double b, double c) {
 }
 
 #ifndef KRIGA_EACH
+// NOLINTNEXTLINE(bugprone-macro-parentheses): j is a name to declare.
 #define KRIGA_EACH(j, first) _Pragma("GCC unroll 8") for (int j = 0; j < d; ++j) if (j >= (first))
 #endif
 
