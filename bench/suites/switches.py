@@ -17,9 +17,10 @@ FIELDS = {
     "6 inputs, almost no noise": (6, "rbf(length=0.7)", 1e-3),
 }
 POINTS = 1500
-# The last rows for: probes about the optimum; a table, and a series, that is its own sample;
-# integration; second chances; dense learning; ellipses on all rows; dense conditioning.
-SWITCHES = (256, 400, 480, 640, 1000, 3000, 6000, 12_000)
+# The last rows for: probes about the optimum; a table that is its own sample; full revisions; a
+# series that is its own sample; three second chances; integration; two chances; one; dense
+# learning; ellipses on all rows; dense conditioning.
+SWITCHES = (256, 300, 400, 480, 600, 640, 800, 1000, 3000, 6000, 12_000)
 
 Problem = tuple[str, Array, Array, Array, Array]
 
