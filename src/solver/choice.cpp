@@ -83,15 +83,14 @@ SolverPlan choose_automatically(const Process& process, const SolverNeeds& needs
     const Quote quote = kind->abilities.exact ? quotes.of(kind) : Quote{"inexact"};
     return std::tuple(!quote.obstacle.empty(), too_large(quote), quote.flops);
   });
+  const bool loses_digits = cheapest == &state_space_solver && needs.noise_free &&
+                            !needs.learning && has_analytic_term(*process.program);
+  if (loses_digits) cheapest = &dense_solver;
   const Quote& quote = quotes.of(cheapest);
   const double budget = static_cast<double>(process.rows->size()) *
                         (needs.learning ? learning_budget : conditioning_budget) / copies;
-  if (cheapest == &state_space_solver && needs.noise_free && !needs.learning &&
-      has_analytic_term(*process.program)) {
-    if (const Quote& dense = quotes.of(&dense_solver); dense.flops <= budget && !too_large(dense))
-      return {&dense_solver, "the one that keeps its digits under so little noise"};
-  }
-  constexpr const char* reason = "the cheapest exact one for this kernel and size";
+  const char* reason = loses_digits ? "the one that keeps its digits under so little noise"
+                                    : "the cheapest exact one for this kernel and size";
   if (needs.held_out_objective || (quote.flops <= budget && !too_large(quote)))
     return {cheapest, reason};
   if (card_of(cheapest, process, needs) != nullptr)

@@ -100,6 +100,8 @@ def test_a_smooth_kernel_with_faint_noise_has_the_dense_solvers_sds():
     assert_allclose(gp.condition(t, np.sin(t)).predict(early).sd_f, expected, rtol=1e-6)
     grown = gp.condition(t[:100], np.sin(t[:100])).update(t[100:], np.sin(t[100:]))
     assert_allclose(grown.predict(early).sd_f, expected, rtol=0.02)
+    long = np.arange(13_000) * t[1]
+    assert_allclose(gp.condition(long, np.sin(long)).predict(early).sd_f, expected, rtol=0.1)
     noisy = kriga.GP("rbf(length=2)", noise=1e-3).condition(t, np.sin(t))
     assert noisy.report.solver.name == "state_space"
 
