@@ -18,7 +18,8 @@ export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 
 BUILD_PACKAGES := g++ git ccache python3-dev python3-venv zlib1g-dev libeigen3-dev libhwy-dev \
   libtbb-dev libfmt-dev nlohmann-json3-dev libnanoflann-dev libcli11-dev \
-  libutf8proc-dev libstb-dev libtiff-dev libgtest-dev libgmock-dev librapidcheck-dev
+  libutf8proc-dev libstb-dev libtiff-dev libminizip-dev libexpat1-dev \
+  libgtest-dev libgmock-dev librapidcheck-dev
 
 .PHONY: help demo test cuda sanitize bench lint format wheel clean configure library packages
 .NOTPARALLEL:

@@ -40,6 +40,14 @@ kriga_require(nanoflann https://github.com/jlblancoc/nanoflann.git v1.4.3)
 kriga_require(CLI11 https://github.com/CLIUtils/CLI11.git v2.1.2 2.1)
 find_package(ZLIB REQUIRED)
 find_package(Iconv REQUIRED)
+find_package(EXPAT REQUIRED)
+
+# zlib's minizip has no CMake package.
+find_path(MINIZIP_INCLUDE_DIR unzip.h PATH_SUFFIXES minizip REQUIRED)
+find_library(MINIZIP_LIBRARY minizip REQUIRED)
+add_library(minizip::minizip INTERFACE IMPORTED GLOBAL)
+target_include_directories(minizip::minizip INTERFACE ${MINIZIP_INCLUDE_DIR})
+target_link_libraries(minizip::minizip INTERFACE ${MINIZIP_LIBRARY} ZLIB::ZLIB)
 
 # stb has neither releases nor a CMake package.
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)

@@ -51,7 +51,7 @@ set_target_properties(kriga PROPERTIES BUILD_RPATH $ORIGIN)
 add_library(kriga_files STATIC)
 kriga_add_folders(kriga_files table report)
 target_link_libraries(kriga_files PUBLIC kriga kriga_internal ZLIB::ZLIB Iconv::Iconv
-                                  PRIVATE stb::stb utf8proc::utf8proc)
+                                  PRIVATE EXPAT::EXPAT minizip::minizip stb::stb utf8proc::utf8proc)
 
 # Maps in and out, which only the command needs.
 add_library(kriga_raster OBJECT)
