@@ -43,6 +43,9 @@ struct Provenance {
   std::map<std::string, TimeSpelling> times = {};  ///< By column.
   /// For each column of plain dates, the one whose times of day were added to it; or "".
   std::map<std::string, std::string> clocks = {};
+  /// For a time that was split over columns, those of its year, month, day, hour, minute and
+  /// second; "" for one that it lacked.
+  std::map<std::string, std::vector<std::string>> date_parts = {};
   std::vector<std::string> missing = {};  ///< Cells that meant "no value".
   bool decimal_comma = false;             ///< Then a later 1.800 is in doubt.
   std::optional<double> floor = {};       ///< What a target too weak to be measured stood for.

@@ -40,6 +40,7 @@ Json store_provenance(const Provenance& provenance) {
           {"times", times},
           {"time_patterns", provenance.time_patterns},
           {"clocks", provenance.clocks},
+          {"date_parts", provenance.date_parts},
           {"missing", provenance.missing},
           {"decimal_comma", provenance.decimal_comma},
           {"floor", provenance.floor ? Json(*provenance.floor) : Json()},
@@ -73,6 +74,7 @@ Provenance read_provenance(const Json& json) {
   facts.value("y_gradient", Json::object()).get_to(provenance.facts.y_gradient);
   json.value("text_classes", Json::array()).get_to(provenance.text_classes);
   json.value("time_patterns", Json::object()).get_to(provenance.time_patterns);
+  json.value("date_parts", Json::object()).get_to(provenance.date_parts);
   provenance.identifier = json.value("identifier", "");
   json.value("row_names", Json::array()).get_to(provenance.row_names);
   return provenance;
