@@ -10,6 +10,7 @@ option(KRIGA_TESTS "Build the tests" OFF)
 option(KRIGA_PYTHON "Build the Python package" ${KRIGA_TESTS})
 option(KRIGA_CUDA "Build the module for NVIDIA GPUs; needs nvcc, cuBLAS and cuSOLVER" OFF)
 option(KRIGA_FUZZ "Build the libFuzzer targets; see the fuzz preset" OFF)
+option(KRIGA_LINUX "Use what Linux offers beyond POSIX; see src/platform" ${LINUX})
 option(KRIGA_UNITY "Compile each folder as one file: faster from scratch, slower after an edit" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

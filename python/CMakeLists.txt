@@ -15,9 +15,7 @@ endforeach()
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS)
 kriga_add_folders(_core bindings)
-target_link_libraries(_core PRIVATE kriga_files)
-target_sources(_core PRIVATE ${PROJECT_SOURCE_DIR}/src/numeric/large_pages.cpp)
-target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--wrap=malloc>)
+target_link_libraries(_core PRIVATE kriga_files kriga_allocation)
 target_compile_definitions(_core PRIVATE KRIGA_VERSION="${PROJECT_VERSION}")
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
 

@@ -21,6 +21,7 @@ LAYERS = [
     ["src/kernel"],
     ["src/data"],
     ["src/numeric"],
+    ["src/platform"],
 ]
 DEPTH = {folder: depth for depth, folders in enumerate(LAYERS) for folder in folders}
 INCLUDE = re.compile(r'^#include "((\w+)/[^"]+)"', re.MULTILINE)

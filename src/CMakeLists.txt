@@ -15,6 +15,7 @@ function(kriga_add_folders target)
   endforeach()
 endfunction()
 
+add_subdirectory(platform)
 kriga_add_folders(kriga numeric data kernel kernel/families card solver solver/dense solver/weight_space
                         solver/state_space solver/vecchia solver/mixed likelihood inference learn model assess
                         store automatic invert design api)
@@ -36,14 +37,9 @@ target_compile_features(kriga PUBLIC cxx_std_20)
 target_compile_definitions(kriga PUBLIC EIGEN_MAX_ALIGN_BYTES=64
                                  PRIVATE KRIGA_VERSION="${PROJECT_VERSION}")
 target_compile_options(kriga PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
-# Keeps the library on its own copies of Eigen's templates, where a program has others for its -march.
-target_link_options(kriga PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions>)
-# See numeric/large_pages.cpp.
-set_source_files_properties(numeric/large_pages.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_options(kriga PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--wrap=malloc>)
 target_link_libraries(kriga PUBLIC Eigen3::Eigen
-                            PRIVATE kriga_internal kriga_blas hwy::hwy nanoflann::nanoflann TBB::tbb
-                                    ZLIB::ZLIB ${CMAKE_DL_LIBS})
+                            PRIVATE kriga_internal kriga_platform kriga_allocation kriga_blas hwy::hwy
+                                    nanoflann::nanoflann TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # The CUDA module is looked for beside the library.
 set_target_properties(kriga PROPERTIES BUILD_RPATH $ORIGIN)
 

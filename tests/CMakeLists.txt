@@ -1,5 +1,8 @@
 add_executable(kriga_tests)
 kriga_add_folders(kriga_tests numeric data kernel card solver learn model assess automatic invert design table)
+if(KRIGA_LINUX)
+  kriga_add_folders(kriga_tests platform)
+endif()
 target_include_directories(kriga_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kriga_tests PRIVATE kriga_files hwy::hwy TBB::tbb GTest::gmock_main
                                           rapidcheck)

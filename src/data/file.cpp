@@ -2,11 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <linux/limits.h>
-#include <linux/magic.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -15,6 +11,7 @@
 #include <utility>
 
 #include "kriga/error.hpp"
+#include "platform/platform.hpp"
 
 namespace kriga {
 namespace {
@@ -25,16 +22,10 @@ fs::path folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
 
-/// A link in /proc, where /dev/stdout and /dev/fd lead, stands for an open stream and not a name.
-bool is_in_proc(const fs::path& path) {
-  struct statfs system {};
-  return statfs(folder_of(path).c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
-}
-
 /// The links must not form a loop.
 fs::path past_links(fs::path path) {
   std::error_code absent;
-  while (fs::is_symlink(path, absent) && !is_in_proc(path)) {
+  while (fs::is_symlink(path, absent) && !lists_streams(folder_of(path))) {
     path = folder_of(path) / fs::read_symlink(path);
   }
   return path;
@@ -43,7 +34,7 @@ fs::path past_links(fs::path path) {
 /// One of the process's own streams is shared, not opened again, so that it keeps one position.
 int open_stream(const fs::path& path) {
   std::error_code absent;
-  if (fs::equivalent(folder_of(path), "/proc/self/fd", absent)) {
+  if (fs::equivalent(folder_of(path), "/dev/fd", absent)) {
     return fcntl(std::stoi(path.filename()), F_DUPFD_CLOEXEC, 0);
   }
   return open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
@@ -59,10 +50,7 @@ void inherit_access(int descriptor, const fs::path& path, const struct stat& old
     return;
   }
   fchmod(descriptor, old.st_mode & 0777U);
-  constexpr auto access_list = "system.posix_acl_access";
-  std::string entries(XATTR_SIZE_MAX, '\0');
-  const ssize_t size = getxattr(path.c_str(), access_list, entries.data(), entries.size());
-  if (size > 0) fsetxattr(descriptor, access_list, entries.data(), size, 0);
+  copy_access_list(path, descriptor);
 }
 
 }  // namespace
@@ -72,7 +60,7 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
   const bool exists = stat(path_.c_str(), &old) == 0;
   if (!exists && errno != ENOENT) fail();
   target_ = past_links(path_);
-  if (exists && (!S_ISREG(old.st_mode) || is_in_proc(target_))) {
+  if (exists && (!S_ISREG(old.st_mode) || lists_streams(folder_of(target_)))) {
     descriptor_ = open_stream(target_);
   } else {
     if (exists && access(target_.c_str(), W_OK) != 0) fail();

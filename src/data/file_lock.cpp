@@ -9,16 +9,10 @@
 #include <system_error>
 
 #include "kriga/error.hpp"
+#include "platform/platform.hpp"
 
 namespace kriga {
 namespace {
-
-/// Not flock, with which a script may already hold the file while it waits for this process.
-bool wait_for_lock(int descriptor) {
-  struct flock whole_file {};
-  whole_file.l_type = F_WRLCK;
-  return TEMP_FAILURE_RETRY(fcntl(descriptor, F_OFD_SETLKW, &whole_file)) == 0;
-}
 
 bool is_open_on(int descriptor, const struct stat& file) {
   struct stat opened {};

@@ -13,7 +13,7 @@
 #include "kriga/error.hpp"
 #include "numeric/blas_symbols.hpp"
 #include "numeric/memory.hpp"
-#include "numeric/quota.hpp"
+#include "platform/platform.hpp"
 
 namespace kriga {
 

@@ -5,11 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <fstream>
 
 #include "kriga/error.hpp"
-#include "numeric/quota.hpp"
+#include "platform/platform.hpp"
 
 namespace kriga {
 namespace {
@@ -35,10 +33,8 @@ double address_space_left() {
   const double all = own_limit(RLIMIT_AS);
   const double data = own_limit(RLIMIT_DATA);
   if (std::min(all, data) == unlimited) return unlimited;
-  std::array<long, 6> pages{};  // All, four kinds that have no limit, and data.
-  std::ifstream usage("/proc/self/statm");
-  for (long& count : pages) usage >> count;
-  return std::max(0.0, std::min(all - bytes_in(pages.front()), data - bytes_in(pages.back())));
+  const MappedPages mapped = mapped_pages();
+  return std::max(0.0, std::min(all - bytes_in(mapped.all), data - bytes_in(mapped.data)));
 }
 
 bool has_memory(double bytes) { return bytes < 1e8 || bytes <= memory_limit(); }

@@ -15,13 +15,10 @@
 #include <cstdlib>
 #include <utility>
 
-#if defined(__SSE2__)
-#include <xmmintrin.h>
-#endif
-
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
-#include "numeric/quota.hpp"
+#include "numeric/subnormals.hpp"
+#include "platform/platform.hpp"
 
 namespace kriga {
 namespace {
@@ -35,28 +32,17 @@ struct Region {
 thread_local const Execution* current_execution = nullptr;
 thread_local Region* current_region = nullptr;
 
-/// Puts this thread in a region, with subnormals off: they slow some processors a hundredfold.
+/// Puts this thread in a region.
 class Membership {
  public:
-  explicit Membership(Region* region) : outer_(std::exchange(current_region, region)) {
-#if defined(__SSE2__)
-    constexpr unsigned flush_and_read_as_zero = 0x8040;
-    control_ = _mm_getcsr();
-    _mm_setcsr(control_ | flush_and_read_as_zero);
-#endif
-  }
-  ~Membership() {
-    current_region = outer_;
-#if defined(__SSE2__)
-    _mm_setcsr(control_);
-#endif
-  }
+  explicit Membership(Region* region) : outer_(std::exchange(current_region, region)) {}
+  ~Membership() { current_region = outer_; }
   Membership(const Membership&) = delete;
   Membership& operator=(const Membership&) = delete;
 
  private:
   Region* outer_;
-  unsigned control_ = 0;
+  SubnormalsOff subnormals_off_;
 };
 
 std::atomic<bool> workers_exist = false;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <latch>
+#include <limits>
 #include <thread>
 
 #include "kriga/error.hpp"
@@ -23,6 +24,15 @@ bool holds_in_a_child(const std::function<bool()>& claim) {
   int status = -1;
   waitpid(child, &status, 0);
   return status == 0;
+}
+
+TEST(Threads, FlushSubnormalsWhileTheyWorkAndNoLonger) {
+  const auto underflows_gradually = [] {
+    const volatile double least = std::numeric_limits<double>::min();
+    return least / 2 > 0;
+  };
+  parallel_for(64, [&](Index) { EXPECT_FALSE(underflows_gradually()); });
+  EXPECT_TRUE(underflows_gradually());
 }
 
 TEST(Lazy, IsComputedOnceAndAgainOnlyAfterAFailure) {

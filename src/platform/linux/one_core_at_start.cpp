@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-namespace kriga::cli {
+namespace kriga {
 namespace {
 
 cpu_set_t allowed_cores;
@@ -26,4 +26,4 @@ void hide_other_cores() {
 }
 
 }  // namespace
-}  // namespace kriga::cli
+}  // namespace kriga

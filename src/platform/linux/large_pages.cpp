@@ -1,7 +1,6 @@
 // A fresh array of megabytes costs more in page faults than a pass over it does. Where Linux gives
 // huge pages only on request, this makes that request, as NumPy does for its arrays. The linker
 // sends here the calls to malloc from kriga's own objects, which are Eigen's, and no others.
-#ifdef __linux__
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -21,4 +20,3 @@ extern "C" [[gnu::visibility("hidden")]] void* __wrap_malloc(std::size_t size) {
   return memory;
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
-#endif

@@ -1,4 +1,4 @@
-#include "numeric/quota.hpp"
+#include "platform/linux/control_groups.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -6,8 +6,6 @@
 #include <sstream>
 #include <string>
 #include <vector>
-
-#include "numeric/threads.hpp"
 
 namespace kriga {
 namespace {
@@ -82,14 +80,6 @@ Quota read_quota(const fs::path& process) {
       for (const fs::path& name : below) tighten(quota, folder /= name);
     }
   }
-  return quota;
-}
-
-const Quota& own_quota() {
-  // An ordinary static would hang the child of a fork that came while it was being read.
-  static constinit Quota quota;
-  static constinit Once once;
-  if (!once.done()) once.run([] { quota = read_quota("/proc/self"); });
   return quota;
 }
 

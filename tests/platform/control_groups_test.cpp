@@ -1,4 +1,4 @@
-#include "numeric/quota.hpp"
+#include "platform/linux/control_groups.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
