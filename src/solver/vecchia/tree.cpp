@@ -138,12 +138,12 @@ std::vector<Neighbor> Tree::nearest_beyond(const double* place, double beyond, I
   std::vector<Neighbor> found;
   double searched = std::numeric_limits<double>::max();
   const auto keep_nearest = [&] {
-    const Index kept = std::min(count, std::ssize(found));
-    if (kept == 0) return;
-    std::ranges::nth_element(found, found.begin() + kept - 1, {}, [](const Neighbor& one) {
+    const Index taken = std::min(count, std::ssize(found));
+    if (taken == 0) return;
+    std::ranges::nth_element(found, found.begin() + taken - 1, {}, [](const Neighbor& one) {
       return std::pair(one.squared_distance, one.site);
     });
-    found.resize(kept);
+    found.resize(taken);
     searched = just_above(found.back().squared_distance);
   };
   if (count <= 0) return found;
