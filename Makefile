@@ -16,17 +16,17 @@ unexport PYTHONDONTWRITEBYTECODE
 # Each compiler can take 2 GB, so Ninja's habit of two more jobs than cores is not for us.
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 
-BUILD_PACKAGES := g++ git ccache python3-dev python3-venv zlib1g-dev libeigen3-dev libhwy-dev \
-  libtbb-dev libfmt-dev nlohmann-json3-dev libnanoflann-dev libcli11-dev \
-  libutf8proc-dev libstb-dev libtiff-dev libminizip-dev libexpat1-dev \
-  libgtest-dev libgmock-dev librapidcheck-dev
+LIBRARIES := zlib1g-dev libeigen3-dev libhwy-dev libtbb-dev libfmt-dev nlohmann-json3-dev \
+  libnanoflann-dev libcli11-dev libutf8proc-dev libstb-dev libtiff-dev libminizip-dev \
+  libexpat1-dev libgtest-dev libgmock-dev librapidcheck-dev
+SYSROOT := build/arm64-sysroot
 
-.PHONY: help demo test cuda sanitize bench lint format wheel clean configure library packages
+.PHONY: help demo test cuda sanitize aarch64 bench lint format wheel clean configure library packages
 .NOTPARALLEL:
 .PRECIOUS: $(VENV)/%.group
 
 help:  ## List the targets
-	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' Makefile | expand -t 16
+	@sed -n 's/^\([a-z0-9]*\):.*## /make \1\t/p' Makefile | expand -t 16
 
 demo: library  ## Fit and forecast the Mauna Loa CO2 record
 	@bash examples/demo.sh
@@ -45,6 +45,12 @@ sanitize: packages $(VENV)/build.group  ## Run the C++ tests under ASan and UBSa
 	$(WITH_CCACHE) cmake --preset sanitizers $(PYTHON_OPTION)
 	cmake --build --preset sanitizers
 	ctest --preset sanitizers
+
+aarch64: packages $(VENV)/build.group $(SYSROOT)/opt  ## Cross-build, and run the C++ tests under qemu
+	@scripts/apt-install g++-aarch64-linux-gnu qemu-user
+	$(WITH_CCACHE) cmake --preset aarch64 $(PYTHON_OPTION)
+	cmake --build --preset aarch64
+	ctest --preset aarch64
 
 bench: library $(VENV)/bench.group  ## Time kriga beside its peers; ONLY=name,name picks suites
 	@scripts/apt-install r-cran-mgcv
@@ -65,9 +71,12 @@ format: packages $(VENV)/lint.group  ## Rewrite the sources in the project's for
 	git ls-files -z '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format -i
 	ruff format
 
-wheel: packages $(VENV)/build.group  ## Build an sdist and a self-contained wheel in dist/
+# The wheel already holds its libraries, so auditwheel only judges it and gives it its tag.
+wheel: packages $(VENV)/build.group  ## Build an sdist and a manylinux wheel in dist/
 	rm -f dist/kriga-*
-	$(WITH_CCACHE) python -m build --no-isolation --sdist --wheel -Cbuild-dir=build/wheel
+	$(WITH_CCACHE) python -m build --no-isolation --sdist --wheel -C'build-dir=build/wheel-{cache_tag}'
+	auditwheel repair --exclude 'libcublas*' --exclude 'libcusolver*' -w dist dist/kriga-*.whl
+	rm dist/kriga-*-linux_*.whl
 
 clean:  ## Remove what was built
 	rm -rf build dist
@@ -79,7 +88,12 @@ configure: packages $(VENV)/build.group
 	$(WITH_CCACHE) cmake --preset release $(PYTHON_OPTION) --log-level=NOTICE
 
 packages:
-	@scripts/apt-install $(BUILD_PACKAGES)
+	@scripts/apt-install g++ git ccache python3-dev python3-venv $(LIBRARIES)
+
+$(SYSROOT)/opt: | $(VENV)/build.group
+	scripts/arm64-sysroot $(SYSROOT) $(LIBRARIES)
+	python -m pip install --quiet --no-deps --platform manylinux_2_28_aarch64 --target $@/scipy-openblas32 \
+	  $$(python -m pip freeze | grep '^scipy.openblas32=')
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

@@ -9,10 +9,14 @@ set(KRIGA_BLAS auto CACHE STRING "bundled, system (see BLA_VENDOR), or auto for 
 set_property(CACHE KRIGA_BLAS PROPERTY STRINGS auto bundled system)
 add_library(kriga_blas INTERFACE)
 
+if(CMAKE_CROSSCOMPILING)  # This machine's Python has the wheel of the wrong processor.
+  set(wheel_folder ${CMAKE_SYSROOT}/opt/scipy-openblas32)
+endif()
 set(bundle_status 1)
 if(Python_FOUND AND NOT KRIGA_BLAS STREQUAL "system")
   execute_process(
     COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/bundle_openblas.py ${PROJECT_BINARY_DIR}/blas
+            ${wheel_folder}
     RESULT_VARIABLE bundle_status ERROR_VARIABLE bundle_error)
 endif()
 

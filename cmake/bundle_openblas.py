@@ -2,7 +2,7 @@
 
 Under its original name the loader could take it for SciPy's copy, and threadpoolctl would reset
 its thread count along with SciPy's. The two names are equally long, so the bytes are swapped in
-place and no tool is needed.
+place and no tool is needed. A second argument says where the wheel is, if not in this Python.
 """
 
 import importlib.metadata
@@ -13,10 +13,11 @@ from pathlib import Path
 THEIRS, OURS = "libscipy_openblas.so", "libkriga_openblas.so"
 
 
-def main(folder: Path) -> None:
-    files = [
-        Path(str(file.locate())) for file in importlib.metadata.files("scipy-openblas32") or []
-    ]
+def main(folder: Path, search_path: list[str]) -> None:
+    wheel = next(importlib.metadata.distributions(name="scipy-openblas32", path=search_path), None)
+    if wheel is None:
+        sys.exit("scipy-openblas32 is not installed")
+    files = [Path(str(file.locate())) for file in wheel.files or []]
     if not any(file.name == THEIRS for file in files):
         sys.exit(f"scipy-openblas32 has no {THEIRS} on this platform")
     folder.mkdir(parents=True, exist_ok=True)
@@ -30,8 +31,8 @@ def main(folder: Path) -> None:
         elif ".so" in file.suffixes:  # The Fortran runtime, in the builds that need it.
             shutil.copy2(file, folder)
         elif file.name.startswith("LICENSE"):
-            shutil.copy2(file, folder / "OpenBLAS.txt")
+            shutil.copy2(file, folder / "LICENSE.txt")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:] or sys.path)

@@ -13,11 +13,12 @@ foreach(module IN LISTS modules)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/kriga/${module} ${package}/${module} SYMBOLIC)
 endforeach()
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS)
+# The ABI is the stable one from Python 3.12. A domain keeps our settings from other packages' nanobind.
+nanobind_add_module(_core STABLE_ABI NB_DOMAIN kriga NB_SUPPRESS_WARNINGS)
 kriga_add_folders(_core bindings)
 target_link_libraries(_core PRIVATE kriga_files kriga_allocation)
 target_compile_definitions(_core PRIVATE KRIGA_VERSION="${PROJECT_VERSION}")
-set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 
 nanobind_add_stub(kriga_python MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package}
                   DEPENDS _core)

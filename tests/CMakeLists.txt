@@ -4,7 +4,7 @@ if(KRIGA_LINUX)
   kriga_add_folders(kriga_tests platform)
 endif()
 target_include_directories(kriga_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(kriga_tests PRIVATE kriga_files hwy::hwy TBB::tbb GTest::gmock_main
+target_link_libraries(kriga_tests PRIVATE kriga_files kriga_simd TBB::tbb GTest::gmock_main
                                           rapidcheck)
 add_test(NAME kriga_tests COMMAND kriga_tests)
 

@@ -44,7 +44,7 @@ void on_every_target(const std::function<void()>& check) {
   }
   hwy::SetSupportedTargetsForTest(0);
   hwy::GetChosenTarget().Update(hwy::SupportedTargets());
-  EXPECT_GE(seen.size(), 2U);
+  EXPECT_EQ(seen.size(), hwy::SupportedAndGeneratedTargets().size());
 }
 
 TEST(TileProgram, EveryTargetEqualsTheScalarFormula) {
