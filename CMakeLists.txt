@@ -4,7 +4,7 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   # The hot loops are BLAS or explicit SIMD, so -O3 would only make the build slower.
   set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "")
 endif()
-project(kriga VERSION 0.1.0 DESCRIPTION "Gaussian-process regression" LANGUAGES CXX)
+project(kriga VERSION 0.2.0 DESCRIPTION "Gaussian-process regression" LANGUAGES CXX)
 
 option(KRIGA_TESTS "Build the tests" OFF)
 option(KRIGA_PYTHON "Build the Python package" ${KRIGA_TESTS})
@@ -20,7 +20,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 if(KRIGA_PYTHON)
-  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module
+               OPTIONAL_COMPONENTS Development.SABIModule)
 else()
   find_package(Python COMPONENTS Interpreter)
 endif()

@@ -21,6 +21,15 @@ def test_a_program_that_would_allocate_otherwise_does_not_compile(compile_progra
         compile_program(Path(__file__).with_name("program.cpp"), flags)
 
 
+@pytest.mark.parametrize(("wanted", "found"), [("0.1", True), ("0.2", True), ("0.3", False)])
+def test_it_serves_programs_written_for_earlier_versions(prefix, tmp_path, wanted, found):
+    project = Path(__file__).parent
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DWANTED={wanted}", "-DSOURCE=program.cpp"]
+    command = ["cmake", "-S", project, "-B", tmp_path, "-G", "Ninja", *options]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.returncode == 0) == found, done.stderr
+
+
 def test_the_installed_command_needs_no_build_folder(prefix, build_folder):
     command = prefix / "bin" / "kriga"
     assert b"kriga" in subprocess.check_output([command, "--version"])
