@@ -9,7 +9,7 @@ LAYERS = [
     ["cli", "python/bindings", "cuda"],
     ["src/raster"],
     ["src/table", "src/report"],
-    ["src/api"],
+    ["src/workbook", "src/api"],
     ["src/invert", "src/design", "src/automatic"],
     ["src/store"],
     ["src/assess"],
