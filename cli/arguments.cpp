@@ -11,6 +11,7 @@
 #include "kriga/error.hpp"
 #include "table/cell.hpp"
 #include "table/text.hpp"
+#include "table/where.hpp"
 
 namespace kriga::cli {
 namespace {
@@ -32,14 +33,7 @@ Option::Setter choice_into(std::optional<Value>& chosen,
 
 }  // namespace
 
-double number_from(const std::string& text) {
-  // On a command line 1,500 is likelier a decimal comma than thousands, so neither is taken.
-  const double number = table::read_number(text, table::DecimalMark::point);
-  if (std::isnan(number) || text.find(',') != std::string::npos) {
-    throw UsageError(table::shown(text) + " is not a number such as 0.25");
-  }
-  return number;
-}
+double number_from(const std::string& text) { return table::given_value(text, {}, {}); }
 
 std::int64_t count_from(const std::string& text, std::int64_t least, std::int64_t most) {
   std::int64_t count = 0;
@@ -87,19 +81,10 @@ Option::Setter file_into(std::string& path) {
 
 Option::Setter names_into(std::vector<std::string>& names) {
   return [&names](const std::string& list) {
-    std::string name;
-    bool quoted = false;
-    for (const char c : list + ',') {
-      if (c == '"') {
-        quoted = !quoted;
-      } else if (c != ',' || quoted) {
-        name += c;
-      } else {
-        names.push_back(table::composed(table::trimmed(std::exchange(name, ""))));
-        if (names.back().empty()) throw UsageError("a column's name is empty");
-      }
-    }
-    if (quoted) throw UsageError("a quote is not closed");
+    const auto items = table::split_list(list);
+    if (!items) throw UsageError("a quote is not closed");
+    if (std::ranges::count(*items, "") > 0) throw UsageError("a column's name is empty");
+    names.insert(names.end(), items->begin(), items->end());
   };
 }
 
@@ -120,7 +105,8 @@ Option seed_option(std::uint64_t& seed) {
 }
 
 Option output_option(std::string& path) {
-  return {"-o,--output", "FILE", "Write the table here, not to standard output", into(path)};
+  return {"-o,--output", "FILE", "Write the table here, as CSV or .xlsx, not to standard output",
+          into(path)};
 }
 
 Option report_option(std::string& path) {
@@ -171,9 +157,7 @@ std::vector<Option> with_size_options(std::vector<Option> options, FactColumns& 
 std::vector<Option> table_options(table::Options& options) {
   using table::DecimalMark;
   const auto add_condition = [&options](const std::string& text) {
-    const std::size_t equals = text.find('=');
-    if (equals == std::string::npos) throw UsageError("write COL=VALUE");
-    options.where.emplace_back(text.substr(0, equals), text.substr(equals + 1));
+    options.where.push_back(table::parse_condition(text));
   };
   const auto add_missing = [&options](const std::string& text) {
     // -999,-9999 is a list, and -999,9 a number.
@@ -181,8 +165,12 @@ std::vector<Option> table_options(table::Options& options) {
     (is_list ? names_into(options.missing) : into(options.missing))(text);
   };
   return {
-      {"--where", "COL=VALUE", "Use only the rows that have this value", add_condition,
-       Option::Use::repeated},
+      {"--sheet", "NAME", "A workbook's sheet, by its name or number (the first with the columns)",
+       into(options.sheet)},
+      {"--where", "COL=A,B",
+       "Use only the rows that have one of these values; or\nwith !=, <, <=, > or >=, as in "
+       "'date>=2024-01'",
+       add_condition, Option::Use::repeated},
       {"--missing", "CELL", "A cell, such as -999, that means no value", add_missing,
        Option::Use::repeated},
       {"--real", "V,...", "Values that were measured, though they look like such codes",

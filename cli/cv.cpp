@@ -142,7 +142,7 @@ were learned from all rows, which flatters the scores where they are many.)"};
     if (column == x.columns.end() || lacks(target, row, name)) return writer.text("");
     const double value = x.values(row, column - x.columns.begin());
     if (column->kind == ColumnKind::time)
-      return writer.text(time_text(target.provenance(), name, value));
+      return writer.value(time_text(target.provenance(), name, value));
     if (column->kind != ColumnKind::label) return writer.number(value);
     writer.text(column->labels[static_cast<std::size_t>(value)]);
   }

@@ -43,6 +43,8 @@ class Fit final : public Subcommand {
             {"--x", "COL,...", "The inputs (the kernel's columns, or else all others)",
              names_into(roles_.inputs), repeated},
             {"--exclude", "COL,...", "Columns to leave out", names_into(roles_.excluded), repeated},
+            {"--keep-date-parts", "", "Keep a year, a month and so on apart, not as one time",
+             into(keeps_date_parts_)},
             {"--id", "COL", "What the report calls the rows by (one such as sample_id)",
              into(identifier_)},
             {"--y-error", "COL", "Each row's known error bar, one sd", into(roles_.facts.y_error)},
@@ -155,6 +157,7 @@ class Fit final : public Subcommand {
         std::ranges::count(roles_.excluded, identifier_) == 0)
       roles_.excluded.push_back(identifier_);
     invocation.reading.excluded = roles_.excluded;
+    allow_joining(invocation.reading);
     for (const double end : {options_.y_range.low, options_.y_range.high}) {
       if (std::isfinite(end)) invocation.reading.real.push_back(end);
     }
@@ -165,6 +168,24 @@ class Fit final : public Subcommand {
                      fmt::format("a model of {} rows or more", rows), "give fewer rows");
     };
     return invocation.open_table(data_, expected);
+  }
+
+  /// The parts of a date must be inputs that nothing else refers to.
+  void allow_joining(table::Options& reading) const {
+    if (keeps_date_parts_) return;
+    const bool names_whole =
+        std::ranges::count(roles_.inputs, table::joined_name, table::folded) > 0;
+    reading.joinable = names_whole ? std::vector<std::string>() : roles_.inputs;
+    const FactColumns& facts = roles_.facts;
+    for (const std::vector<std::string>& names :
+         {gp_.kernel ? gp_.kernel->named_columns() : std::vector<std::string>(),
+          options_.increasing,
+          options_.decreasing,
+          roles_.lat_lon,
+          roles_.coords,
+          {facts.y_error, facts.sample_weight, facts.trials, facts.exposure}}) {
+      reading.unjoinable.insert(reading.unjoinable.end(), names.begin(), names.end());
+    }
   }
 
   table::Observations read(Invocation& invocation, table::Table& file, Provenance& provenance) {
@@ -214,6 +235,7 @@ class Fit final : public Subcommand {
   std::optional<int> folds_;
   bool sets_learning_ = false;
   bool no_learning_ = false;
+  bool keeps_date_parts_ = false;
   std::string output_;
   std::string identifier_;
   PageRequest page_;

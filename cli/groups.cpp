@@ -17,6 +17,7 @@ namespace {
 struct GroupKey {
   std::string name;
   std::vector<std::string> labels;
+  std::optional<std::size_t> column = {};  ///< Of the points; none for a part of the calendar.
 };
 
 GroupKey calendar_key(const std::string& span, const Inputs& column) {
@@ -43,7 +44,7 @@ GroupKey calendar_key(const std::string& span, const Inputs& column) {
 
 GroupKey group_key(Points& points, const std::string& name, std::vector<std::string> others) {
   if (const auto column = points.find(name))
-    return {points.names()[*column], points.cells(*column)};
+    return {points.names()[*column], points.cells(*column), column};
   for (const std::string span : {"year", "month", "day"}) {
     if (!name.starts_with(span + "(") || !name.ends_with(')')) continue;
     const auto column = points.find(name.substr(span.size() + 1, name.size() - span.size() - 2));
@@ -93,7 +94,10 @@ void write_groups(Invocation& invocation, const std::string& path, Points& point
   for (const ResultColumn& result : results) added.push_back(result.name);
   invocation.write_table(path, joined_header(header, added), [&](table::Writer& writer) {
     for (Index g = 0; g < std::ssize(groups); ++g) {
-      for (const GroupKey& key : keys) writer.text(key.labels[groups[g].first]);
+      for (const GroupKey& key : keys) {
+        const std::string& label = key.labels[groups[g].first];
+        key.column ? points.write_cell(writer, *key.column, label) : writer.value(label);
+      }
       writer.number(static_cast<double>(groups[g].rows));
       for (const ResultColumn& result : results)
         groups[g].incomplete ? writer.blank() : result.write(writer, g);

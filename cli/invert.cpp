@@ -178,7 +178,7 @@ and edge (1 where it lies at the edge of the range).)"};
 
   void write_value(table::Writer& writer, const Column& input, double value) const {
     if (input.kind != ColumnKind::time || std::isnan(value)) return writer.number(value);
-    writer.text(to_the_second(input, value));
+    writer.value(to_the_second(input, value));
   }
 
   std::string to_the_second(const Column& input, double days) const {
@@ -211,14 +211,12 @@ and edge (1 where it lies at the edge of the range).)"};
     }
     if (has_intervals) added.emplace_back("region");
     added.insert(added.end(), {"region_size", "misfit", "edge"});
-    const std::vector<std::size_t> repeated = repeated_columns(*observed_);
-    std::vector<std::string> given;
-    for (const std::size_t j : repeated) given.push_back(observed_->column_name(j));
+    const Echo echo(*observed_);
 
-    invocation.write_table(output_, joined_header(given, added), [&](table::Writer& writer) {
+    invocation.write_table(output_, joined_header(echo.names(), added), [&](table::Writer& writer) {
       Index row = 0;
       observed_->for_each_row([&](const table::Record& record) {
-        for (const std::size_t j : repeated) writer.text(record.cells[j]);
+        echo.write(writer, record);
         for (Index axis = 0; axis < result.mean.cols(); ++axis) {
           for (const Matrix* summary : {&result.mean, &result.median, &result.mode}) {
             write_value(writer, result.inputs[axis], (*summary)(row, axis));

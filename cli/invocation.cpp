@@ -23,7 +23,9 @@ Posterior Invocation::load_model(const std::string& path) {
   reading.missing.insert(reading.missing.end(), provenance.missing.begin(),
                          provenance.missing.end());
   reading.known = provenance;
+  reading.known_names = model.target_names();
   for (const Column& column : known_columns(model)) {
+    reading.known_names.push_back(column.name);
     reading.known_labels.insert(reading.known_labels.end(), column.labels.begin(),
                                 column.labels.end());
   }
@@ -84,7 +86,11 @@ std::unique_ptr<table::Table> Invocation::open_table(const std::string& path,
 void Invocation::write_table(const std::string& path, const std::vector<std::string>& header,
                              const std::function<void(table::Writer&)>& fill) const {
   const auto write = [&](table::Writer::Sink sink) {
-    table::Writer writer(header, json ? table::Writer::Format::json : table::Writer::Format::csv,
+    using Format = table::Writer::Format;
+    table::Writer writer(header,
+                         json                   ? Format::json
+                         : names_workbook(path) ? Format::xlsx
+                                                : Format::csv,
                          std::move(sink));
     fill(writer);
     writer.finish();

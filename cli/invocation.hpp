@@ -42,7 +42,7 @@ class Invocation {
   /// Of labels in `used` that are not in the model's columns.
   void note_unseen_labels(const Posterior& model, const std::vector<Column>& used);
 
-  Content table_content() const { return json ? Content::json : Content::csv; }
+  Content table_content() const { return json ? Content::json : Content::table; }
   /// Calls `fill` with a writer to standard output or, all or nothing, to the file at `path`.
   void write_table(const std::string& path, const std::vector<std::string>& header,
                    const std::function<void(table::Writer&)>& fill) const;

@@ -41,7 +41,7 @@ struct Format {
 };
 
 /// By `Content`.
-constexpr std::array<Format, 5> formats = {{{"CSV", "csv"},
+constexpr std::array<Format, 5> formats = {{{"a table in CSV or .xlsx", "csv"},
                                             {"JSON", "json"},
                                             {"an HTML page", "html"},
                                             {"a kriga model", "kriga"},
@@ -65,15 +65,16 @@ void check_ending(const Output& output) {
   const std::string ending = dotted.empty() ? "" : dotted.substr(1);
   const auto& [name, own] = formats.at(static_cast<std::size_t>(output.content));
   if (ending == own || (ending == "htm" && own == "html") ||
+      (output.content == Content::table && names_workbook(output.path)) ||
       (output.content == Content::geotiff && names_geotiff(output.path)) ||
       promising_endings.find(" " + ending + " ") == std::string_view::npos) {
     return;
   }
-  const bool is_table = output.content == Content::csv || output.content == Content::json;
+  const bool is_table = output.content == Content::table || output.content == Content::json;
   const std::string_view other_way =
-      !is_table          ? ""
-      : ending == "json" ? ", or add --json"
-      : ending == "csv"  ? ", or leave out --json"
+      !is_table                             ? ""
+      : ending == "json"                    ? ", or add --json"
+      : ending == "csv" || ending == "xlsx" ? ", or leave out --json"
       : names_geotiff(output.path)
           ? "; a GeoTIFF comes of predict --cell, with no --json, average or total"
       : ending == "gz" ? ", or pipe it through gzip"
@@ -87,6 +88,10 @@ void check_ending(const Output& output) {
 bool names_geotiff(const std::string& path) {
   const std::string ending = table::folded(fs::path(path).extension().string());
   return ending == ".tif" || ending == ".tiff" || ending == ".geotiff" || ending == ".gtiff";
+}
+
+bool names_workbook(const std::string& path) {
+  return table::folded(fs::path(path).extension().string()) == ".xlsx";
 }
 
 void check_outputs(const std::vector<Output>& outputs, const std::vector<std::string>& inputs) {

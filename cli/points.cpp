@@ -171,6 +171,7 @@ std::string Points::find_size(const std::string& given, const std::string& usual
 
 void Points::read_table(const table::Selection& selection) {
   table::Observations data = table::read(*table_, selection);
+  echo_.emplace(*table_);
   for (Index i = 0; i < data.x.rows(); ++i) incomplete_.push_back(data.lacks_fact(i));
   x_ = std::move(data.x);
   facts_.y_error = std::move(data.facts.y_error);
@@ -189,10 +190,8 @@ void Points::read_table(const table::Selection& selection) {
 }
 
 std::vector<std::string> Points::names() const {
+  if (echo_) return echo_->names();
   std::vector<std::string> all;
-  if (table_) {
-    for (const std::size_t j : repeated_columns(*table_)) all.push_back(table_->column_name(j));
-  }
   for (const table::Grid::Axis& axis : listed_) all.push_back(axis.column.name);
   if (grid_) std::ranges::copy(names_of(grid_->columns()), std::back_inserter(all));
   return all;
@@ -217,9 +216,8 @@ std::vector<std::string> Points::cells_of(Index row) const {
 std::vector<std::string> Points::cells(std::size_t column) {
   std::vector<std::string> texts;
   if (table_) {
-    table_->for_each_row([&, j = repeated_columns(*table_)[column]](const table::Record& record) {
-      texts.emplace_back(table::trimmed(record.cells[j]));
-    });
+    table_->for_each_row(
+        [&](const table::Record& record) { texts.emplace_back(echo_->cell(record, column)); });
   }
   for (Index row = 0; !table_ && row < rows(); ++row) texts.push_back(cells_of(row)[column]);
   return texts;
@@ -231,6 +229,13 @@ Inputs Points::values(std::size_t column) {
   if (input < x_.values.cols()) return select_columns(x_, {input});
   if (!table_) return {Matrix(0, 1), {listed_[column].column}};
   return table::read(*table_, {.inputs = {{name, table_->kind(table_->require(name))}}}).x;
+}
+
+void Points::write_cell(table::Writer& writer, std::size_t column, std::string_view cell) const {
+  if (echo_) return echo_->write(writer, column, cell);
+  const table::Grid::Axis& axis =
+      column < listed_.size() ? listed_[column] : grid_->axes()[column - listed_.size()];
+  axis.column.kind == ColumnKind::label ? writer.text(cell) : writer.value(cell);
 }
 
 std::vector<std::string> joined_header(std::vector<std::string> names,
@@ -257,6 +262,10 @@ std::vector<ResultColumn> Points::results(Index first, Index block, const Comput
 }
 
 void Points::write(const std::string& path, Index block, const Compute& compute) {
+  if (names_workbook(path)) {
+    workbook::check_sheet_size(rows(), 0);
+    for (table::Grid::Axis& axis : listed_) axis.pattern.clear();
+  }
   std::vector<ResultColumn> columns = results(0, block, compute);
   std::vector<std::string> added;
   for (const ResultColumn& column : columns) added.push_back(column.name);
@@ -270,24 +279,17 @@ void Points::write(const std::string& path, Index block, const Compute& compute)
       ++row;
     };
     if (table_) {
-      table_->for_each_row([&, repeated = repeated_columns(*table_)](const table::Record& record) {
-        for (const std::size_t j : repeated) writer.text(record.cells[j]);
+      table_->for_each_row([&](const table::Record& record) {
+        echo_->write(writer, record);
         finish_row();
       });
     }
     while (!table_ && row < rows()) {
-      for (const std::string& cell : cells_of(row)) writer.text(cell);
+      for (std::size_t j = 0; const std::string& cell : cells_of(row))
+        write_cell(writer, j++, cell);
       finish_row();
     }
   });
-}
-
-std::vector<std::size_t> repeated_columns(const table::Table& table) {
-  std::vector<std::size_t> columns;
-  for (std::size_t j = 0; j < table.width(); ++j) {
-    if (!table.is_unnamed(j) || table.filled(j) > 0) columns.push_back(j);
-  }
-  return columns;
 }
 
 std::string time_text(const Provenance& provenance, const std::string& column, double days) {

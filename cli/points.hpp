@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "echo.hpp"
 #include "invocation.hpp"
 #include "table/grid.hpp"
 #include "table/observations.hpp"
@@ -46,6 +47,8 @@ class Points {
   /// One of them: as it was typed, but for blanks at its ends; and as whatever it holds.
   std::vector<std::string> cells(std::size_t column);
   Inputs values(std::size_t column);
+  /// One of those cells.
+  void write_cell(table::Writer& writer, std::size_t column, std::string_view cell) const;
 
   /// For at most `block` rows.
   std::vector<ResultColumn> results(Index first, Index block, const Compute& compute) const;
@@ -66,6 +69,7 @@ class Points {
 
   Invocation& invocation_;
   std::unique_ptr<table::Table> table_;
+  std::optional<Echo> echo_;  ///< Of the table, once it is read.
   std::optional<table::Grid> grid_;
   /// Each has a value for every row, or for every run through the grid.
   std::vector<table::Grid::Axis> listed_;
@@ -78,9 +82,6 @@ class Points {
 /// one it is the user's column that gives way.
 std::vector<std::string> joined_header(std::vector<std::string> names,
                                        const std::vector<std::string>& results);
-
-/// The columns of a table that output repeats: all but those with neither a name nor a value.
-std::vector<std::size_t> repeated_columns(const table::Table& table);
 
 /// A time in ISO 8601, as its column was spelled: with a Z, or as a time of day.
 std::string time_text(const Provenance& provenance, const std::string& column, double days);

@@ -22,24 +22,22 @@ constexpr std::array<std::pair<const char*, Vector Prediction::*>, 4> suggested_
      {"upper", &Prediction::upper}}};
 
 struct TypedRows {
-  std::vector<std::string> header;
+  Echo echo;
   std::vector<std::vector<std::string>> cells;
-};
 
-TypedRows typed_rows(table::Table& table, const std::vector<Index>& rows) {
-  TypedRows typed{{}, std::vector<std::vector<std::string>>(rows.size())};
-  const std::vector<std::size_t> columns = repeated_columns(table);
-  for (const std::size_t j : columns) typed.header.push_back(table.column_name(j));
-  Index row = 0;
-  table.for_each_row([&](const table::Record& record) {
-    for (std::size_t k = 0; k < rows.size(); ++k) {
-      if (rows[k] != row) continue;
-      for (const std::size_t j : columns) typed.cells[k].emplace_back(record.cells[j]);
-    }
-    ++row;
-  });
-  return typed;
-}
+  TypedRows(table::Table& table, const std::vector<Index>& rows) : echo(table), cells(rows.size()) {
+    table.for_each_row([&, row = Index{0}](const table::Record& record) mutable {
+      for (std::size_t k = 0; k < rows.size(); ++k) {
+        for (std::size_t j = 0; rows[k] == row && j < echo.names().size(); ++j)
+          cells[k].emplace_back(echo.cell(record, j));
+      }
+      ++row;
+    });
+  }
+  void write(table::Writer& writer, std::size_t row, std::size_t j) const {
+    echo.write(writer, j, cells[row][j]);
+  }
+};
 
 using CellWriter = std::function<void(table::Writer& writer, Index row)>;
 
@@ -49,8 +47,8 @@ CellWriter settings_of(const Inputs& x, Index j) {
     const double value = x.values(row, j);
     if (column.kind == ColumnKind::label) return writer.text(column.labels[std::lround(value)]);
     if (column.kind != ColumnKind::time) return writer.number(value);
-    writer.text(time_text(Provenance(), column.name,
-                          std::round(value * seconds_per_day) / seconds_per_day));
+    writer.value(time_text(Provenance(), column.name,
+                           std::round(value * seconds_per_day) / seconds_per_day));
   };
 }
 
@@ -98,11 +96,11 @@ void write_suggestion(const Invocation& invocation, const std::string& path,
     return found ? from.runs->column_name(*found) : name;
   };
   const Inputs& x = result.x;
-  const TypedRows typed =
-      from.candidates != nullptr ? typed_rows(*from.candidates, result.rows) : TypedRows();
-  for (std::size_t j = 0; j < typed.header.size(); ++j) {
-    columns.set(as_in_runs(typed.header[j]),
-                [&, j](table::Writer& writer, Index row) { writer.text(typed.cells[row][j]); });
+  std::optional<TypedRows> typed;
+  if (from.candidates != nullptr) typed.emplace(*from.candidates, result.rows);
+  for (std::size_t j = 0; typed && j < typed->echo.names().size(); ++j) {
+    columns.set(as_in_runs(typed->echo.names()[j]),
+                [&, j](table::Writer& writer, Index row) { typed->write(writer, row, j); });
   }
   const Index first =
       from.candidates == nullptr ? 0 : x.values.cols() - (from.has_fidelity ? 1 : 0);
@@ -132,10 +130,10 @@ void write_suggestion(const Invocation& invocation, const std::string& path,
 
 void write_typed_rows(const Invocation& invocation, const std::string& path, table::Table& table,
                       const std::vector<Index>& rows) {
-  const TypedRows typed = typed_rows(table, rows);
-  invocation.write_table(path, typed.header, [&](table::Writer& writer) {
-    for (const auto& row : typed.cells) {
-      for (const std::string& cell : row) writer.text(cell);
+  const TypedRows typed(table, rows);
+  invocation.write_table(path, typed.echo.names(), [&](table::Writer& writer) {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (std::size_t j = 0; j < typed.echo.names().size(); ++j) typed.write(writer, row, j);
     }
   });
 }

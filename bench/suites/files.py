@@ -2,7 +2,7 @@
 
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -45,16 +45,24 @@ def kinds_of_file(rows: int) -> Iterator[tuple[str, pd.DataFrame, dict, dict]]:
 def reading(rows: int, folder: Path) -> Table:
     table = Table(
         "Reading a table into numbers. kriga works out the layout and each column's kind, and "
-        "pandas's C engine is told them.",
+        "pandas's C engine is told them; it reads a workbook with openpyxl.",
         ["each row has", "rows", "MB", "kriga", "pandas", "kriga over pandas"],
     )
-    path = folder / "table.csv"
-    for name, frame, writing, told in kinds_of_file(rows):
-        frame.to_csv(path, index=False, **writing)
+
+    def add(name: str, count: int, path: Path, peer: Callable[[Path], pd.DataFrame]) -> None:
         ours = best(folder, "read", path.name)
-        theirs, _ = timed(partial(pd.read_csv, path, **told), budget=0.5)
+        theirs, _ = timed(partial(peer, path), budget=0.5)
         size = f"{path.stat().st_size / 1e6:.0f}"
-        table.add(name, len(frame), size, duration(ours), duration(theirs), f"{ours / theirs:.2f}")
+        table.add(name, count, size, duration(ours), duration(theirs), f"{ours / theirs:.2f}")
+
+    for name, frame, writing, told in kinds_of_file(rows):
+        frame.to_csv(folder / "table.csv", index=False, **writing)
+        add(name, len(frame), folder / "table.csv", partial(pd.read_csv, **told))
+    sheet = numbers(rows // 10).round(6)
+    sheet["x1"] = pd.date_range("2020-01-01", periods=len(sheet), freq="min")
+    sheet.to_excel(folder / "table.xlsx", index=False, engine="openpyxl")
+    peer = partial(pd.read_excel, engine="openpyxl")
+    add("a date and 3 numbers, in .xlsx", len(sheet), folder / "table.xlsx", peer)
     return table
 
 

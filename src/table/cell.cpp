@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <string>
 
@@ -34,14 +35,14 @@ constexpr std::array yes_words = {"true"sv, "t"sv,  "yes"sv,  "y"sv,   "present"
 constexpr std::array no_words = {"false"sv,  "f"sv,    "no"sv,   "n"sv,   "absent"sv, "negative"sv,
                                  "falsch"sv, "nein"sv, "faux"sv, "non"sv, "falso"sv};
 constexpr std::array group_marks = {" "sv, "'"sv, "’"sv, "\u00A0"sv, "\u2009"sv, "\u202F"sv};
-constexpr std::array value_prefixes = {"<"sv, ">"sv, "≤"sv, "≥"sv, "~"sv,  "("sv,   "$"sv, "€"sv,
-                                       "£"sv, "¥"sv, "'"sv, "="sv, "R$"sv, "US$"sv, "₹"sv};
-
-constexpr std::array currencies = {"USD"sv, "EUR"sv, "GBP"sv, "JPY"sv, "CNY"sv, "CHF"sv,
-                                   "AUD"sv, "INR"sv, "Rs."sv, "Rs"sv,  "kr."sv, "kr"sv};
+// Between the digits of one number, besides those.
+constexpr std::array number_joints = {"."sv, ","sv, "e-"sv, "e+"sv, "e"sv, "E-"sv, "E+"sv, "E"sv};
+constexpr std::array value_prefixes = {"~"sv, "($"sv, "("sv, "'"sv, "="sv};
+constexpr std::array currency_signs = {"$"sv, "€"sv, "£"sv, "¥"sv, "₹"sv, "R$"sv, "US$"sv};
+constexpr std::string_view currency_codes = "|USD|EUR|GBP|JPY|CNY|CHF|AUD|INR|Rs.|Rs|kr.|kr|";
 
 bool consume(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
+  if (text.empty() || text[0] != prefix[0] || !text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
 }
@@ -87,24 +88,75 @@ double decorated_number(std::string_view cell, DecimalMark mark) {
   return negative ? -plain_number(plain) : plain_number(plain);
 }
 
-/// A currency's code and an amount. Three capitals may name anything, as in "LOT 5", so any but
-/// the commonest currencies need the cents to show what they are.
-bool is_price(std::string_view cell) {
-  const bool known = consume_any(cell, currencies);
-  if (!known) {
-    if (cell.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != 3) return false;
-    cell.remove_prefix(3);
+/// The length of the sign or the code of a currency that an amount follows. Three capitals may name
+/// anything, as in "LOT 5", so any but the commonest codes need the cents to show what they are.
+std::size_t currency_size(std::string_view cell) {
+  if (std::string_view rest = cell; consume_any(rest, currency_signs))
+    return cell.size() - rest.size();
+  const std::string_view code = trimmed(cell.substr(0, cell.find_first_of("-0123456789")));
+  if (code.size() < 2 || code.size() > 3 || code.size() == cell.size()) return 0;
+  const bool has_cents =
+      cell.size() > code.size() + 3 && cell.find_last_of(".,") == cell.size() - 3;
+  const bool is_capitals =
+      code.size() == 3 && std::ranges::all_of(code, [](char c) { return c >= 'A' && c <= 'Z'; });
+  const bool is_code = is_listed(currency_codes, code) ? has_cents || !is_digit(cell[code.size()])
+                                                       : has_cents && is_capitals;
+  return is_code ? code.size() : 0;
+}
+
+/// Most cells: a sign, and digits with at most one mark among them. They are so few that they and
+/// the power of ten are exact, and so their quotient is rounded rightly (Clinger 1990).
+inline Number short_number(std::string_view cell) {
+  constexpr auto powers = std::to_array(
+      {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15});
+  if (cell.empty() || cell.size() > powers.size()) return {};
+  const std::size_t first = cell[0] == '-';
+  std::size_t mark = cell.size();
+  std::int64_t whole = 0;
+  for (std::size_t at = first; at < cell.size(); ++at) {
+    if (is_digit(cell[at])) {
+      whole = 10 * whole + (cell[at] - '0');
+    } else if (mark == cell.size() && (cell[at] == '.' || cell[at] == ',')) {
+      mark = at;
+    } else {
+      return {};
+    }
   }
-  const std::string_view amount = trimmed(cell);
-  const bool has_cents = amount.size() > 3 && amount.find_last_of(".,") == amount.size() - 3;
-  return (has_cents || (known && amount.size() < cell.size())) && read_number(amount);
+  if (mark == first || mark + 1 == cell.size()) return {};
+  const double unscaled =
+      std::copysign(static_cast<double>(whole), -static_cast<double>(first) + 0.5);
+  if (mark == cell.size()) return {unscaled, unscaled};
+  const double value = unscaled / powers[cell.size() - mark - 1];
+  const bool may_group = mark + 4 == cell.size() && mark <= first + 3 && cell[first] != '0';
+  const double grouped = may_group ? unscaled : no_number;
+  return cell[mark] == '.' ? Number{value, grouped} : Number{grouped, value};
+}
+
+[[gnu::noinline]] Number any_number(std::string_view cell) {
+  const auto parts_time = [](char a, char b) {
+    return is_digit(a) && (b == '-' || b == '/' || b == ':');
+  };
+  const std::string_view start = cell.substr(0, 5);
+  if (cell.empty() || (cell[0] >= 'A' && cell[0] <= 'z') ||
+      std::ranges::adjacent_find(start, parts_time) != start.end())
+    return {};
+  const double plain = plain_number(cell);
+  const std::size_t point = cell.find('.');
+  // Before three digits the point may be one of thousands.
+  if (!std::isnan(plain) && point + 4 != cell.size())
+    return {plain, point < cell.size() ? no_number : plain};
+  if (const std::size_t comma = cell.find(','); comma < cell.size() && comma + 4 < cell.size()) {
+    const double swapped = plain_number(std::string(cell).replace(comma, 1, 1, '.'));
+    if (!std::isnan(swapped)) return {no_number, swapped};
+  }
+  return {read_number(cell, DecimalMark::point), read_number(cell, DecimalMark::comma)};
 }
 
 }  // namespace
 
 bool is_missing(std::string_view cell) {
   if (cell.empty()) return true;
-  if (starts_number(cell[0])) return false;
+  if (starts_number(cell[0]) || (cell.size() > 4 && cell[0] != '#' && cell[0] != 'E')) return false;
   if (std::ranges::find(missing_words, cell) != missing_words.end()) return true;
   if (cell.size() == 7 && cell.starts_with("Err:5")) return true;
   // Spreadsheets translate their errors (#VALUE!, #WERT!, #NOM?, #N/D), but keep the shape.
@@ -119,8 +171,8 @@ bool same_cell(std::string_view cell, const std::string& wanted) {
   if (cell == wanted) return true;
   const double number = read_number(wanted, DecimalMark::point);
   if (std::isnan(number)) return composed(cell) == wanted;
-  const auto readings = read_number(cell);
-  return readings && (std::isnan((*readings)[0]) ? (*readings)[1] : (*readings)[0]) == number;
+  const auto [point, comma] = read_number(cell);
+  return (std::isnan(point) ? comma : point) == number;
 }
 
 bool is_absent(std::string_view cell, const Options& options) {
@@ -149,7 +201,7 @@ std::optional<Limit> read_limit(std::string_view cell) {
   const bool at_most = consume_any(cell, at_most_signs);
   if (!at_most && !consume_any(cell, at_least_signs)) return {};
   const std::string_view number = trimmed(cell);
-  if (!read_number(number)) return {};
+  if (!read_number(number) && !read_quantity(number)) return {};
   return Limit{at_most, strict, number};
 }
 
@@ -162,10 +214,31 @@ std::optional<bool> read_flag(std::string_view cell) {
   return {};
 }
 
-std::string_view glued_suffix(std::string_view cell) {
-  const auto is_letter = [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; };
-  const bool glued = !consume_digits(cell).empty() && std::ranges::all_of(cell, is_letter);
-  return glued ? cell : "";
+std::optional<Quantity> read_quantity(std::string_view cell) {
+  std::string_view rest = cell;
+  const bool negative = consume(rest, "-") || consume(rest, "−");
+  Quantity quantity;
+  if (const std::size_t size = rest.empty() || is_digit(rest[0]) ? 0 : currency_size(rest)) {
+    quantity = {(negative ? "-" : "") + std::string(trimmed(rest.substr(size))),
+                rest.substr(0, size)};
+  } else {
+    consume(rest, "+");
+    consume_digits(rest);
+    for (std::string_view next = rest;
+         (consume_any(next, number_joints) || consume_any(next, group_marks)) &&
+         !consume_digits(next).empty();)
+      rest = next;
+    const std::string_view unit = trimmed(rest);
+    constexpr std::size_t longest_unit = 24;
+    if (unit.empty() || unit.size() > longest_unit) return {};
+    const bool starts_well = (unit[0] & 0x80) != 0 || unit[0] == '%' || unit[0] == '$' ||
+                             ((unit[0] | 0x20) >= 'a' && (unit[0] | 0x20) <= 'z');
+    // 3x4 and 96A1 are codes, and 10–19 is a range.
+    if (!starts_well || (unit.size() == rest.size() && unit.find_first_of(digits) < unit.size()))
+      return {};
+    quantity = {std::string(cell.substr(0, cell.size() - rest.size())), unit};
+  }
+  return read_number(quantity.number) ? std::optional(quantity) : std::nullopt;
 }
 
 bool is_placeholder(std::string_view cell) {
@@ -182,26 +255,18 @@ double read_number(std::string_view cell, DecimalMark mark) {
 }
 
 Number read_number(std::string_view cell) {
-  std::size_t mark = cell.find('.');
-  const bool comma = mark == std::string_view::npos && (mark = cell.find(',')) < cell.size();
-  const double plain =
-      comma ? plain_number(std::string(cell).replace(mark, 1, 1, '.')) : plain_number(cell);
-  if (!std::isnan(plain) && mark > cell.size()) return {{plain, plain}};
-  // Before three digits the mark may be one of thousands.
-  if (!std::isnan(plain) && mark + 4 != cell.size())
-    return {{comma ? no_number : plain, comma ? plain : no_number}};
-  const std::array readings = {read_number(cell, DecimalMark::point),
-                               read_number(cell, DecimalMark::comma)};
-  if (std::isnan(readings[0]) && std::isnan(readings[1])) return {};
-  return readings;
+  const Number number = short_number(cell);
+  return number ? number : any_number(cell);
 }
 
 bool is_value(std::string_view cell) { return read_number(cell) || read_time(cell); }
 
 bool resembles_value(std::string_view cell) {
-  if (is_price(cell)) return true;
-  const bool prefixed = consume_any(cell, value_prefixes);
-  if (prefixed) consume(cell, " ");
+  if (const auto quantity = read_quantity(cell); quantity && !cell.starts_with(quantity->number))
+    return true;
+  const bool prefixed = consume_any(cell, at_most_signs) || consume_any(cell, at_least_signs) ||
+                        consume_any(cell, value_prefixes) || consume_any(cell, currency_signs);
+  if (prefixed) cell = trimmed(cell);
   if (!consume(cell, "-") && !consume(cell, "−")) consume(cell, "+");
   const std::string_view whole = consume_digits(cell);
   if (whole.empty()) return false;

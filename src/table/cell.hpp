@@ -1,7 +1,11 @@
 #pragma once
 
 #include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "table/options.hpp"
@@ -11,6 +15,11 @@ namespace kriga::table {
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 /// A digit, a minus or a point, in one test: the sign of data is beyond a processor's guessing.
 inline bool starts_number(char c) { return c >= '-' && c <= '9'; }
+
+inline bool has_fraction(double value) {
+  // Without SSE 4, rounding a double is a call.
+  return std::abs(value) < 0x1p53 && value != static_cast<double>(static_cast<std::int64_t>(value));
+}
 
 /// Empty, NA in its usual spellings, or a spreadsheet's error such as #DIV/0!.
 bool is_missing(std::string_view cell);
@@ -36,14 +45,19 @@ struct Limit {
   std::string_view number;
 };
 
-/// A sign and a number, as in "<0.5", "<= 0,5" and "≥100".
+/// A sign and a number or a quantity, as in "<0.5", "<= 0,5" and "≥100 mg".
 std::optional<Limit> read_limit(std::string_view cell);
 
 /// 1 or 0, or a word such as "yes", "FALSE" or "absent".
 std::optional<bool> read_flag(std::string_view cell);
 
-/// The letters of a cell such as "10mg"; otherwise empty.
-std::string_view glued_suffix(std::string_view cell);
+struct Quantity {
+  std::string number;
+  std::string_view unit;
+};
+
+/// A number with a unit or a mark, as in "2.4 ms", "10mg", "10%", "-$5" and "USD 5".
+std::optional<Quantity> read_quantity(std::string_view cell);
 
 /// A mark such as "-" or "none", which is no value among numbers but may be a label among labels.
 bool is_placeholder(std::string_view cell);
@@ -56,15 +70,23 @@ double unreadable(std::string_view cell);
 /// threes by the other mark, a blank or an apostrophe.
 double read_number(std::string_view cell, DecimalMark mark);
 
-/// `read_number` by `DecimalMark`; nothing unless one of them fits.
-using Number = std::optional<std::array<double, 2>>;
+/// `read_number` under each mark. It is small enough to travel in registers.
+struct Number {
+  double point = std::numeric_limits<double>::quiet_NaN();
+  double comma = std::numeric_limits<double>::quiet_NaN();
+
+  explicit operator bool() const { return !std::isnan(point) || !std::isnan(comma); }
+  /// By `DecimalMark`.
+  std::array<double, 2> both() const { return {point, comma}; }
+};
 Number read_number(std::string_view cell);
 
 /// A number or a time.
 bool is_value(std::string_view cell);
 
-/// Text that was meant as a value, such as "1.5 m", "<0.1", "(3)" or "2024-02-30". A column of
-/// these is refused, since as labels they would lose their order without a word.
+/// Text that was meant as a value, such as "1.5 m", "<0.1", "(3)" or "2024-02-30". Unless they
+/// share a unit, a column of these is refused, since as labels they would lose their order without
+/// a word.
 bool resembles_value(std::string_view cell);
 
 /// A month or a quarter and a number that may be its day or its year: "Jan 24".

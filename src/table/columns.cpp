@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <unordered_map>
+#include <utility>
 
 #include "kriga/error.hpp"
 #include "numeric/threads.hpp"
@@ -19,16 +19,6 @@ namespace {
 
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
-/// As "Time" or "Uhrzeit", or "Sample time" beside "Sample date"; but not "Sunrise" or "Lap time".
-bool is_clock_name(std::string_view key, std::string_view date_key) {
-  constexpr auto words = std::to_array<std::string_view>(
-      {"time", "hour", "clock", "hh:mm", "zeit", "uhrzeit", "heure", "hora", "ora", "tijd", "tid",
-       "czas", "время", "时间", "時刻", "시간", "local time", "utc"});
-  const std::string_view prefix = date_key.substr(0, date_key.rfind(' ') + 1);
-  if (key.starts_with(prefix)) key.remove_prefix(prefix.size());
-  return starts_with_word(key, words);
-}
-
 auto from_row(CellReader read, std::size_t column) {
   return [read = std::move(read), column](const Record& row) { return read(row.cells[column]); };
 }
@@ -37,10 +27,8 @@ auto from_row(CellReader read, std::size_t column) {
 /// spacing or a full stop. "AA" and "Aa" may be two genotypes, or one slip of the hand.
 std::optional<std::array<std::size_t, 2>> find_twins(const std::vector<std::string>& labels,
                                                      std::size_t known) {
-  // More than this are identifiers, of which each stands alone anyway.
-  constexpr std::size_t most_compared = 10'000;
-  std::unordered_map<std::string, std::size_t> spellings;
-  for (std::size_t k = 0; k < labels.size() && labels.size() <= most_compared; ++k) {
+  ByText<std::size_t> spellings;
+  for (std::size_t k = 0; k < labels.size() && labels.size() <= most_words_kept; ++k) {
     std::string key = folded(labels[k]);
     if (key.ends_with('.')) key.pop_back();
     const auto [first, added] = spellings.emplace(key, k);
@@ -52,7 +40,8 @@ std::optional<std::array<std::size_t, 2>> find_twins(const std::vector<std::stri
 }  // namespace
 
 bool Table::is_unnamed(std::size_t column) const {
-  return layout_.header_line > 0 && layout_.header[column].empty();
+  return layout_.header_line > 0 && column < layout_.header.size() &&
+         layout_.header[column].empty();
 }
 
 bool Table::is_declared_labels(std::size_t column) const {
@@ -60,31 +49,45 @@ bool Table::is_declared_labels(std::size_t column) const {
                              [&](const std::string& label) { return require(label) == column; });
 }
 
+bool Table::is_fixed(std::size_t column) const {
+  return std::ranges::any_of(matches_, [&](const Match& match) {
+    return match.column() == column && match.fixes_column();
+  });
+}
+
 ColumnKind Table::kind(std::size_t column) const {
-  return is_declared_labels(column) ? ColumnKind::label : surveys_[column].kind(keys_[column]);
+  return is_declared_labels(column) ? ColumnKind::label : cells(column).kind(columns_[column].key);
+}
+
+ColumnKind Table::kind_as_read(std::size_t column) const {
+  const bool is_text = column < source_.sheet().size() && !source_.sheet()[column].has_values;
+  return columns_[column].read_as.value_or(
+      is_text || cells(column).has_padded_numbers() ? ColumnKind::label : kind(column));
 }
 
 std::optional<std::size_t> Table::find(std::string_view wanted) const {
-  const auto only = [&](const std::vector<std::string>& names,
+  const auto only = [&](std::string Surveyed::*field,
                         const std::string& text) -> std::optional<std::size_t> {
-    const auto first = std::ranges::find(names, text);
-    if (first == names.end()) return {};
-    const auto second = std::find(first + 1, names.end(), text);
-    if (second == names.end()) return first - names.begin();
+    const auto first = std::ranges::find(columns_, text, field);
+    if (first == columns_.end()) return {};
+    const auto second = std::ranges::find(first + 1, columns_.end(), text, field);
+    if (second == columns_.end()) return first - columns_.begin();
     throw DataError(fmt::format("{}, line {}: columns {} and {} are both named {}. Rename one",
-                                name(), layout_.header_line, first - names.begin() + 1,
-                                second - names.begin() + 1, shown(wanted)));
+                                name(), layout_.header_line, first - columns_.begin() + 1,
+                                second - columns_.begin() + 1, shown(wanted)));
   };
-  const auto exact = only(names_, composed(trimmed(wanted)));
-  return exact ? exact : only(keys_, folded(trimmed(wanted)));
+  const auto exact = only(&Surveyed::name, composed(trimmed(wanted)));
+  return exact ? exact : only(&Surveyed::key, folded(trimmed(wanted)));
 }
 
 std::size_t Table::require(std::string_view wanted) const {
   if (const auto column = find(wanted)) return *column;
+  std::vector<std::string> names;
+  for (const Surveyed& column : columns_) names.push_back(column.name);
   const bool wide = std::ranges::any_of(
-      names_, [](const std::string& text) { return text.find('\0') != std::string::npos; });
+      names, [](const std::string& text) { return text.find('\0') != std::string::npos; });
   throw DataError(fmt::format("{} has no column {}; it has {}{}", name(), shown(wanted),
-                              shown(names_), wide ? ". Try --encoding utf-16" : ""));
+                              shown(names), wide ? ". Try --encoding utf-16" : ""));
 }
 
 /// For a column in which every mark, as in 1.234, could be either kind.
@@ -92,10 +95,9 @@ std::optional<DecimalMark> Table::usual_mark(std::size_t column) const {
   const auto [point, comma] = proven_marks_;
   if (point != comma) return point ? DecimalMark::point : DecimalMark::comma;
   // Semicolons separate the cells just where a point would group thousands, and tabs may.
-  const Survey& cells = surveys_[column];
   const bool may_group = layout_.separator == ';' || options_.known.decimal_comma ||
-                         (layout_.separator != ',' && cells.looks_grouped());
-  if (!comma && !may_group && !cells.has_open_comma()) return DecimalMark::point;
+                         (layout_.separator != ',' && cells(column).looks_grouped());
+  if (!comma && !may_group && !cells(column).has_open_comma()) return DecimalMark::point;
   return {};
 }
 
@@ -105,83 +107,93 @@ bool Table::has_decimal_comma() const {
 }
 
 std::string Table::unit(std::size_t column) const {
+  if (columns_[column].read_as == ColumnKind::label || column >= layout_.units.size()) return "";
+  if (std::string own = cells(column).unit(); !own.empty()) return own;
   std::string_view text = layout_.units[column];
   if (text.size() > 2 && (text[0] == '[' || text[0] == '(') &&
       (text.back() == ']' || text.back() == ')')) {
     text = text.substr(1, text.size() - 2);
   }
   // Some files have a row of widths and types there, such as 14n.
-  const bool is_unit = kind(column) == ColumnKind::number && glued_suffix(text).empty() &&
-                       !is_missing(text) && !is_placeholder(text);
+  const bool is_unit = kind(column) == ColumnKind::number &&
+                       (!read_quantity(text) || resembles_value(text)) && !is_missing(text) &&
+                       !is_placeholder(text);
   return is_unit ? composed(text) : "";
 }
 
 void Table::check_unit(const std::string& name, std::size_t position) const {
-  const auto known = options_.known.units.find(name);
+  const auto found = options_.known.units.find(name);
+  const std::string known = found == options_.known.units.end() ? "" : found->second;
   const std::string own = unit(position);
-  if (known == options_.known.units.end() || own.empty() || own == known->second) return;
-  throw DataError(fmt::format(
-      "{} is in {}, and the model's in {}. Convert it or, if they are the same, write them alike",
-      place(position).column, shown(own), shown(known->second)));
-}
-
-std::optional<std::size_t> Table::clock_of(std::size_t column) const {
-  if (kind(column) != ColumnKind::time || !has_whole_days(column)) return {};
-  for (const auto& [date, clock] : options_.known.clocks) {
-    if (find(date) == column) return clock.empty() ? std::nullopt : find(clock);
+  const std::string column = place(position).column;
+  if (own.empty() && known == "%" && filled(position) > 0)
+    options_.note(column + " is taken to be in '%', as the model's was");
+  if (own.empty() || own == known) return;
+  if (!known.empty()) {
+    throw DataError(fmt::format(
+        "{} is in {}, and the model's in {}. Convert it or, if they are the same, write them alike",
+        column, shown(own), shown(known)));
   }
-  for (const std::size_t other : {column + 1, column - 1}) {
-    const auto is_other = [&](const std::string& name) { return find(name) == other; };
-    if (other < width() && kind(other) == ColumnKind::time &&
-        spelling(other) == TimeSpelling::clock && 2 * filled(other) >= filled(column) &&
-        std::ranges::none_of(options_.excluded, is_other) &&
-        (layout_.header_line == 0 || is_clock_name(keys_[other], keys_[column]))) {
-      return other;
-    }
+  if (!cells(position).unit().empty() && std::ranges::count(options_.known_names, name) > 0) {
+    throw DataError(fmt::format("{} is in {}, and the model's had no unit. Write it as that was",
+                                column, shown(own)));
   }
-  return {};
 }
 
 Place Table::place(std::size_t column) const {
-  return {fmt::format("{}, column {}", name(), shown(names_[column]))};
+  return {fmt::format("{}, column {}", name(), shown(column_name(column)))};
+}
+
+Survey::Reading Table::reading(std::size_t column, ColumnKind kind, const Note& note) const {
+  Options own{.decimal = options_.decimal,
+              .dates = options_.dates,
+              .missing = options_.missing,
+              .note = note};
+  if (kind == ColumnKind::time) return cells(column).time_reader(place(column), own);
+  if (has_sheet_point(column) && !cells(column).has_open_comma()) own.decimal = DecimalMark::point;
+  return cells(column).number_reader(place(column), own, usual_mark(column));
 }
 
 Table::Reader Table::reader_of(Request& request, std::size_t position) const {
   Column& column = request.column;
-  if (column.kind == ColumnKind::label) return from_row(label_reader(column.labels), position);
-  const Survey& cells = surveys_[position];
-  const Place where = place(position);
-  const bool is_kept = !values_.empty() && std::ssize(values_[position]) == rows_;
-  if (column.kind != ColumnKind::time) {
-    check_unit(column.name, position);
-    const auto [number, as_added] = cells.number_reader(where, options_, usual_mark(position));
-    if (is_kept && as_added) return {};
-    return from_row(request.measured ? measurement_reader(number, *request.measured) : number,
-                    position);
+  if (column.kind == ColumnKind::time) return time_reader_of(column.name, position);
+  const bool is_kept = columns_[position].values.has_value();
+  if (column.kind == ColumnKind::label) {
+    if (is_kept && cells(position).words()) return {};
+    return from_row(label_reader(column.labels), position);
   }
-  const Survey::Reading days = cells.time_reader(where, options_);
+  check_unit(column.name, position);
+  const auto [number, as_added] = reading(position, column.kind, options_.note);
+  if (is_kept && as_added) return {};
+  return from_row(request.measured ? measurement_reader(number, *request.measured) : number,
+                  position);
+}
+
+Table::Reader Table::time_reader_of(const std::string& name, std::size_t position) const {
+  const std::string column = place(position).column;
+  const Survey::Reading days = reading(position, ColumnKind::time, options_.note);
   const Reader day = from_row(days.read, position);
-  if (const auto conflict = spelling_conflict(options_.known, column.name, spelling(position));
-      conflict && cells.filled() > 0) {
-    throw DataError(fmt::format("{}: {}", where.column, *conflict));
+  if (const auto conflict = spelling_conflict(options_.known, name, spelling(position));
+      conflict && filled(position) > 0) {
+    throw DataError(fmt::format("{}: {}", column, *conflict));
   }
   const auto clock = clock_of(position);
-  const auto joined = options_.known.clocks.find(column.name);
+  const auto joined = options_.known.clocks.find(name);
   if (!clock && joined != options_.known.clocks.end() && !joined->second.empty() &&
       has_whole_days(position)) {
-    options_.note(fmt::format("{} is read as midnight, for lack of a column {}", where.column,
+    options_.note(fmt::format("{} is read as midnight, for lack of a column {}", column,
                               shown(joined->second)));
   }
-  if (!clock) return is_kept && days.as_added ? Reader() : day;
+  if (!clock) return columns_[position].values && days.as_added ? Reader() : day;
   if (filled(*clock) > 0 &&
       (kind(*clock) != ColumnKind::time || spelling(*clock) != TimeSpelling::clock)) {
     throw DataError(fmt::format("{} must hold times of day, such as 18:00, as the model's did",
                                 place(*clock).column));
   }
-  surveys_[*clock].check_cells(place(*clock), ColumnKind::time);
+  cells(*clock).check_cells(place(*clock), ColumnKind::time);
   options_.note(
-      fmt::format("{} is read with the time of day in {}", where.column, shown(names_[*clock])));
-  const Reader hour = from_row(surveys_[*clock].time_reader(place(*clock), options_).read, *clock);
+      fmt::format("{} is read with the time of day in {}", column, shown(column_name(*clock))));
+  const Reader hour = from_row(reading(*clock, ColumnKind::time, options_.note).read, *clock);
   return [this, day, hour, clock](const Record& row) {
     return is_absent(row.cells[*clock], options_) ? absent : day(row) + hour(row);
   };
@@ -189,7 +201,7 @@ Table::Reader Table::reader_of(Request& request, std::size_t position) const {
 
 Table::Reader Table::checked_reader_of(Request& request, std::size_t position) const {
   if (!request.optional && !request.measured)
-    surveys_[position].check_cells(place(position), request.column.kind);
+    cells(position).check_cells(place(position), request.column.kind);
   try {
     return reader_of(request, position);
   } catch (const DataError& error) {
@@ -199,13 +211,15 @@ Table::Reader Table::checked_reader_of(Request& request, std::size_t position) c
   }
 }
 
-void Table::check_footer() const {
-  if (footer_.doubtful.empty()) return;
-  throw DataError(fmt::format(
-      "{}: {} may be totals and not data. {} if so, and give --footer 0 if not", name(),
-      line_list(footer_.doubtful),
-      footer_.doubtful_footer > 0 ? fmt::format("Give --footer {}", footer_.doubtful_footer)
-                                  : "Take such rows out"));
+void Table::copy_kept(Request& request, std::size_t position) const {
+  columns_[position].values->copy(rows_, request.values);
+  if (request.column.kind != ColumnKind::label) return;
+  const std::vector<std::string_view> words = *cells(position).words();
+  std::vector<double> labels(words.size());
+  std::ranges::transform(words, labels.begin(), label_reader(request.column.labels));
+  for (double& value : std::span(request.values, rows_)) {
+    if (!std::isnan(value)) value = labels[static_cast<std::size_t>(value)];
+  }
 }
 
 std::vector<Index> Table::read(std::span<Request> requests) {
@@ -215,14 +229,21 @@ std::vector<Index> Table::read(std::span<Request> requests) {
   for (Request& request : requests) {
     known_labels.push_back(request.column.labels.size());
     positions.push_back(require(request.column.name));
+    columns_[positions.back()].read_as = request.column.kind;
     readers.push_back(checked_reader_of(request, positions.back()));
   }
-  check_footer();
+  if (!footer_.doubtful.empty()) {
+    throw DataError(fmt::format(
+        "{}: {} may be totals and not data. {} if so, and give --footer 0 if not", name(),
+        line_list(footer_.doubtful),
+        footer_.doubtful_footer > 0 ? fmt::format("Give --footer {}", footer_.doubtful_footer)
+                                    : "Take such rows out"));
+  }
   std::vector<Index> lines = std::exchange(lines_, {});
   parallel_for(std::ssize(readers), [&](Index j) {
-    if (!readers[j]) std::ranges::copy(values_[positions[j]], requests[j].values);
+    if (!readers[j]) copy_kept(requests[j], positions[j]);
   });
-  values_.clear();
+  for (Surveyed& column : columns_) column.values.reset();
   if (lines.empty() || std::ranges::any_of(readers, &Reader::operator bool)) {
     lines.clear();
     for_each_row([&](const Record& row) {

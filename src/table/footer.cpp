@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "table/cell.hpp"
-#include "table/text.hpp"
+#include <utility>
 
 namespace kriga::table {
 namespace {
@@ -12,253 +10,260 @@ namespace {
 constexpr std::size_t longest_footer = 100;
 /// Below a table's only summary, so few rows are more likely statistics of other names than data.
 constexpr std::size_t most_stragglers = 5;
+/// With no name to go by, sums must be of more rows than 1 + 2 = 3 has.
+constexpr Index fewest_summed = 4;
 
-std::size_t first_filled(const Record& record) {
-  return std::ranges::find_if_not(record.cells, &std::string_view::empty) - record.cells.begin();
-}
-
-using ByMark = std::array<double, 2>;
+// As spreadsheets and statistics programs write them, folded and without full stops.
+constexpr std::string_view total_words =
+    "|total|totals|subtotal|sum|summe|gesamt|gesamtergebnis|ergebnis|zwischensumme|totale|totaal"
+    "|eindtotaal|somme|suma|soma|summa|razem|итого|итог|всего|合计|总计|合計|総計|합계|overall|";
+constexpr std::string_view statistic_words =
+    "|mean|average|avg|median|count|stdev|stddev|std dev|st dev|std error|standard deviation"
+    "|standard error|variance|minimum|maximum|anzahl|mittelwert|durchschnitt|moyenne|promedio|média"
+    "|gemiddelde|среднее|平均|평균|";
+constexpr std::string_view hint_words = "|all|n|sd|std|se|sem|cv|rsd|var|min|max|range|media|";
 
 /// Whether a cell that reads as `numbers` shows one of these values, as far as rounding for display
-/// allows.
-bool shows(std::string_view cell, const ByMark& numbers, const ByMark& values) {
-  return std::ranges::any_of(std::array{DecimalMark::point, DecimalMark::comma}, [&](auto mark) {
-    const double number = numbers.at(static_cast<std::size_t>(mark));
-    const double value = values.at(static_cast<std::size_t>(mark));
-    if (value == std::round(value)) return number == value;
-    const std::size_t at = cell.rfind(mark == DecimalMark::point ? '.' : ',');
+/// allows. Both are by `DecimalMark`.
+bool shows(std::string_view cell, std::array<double, 2> numbers, std::array<double, 2> values) {
+  return std::ranges::any_of(std::array{0, 1}, [&](int mark) {
+    const double value = values[mark];
+    if (value == std::round(value)) return numbers[mark] == value;
+    const std::size_t at = cell.rfind(".,"[mark]);
     const bool has_decimals = at < cell.size() && cell.find_first_of("eE") > cell.size();
-    const double last_digit = has_decimals ? std::pow(0.1, cell.size() - at - 1) : 0;
-    return std::abs(number - value) <= std::max(0.51 * last_digit, 1e-3 * std::abs(value));
+    const double last_digit =
+        has_decimals ? std::pow(0.1, std::count_if(&cell[at], cell.end(), is_digit)) : 0;
+    return std::abs(numbers[mark] - value) <= std::max(0.51 * last_digit, 1e-3 * std::abs(value));
   });
+}
+
+Number amount_of_quantity(std::string_view cell) {
+  if (cell.empty() || (is_digit(cell.front()) && is_digit(cell.back()))) return {};  // A time.
+  const auto quantity = read_quantity(cell);
+  return quantity ? read_number(quantity->number) : Number();
+}
+
+inline Number amount_in(const Record& record, std::size_t column) {
+  if (column >= record.cells.size()) return {};
+  return record.numbers[column] ? record.numbers[column] : amount_of_quantity(record.cells[column]);
 }
 
 }  // namespace
 
-FooterFilter::FooterFilter(const Layout& layout, const Options& options,
-                           const std::vector<Survey>& surveys, Accept accept)
-    : layout_(layout),
-      options_(options),
-      surveys_(surveys),
-      accept_(std::move(accept)),
-      before_group_(surveys.size()) {
-  for (const auto& [column, value] : options.where) labels_.insert(folded(value));
-  for (const std::string& label : options.known_labels) labels_.insert(folded(label));
+FooterFilter::Held::Held(const Record& row, const Suspicion& its_suspicion)
+    : texts(row.cells.begin(), row.cells.end()),
+      cells(texts.begin(), texts.end()),
+      numbers(row.numbers.begin(), row.numbers.end()),
+      record{row.line, cells, numbers, false, row.spans_lines},
+      name(its_suspicion.name),
+      suspicion(its_suspicion) {
+  suspicion.name = name;
+}
+
+FooterFilter::FooterFilter(const Layout& layout, const Options& options, Accept accept)
+    : layout_(layout), options_(options), accept_(std::move(accept)), all_(layout.header.size()) {
+  for (const Condition& condition : options.where) {
+    for (const std::string& value : condition.values) labels_[value] = 0;
+  }
+  for (const std::string& label : options.known_labels) labels_[label] = 0;
 }
 
 void FooterFilter::add(const Record& record) {
-  if (options_.footer == 0) return void(accept_(record));
-  if (!options_.footer && record.ordinary && started_ && held_.empty() && !after_summary_) {
-    if (const Record* last = std::exchange(ordinary_, &record)) accept(*last, {});
-    return;
-  }
-  settle();
   if (!options_.footer) return judge(record);
-  last_rows_.emplace_back(record);
+  if (options_.footer == 0) return void(accept_(record));
+  last_rows_.emplace_back(record, Suspicion());
   if (std::ssize(last_rows_) <= *options_.footer) return;
-  judge(last_rows_.front().view());
+  judge(last_rows_.front().record);
   last_rows_.pop_front();
 }
 
-void FooterFilter::settle() {
-  if (ordinary_ != nullptr) judge(*std::exchange(ordinary_, nullptr));
-}
-
-bool FooterFilter::is_ordinary(const Record& record) const {
-  const std::string_view first = record.cells.front();
-  return !first.empty() && (is_digit(first.back()) || !is_misplaced(record, 0)) &&
-         !is_blank(record, 0) && !is_remark(record) && !name_of_row(record);
-}
-
 void FooterFilter::judge(const Record& record) {
-  const std::optional<RowName> name = name_of_row(record);
-  const auto same_name = [&](const Held& row) { return row.name && row.name->key == name->key; };
-  if (name && std::ranges::any_of(held_, same_name)) labels_.insert(name->key);
-
-  const Kind kind = std::exchange(started_, true) ? kind_of(record, name) : Kind::data;
-  if (kind == Kind::data) {
-    release();
-    accept(record, name);
-  } else if (kind == Kind::summary) {
-    for (const Held& row : std::exchange(held_, {})) verdict_.skipped.push_back(row.line);
+  Suspicion suspicion = name_of(record);
+  suspicion.is_remark = rows_ > 0 && is_remark(record);
+  if (rows_ > 0 && !suspicion.is_remark && is_summary(record, suspicion)) {
+    for (; !held_.empty(); held_.pop_front()) verdict_.skipped.push_back(held_[0].record.line);
     verdict_.skipped.push_back(record.line);
-    if (name) summaries_.insert(name->key);
+    summaries_.emplace(suspicion.name);
     after_summary_ = true;
-    after_statistic_ = name && !name->is_total;
-    below_summary_.clear();
-  } else {
-    held_.emplace_back(record, kind, name);
-    if (held_.size() > longest_footer) release();
-  }
-}
-
-bool FooterFilter::accept(const Record& record, const std::optional<RowName>& name) {
-  if (std::exchange(after_summary_, false)) {
-    ++groups_;
-    std::ranges::transform(surveys_, before_group_.begin(), [](const Survey& column) {
-      return Tally{column.sum(), column.filled()};
-    });
-  }
-  if (!accept_(record)) return false;
-  if (groups_ > 0 && below_summary_.size() <= most_stragglers)
-    below_summary_.push_back(record.line);
-  if (++accepted_ == 1 && name && name->is_total) first_total_.emplace(record);
-  if (name && labels_.insert(name->key).second) {
-    if (summaries_.contains(name->key)) verdict_.doubtful.push_back(record.line);
-    if (name->match == RowName::Match::whole)
-      verdict_.namesake.offer(record.line, record.cells[name->column]);
-  }
-  return true;
-}
-
-/// As "SD" does after "Mean", but not as the next state after a subtotal.
-bool FooterFilter::continues_summary(const Held& row) const {
-  if (!after_summary_ || row.kind == Kind::blank || row.kind == Kind::remark) return false;
-  return !row.name || (!labels_.contains(row.name->key) &&
-                       (after_statistic_ || row.name->match != RowName::Match::hint));
-}
-
-/// Data follow the rows that are held.
-void FooterFilter::release() {
-  for (const Held& row : std::exchange(held_, {})) {
-    if (continues_summary(row)) {
-      verdict_.skipped.push_back(row.line);
-    } else if (accept(row.view(), row.name) && row.kind == Kind::partial &&
-               std::ranges::count(verdict_.doubtful, row.line) == 0) {
-      verdict_.doubtful.push_back(row.line);
-    }
-  }
-}
-
-FooterFilter::Verdict FooterFilter::finish() && {
-  const auto count = [&](Kind kind) { return std::ranges::count(held_, kind, &Held::kind); };
-  const bool summed_up = after_summary_ || count(Kind::partial) > 0;
-  std::vector<Index> last_in_doubt;
-  if (groups_ == 1 && !summed_up && below_summary_.size() <= most_stragglers) {
-    last_in_doubt = below_summary_;
-  }
-  const bool in_doubt = count(Kind::suspect) > 0 || count(Kind::hint) > 1 || !last_in_doubt.empty();
-  for (const Held& row : held_) {
-    if (row.kind == Kind::remark || (row.kind == Kind::blank ? after_summary_ : summed_up)) {
-      verdict_.skipped.push_back(row.line);
-    } else if (accept(row.view(), row.name) && row.kind != Kind::blank) {
-      if (in_doubt) last_in_doubt.push_back(row.line);
-      if (row.name) verdict_.namesake.offer(row.line, row.cells[row.name->column]);
-    }
-  }
-  check_first_row();
-  if (verdict_.doubtful.empty() && !last_in_doubt.empty() && !options_.footer) {
-    verdict_.doubtful = std::move(last_in_doubt);
-    const auto is_below = [&](Index line) { return line > verdict_.doubtful.front(); };
-    verdict_.doubtful_footer =
-        std::ssize(verdict_.doubtful) + std::ranges::count_if(verdict_.skipped, is_below);
-  }
-  for (const Held& row : last_rows_) verdict_.skipped.push_back(row.line);
-  return std::move(verdict_);
-}
-
-/// A total that comes first is half of the sum of all.
-void FooterFilter::check_first_row() {
-  if (!first_total_ || accepted_ < 3) return;
-  const std::vector<std::string>& cells = first_total_->cells;
-  for (std::size_t j = 0; j < std::min(surveys_.size(), cells.size()); ++j) {
-    const auto [point, comma] = surveys_[j].sum();
-    const auto numbers = read_number(cells[j]);
-    if (point == 0 || !numbers || !shows(cells[j], *numbers, {point / 2, comma / 2})) continue;
-    verdict_.doubtful.insert(verdict_.doubtful.begin(), first_total_->line);
+    after_total_ = suspicion.is_total;
     return;
   }
-}
-
-FooterFilter::Kind FooterFilter::kind_of(const Record& record,
-                                         const std::optional<RowName>& name) const {
-  using enum RowName::Match;
-  if (is_remark(record)) return Kind::remark;
-  if (!name) return kind_of_unnamed(record);
-  if (labels_.contains(name->key)) return Kind::data;
-  if (is_misplaced(record, name->column))
-    return name->match == whole ? Kind::summary : Kind::partial;
-  const Proof proof = check_numbers(record, name->column + 1, name->match != hint);
-  if (proof.matches > 0 && proof.matches == proof.numbers) return Kind::summary;
-  if (proof.matches > 0 && name->is_total) return Kind::partial;
-  if (name->match != whole) return Kind::hint;
-  return proof.numbers == 0 && name->is_total ? Kind::remark : Kind::suspect;
-}
-
-FooterFilter::Kind FooterFilter::kind_of_unnamed(const Record& record) const {
-  const std::size_t first = first_filled(record);
-  if (is_misplaced(record, first) &&
-      (after_summary_ || surveys_[first].kind() == ColumnKind::time)) {
-    return Kind::suspect;
+  // A label alone, below a suspect, may be the heading of a group or a last remark.
+  const bool is_heading = (after_summary_ || !held_.empty()) && !layout_.holds_values[0] &&
+                          std::ranges::all_of(record.cells.subspan(1), &std::string_view::empty);
+  if (rows_ > 0 && (suspicion.is_remark || !suspicion.name.empty() || is_heading)) {
+    held_.emplace_back(record, suspicion);
+    if (held_.size() > longest_footer) release();
+  } else {
+    if (!held_.empty()) release();
+    accept(record, suspicion);
   }
-  if (is_blank(record, first)) return Kind::blank;
-  // With no name to go by, every number must be a sum, of more rows than 1 + 2 = 3 has.
-  if (accepted_ < 4) return Kind::data;
-  const Proof proof = check_numbers(record, 0, false);
-  if (proof.matches == 0 || proof.matches < proof.numbers) return Kind::data;
-  if (first > 0 && surveys_[0].filled() == accepted_) return Kind::partial;
-  return proof.matches > 1 ? Kind::suspect : Kind::data;
 }
 
-/// Against the sums, and perhaps the means, of all rows or of those since the last summary. A date
-/// counts as a number that does not match.
-FooterFilter::Proof FooterFilter::check_numbers(const Record& record, std::size_t first,
-                                                bool with_means) const {
-  Proof proof;
-  for (std::size_t j = first; j < std::min(surveys_.size(), record.cells.size()); ++j) {
+/// Looks at the first two cells that are filled.
+FooterFilter::Suspicion FooterFilter::name_of(const Record& record) {
+  for (std::size_t j = 0, filled = 0; j < record.cells.size() && filled < 2; ++j) {
     const std::string_view cell = record.cells[j];
-    if (!layout_.holds_values[j]) continue;
-    const auto numbers = read_number(cell);
-    if (numbers ? shows(cell, *numbers, {0, 0}) : !read_time(cell)) continue;
-    const auto sums_up = [&](const Tally& before) {
-      const auto [point, comma] = surveys_[j].sum();
-      const std::array sum = {point - before.sum[0], comma - before.sum[1]};
-      const auto count = static_cast<double>(surveys_[j].filled() - before.count);
-      return numbers && (shows(cell, *numbers, sum) ||
-                         (with_means && shows(cell, *numbers, {sum[0] / count, sum[1] / count})));
-    };
-    ++proof.numbers;
-    if (sums_up({}) || (groups_ > 0 && sums_up(before_group_[j]))) {
-      ++proof.matches;
-    } else if (first == 0) {
-      break;
+    if (cell.empty()) continue;
+    ++filled;
+    if (record.numbers[j] || cell.size() > 60 || (starts_number(cell[0]) && is_digit(cell.back())))
+      continue;
+    if (!held_.empty() && std::ranges::count(held_, cell, &Held::name) > 0)
+      labels_.emplace(cell, 0);
+    if (const auto label = labels_.find(cell); label != labels_.end()) {
+      label->second = 0;
+      continue;
     }
+    std::string key = folded(cell.substr(0, cell.find('(')));
+    std::erase_if(key, [](char c) { return c == '.' || c == ':' || c == '%' || c == '|'; });
+    const std::string_view name =
+        trimmed(std::string_view(key).substr(key.starts_with("grand ") ? 6 : 0));
+    const std::string_view first = name.substr(0, name.find(' '));
+    for (const std::string_view word : {name, first, name.substr(name.rfind(' ') + 1)}) {
+      const bool is_total = is_listed(total_words, word);
+      if (is_total || is_listed(statistic_words, word))
+        return {.name = cell, .is_total = is_total, .is_clear = word == name, .may_be_mean = true};
+      if (word == name && is_listed(hint_words, word)) return {cell};
+      if (first == name) break;
+    }
+    if (labels_.size() < most_words_kept) labels_.emplace(cell, 0);
   }
-  return proof;
+  return {};
 }
 
-/// A label, and nothing after it.
-bool FooterFilter::is_blank(const Record& record, std::size_t first) const {
-  return first + 1 < surveys_.size() && !layout_.holds_values[first] &&
-         std::ranges::all_of(std::span(record.cells).subspan(first + 1), &std::string_view::empty);
-}
-
-/// A word in a column of values.
-bool FooterFilter::is_misplaced(const Record& record, std::size_t column) const {
-  return column < std::min(surveys_.size(), record.cells.size()) && layout_.holds_values[column] &&
-         !is_absent(record.cells[column], options_) && !is_value(record.cells[column]) &&
-         !read_limit(record.cells[column]);
-}
-
-/// Words where the data have values, and no value anywhere; or one cell of text, as "(4 rows)".
+/// Also one cell of text, as "(4 rows)".
 bool FooterFilter::is_remark(const Record& record) const {
-  if (record.cells.size() == 1 && surveys_.size() > 1 && !is_value(record.cells[0])) {
-    return std::any_of(layout_.holds_values.begin(), layout_.holds_values.end(), std::identity());
-  }
+  const std::vector<bool>& holds_values = layout_.holds_values;
+  if (record.cells.size() == 1 && all_.size() > 1 && !is_value(record.cells[0]))
+    return std::ranges::count(holds_values, true) > 0;
   bool wordy = false;
-  for (std::size_t j = 0; j < surveys_.size(); ++j) {
-    if (!layout_.holds_values[j]) continue;
+  for (std::size_t j = 0; j < all_.size(); ++j) {
+    if (!holds_values[j]) continue;
     if (j >= record.cells.size()) return true;
-    if (j < record.numbers.size() && record.numbers[j] && options_.missing.empty()) return false;
     const std::string_view cell = record.cells[j];
+    if (record.numbers[j] || (!cell.empty() && is_digit(cell[0]) && options_.missing.empty()))
+      return false;
     if (is_absent(cell, options_) || is_placeholder(cell)) continue;
     if (is_digit(cell[0]) || is_value(cell) || resembles_value(cell) || is_non_detect(cell) ||
-        read_limit(cell)) {
+        read_limit(cell))
       return false;
-    }
     wordy = true;
   }
   return wordy;
+}
+
+/// Holds the numbers against the sums, and perhaps the means, of all rows or of those since the
+/// last summary. Zeros prove nothing, and a date counts as a number that does not match.
+bool FooterFilter::is_summary(const Record& record, Suspicion& suspicion) const {
+  const bool is_named = !suspicion.name.empty();
+  if (!is_named && !(record.cells[0].empty() && has_first_cells_ && rows_ >= fewest_summed))
+    return false;
+  Index numbers = 0;
+  Index matches = 0;
+  for (std::size_t j = 0; j < std::min(all_.size(), record.cells.size()); ++j) {
+    const std::string_view cell = record.cells[j];
+    if (is_named && cell == suspicion.name) {
+      if (layout_.holds_values[j]) return !is_absent(cell, options_);
+      numbers = matches = 0;  // Those before the name are the group's.
+    }
+    if (!layout_.holds_values[j]) continue;
+    const Number amount = amount_in(record, j);
+    if (amount ? shows(cell, amount.both(), {0, 0}) : !read_time(cell)) continue;
+    const auto sums_up = [&](const Tally& before) {
+      const std::array sum = {all_[j].sum[0] - before.sum[0], all_[j].sum[1] - before.sum[1]};
+      const double count = all_[j].count - before.count;
+      return shows(cell, amount.both(), sum) ||
+             (suspicion.may_be_mean &&
+              shows(cell, amount.both(), {sum[0] / count, sum[1] / count}));
+    };
+    ++numbers;
+    if (amount && (sums_up({}) || (groups_ > 0 && sums_up(before_group_[j])))) ++matches;
+  }
+  suspicion.is_partial = matches > 0 && suspicion.is_total;
+  suspicion.is_remark = numbers == 0 && suspicion.is_total && suspicion.is_clear;
+  return matches > 0 && matches == numbers;
+}
+
+bool FooterFilter::accept(const Record& record, const Suspicion& suspicion) {
+  if (std::exchange(after_summary_, false)) {
+    ++groups_;
+    before_group_ = all_;
+  }
+  ++rows_;
+  has_first_cells_ = has_first_cells_ && !record.cells[0].empty();
+  for (std::size_t j = 0; j < all_.size(); ++j) {
+    Tally& tally = all_[j];
+    if (!layout_.holds_values[j] || !(tally.last = amount_in(record, j))) continue;
+    tally.sum = {tally.sum[0] + tally.last.point, tally.sum[1] + tally.last.comma};
+    ++tally.count;
+  }
+  last_line_ = accept_(record) ? record.line : 0;
+  if (last_line_ == 0) return false;
+  if (groups_ > 0 && below_summary_.size() <= most_stragglers) below_summary_.push_back(last_line_);
+  if (suspicion.name.empty()) return true;
+
+  if (suspicion.is_partial || summaries_.contains(suspicion.name))
+    verdict_.doubtful.push_back(record.line);
+  if (suspicion.is_clear) verdict_.namesake.offer(record.line, suspicion.name);
+  labels_.emplace(suspicion.name, suspicion.is_total && suspicion.is_clear ? record.line : 0);
+  return true;
+}
+
+/// Data follow the rows that are held. "SD" goes with a "Mean" above it, but after a subtotal it
+/// is the next state.
+void FooterFilter::release() {
+  for (; !held_.empty(); held_.pop_front()) {
+    const Held& row = held_.front();
+    if (after_summary_ && !row.name.empty() && !labels_.contains(row.name) &&
+        (!after_total_ || row.suspicion.is_clear)) {
+      verdict_.skipped.push_back(row.record.line);
+    } else {
+      accept(row.record, row.suspicion);
+    }
+  }
+}
+
+/// As a spreadsheet's AutoSum leaves a table of numbers alone.
+bool FooterFilter::ends_with_sums() const {
+  Index matches = 0;
+  for (std::size_t j = 0; j < all_.size(); ++j) {
+    const auto& [sum, count, last] = all_[j];
+    if (!layout_.holds_values[j] || (last && shows("", last.both(), {0, 0}))) continue;
+    if (!last || !shows("", last.both(), {sum[0] / 2, sum[1] / 2})) return false;
+    ++matches;
+  }
+  return matches > 1 && rows_ > fewest_summed;
+}
+
+FooterFilter::Verdict FooterFilter::finish() && {
+  const auto count = [&](bool Suspicion::*trait) {
+    return std::ranges::count_if(held_, [&](const Held& row) { return row.suspicion.*trait; });
+  };
+  const bool summed_up = after_summary_ || count(&Suspicion::is_partial) > 0;
+  std::vector<Index> last;
+  if (!summed_up && last_line_ > 0 && ends_with_sums()) last = {last_line_};
+  if (!summed_up && groups_ == 1 && below_summary_.size() <= most_stragglers) last = below_summary_;
+  const bool in_doubt = std::ssize(held_) - std::ranges::count(held_, "", &Held::name) > 1;
+  for (const Held& row : held_) {
+    if (summed_up || row.suspicion.is_remark) {
+      verdict_.skipped.push_back(row.record.line);
+    } else if (accept(row.record, row.suspicion)) {
+      labels_[row.name] = 0;
+      if (in_doubt || !last.empty() || row.suspicion.is_clear) last.push_back(row.record.line);
+    }
+  }
+  std::vector<Index>& doubtful = verdict_.doubtful;
+  for (const auto& [label, line] : labels_) {
+    if (line > 0 && std::ranges::count(doubtful, line) == 0) doubtful.push_back(line);
+  }
+  std::ranges::sort(doubtful);
+  if (doubtful.empty() && !last.empty() && !options_.footer) {
+    doubtful = last;
+    const auto is_below = [&](Index line) { return line > last.front(); };
+    verdict_.doubtful_footer = std::ssize(last) + std::ranges::count_if(verdict_.skipped, is_below);
+  }
+  for (const Held& row : last_rows_) verdict_.skipped.push_back(row.record.line);
+  return std::move(verdict_);
 }
 
 }  // namespace kriga::table

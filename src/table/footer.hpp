@@ -1,8 +1,8 @@
 // Rows that sum up the data, or remark on it, and are no part of it.
 //
 // "Total" may also be a label and "SD" a state, so a name alone proves nothing. A named row is
-// skipped where its numbers are the sums or means of the rows above. Other suspects are held back
-// until the next rows show what they are, and those that stay in doubt are the user's to settle.
+// skipped where its numbers are the sums or means of the rows above. Other suspects wait until it
+// shows whether data follow them, and those that stay in doubt are the user's to settle.
 #pragma once
 
 #include <deque>
@@ -12,25 +12,20 @@
 #include <vector>
 
 #include "table/layout.hpp"
-#include "table/row_name.hpp"
-#include "table/survey.hpp"
+#include "table/readings.hpp"
+#include "table/records.hpp"
+#include "table/text.hpp"
 
 namespace kriga::table {
 
 class FooterFilter {
  public:
-  /// Called with each row of data in turn. If the row is wanted, it adds it to the surveys and
-  /// returns true.
+  /// Called with each row of data in turn. Returns whether the row is wanted.
   using Accept = std::function<bool(const Record&)>;
 
-  FooterFilter(const Layout& layout, const Options& options, const std::vector<Survey>& surveys,
-               Accept accept);
+  FooterFilter(const Layout& layout, const Options& options, Accept accept);
 
-  /// Whether only its sums could tell against the row. Any thread may ask.
-  bool is_ordinary(const Record& record) const;
-  /// The record must last until `settle`.
   void add(const Record& record);
-  void settle();
 
   struct Verdict {
     std::vector<Index> skipped = {};
@@ -41,70 +36,57 @@ class FooterFilter {
   Verdict finish() &&;
 
  private:
-  /// What becomes of each kind if data follow it, and if the table ends:
-  enum class Kind {
-    data,
-    summary,  ///< Skipped at once.
-    blank,    ///< No value at all: data, unless it goes with a summary.
-    remark,   ///< Data; skipped.
-    partial,  ///< Some of its numbers add up: in doubt; skipped.
-    suspect,  ///< Data; in doubt, unless it goes with a summary.
-    hint,     ///< The same, but data too if it ends the table alone.
+  struct Suspicion {
+    std::string_view name = {};  ///< The cell that may name the row as a summary.
+    bool is_total = false;
+    bool is_clear = false;  ///< As "Total" and "Mean" are, but not "SD" or "Total nitrogen".
+    bool may_be_mean = false;
+    bool is_remark = false;   ///< Words where the data have values, and no value.
+    bool is_partial = false;  ///< A total of which only some numbers add up.
   };
+  /// A row that outlives its batch.
   struct Held {
-    explicit Held(const Record& record, Kind its_kind = Kind::data,
-                  std::optional<RowName> its_name = {})
-        : line(record.line),
-          cells(record.cells.begin(), record.cells.end()),
-          kind(its_kind),
-          name(std::move(its_name)) {}
+    Held(const Record& row, const Suspicion& its_suspicion);
+    Held(const Held&) = delete;
 
-    Index line;
-    std::vector<std::string> cells;
-    Kind kind;
-    std::optional<RowName> name;
-
-    Record view() const { return {line, false, {cells.begin(), cells.end()}}; }
+    std::vector<std::string> texts;
+    std::vector<std::string_view> cells;
+    std::vector<Number> numbers;
+    Record record;
+    std::string name;
+    Suspicion suspicion;
   };
   struct Tally {
     std::array<double, 2> sum = {};  ///< By `DecimalMark`.
-    Index count = 0;
-  };
-  /// Of a row's numbers, zeros aside.
-  struct Proof {
-    Index numbers = 0;
-    Index matches = 0;
+    double count = 0;
+    Number last = {};
   };
 
   void judge(const Record& record);
-  Kind kind_of(const Record& record, const std::optional<RowName>& name) const;
-  Kind kind_of_unnamed(const Record& record) const;
-  Proof check_numbers(const Record& record, std::size_t first, bool with_means) const;
-  bool is_blank(const Record& record, std::size_t first) const;
+  Suspicion name_of(const Record& record);
   bool is_remark(const Record& record) const;
-  bool is_misplaced(const Record& record, std::size_t column) const;
-  bool continues_summary(const Held& row) const;
-  bool accept(const Record& record, const std::optional<RowName>& name);
+  bool is_summary(const Record& record, Suspicion& suspicion) const;
+  bool ends_with_sums() const;
+  bool accept(const Record& record, const Suspicion& suspicion);
   void release();
-  void check_first_row();
 
   const Layout& layout_;
   const Options& options_;
-  const std::vector<Survey>& surveys_;
   Accept accept_;
-  const Record* ordinary_ = nullptr;  ///< The last row. Its sums count only if no such row follows.
-  std::deque<Held> last_rows_;        ///< As many as --footer says.
-  std::vector<Held> held_;
-  std::optional<Held> first_total_;   ///< The first row, if it is named a total.
-  std::set<std::string> labels_;      ///< Names that have turned out to be data, folded.
-  std::set<std::string> summaries_;   ///< Names that have turned out to be summaries.
-  std::vector<Tally> before_group_;   ///< By column: the rows above the latest run of data.
+  std::deque<Held> last_rows_;  ///< As many as --footer says.
+  std::deque<Held> held_;
+  /// Cells that name no summary. A total that has come just once has its line, and the others 0.
+  ByText<Index> labels_;
+  std::set<std::string, std::less<>> summaries_;  ///< The names of those that were skipped.
+  std::vector<Tally> all_;                        ///< By column.
+  std::vector<Tally> before_group_;               ///< Of the rows above the last summary.
+  Index rows_ = 0;
+  bool has_first_cells_ = true;       ///< Every row so far.
   bool after_summary_ = false;        ///< No data since.
-  bool after_statistic_ = false;      ///< And that summary was no total.
-  std::vector<Index> below_summary_;  ///< The first few rows of data since.
+  bool after_total_ = false;          ///< And that summary was one.
   Index groups_ = 0;                  ///< Runs of data that followed a summary.
-  bool started_ = false;
-  Index accepted_ = 0;
+  std::vector<Index> below_summary_;  ///< The first few wanted rows of the first such run.
+  Index last_line_ = 0;               ///< Of the last row, if it was wanted.
   Verdict verdict_;
 };
 

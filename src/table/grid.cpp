@@ -10,7 +10,7 @@
 #include "table/cell.hpp"
 #include "table/text.hpp"
 #include "table/time_pattern.hpp"
-#include "table/time_survey.hpp"
+#include "table/where.hpp"
 
 namespace kriga::table {
 namespace {
@@ -77,26 +77,15 @@ class AxisReader {
     plan_.axis.column.kind = read_time(first) ? ColumnKind::time : ColumnKind::label;
   }
 
-  double value_of(std::string_view cell) {
-    if (!is_time()) {
-      const double number = read_number(cell, DecimalMark::point);
-      if (std::isnan(number)) fail(shown(cell) + " is not a number; write COL=FROM:TO:N");
-      return number;
+  double value_of(std::string_view cell) try {
+    const double value = given_value(cell, plan_.axis.column, options_);
+    if (const auto time = is_time() ? time_in(cell) : std::nullopt) {
+      plan_.axis.zoned = plan_.axis.zoned || time->zoned;
+      plan_.axis.dated = plan_.axis.dated || time->dated;
     }
-    const auto time = time_in(cell);
-    if (!time) fail(shown(cell) + " is not a date or time, such as 2024-01-31 or 2024-01");
-    if (const auto conflict =
-            spelling_conflict(options_.known, plan_.axis.column.name, spelling_of(*time)))
-      fail(*conflict);
-    plan_.axis.zoned = plan_.axis.zoned || time->zoned;
-    plan_.axis.dated = plan_.axis.dated || time->dated;
-    const auto [a, b, c] = time->days;
-    const double latest = std::fmax(a, std::fmax(b, c));
-    const double day = options_.dates ? time->days.at(static_cast<int>(*options_.dates)) : latest;
-    if (std::isnan(day) || (!options_.dates && latest != std::fmin(a, std::fmin(b, c)))) {
-      fail(shown(cell) + " does not settle the order of day and month; write it like 2024-01-31");
-    }
-    return day;
+    return value;
+  } catch (const UsageError& error) {
+    fail(fmt::format("{}{}", error.what(), is_time() ? "" : "; write COL=FROM:TO:N"));
   }
 
   /// Times have colons of their own, so the ends part at the colon nearest the middle of them all
@@ -211,8 +200,6 @@ class AxisReader {
   bool kind_is_known_ = false;
   AxisPlan plan_;
 };
-
-bool has_fraction(double value) { return value != std::floor(value); }
 
 }  // namespace
 

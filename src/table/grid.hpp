@@ -38,6 +38,7 @@ class Grid {
     static Axis like(const Column& column, const Vector& values, const Provenance& provenance);
     std::string text(double value) const;
   };
+  const std::vector<Axis>& axes() const { return axes_; }
 
  private:
   std::vector<Axis> axes_;

@@ -1,6 +1,7 @@
 #include "table/layout.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <exception>
@@ -17,7 +18,7 @@
 namespace kriga::table {
 namespace {
 
-enum class Content { nothing, value, text };
+enum class Content { nothing, value, text, quantity };
 
 struct SampledRow {
   Index line = 0;
@@ -43,10 +44,27 @@ SampledRow sampled(const Record& record, char separator, const Options& options)
                            std::ranges::count(options.expected, cell) == 0);
     row.contents.push_back(is_missing(cell) || is_placeholder(cell) || declared ? Content::nothing
                            : is_value(cell)                                     ? Content::value
+                           : read_quantity(cell) && resembles_value(cell)       ? Content::quantity
                                                                                 : Content::text);
     if (!cell.empty()) row.filled = row.contents.size();
   }
   return row;
+}
+
+/// "400 nm" is a value in a column of its like, and otherwise a name or a unit.
+void settle_quantities(std::span<SampledRow> rows) {
+  std::vector<Index> lead;
+  for (const SampledRow& row : rows) {
+    lead.resize(std::max(lead.size(), row.contents.size()));
+    for (std::size_t j = 0; j < row.contents.size() && !row.comment; ++j)
+      lead[j] += (row.contents[j] == Content::quantity) - (row.contents[j] == Content::value);
+  }
+  for (SampledRow& row : rows) {
+    for (std::size_t j = 0; j < row.contents.size(); ++j) {
+      if (row.contents[j] == Content::quantity)
+        row.contents[j] = lead[j] > 1 ? Content::value : Content::text;
+    }
+  }
 }
 
 /// What the rows of data look like: those of the width that holds the most values.
@@ -122,9 +140,36 @@ Header find_header(std::span<const SampledRow> rows, const std::set<std::string>
   return best;
 }
 
+/// GSLIB and Geo-EAS have a title, the number of columns and perhaps a grid's sizes, a line for
+/// each column's name, and then numbers between blanks.
+std::optional<Layout> gslib_layout(std::span<const SampledRow> rows, Index skip,
+                                   const std::set<std::string>& expected) {
+  const auto sizes = std::ranges::find(rows, skip + 2, &SampledRow::line);
+  if (sizes == rows.end() || sizes->cells.empty()) return {};
+  const double width = read_number(sizes->cells[0], DecimalMark::point);
+  if (!(width >= 1 && width + 1 < static_cast<double>(rows.end() - sizes))) return {};
+  const std::span names(sizes + 1, static_cast<std::size_t>(width));
+  const SampledRow& data = *(sizes + 1 + std::ssize(names));
+  const auto is_name = [](const SampledRow& row) {
+    return row.filled > 0 && !is_value(row.cells[0]);
+  };
+  if (static_cast<double>(data.cells.size()) != width || data.values() == 0 ||
+      data.count(Content::text) > 0 || !std::ranges::all_of(names, is_name)) {
+    return {};
+  }
+  Layout layout{.separator = ' ', .header_line = names[0].line, .first_line = data.line};
+  for (const SampledRow& row : names)
+    layout.header.push_back(fmt::to_string(fmt::join(row.cells, " ")));
+  // A column of numbers with a stray word looks the same.
+  if (width == 1 && !expected.contains(folded(layout.header[0]))) return {};
+  layout.holds_values.assign(names.size(), true);
+  layout.units.resize(names.size());
+  return layout;
+}
+
 struct Attempt {
   Layout layout;
-  std::tuple<bool, bool, Index, Index, bool> rank;
+  std::tuple<bool, bool, bool, Index, Index, bool> rank;
   std::exception_ptr failure;  ///< Of splitting, which under the wrong separator is no fault.
 };
 
@@ -146,6 +191,10 @@ Attempt attempt(Source& source, char separator, const Options& options,
   } catch (const DataError&) {
     result.failure = std::current_exception();
   }
+
+  settle_quantities(rows);
+  if (auto gslib = separator == ' ' ? gslib_layout(rows, options.skip, expected) : std::nullopt)
+    return {std::move(*gslib), {true, true, true, 0, 0, true}, result.failure};
 
   Layout& layout = result.layout;
   layout.separator = separator;
@@ -177,8 +226,9 @@ Attempt attempt(Source& source, char separator, const Options& options,
   const bool agrees = shape.values > 0 && (header.row == nullptr || shape.fits(*header.row));
   // Blanks also come inside cells, so they separate only where no mark does the job.
   const bool marked = separator != ' ' && layout.header.size() > 1;
-  result.rank = {agrees, agrees && marked && header.row != nullptr, header.expected_names,
-                 shape.values, marked};
+  result.rank = {
+      /*is GSLIB*/ false,    agrees,       agrees && marked && header.row != nullptr,
+      header.expected_names, shape.values, marked};
   return result;
 }
 
@@ -187,10 +237,15 @@ Attempt attempt(Source& source, char separator, const Options& options,
 Layout find_layout(Source& source, const Options& options) {
   std::set<std::string> expected;
   for (const std::string& name : options.expected) expected.insert(folded(name));
-  for (const auto& [name, value] : options.where) expected.insert(folded(name));
+  for (const Condition& condition : options.where) expected.insert(folded(condition.column));
+  for (const auto& [date, parts] : options.known.date_parts) {
+    if (!parts.empty()) expected.insert(folded(parts.front()));
+  }
 
   // A tie goes to the earlier one: commas inside cells are far commoner than tabs or semicolons.
-  const std::string separators = options.separator ? std::string(1, *options.separator) : "\t;,| ";
+  const std::string separators = !source.sheet().empty() ? ","
+                                 : options.separator     ? std::string(1, *options.separator)
+                                                         : "\t;,| ";
   std::optional<Attempt> best;
   for (const char separator : separators) {
     Attempt next = attempt(source, separator, options, expected);

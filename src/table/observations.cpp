@@ -9,7 +9,6 @@
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
 #include "table/codes.hpp"
-#include "table/floor.hpp"
 #include "table/limits.hpp"
 #include "table/text.hpp"
 
@@ -118,17 +117,14 @@ class Casting {
 };
 
 std::vector<Column> unnamed_inputs(const Table& table, const Casting& casting, Index observed) {
-  std::set<std::size_t> filters;
-  for (const auto& [name, value] : table.options().where) filters.insert(table.require(name));
+  const auto is_open = [&](std::size_t j) { return casting.is_free(j) && !table.is_fixed(j); };
   std::set<std::size_t> clocks;
   for (std::size_t j = 0; j < table.width(); ++j) {
-    const auto clock =
-        casting.is_free(j) && !filters.contains(j) ? table.clock_of(j) : std::nullopt;
-    if (clock) clocks.insert(*clock);
+    if (const auto clock = is_open(j) ? table.clock_of(j) : std::nullopt) clocks.insert(*clock);
   }
   std::vector<Column> inputs;
   for (std::size_t j = 0; j < table.width(); ++j) {
-    if (!casting.is_free(j) || filters.contains(j) || clocks.contains(j)) continue;
+    if (!is_open(j) || clocks.contains(j)) continue;
     const std::string& name = table.column_name(j);
     if (table.is_unnamed(j)) {
       if (table.filled(j) > 0) note_left_out(table, name, "it has no name; --x can name it");
@@ -140,6 +136,39 @@ std::vector<Column> unnamed_inputs(const Table& table, const Casting& casting, I
     }
   }
   return inputs;
+}
+
+/// The whole time takes the place of the first of its parts.
+void join_date_parts(const Table& table, std::vector<Column>& inputs, bool are_named) {
+  if (!table.split_date()) return;
+  std::vector<std::size_t> parts = table.split_date()->columns();
+  const Column whole{std::string(joined_name), ColumnKind::time};
+  const auto is_whole = [&](const Column& input) {
+    return table.find(input.name) == table.width() - 1;
+  };
+  if (are_named && std::ranges::any_of(inputs, is_whole)) return;
+  const auto is_part = [&](const Column& input) {
+    return is_whole(input) || std::ranges::count(parts, table.require(input.name)) > 0;
+  };
+  const auto first = std::ranges::find_if(inputs, is_part) - inputs.begin();
+  if (std::erase_if(inputs, is_part) > 0 && !table.is_fixed(table.width() - 1))
+    inputs.insert(inputs.begin() + first, whole);
+}
+
+/// An error bar of 5% beside 2.4 ms is not one of 5 ms.
+void check_error_unit(const Table& table, const Selection& selection) {
+  if (selection.facts.y_error.empty()) return;
+  const std::size_t column = table.require(selection.facts.y_error);
+  const std::string unit = table.cells(column).unit();
+  const auto has_it = [&](const std::string& name) {
+    return table.unit(table.require(name)) == unit;
+  };
+  const auto is_it = [&](const auto& entry) { return entry.second == unit; };
+  if (unit.empty() || std::ranges::any_of(selection.targets, has_it) ||
+      std::ranges::any_of(table.options().known.units, is_it))
+    return;
+  throw DataError(fmt::format("{} is in {}, and its target is not. Write them in one unit",
+                              table.place(column).column, shown(unit)));
 }
 
 }  // namespace
@@ -157,6 +186,7 @@ std::vector<Response> responses_of(const Posterior& model,
 }
 
 Observations read(Table& table, const Selection& selection) {
+  check_error_unit(table, selection);
   Observations data;
   data.x.columns = selection.inputs;
   for (const Column& column : selection.optional) {
@@ -209,8 +239,7 @@ Observations read(Table& table, const Selection& selection) {
                                        table.place(table.require(target.column.name)),
                                        table.options().note, data.x.lines);
   }
-  const bool has_limits = read_limits(table, selection, data);
-  if (selection.floor) data.floored = apply_floor(table, data.y, *selection.floor, has_limits);
+  read_limits(table, selection, data);
   return data;
 }
 
@@ -226,7 +255,10 @@ Provenance provenance_of(const Table& table, const Observations& data, const Rol
       result.units[name] = unit;
   };
   std::ranges::for_each(data.y.names, add_unit);
-  if (!facts.exposure.empty()) add_unit(facts.exposure);
+  for (const NumericFact& fact : numeric_facts) {
+    if (!(facts.*fact.column).empty()) add_unit(facts.*fact.column);
+  }
+  for (const auto& [input, column] : facts.y_gradient) add_unit(column);
   for (const Column& column : data.x.columns) {
     add_unit(column.name);
     if (column.kind != ColumnKind::time) continue;
@@ -235,6 +267,10 @@ Provenance provenance_of(const Table& table, const Observations& data, const Rol
     if (std::string pattern = table.cells(position).times().pattern(table.options());
         !pattern.empty())
       result.time_patterns[column.name] = std::move(pattern);
+    if (table.split_date() && position + 1 == table.width()) {
+      for (const auto& part : table.split_date()->parts)
+        result.date_parts[std::string(joined_name)].push_back(part ? table.column_name(*part) : "");
+    }
     if (!table.has_whole_days(position)) continue;
     const auto clock = table.clock_of(position);
     result.clocks[column.name] = clock ? table.column_name(*clock) : "";
@@ -296,6 +332,7 @@ Observations read_training(Table& table, const Roles& roles) {
   if (roles.inputs.empty()) {
     std::ranges::move(unnamed_inputs(table, casting, observed), std::back_inserter(inputs));
   }
+  join_date_parts(table, inputs, !roles.inputs.empty());
   if (inputs.empty()) throw DataError(table.name() + " has no column left to be an input");
 
   Observations data = read(table, selection);

@@ -1,8 +1,10 @@
 // Evidence on how to read a column, and the errors for when it does not settle that.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -39,6 +41,12 @@ struct Readings {
   std::array<Witness, count> ruled_out;
   /// For a > b, a cell that has different values under the two.
   std::array<std::array<Witness, count>, count> differing;
+
+  /// What these cells leave open, for a survey of just some of them; all, if they contradict.
+  Readings for_part() const {
+    const bool is_open = std::ranges::any_of(ruled_out, std::logical_not());
+    return is_open ? Readings{ruled_out, {}} : Readings();
+  }
 
   /// `values` has NaN for a reading that does not fit.
   void add(Index line, std::string_view cell, const std::array<double, count>& values) {

@@ -3,136 +3,179 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
-#include <utility>
 
 #include "kriga/error.hpp"
 #include "table/text.hpp"
 
 namespace kriga::table {
+namespace {
+
+using Bytes [[gnu::vector_size(16)]] = char;
+
+bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+const char* past_line_end(const char* at) { return at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1); }
+
+[[gnu::always_inline]] inline void add_cell(std::vector<std::string_view>& cells,
+                                            std::string_view cell) {
+  // Neither padding nor an apostrophe.
+  const auto is_plain = [](char c) { return c > '\'' && c < '\x7F'; };
+  if (!cell.empty() && !(is_plain(cell.front()) && is_plain(cell.back())))
+    cell = unguarded(trimmed(cell));
+  cells.emplace_back(cell.data(), cell.size());
+}
+
+}  // namespace
 
 RecordReader::RecordReader(Source& source, char separator, Index skipped_lines)
-    : source_(source),
-      separator_(separator),
-      cell_ends_{'\n', '\r', separator, separator == ' ' ? '\t' : '\0'} {
+    : source_(source), separator_(separator), skipped_lines_(skipped_lines) {
   source_.rewind();
-  while (line_ <= skipped_lines && peek() != end_of_text) {
-    text_.erase(0, at_ > most_line_bytes ? std::exchange(at_, 0) : 0);
-    start_ = at_;
-    while (!at_line_end()) ++at_;
-    skip_line_end();
+}
+
+const char* RecordReader::past_blanks(const char* at) const {
+  while (*at == ' ' || (*at == '\t' && separator_ != '\t')) ++at;
+  return at;
+}
+
+/// Looks at 16 bytes at once, which spares the processor a guess at each cell's length.
+inline const char* RecordReader::end_of_cell(const char* at) const {
+  static_assert(std::endian::native == std::endian::little);
+  const char other = separator_ == ' ' ? '\t' : separator_;
+  for (Bytes bytes;; at += sizeof bytes) {
+    std::memcpy(&bytes, at, sizeof bytes);
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(
+        (bytes == '\n') | (bytes == '\r') | (bytes == separator_) | (bytes == other));
+    const int bits = std::countr_zero(low) + (std::countr_zero(high) & -static_cast<int>(low == 0));
+    if ((low | high) != 0) return at + bits / 8;
   }
 }
 
-bool RecordReader::refill() {
-  while (at_ == text_.size() && status_ == Source::Status::more) status_ = source_.read(text_);
-  if (at_ - start_ > most_line_bytes) {
-    throw LimitError(fmt::format(
-        "{}, line {}: {} than the limit of {} MiB", source_.name(), first_line_,
-        line_ > first_line_ ? "a quote opens a cell longer" : "longer", most_line_bytes >> 20));
+void RecordReader::check_length(std::size_t bytes) const {
+  if (bytes <= most_line_bytes) return;
+  throw LimitError(fmt::format("{}, line {}: {} than the limit of {} MiB", source_.name(), line_,
+                               breaks_ > 0 ? "a quote opens a cell longer" : "longer",
+                               most_line_bytes >> 20));
+}
+
+const char* RecordReader::read_quoted(const char* at, Batch& batch, bool in_comment) {
+  const char* const first = ++at;
+  const Index breaks_before = breaks_;
+  bool is_verbatim = true;
+  while (*at > '"') ++at;  // Most bytes need no thought.
+  for (; at < end_ && !(*at == '"' && at[1] != '"') && !(in_comment && is_line_end(*at)); ++at) {
+    if (*at == '\r' || (*at == '\n' && at[-1] != '\r')) ++breaks_;
+    is_verbatim = is_verbatim && *at != '"' && *at != sheet_line_break;
+    if (*at == '"') ++at;
   }
-  if (at_ == text_.size() && status_ == Source::Status::undecodable) {
+  if (at == end_ && status_ != Source::Status::end) return nullptr;
+  const char* const after = at < end_ && *at == '"' ? at + 1 : at;
+  // A stray quote would otherwise swallow every row up to the next one.
+  if (at == end_ || (breaks_ > breaks_before && end_of_cell(after) > after)) {
+    check_length(at - first);
+    throw DataError(
+        fmt::format("{}, line {}: a quote is not closed", source_.name(), line_ + breaks_before));
+  }
+  const char* const end = end_of_cell(after);
+  std::string_view cell(first, at);
+  if (!is_verbatim || end > after) {
+    std::string& text = batch.rewritten.emplace_back();
+    for (const char* c = first; c < at; c += *c == '"' ? 2 : 1)
+      text += *c == sheet_line_break && !source_.sheet().empty() ? '\n' : *c;
+    cell = text.append(after, end);
+  }
+  add_cell(batch.cells, cell);
+  return end;
+}
+
+const char* RecordReader::read_record(const char* at, Batch& batch) {
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  if (std::string_view(at, end_).starts_with(byte_order_mark)) at += byte_order_mark.size();
+  at = past_blanks(at);
+  const char first_byte = *at;
+  std::vector<std::string_view>& cells = batch.cells;
+  const std::size_t first = cells.size();
+  for (bool more = true; more;) {
+    const char* const start = at;
+    at = *at == '"' ? read_quoted(at, batch, first_byte == '#') : end_of_cell(at);
+    if (at == nullptr) return nullptr;
+    if (*start != '"') add_cell(cells, {start, at});
+    if (cells.size() - first > most_columns && first_byte != '#') {
+      throw LimitError(fmt::format("{}, line {}: more than the limit of {} columns", source_.name(),
+                                   line_, most_columns));
+    }
+    more = !is_line_end(*at);
+    if (more) at = past_blanks(at + 1);
+    more = more && (separator_ != ' ' || !is_line_end(*at));
+  }
+
+  const bool is_empty =
+      std::all_of(&cells[first], &cells.back() + 1, std::mem_fn(&std::string_view::empty));
+  if (!is_empty) cells.resize(std::max(cells.size(), first + source_.sheet().size()));
+  // In a table of one column, "" is how a missing value is told from an empty row.
+  if (is_empty && (first_byte != '"' || cells.size() > first + 1)) {
+    cells.resize(first);
+  } else {
+    batch.records.push_back({.line = line_,
+                             .cells = std::span(cells).subspan(first),
+                             .comment = first_byte == '#' && !is_missing(cells[first]),
+                             .spans_lines = breaks_ > 0});
+  }
+  return at;
+}
+
+void RecordReader::split(Batch& batch) {
+  constexpr std::size_t batch_bytes = std::size_t{1} << 16;  // All of it stays in a core's cache.
+  constexpr std::size_t batch_cells = std::size_t{1} << 15;
+  std::string& text = batch.text;
+  text = rest_;
+  // A record that did not fit is tried again with twice the text.
+  const std::size_t wanted = std::max(batch_bytes, is_stuck_ ? 2 * text.size() : 0);
+  while (text.size() < wanted && status_ == Source::Status::more) status_ = source_.read(text);
+  if (status_ == Source::Status::end && !text.ends_with('\n')) text += '\n';
+  // A last \r may be half of \r\n.
+  const bool is_open = status_ == Source::Status::more && text.ends_with('\r');
+  const std::size_t whole_lines = text.find_last_of("\r\n", text.size() - (is_open ? 2 : 1)) + 1;
+  const std::size_t size = text.size();
+  text.append(sizeof(Bytes), '\0');  // A scan may look past the last line's end.
+  end_ = text.data() + whole_lines;
+
+  const char* at = text.data();
+  for (breaks_ = 0; at < end_ && batch.cells.size() < batch_cells; breaks_ = 0) {
+    const char* const end =
+        line_ <= skipped_lines_ ? std::find_if(at, end_, is_line_end) : read_record(at, batch);
+    if (end == nullptr) break;
+    check_length(end - at);
+    line_ += breaks_ + 1;
+    at = past_line_end(end);
+  }
+  rest_.assign(at, text.data() + size - at);
+  is_stuck_ = at == text.data();
+  if (is_stuck_) check_length(rest_.size());
+  if (is_stuck_ && status_ == Source::Status::undecodable) {
     throw DataError(
         fmt::format("{}, line {}: this is not {} text. Name the encoding with --encoding (such as "
-                    "windows-1252 or utf-16); save a spreadsheet as CSV",
-                    source_.name(), line_, source_.encoding()));
+                    "windows-1252 or utf-16); save a spreadsheet as .xlsx or CSV",
+                    source_.name(), line_ + breaks_, source_.encoding()));
   }
-  return at_ < text_.size();
-}
-
-void RecordReader::skip_blanks() {
-  while (peek() == ' ' || (peek() == '\t' && separator_ != '\t')) ++at_;
-}
-
-void RecordReader::skip_line_end() {
-  if (peek() == '\r') ++at_;
-  ++line_;
-  if (peek() == '\n') ++at_;
-}
-
-/// Writes the cell back over the text from `out` on, without its quotes, and returns its end.
-std::size_t RecordReader::read_quoted(std::size_t out) {
-  const Index opened = line_;
-  for (++at_; peek() != end_of_text; text_[out++] = text_[at_++]) {
-    if (comment_ && at_line_end()) return out;
-    if (peek() == '\r' || (peek() == '\n' && text_[at_ - 1] != '\r')) ++line_;
-    if (peek() != '"') continue;
-    ++at_;
-    if (peek() == '"') continue;
-    // A stray quote would otherwise swallow every row up to the next one.
-    if (line_ == opened || at_separator() || at_line_end()) return out;
-    break;
-  }
-  if (comment_) return out;
-  throw DataError(fmt::format("{}, line {}: a quote is not closed", source_.name(), opened));
-}
-
-void RecordReader::read_cell() {
-  const std::size_t first = at_;
-  const std::size_t unquoted_end = peek() == '"' ? read_quoted(first) : first;
-  const std::size_t rest = at_;
-  while (!at_separator() && !at_line_end())
-    at_ += 1 + std::strcspn(&text_[at_ + 1], cell_ends_.c_str());
-  if (unquoted_end < rest) std::copy(&text_[rest], &text_[at_], &text_[unquoted_end]);
-  const std::string_view cell =
-      unguarded(trimmed({&text_[first], unquoted_end - first + at_ - rest}));
-  spans_.emplace_back(cell.data() - text_.data(), cell.size());
-  if (spans_.size() - first_span_ > most_columns && !comment_) {
-    throw LimitError(fmt::format("{}, line {}: more than the limit of {} columns", source_.name(),
-                                 first_line_, most_columns));
-  }
-}
-
-/// Returns whether the line holds anything. The cells are set later, since the text may yet move.
-bool RecordReader::read_record(Record& record) {
-  record.line = first_line_ = line_;
-  constexpr std::string_view byte_order_mark = "\uFEFF";
-  if (peek() == 0xEF && std::string_view(text_).substr(at_).starts_with(byte_order_mark)) {
-    at_ += byte_order_mark.size();
-  }
-  skip_blanks();
-  comment_ = peek() == '#';
-  const bool quoted = peek() == '"';
-
-  first_span_ = spans_.size();
-  for (read_cell(); at_separator();) {
-    ++at_;
-    skip_blanks();
-    if (separator_ != ' ' || !at_line_end()) read_cell();
-  }
-  record.spans_lines = line_ > record.line;
-  skip_line_end();
-
-  const auto own = std::span(spans_).subspan(first_span_);
-  record.comment = comment_ && !is_missing({&text_[own[0].first], own[0].second});
-  record.cells.resize(own.size());
-  // In a table of one column, "" is how a missing value is told from an empty row.
-  if (quoted && own.size() == 1) return true;
-  if (std::ranges::any_of(own, [](const auto& span) { return span.second > 0; })) return true;
-  spans_.resize(first_span_);
-  return false;
 }
 
 bool RecordReader::read(Batch& batch) {
-  constexpr std::size_t batch_bytes = std::size_t{1} << 17;  // It stays in a core's cache.
-  std::size_t count = 0;
-  spans_.clear();
+  batch.records.clear();
+  batch.cells.clear();
+  batch.rewritten.clear();
   try {
-    while (start_ = at_, at_ < batch_bytes && peek() != end_of_text) {
-      if (count == batch.records.size()) batch.records.emplace_back();
-      if (read_record(batch.records[count])) ++count;
-    }
+    split(batch);
   } catch (const Error&) {
     batch.failure = std::current_exception();
   }
-  batch.records.resize(count);
-  batch.text.swap(text_);
-  text_.assign(batch.text, at_);
-  for (auto span = spans_.begin(); Record & record : batch.records) {
-    for (std::string_view& cell : record.cells)
-      cell = {&batch.text[span->first], span->second}, ++span;
+  // The cells moved as they grew.
+  for (const std::string_view* cells = batch.cells.data(); Record & record : batch.records) {
+    record.cells = {cells, record.cells.size()};
+    cells += record.cells.size();
   }
-  return std::exchange(at_, 0) >= batch_bytes && !batch.failure;
+  return !batch.failure && (status_ != Source::Status::end || !rest_.empty());
 }
 
 bool RecordReader::visit_while(const std::function<bool(const Record&)>& visit) {

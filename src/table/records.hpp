@@ -1,12 +1,13 @@
 #pragma once
 
+#include <deque>
 #include <exception>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "kriga/matrix.hpp"
 #include "table/cell.hpp"
 #include "table/source.hpp"
 
@@ -16,19 +17,20 @@ namespace kriga::table {
 /// unquoted and unguarded.
 struct Record {
   Index line = 0;
+  std::span<const std::string_view> cells;
+  /// Each cell's `read_number`, unless it is absent. A table's first pass fills them in.
+  std::span<const Number> numbers = {};
   bool comment = false;  ///< It starts with a `#` that begins no spreadsheet error.
-  std::vector<std::string_view> cells;
   bool spans_lines = false;
-  /// What a table works out ahead, on any thread: each cell's `read_number`, and whether the row
-  /// looks like no part of a footer.
-  std::vector<Number> numbers = {};
-  bool ordinary = false;
 };
 
-/// Consecutive records, and the text that their cells point into.
+/// Consecutive records, and all that they point into.
 struct Batch {
-  std::string text;
   std::vector<Record> records;
+  std::vector<std::string_view> cells;
+  std::vector<Number> numbers;
+  std::string text;
+  std::deque<std::string> rewritten;  ///< Cells that are not in the text as they stand.
   std::exception_ptr failure;  ///< Of the next record, to be thrown once these have been seen.
 };
 
@@ -43,32 +45,23 @@ class RecordReader {
   bool visit_while(const std::function<bool(const Record&)>& visit);
 
  private:
-  static constexpr int end_of_text = -1;
-
-  int peek() { return at_ < text_.size() || refill() ? text_[at_] & 0xFF : end_of_text; }
-  bool refill();
-  bool is_separator(int c) const { return c == separator_ || (separator_ == ' ' && c == '\t'); }
-  static bool is_line_end(int c) { return c == '\n' || c == '\r' || c == end_of_text; }
-  bool at_separator() { return is_separator(peek()); }
-  bool at_line_end() { return is_line_end(peek()); }
-  void skip_blanks();
-  void skip_line_end();
-  bool read_record(Record& record);
-  void read_cell();
-  std::size_t read_quoted(std::size_t out);
+  void split(Batch& batch);
+  /// These return where they end, or null if that is past the text.
+  const char* read_record(const char* at, Batch& batch);
+  const char* read_quoted(const char* at, Batch& batch, bool in_comment);
+  const char* past_blanks(const char* at) const;
+  const char* end_of_cell(const char* at) const;
+  void check_length(std::size_t bytes) const;
 
   Source& source_;
   char separator_;
-  std::string cell_ends_;
+  Index skipped_lines_;
   Source::Status status_ = Source::Status::more;
-  std::string text_;
-  std::size_t start_ = 0;  ///< Of the record in `text_`.
-  std::size_t at_ = 0;
+  std::string rest_;           ///< Text that no batch has split yet.
+  bool is_stuck_ = false;      ///< It holds no whole record.
+  const char* end_ = nullptr;  ///< Of a batch's whole lines, so that every scan meets a line end.
   Index line_ = 1;
-  Index first_line_ = 0;  ///< Of the record.
-  bool comment_ = false;
-  std::size_t first_span_ = 0;
-  std::vector<std::pair<std::size_t, std::size_t>> spans_;  ///< Of the batch's cells.
+  Index breaks_ = 0;  ///< Inside the quotes of the record that is being read.
 };
 
 }  // namespace kriga::table

@@ -1,5 +1,6 @@
 #include "table/source.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 
 #include "kriga/error.hpp"
 #include "table/text.hpp"
+#include "workbook/package.hpp"
 
 namespace kriga::table {
 namespace {
@@ -24,90 +26,76 @@ constexpr std::size_t block_bytes = std::size_t{1} << 16;
 
 }  // namespace
 
-Source::Source(const std::string& path, const std::string& encoding)
+Source::Source(const std::string& path, const Options& options)
     : name_(path == "-" ? "standard input" : path),
-      encoding_(encoding),
-      file_(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"),
-            std::fclose),
-      pipe_(nullptr, std::fclose),
-      deflated_(block_bytes, '\0') {
-  if (!file_) fail_to("read", name_);
-  start_ = std::ftell(file_.get());
-  if (start_ < 0) {
-    start_ = 0;
-    pipe_ = std::exchange(file_, File(std::tmpfile(), std::fclose));
-    if (!file_) fail_to("keep a temporary copy of", name_);
-  }
-  gzipped_ = read_stored(deflated_.data()) >= 2 && deflated_.starts_with("\x1F\x8B");
+      encoding_(options.encoding),
+      stream_(nullptr, gzclose),
+      copy_(nullptr, std::fclose),
+      converter_(nullptr, iconv_close) {
+  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  stream_.reset(gzdopen(descriptor, "rb"));
+  if (!stream_) fail_to("read", name_);
+  if (lseek(descriptor, 0, SEEK_CUR) < 0) copy_ = temporary_file();
+  append_bytes(undecoded_);
+  if (undecoded_.starts_with("PK\x03\x04")) unpack_sheet(options);
 
-  converter_ = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-    throw UsageError(fmt::format("unknown encoding '{}'; `iconv --list` names them", encoding));
-  }
-  constexpr int gzip_window = MAX_WBITS + 16;
-  inflateInit2(&inflater_, gzip_window);
+  iconv_t converter = iconv_open("UTF-8", encoding_.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    throw UsageError(fmt::format("unknown encoding '{}'; `iconv --list` names them", encoding_));
+  converter_.reset(converter);
 }
 
-Source::~Source() {
-  inflateEnd(&inflater_);
-  iconv_close(converter_);
+Source::File Source::temporary_file() const {
+  File file(std::tmpfile(), std::fclose);
+  if (!file) fail_to("keep a temporary copy of", name_);
+  return file;
+}
+
+void Source::unpack_sheet(const Options& options) {
+  // A zip archive is read from its end.
+  rewind();
+  if (!copy_) copy_ = temporary_file();
+  for (std::size_t size = 0; append_bytes(undecoded_) > 0; undecoded_.clear()) {
+    if ((size += undecoded_.size()) > workbook::most_unpacked_bytes) workbook::refuse_bytes(name_);
+  }
+  stream_.reset();
+  const File archive = std::exchange(copy_, temporary_file());
+  sheet_ = write_sheet_text(archive.get(), name_, options, copy_.get());
+  if (std::fflush(copy_.get()) != 0 || std::ferror(copy_.get()) != 0)
+    fail_to("keep a temporary copy of", name_);
+  encoding_ = "UTF-8";
 }
 
 void Source::rewind() {
-  if (std::fseek(file_.get(), start_, SEEK_SET) != 0) fail_to("read", name_);
-  inflateReset(&inflater_);
-  inflater_.avail_in = 0;
-  inside_member_ = false;
-  iconv(converter_, nullptr, nullptr, nullptr, nullptr);
+  if ((copy_ ? std::fseek(copy_.get(), 0, SEEK_SET) : gzrewind(stream_.get())) != 0)
+    fail_to("read", name_);
+  if (converter_) iconv(converter_.get(), nullptr, nullptr, nullptr, nullptr);
   undecoded_.clear();
 }
 
-std::size_t Source::read_stored(char* bytes) {
-  std::size_t size = std::fread(bytes, 1, block_bytes, file_.get());
-  if (std::ferror(file_.get()) != 0) fail_to("read", name_);
-  if (size > 0 || !pipe_ || std::feof(pipe_.get()) != 0) return size;
-
-  size = std::fread(bytes, 1, block_bytes, pipe_.get());
-  if (std::ferror(pipe_.get()) != 0) fail_to("read", name_);
-  if (std::fwrite(bytes, 1, size, file_.get()) != size || std::fflush(file_.get()) != 0) {
-    fail_to("keep a temporary copy of", name_);
+std::size_t Source::append_bytes(std::string& bytes) {
+  const std::size_t start = bytes.size();
+  bytes.resize(start + block_bytes);
+  char* const block = bytes.data() + start;
+  std::size_t size = copy_ ? std::fread(block, 1, block_bytes, copy_.get()) : 0;
+  if (copy_ && std::ferror(copy_.get()) != 0) fail_to("read", name_);
+  if (size == 0 && stream_) {
+    size = gzfread(block, 1, block_bytes, stream_.get());
+    int status = Z_OK;
+    gzerror(stream_.get(), &status);
+    if (status == Z_ERRNO) fail_to("read", name_);
+    if (status != Z_OK) throw FileError(name_ + " is a gzip file that is cut short or damaged");
+    if (copy_ &&
+        (std::fwrite(block, 1, size, copy_.get()) != size || std::fflush(copy_.get()) != 0))
+      fail_to("keep a temporary copy of", name_);
   }
+  bytes.resize(start + size);
   return size;
 }
 
-std::size_t Source::read_inflated(char* bytes) {
-  inflater_.next_out = reinterpret_cast<Bytef*>(bytes);
-  inflater_.avail_out = block_bytes;
-  while (inflater_.avail_out == block_bytes) {
-    if (inflater_.avail_in == 0) {
-      inflater_.next_in = reinterpret_cast<Bytef*>(deflated_.data());
-      inflater_.avail_in = static_cast<uInt>(read_stored(deflated_.data()));
-      if (inflater_.avail_in == 0 && !inside_member_) break;
-    }
-    // Tapes and some archivers pad a file with zeros, with which no member starts.
-    if (!inside_member_ && *inflater_.next_in == 0) {
-      ++inflater_.next_in;
-      --inflater_.avail_in;
-      continue;
-    }
-    const int status = inflate(&inflater_, Z_NO_FLUSH);
-    inside_member_ = status != Z_STREAM_END;
-    if (status == Z_STREAM_END) {
-      inflateReset(&inflater_);
-    } else if (status != Z_OK) {
-      throw FileError(fmt::format("{} is a gzip file that is cut short or damaged", name_));
-    }
-  }
-  return block_bytes - inflater_.avail_out;
-}
-
 Source::Status Source::read(std::string& text) {
-  const std::size_t carried = undecoded_.size();
-  undecoded_.resize(carried + block_bytes);
-  char* const block = undecoded_.data() + carried;
-  const std::size_t size = gzipped_ ? read_inflated(block) : read_stored(block);
-  undecoded_.resize(carried + size);
-  if (size == 0 && carried > 0) return Status::undecodable;
+  const std::size_t size = append_bytes(undecoded_);
+  if (size == 0 && !undecoded_.empty()) return Status::undecodable;
   if (size > 0 && encoding_ == "UTF-8" && is_ascii(undecoded_)) {
     text += undecoded_;
     undecoded_.clear();
@@ -120,8 +108,8 @@ Source::Status Source::read(std::string& text) {
   text.resize(text.size() + out_left);
   char* out = text.data() + text.size() - out_left;
   // With no input, iconv gives up a last letter that it held back in case an accent followed.
-  const bool stopped =
-      iconv(converter_, size > 0 ? &in : nullptr, &in_left, &out, &out_left) == std::size_t(-1);
+  const bool stopped = iconv(converter_.get(), size > 0 ? &in : nullptr, &in_left, &out,
+                             &out_left) == std::size_t(-1);
   const bool invalid = stopped && errno == EILSEQ;
   text.resize(text.size() - out_left);
   undecoded_.erase(0, undecoded_.size() - in_left);

@@ -7,24 +7,26 @@
 #include <memory>
 #include <string>
 
+#include "table/sheet_text.hpp"
+
 namespace kriga::table {
 
-/// The text of a file, gzipped or not, as blocks of UTF-8, as many times over as is asked.
+/// The text of a file, gzipped or not, or of a workbook's sheet, as blocks of UTF-8, as many times
+/// over as is asked.
 ///
 /// A table is read more than once so that none of its text need stay in memory. What comes through
-/// a pipe is therefore copied to an unnamed temporary file as it is read.
+/// a pipe is therefore copied to an unnamed temporary file as it is read, and so is a sheet.
 class Source {
  public:
   enum class Status { more, end, undecodable };
 
   /// The path "-" is standard input.
-  Source(const std::string& path, const std::string& encoding);
-  ~Source();
-  Source(const Source&) = delete;
-  Source& operator=(const Source&) = delete;
+  Source(const std::string& path, const Options& options);
 
   const std::string& name() const { return name_; }
   const std::string& encoding() const { return encoding_; }
+  /// Empty unless the file is a workbook.
+  const std::vector<SheetColumn>& sheet() const { return sheet_; }
 
   void rewind();
   /// Appends the next block. At bytes that are no text in the encoding, it appends those before.
@@ -33,20 +35,17 @@ class Source {
  private:
   using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-  std::size_t read_stored(char* bytes);
-  std::size_t read_inflated(char* bytes);
+  File temporary_file() const;
+  void unpack_sheet(const Options& options);
+  std::size_t append_bytes(std::string& bytes);
 
   std::string name_;
   std::string encoding_;
-  File file_;
-  File pipe_;       ///< The rest of what `file_` is a copy of.
-  long start_ = 0;  ///< Standard input may be a file that is partly read.
-  bool gzipped_ = false;
-  z_stream inflater_ = {};
-  bool inside_member_ = false;
-  std::string deflated_;
-  iconv_t converter_ = nullptr;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> stream_;
+  File copy_;  ///< If there is one, it holds all that has come from the stream.
+  std::unique_ptr<void, int (*)(iconv_t)> converter_;
   std::string undecoded_;
+  std::vector<SheetColumn> sheet_;
 };
 
 }  // namespace kriga::table

@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
-
-#include "table/text.hpp"
+#include <limits>
 
 namespace kriga::table {
 namespace {
@@ -18,49 +16,59 @@ constexpr auto date_names = std::to_array<std::string_view>(
 
 }  // namespace
 
-double Survey::add(Index line, std::string_view cell, const Number& number) {
+double Survey::add_news(Index line, std::string_view cell, Number number) {
   if (number) {
-    add_number(line, cell, *number);
-    const auto [point, comma] = *number;
-    if (std::isnan(point) || std::isnan(comma) || point == comma)
-      return std::isnan(point) ? comma : point;
-    const bool has_comma = std::abs(comma) < std::abs(point);
-    has_thousands_.at(has_comma ? 0 : 1) = true;
-    return has_comma ? comma : point;
+    add_number(line, cell, number);
+    return add_marks(line, cell, number);
   }
-  if (plain_words_.contains(std::string(cell))) {
+  if (const auto word = coded_ > 0 ? positions_.find(cell) : positions_.end();
+      word != positions_.end()) {
     ++words_;
-  } else if (const auto time = read_time(cell)) {
+    ++coded_;
+    return static_cast<double>(word->second);
+  }
+  if (const auto time = read_time(cell)) {
     ++times_;
-    not_number_.offer(line, cell);
-    not_measurement_.offer(line, cell);
+    for (Strays* strays : {&bare_, &with_unit_}) {
+      strays->not_number.offer(line, cell);
+      strays->not_measurement.offer(line, cell);
+    }
     written_times_.add(line, cell, *time);
     return time->days[0];
-  } else if (!is_placeholder(cell)) {
-    add_word(cell);
-    add_measurement(line, cell);
-    not_number_.offer(line, cell);
-    not_time_.offer(line, cell);
   }
-  return std::numeric_limits<double>::quiet_NaN();
+  return is_placeholder(cell) ? NAN : add_text(line, cell);
 }
 
-void Survey::add_number(Index line, std::string_view cell, const std::array<double, 2>& number) {
-  ++numbers_;
-  marks_.add(line, cell, number);
-  sum_ = {sum_[0] + number[0], sum_[1] + number[1]};
-  const double value = std::isnan(number[0]) ? number[1] : number[0];
-  if (value != std::trunc(value)) ++fractions_;
-  double& largest = number[0] == number[1] ? largest_whole_ : largest_marked_;
+double Survey::add_marks(Index line, std::string_view cell, Number number) {
+  marks_.add(line, cell, number.both());
+  const auto [point, comma] = number;
+  if (!std::islessgreater(point, comma)) return std::isnan(point) ? comma : point;
+  const bool has_comma = std::abs(comma) < std::abs(point);
+  has_thousands_.at(has_comma ? 0 : 1) = true;
+  return has_comma ? comma : point;
+}
+
+void Survey::add_number(Index line, std::string_view cell, Number number) {
+  if (++numbers_ == 1) {
+    with_unit_.not_number.offer(line, cell);
+    with_unit_.not_measurement.offer(line, cell);
+  }
+  const double value = std::isnan(number.point) ? number.comma : number.point;
+  if (has_fraction(value)) ++fractions_;
+  const bool is_unmarked = number.point == number.comma;
+  double& largest = is_unmarked ? largest_whole_ : largest_marked_;
   largest = std::max(largest, std::abs(value));
-  if (number[0] == number[1] && cell.size() > 2 && cell[0] == '0') padded_.offer(line, cell);
+  if (is_unmarked && cell.size() > 2 && cell[0] == '0') padded_.offer(line, cell);
 
   if (const auto terse = terse_dates_ + 1 == numbers_ ? read_terse_time(cell) : std::nullopt) {
     ++terse_dates_;
     terse_times_.add(line, cell, *terse);
     terse_date_.offer(line, cell);
   }
-  const auto time = read_compact_time(cell);
+  const bool may_be_time = is_unmarked || (cell.size() == 7 && cell[2] == '.');
+  const auto time = may_be_time ? read_compact_time(cell) : std::nullopt;
+  if (!time && terse_dates_ < numbers_ && std::isunordered(number.point, number.comma))
+    settled_ = std::isnan(number.point) ? DecimalMark::comma : DecimalMark::point;
   if (!time) return not_time_.offer(line, cell);
   ++compact_dates_;
   written_times_.add(line, cell, *time);
@@ -71,35 +79,59 @@ void Survey::add_number(Index line, std::string_view cell, const std::array<doub
                     (cell[2] == '.' ? cell[0] == '0' : spans_years && compact_dates_ >= 6);
 }
 
-void Survey::add_measurement(Index line, std::string_view cell) {
-  const auto limit = read_limit(cell);
-  if (const auto number = limit ? read_number(limit->number) : std::nullopt) {
-    marks_.add(line, cell, *number);
-    limit_.offer(line, cell);
-  } else {
-    (is_below_detection(cell) ? below_detection_ : not_measurement_).offer(line, cell);
-  }
-}
-
-void Survey::add_word(std::string_view cell) {
+double Survey::add_text(Index line, std::string_view cell) {
   const bool partial = is_partial_date(cell);
   if (partial) ++partial_dates_;
-  Index& count = partial || resembles_value(cell) ? near_values_
-                 : is_non_detect(cell)            ? non_detects_
-                                                  : words_;
-  ++count;
-  const std::string_view suffix = glued_suffix(cell);
-  if (suffix_.empty()) suffix_ = suffix;
-  if (!suffix.empty() && suffix == suffix_) ++suffixed_;
-  constexpr std::size_t most_kept = 10'000;
-  if (&count == &words_ && suffix.empty() && plain_words_.size() < most_kept)
-    plain_words_.emplace(cell);
+  const auto limit = read_limit(cell);
+  const bool is_word = !partial && !limit && !resembles_value(cell) && !is_non_detect(cell);
+  ++(is_word ? words_ : is_non_detect(cell) ? non_detects_ : near_values_);
+  not_time_.offer(line, cell);
+  bare_.not_number.offer(line, cell);
+
+  const auto quantity = read_quantity(limit ? limit->number : cell);
+  if (quantity && !quantity_) unit_ = quantity->unit;
+  const bool in_unit = quantity && quantity->unit == unit_;
+  if (in_unit) quantity_.offer(line, cell);
+  quantities_ += in_unit ? 1 : 0;
+  suffixed_ += in_unit && is_word ? 1 : 0;
+  if (!in_unit || limit) with_unit_.not_number.offer(line, cell);
+
+  // A limit need not repeat its column's unit.
+  const bool is_bare_limit = limit && !quantity;
+  if (is_below_detection(cell)) {
+    below_detection_.offer(line, cell);
+  } else {
+    (is_bare_limit ? bare_.limit : bare_.not_measurement).offer(line, cell);
+    if (!is_bare_limit && !in_unit) with_unit_.not_measurement.offer(line, cell);
+    if (limit && (is_bare_limit || in_unit)) with_unit_.limit.offer(line, cell);
+  }
+  if (in_unit) return add_marks(line, cell, read_number(quantity->number));
+  if (is_bare_limit) return add_marks(line, cell, read_number(limit->number));
+  if (!is_word || positions_.size() >= most_words_kept) return NAN;
+  ++coded_;
+  return static_cast<double>(positions_.emplace(cell, positions_.size()).first->second);
+}
+
+Survey Survey::for_part() const {
+  Survey part;
+  part.marks_ = marks_.for_part();
+  part.written_times_.inherit(written_times_);
+  return part;
+}
+
+std::optional<std::vector<std::string_view>> Survey::words() const {
+  if (coded_ < cells_) return {};
+  std::vector<std::string_view> words(positions_.size());
+  for (const auto& [word, position] : positions_) words[position] = word;
+  return words;
 }
 
 ColumnKind Survey::kind(std::string_view key) const {
   // Labels may be whole numbers, but a fair share of fractions or dates means measurements, however
   // many of the other cells say "below detection".
-  const Index words = has_glued_unit() ? 0 : words_ + (numbers_ + times_ > 0 ? 0 : non_detects_);
+  const bool has_values = numbers_ + times_ > 0 || has_unit();
+  const Index words =
+      words_ > 1 && suffixed_ == words_ ? 0 : words_ + (has_values ? 0 : non_detects_);
   const bool measured =
       words <= filled() / 2 || 10 * (fractions_ + times_ + partial_dates_) >= filled();
   if (!measured) return ColumnKind::label;
@@ -118,28 +150,36 @@ std::optional<DecimalMark> Survey::proven_mark() const {
   return no_point ? DecimalMark::comma : DecimalMark::point;
 }
 
+void Survey::refuse_number(const Place& place, const Witness& stray) const {
+  if (quantity_ && stray.line != quantity_.line &&
+      (read_number(stray.cell) || read_quantity(stray.cell)) && kind() != ColumnKind::label)
+    refuse_mixture(place, quantity_, stray,
+                   fmt::format("their unit (for categories, {})", place.as_labels()));
+  refuse_stray(place, stray, "number");
+}
+
 void Survey::check_cells(const Place& place, ColumnKind wanted) const {
-  const Witness& stray = is_terse() ? not_number_ : not_time_;
+  const Witness& not_number = strays().not_number;
+  const Witness& stray = is_terse() ? bare_.not_number : not_time_;
   if (wanted == ColumnKind::time && stray) refuse_stray(place, stray, "date or time");
-  if (wanted == ColumnKind::time || wanted == ColumnKind::label) return;
-  if (kind() == ColumnKind::label && numbers_ == 0) {
-    refuse(place, not_number_, "is not a number, nor is any cell of its column");
+  if (wanted == ColumnKind::time || wanted == ColumnKind::label || !not_number) return;
+  if (has_unit()) refuse_number(place, not_number);
+  if (kind() == ColumnKind::label && numbers_ == 0)
+    refuse(place, not_number, "is not a number, nor is any cell of its column");
+  if ((partial_dates_ > 0 && numbers_ == 0) || near_values_ + 2 * suffixed_ > numbers_ + words_) {
+    refuse(
+        place, not_number,
+        fmt::format("is no plain number or date, nor are most cells of its column. Give them all "
+                    "one unit, write dates like 2024-01-31, or {} if they are categories",
+                    place.as_labels()));
   }
-  if ((partial_dates_ > 0 && numbers_ == 0) ||
-      near_values_ + (has_glued_unit() ? 2 * words_ : 0) > numbers_ + words_) {
-    refuse(place, not_number_,
-           fmt::format(
-               "is no plain number or date, nor are most cells of its column. Take out any unit or "
-               "mark, write dates like 2024-01-31, or {} if they are categories",
-               place.as_labels()));
-  }
-  if (not_number_) refuse_stray(place, not_number_, "number");
+  refuse_number(place, not_number);
 }
 
 void Survey::check_measurements(const Place& place, bool has_floor) const {
-  if (not_measurement_) {
+  if (strays().not_measurement) {
     if (!has_limits()) check_cells(place, ColumnKind::number);
-    refuse_stray(place, not_measurement_, "number");
+    refuse_number(place, strays().not_measurement);
   }
   if (!below_detection_ || has_floor) return;
   refuse(place, below_detection_,
@@ -183,11 +223,20 @@ Survey::Reading Survey::number_reader(const Place& place, const Options& options
     options.note(fmt::format("{} is read as a number; for codes, {}", place.cell(padded_),
                              place.as_labels()));
   }
-  const auto read = [mark](std::string_view cell) {
+  if (has_unit())
+    options.note(fmt::format("{} is read as numbers in {}", place.column, shown(unit_)));
+  const auto read = [mark, unit = has_unit() ? unit_ : "",
+                     gaps = Options{.missing = options.missing}](std::string_view cell) {
+    const auto quantity = unit.empty() ? std::nullopt : read_quantity(cell);
+    if (quantity && quantity->unit == unit) {
+      if (is_absent(quantity->number, gaps)) return std::numeric_limits<double>::quiet_NaN();
+      cell = quantity->number;
+    }
     const double value = read_number(cell, mark);
     return std::isnan(value) ? unreadable(cell) : value;
   };
-  return {read, !not_number_ && !has_thousands_.at(static_cast<std::size_t>(mark))};
+  return {read, !strays().not_number && !has_thousands_.at(static_cast<std::size_t>(mark)) &&
+                    (!has_unit() || options.missing.empty())};
 }
 
 Survey::Reading Survey::time_reader(const Place& place, const Options& options) const {
@@ -208,13 +257,13 @@ Survey::Reading Survey::time_reader(const Place& place, const Options& options) 
 }
 
 CellReader label_reader(std::vector<std::string>& labels) {
-  std::unordered_map<std::string, std::size_t> positions;
+  ByText<std::size_t> positions;
   for (std::size_t k = 0; k < labels.size(); ++k) {
     positions[labels[k]] = k;
     positions.emplace(composed(unguarded(trimmed(labels[k]))), k);
   }
   return [&labels, positions = std::move(positions)](std::string_view cell) mutable {
-    const auto exact = positions.find(std::string(cell));
+    const auto exact = positions.find(cell);
     if (exact != positions.end()) return static_cast<double>(exact->second);
     const auto [entry, added] = positions.try_emplace(composed(cell), labels.size());
     if (added) labels.push_back(entry->first);

@@ -5,10 +5,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <vector>
 
 #include "kriga/data.hpp"
 #include "table/cell.hpp"
+#include "table/text.hpp"
 #include "table/time_survey.hpp"
 
 namespace kriga::table {
@@ -21,15 +22,35 @@ using CellReader = std::function<double(std::string_view cell)>;
 class Survey {
  public:
   /// `number` is the cell's `read_number`. Returns its value if a lone mark is a decimal one and
-  /// days come first; or NaN.
-  double add(Index line, std::string_view cell, const Number& number);
+  /// days come first; for a word, its position in `words()`; or NaN.
+  double add(Index line, std::string_view cell, Number number) {
+    ++cells_;
+    // Most cells only bear out their column's decimal mark. One of 7 bytes may be like 01.2024.
+    const auto [value, other] =
+        settled_ == DecimalMark::comma ? Number{number.comma, number.point} : number;
+    if (!settled_ || std::isnan(value) || !std::isnan(other) || cell.size() == 7)
+      return add_news(line, cell, number);
+    ++numbers_;
+    fractions_ += has_fraction(value) ? 1 : 0;
+    return value;
+  }
+
+  /// An empty survey for some of the same cells, which keeps what all of them proved.
+  Survey for_part() const;
 
   /// The cells that hold something.
   Index filled() const { return numbers_ + times_ + near_values_ + non_detects_ + words_; }
   /// The column's folded name may speak for reading 202401 as a month.
   ColumnKind kind(std::string_view key = {}) const;
-  /// Of the numbers, by `DecimalMark`.
-  std::array<double, 2> sum() const { return sum_; }
+  /// The one that most cells carry; or empty.
+  std::string unit() const { return has_unit() ? composed(unit_) : ""; }
+  /// In the order in which they came; nothing unless every cell is one of them.
+  std::optional<std::vector<std::string_view>> words() const;
+  /// Whether `add` may yet have given all cells their values.
+  bool is_worth_keeping() const { return coded_ == cells_ || !has_only_words(); }
+  /// Whether some number is like 007.
+  bool has_padded_numbers() const { return bool(padded_); }
+  const Witness& not_time() const { return not_time_; }
   const TimeSurvey& times() const { return is_terse() ? terse_times_ : written_times_; }
   /// The decimal mark that some cell proves, if there is just one.
   std::optional<DecimalMark> proven_mark() const;
@@ -39,9 +60,11 @@ class Survey {
   bool looks_grouped() const { return largest_whole_ > 2 * largest_marked_; }
 
   /// Whether the cells are labels, and none is a number or a limit.
-  bool has_only_words() const { return kind() == ColumnKind::label && numbers_ == 0 && !limit_; }
+  bool has_only_words() const {
+    return kind() == ColumnKind::label && numbers_ == 0 && !bare_.limit;
+  }
   /// Whether some cell is like <0.5, >100 or ND.
-  bool has_limits() const { return limit_ || below_detection_; }
+  bool has_limits() const { return strays().limit || below_detection_; }
 
   /// Throws a `DataError` unless each cell is a number or a limit. ND needs a floor to be one.
   void check_measurements(const Place& place, bool has_floor) const;
@@ -58,19 +81,29 @@ class Survey {
   Reading time_reader(const Place& place, const Options& options) const;
 
  private:
-  void add_number(Index line, std::string_view cell, const std::array<double, 2>& number);
-  void add_measurement(Index line, std::string_view cell);
-  void add_word(std::string_view cell);
+  /// The first cells that are not what the column needs.
+  struct Strays {
+    Witness not_number;
+    Witness limit;
+    Witness not_measurement;  ///< No number, no limit, and not below detection.
+  };
+
+  double add_news(Index line, std::string_view cell, Number number);
+  double add_marks(Index line, std::string_view cell, Number number);
+  void add_number(Index line, std::string_view cell, Number number);
+  double add_text(Index line, std::string_view cell);
+  [[noreturn]] void refuse_number(const Place& place, const Witness& stray) const;
   DecimalMark decimal_mark(const Place& place, const Options& options,
                            std::optional<DecimalMark> usual) const;
   const Witness& open_mark() const { return marks_.differing[1][0]; }
-  /// Whether the words are all a number and one unit, as 10mg and 20mg are.
-  bool has_glued_unit() const { return words_ > 1 && suffixed_ == words_; }
+  bool has_unit() const { return 2 * quantities_ > filled() - non_detects_; }
+  const Strays& strays() const { return has_unit() ? with_unit_ : bare_; }
   /// Whether every number is a date such as 240131, and only so.
   bool is_terse() const {
     return times_ == 0 && terse_dates_ == numbers_ && compact_dates_ < numbers_;
   }
 
+  Index cells_ = 0;
   Index numbers_ = 0;
   Index fractions_ = 0;      ///< Numbers that are not whole.
   Index compact_dates_ = 0;  ///< Numbers such as 20240131.
@@ -80,22 +113,24 @@ class Survey {
   Index partial_dates_ = 0;  ///< Among the near values.
   Index non_detects_ = 0;
   Index words_ = 0;
-  Index suffixed_ = 0;  ///< Words that are digits and then `suffix_`.
-  std::string suffix_;
-  std::unordered_set<std::string> plain_words_;  ///< Each needs examining only once.
-  std::array<double, 2> sum_ = {};
+  Index quantities_ = 0;  ///< Among the last three: those in `unit_`, limits too.
+  Index suffixed_ = 0;    ///< Of those, the ones that count as words, as 10mg does.
+  std::string unit_;
+  Witness quantity_;
+  ByText<Index> positions_;  ///< Of the words, which need examining only once.
+  Index coded_ = 0;          ///< The cells that are among those.
   double largest_whole_ = 0;
   double largest_marked_ = 0;
   Witness compact_month_;  ///< Such as 202401, which may be a number.
   Witness terse_date_;
   bool compact_proven_ = false;  ///< Some such number is unlikely to be anything but a date.
   Witness padded_;               ///< Such as 007, which may be a code.
-  Witness not_number_;
+  Strays bare_;                  ///< If the column has no unit.
+  Strays with_unit_;
   Witness not_time_;
-  Witness limit_;
   Witness below_detection_;
-  Witness not_measurement_;  ///< No number, and neither of the last two.
   Readings<2> marks_;
+  std::optional<DecimalMark> settled_;      ///< By a number that is no date.
   std::array<bool, 2> has_thousands_ = {};  ///< By `DecimalMark`: it changes what `add` returned.
   TimeSurvey written_times_;
   TimeSurvey terse_times_;

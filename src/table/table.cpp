@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+#include <cmath>
+#include <utility>
 
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
@@ -14,42 +15,80 @@ namespace kriga::table {
 
 Table::Table(const std::string& path, Options options)
     : options_(std::move(options)),
-      source_(path, options_.encoding),
-      layout_(find_layout(source_, options_)),
-      surveys_(layout_.header.size()),
-      values_(surveys_.size()) {
-  for (const std::string& typed : layout_.header) {
-    names_.push_back(typed.empty() ? fmt::format("column{}", width() + 1) : composed(typed));
-    keys_.push_back(folded(names_.back()));
-  }
+      source_(path, options_),
+      layout_(find_layout(source_, options_)) {
+  for (const std::string& typed : layout_.header) add_column(typed);
+  find_split_date();
   note_skipped(layout_.title_lines, "above the header");
   note_skipped(layout_.unit_lines, "as units");
   if (layout_.header_line == 0) {
     options_.note(name() + " has no header, so its columns are column1, column2 and so on");
   }
-  for (const auto& [column, value] : options_.where) {
-    const std::size_t position = require(column);
-    conditions_.push_back({position, composed(trimmed(value)), is_declared_labels(position)});
+  for (const Condition& condition : options_.where) {
+    const std::size_t j = require(condition.column);
+    if (!condition.is_ordered())
+      matches_.emplace_back(condition, j, place(j), is_declared_labels(j));
   }
+  if (matches_.size() < options_.where.size()) select_by_order();
   survey();
+  settle_split_date();
   if (rows_ == 0 && (has_data_ || !options_.may_be_empty)) {
     throw DataError(
         fmt::format("{} has no rows{}", name(), has_data_ ? " that match --where" : " of data"));
   }
+  for (const Match& match : matches_) match.check(options_.note);
+}
+
+void Table::add_column(const std::string& typed) {
+  const std::string own = typed.empty() ? fmt::format("column{}", width() + 1) : composed(typed);
+  columns_.push_back({own, folded(own)});
+}
+
+/// Only all of a column shows what its cells mean, so comparisons take a pass of their own.
+void Table::select_by_order() {
+  const Options given = options_;
+  options_.note = [](const std::string&) {};
+  options_.counted = [](Index) {};
+  survey();
+  footer_.doubtful.clear();  // They may be ruled out.
+  std::vector<Index> rejected;
+  for (const Condition& condition : options_.where) {
+    if (!condition.is_ordered() || rows_ == 0) continue;
+    const std::size_t j = require(condition.column);
+    std::vector<double> values(rows_);
+    Request request{{column_name(j), kind(j) == ColumnKind::time ? kind(j) : ColumnKind::number},
+                    values.data()};
+    const std::vector<Index> lines = read({&request, 1});
+    const double bound =
+        bound_of(condition, request.column, unit(j),
+                 {.dates = given.dates, .known = {.times = {{column_name(j), spelling(j)}}}});
+    for (Index i = 0; i < rows_; ++i) {
+      const double value = values[i];
+      if (!(value < bound   ? condition.below
+            : value > bound ? condition.above
+                            : value == bound && condition.equal))
+        rejected.push_back(lines[i]);
+    }
+  }
+  std::ranges::sort(rejected);
+  rejected_ = std::move(rejected);
+  options_ = given;
+  for (Surveyed& column : columns_) column = {column.name, column.key, column.survey.for_part()};
+  rows_ = 0;
 }
 
 void Table::survey() {
   const auto counted = options_.expected.empty() ? std::nullopt : find(options_.expected.front());
   const double most_kept = memory_limit() / 8 / sizeof(double);
-  FooterFilter filter(layout_, options_, surveys_,
-                      [this](const Record& row) { return survey_row(row); });
+  FooterFilter filter(layout_, options_, [this](const Record& row) { return survey_row(row); });
   const auto prepare = [&](Batch& batch) {
-    for (Record& record : batch.records) {
-      record.numbers.resize(record.cells.size());
-      for (std::size_t j = 0; j < record.cells.size(); ++j)
-        record.numbers[j] = read_number(record.cells[j]);
-      record.ordinary = filter.is_ordinary(record);
-    }
+    batch.numbers.resize(batch.cells.size());
+    std::ranges::transform(batch.cells, batch.numbers.begin(), [&](std::string_view cell) {
+      return !options_.missing.empty() && is_absent(cell, options_) ? Number() : read_number(cell);
+    });
+    for (Record& record : batch.records)
+      record.numbers = {&batch.numbers[record.cells.data() - batch.cells.data()],
+                        record.cells.size()};
   };
   std::vector<Index> commented_rows;
   const auto take = [&](const Batch& batch) {
@@ -57,17 +96,16 @@ void Table::survey() {
     for (const Record& record : batch.records) {
       if (!is_no_row(record)) {
         filter.add(record);
-      } else if (record.comment && record.cells.size() == width() &&
+      } else if (record.comment && record.cells.size() == layout_.header.size() &&
                  is_value(record.cells.back())) {
         commented_rows.push_back(record.line);
       }
     }
-    filter.settle();
     if (batch.failure) std::rethrow_exception(batch.failure);
     if (counted && rows_ / 65'536 > before / 65'536) options_.counted(filled(*counted));
-    for (std::size_t j = 0; j < width(); ++j) {
-      if (static_cast<double>(rows_ * width()) > most_kept || surveys_[j].has_only_words())
-        values_[j].clear();
+    for (Surveyed& column : columns_) {
+      if (static_cast<double>(rows_ * width()) > most_kept || !column.survey.is_worth_keeping())
+        column.values.reset();
     }
   };
   RecordReader reader(source_, layout_.separator, layout_.first_line - 1);
@@ -79,8 +117,10 @@ void Table::survey() {
     options_.note(fmt::format("{}, line {}: {} is taken for a label, and its row for data", name(),
                               footer_.namesake.line, shown(footer_.namesake.cell)));
   }
-  for (const Survey& column : surveys_) {
-    if (const auto mark = column.proven_mark()) proven_marks_.at(static_cast<int>(*mark)) = true;
+  for (std::size_t j = 0; j < width(); ++j) {
+    // A sheet's numbers say nothing of how its text was typed.
+    const auto mark = has_sheet_point(j) ? std::nullopt : cells(j).proven_mark();
+    if (mark) proven_marks_.at(static_cast<int>(*mark)) = true;
   }
 }
 
@@ -91,50 +131,60 @@ void Table::note_skipped(const std::vector<Index>& lines, std::string_view why) 
 
 /// Returns whether the row is selected.
 bool Table::survey_row(const Record& record) {
-  check_width(record);
-  check_quotes(record);
+  if (record.cells.size() != layout_.header.size()) check_width(record);
+  if (record.spans_lines) check_quotes(record);
   has_data_ = true;
-  if (!is_selected(record)) {
-    check_near_misses(record);
-    return false;
+  const Record& row = completed(record);
+  if (!options_.where.empty() && !is_selected(row)) return false;
+  const std::size_t numbered = std::min(row.numbers.size(), layout_.header.size());
+  for (std::size_t j = 0; j < row.cells.size(); ++j) {
+    const Number number = j < numbered ? row.numbers[j] : Number();
+    if (!number && is_absent(row.cells[j], options_)) continue;
+    auto& [own_name, key, cells, values, read_as] = columns_[j];
+    const double value = cells.add(row.line, row.cells[j], number);
+    if (values) values->set(rows_, value);
   }
   ++rows_;
-  lines_.push_back(record.line);
-  for (std::size_t j = 0; j < width(); ++j) {
-    const std::string_view cell = j < record.cells.size() ? record.cells[j] : "";
-    values_[j].push_back(is_absent(cell, options_) ? NAN
-                         : j < record.numbers.size()
-                             ? surveys_[j].add(record.line, cell, record.numbers[j])
-                             : surveys_[j].add(record.line, cell, read_number(cell)));
-  }
+  lines_.push_back(row.line);
   return true;
+}
+
+/// With `width()` cells.
+const Record& Table::completed(const Record& record) {
+  if (record.cells.size() == width() && !split_date_) return record;
+  auto& [row, cells, date] = completion_;
+  cells.assign(record.cells.begin(), record.cells.end());
+  cells.resize(width());
+  if (split_date_) cells.back() = date = split_date_->text(cells, options_);
+  (row = record).cells = cells;
+  return row;
 }
 
 void Table::check_width(const Record& record) const {
   const std::size_t size = record.cells.size();
-  if (size == width()) return;
+  const std::size_t columns = layout_.header.size();
   // Empty cells at the end come and go, but only remarks can go without casting doubt on which
   // cell is which.
   const bool harmless =
-      size > width()
-          ? std::ranges::all_of(std::span(record.cells).subspan(width()), &std::string_view::empty)
-          : std::none_of(layout_.holds_values.begin() + std::ssize(record.cells),
-                         layout_.holds_values.end(), std::identity());
-  if (harmless && (size > width() || layout_.separator != ' ')) return;
+      size > columns ? std::ranges::all_of(record.cells.subspan(columns), &std::string_view::empty)
+                     : std::none_of(layout_.holds_values.begin() + std::ssize(record.cells),
+                                    layout_.holds_values.end(), std::identity());
+  if (harmless && (size > columns || layout_.separator != ' ')) return;
   throw DataError(fmt::format(
       "{}, line {}: {} cell{} where the table has {} column{}. {}; if the header was misjudged, "
       "give --separator or --skip, and for rows below the data --footer",
-      name(), record.line, size, size == 1 ? "" : "s", width(), width() == 1 ? "" : "s",
-      size == width() + 1 && !has_data_
+      name(), record.line, size, size == 1 ? "" : "s", columns, columns == 1 ? "" : "s",
+      size == columns + 1 && !has_data_
           ? "Name every column in the header, that of R's row names too, and put quotes around a "
             "cell that holds the separator"
-      : size > width() ? "Put quotes around a cell that holds the separator"
+      : size > columns ? "Put quotes around a cell that holds the separator"
                        : "Write NA for a cell that has no value"));
 }
 
 /// Two stray quotes, such as ditto marks or inches, make one cell of all that lies between them.
 /// Its first line would then end a row, or its last line begin one.
 void Table::check_quotes(const Record& record) const {
+  const std::size_t columns = layout_.header.size();
   const auto is_part_of_row = [&](std::string_view text, std::size_t first, std::size_t end) {
     bool has_value = false;
     for (std::size_t k = first; k < end; ++k) {
@@ -146,14 +196,14 @@ void Table::check_quotes(const Record& record) const {
     }
     return has_value;
   };
-  for (std::size_t j = 0; record.spans_lines && j < std::min(width(), record.cells.size()); ++j) {
+  for (std::size_t j = 0; j < std::min(columns, record.cells.size()); ++j) {
     const std::string_view cell = record.cells[j];
     const std::size_t last_break = cell.find_last_of("\r\n");
-    if (last_break == std::string_view::npos && j + 1 < width()) continue;
+    if (last_break == std::string_view::npos && j + 1 < columns) continue;
     std::string rest_of_row(cell.substr(0, cell.find_first_of("\r\n")));
     rest_of_row += layout_.separator;
     rest_of_row.erase(0, rest_of_row.find(layout_.separator) + 1);
-    if (is_part_of_row(rest_of_row, j + 1, width()) ||
+    if (is_part_of_row(rest_of_row, j + 1, columns) ||
         is_part_of_row(cell.substr(last_break + 1), 0, j)) {
       throw DataError(fmt::format(
           "{}, line {}: a quote opens a cell that swallows the rows below it. Take the quote out",
@@ -162,43 +212,28 @@ void Table::check_quotes(const Record& record) const {
   }
 }
 
-/// A row that --where passes over only for the case of a letter.
-void Table::check_near_misses(const Record& record) const {
-  const auto same_letter = [](unsigned char a, unsigned char b) {
-    return std::tolower(a) == std::tolower(b);
-  };
-  for (const auto& [column, value, as_text] : conditions_) {
-    if (as_text || column >= record.cells.size()) continue;
-    const std::string_view cell = record.cells[column];
-    if (!std::ranges::equal(cell, value, same_letter) || same_cell(cell, value)) continue;
-    refuse_twin(place(column), {record.line, std::string(cell)}, value);
-  }
-}
-
 /// A comment; a header, which files joined end to end bring along; or "" among wider rows.
 bool Table::is_no_row(const Record& record) const {
-  return record.comment || (width() > 1 && record.cells.size() == 1 && record.cells[0].empty()) ||
+  return record.comment ||
+         (layout_.header.size() > 1 && record.cells.size() == 1 && record.cells[0].empty()) ||
          (std::ranges::equal(record.cells, layout_.header) &&
           std::ranges::any_of(layout_.holds_values, std::identity()));
 }
 
-bool Table::is_selected(const Record& record) const {
-  return std::ranges::all_of(conditions_, [&](const Condition& condition) {
-    const std::string_view cell =
-        condition.column < record.cells.size() ? record.cells[condition.column] : "";
-    return condition.as_text ? composed(cell) == condition.value : same_cell(cell, condition.value);
-  });
+bool Table::is_selected(const Record& record) {
+  bool selected = !std::ranges::binary_search(rejected_, record.line);
+  for (Match& match : matches_)
+    selected = match.holds(record.line, record.cells[match.column()]) && selected;
+  return selected;
 }
 
 void Table::for_each_row(const Visitor& visit) {
   Index visited = 0;
-  Record padded;
   const auto take = [&](const Record& record) {
-    if (is_no_row(record) || !is_selected(record) ||
-        std::ranges::binary_search(footer_.skipped, record.line))
-      return true;
-    if (record.cells.size() != width()) (padded = record).cells.resize(width());
-    visit(record.cells.size() == width() ? record : padded);
+    if (is_no_row(record) || std::ranges::binary_search(footer_.skipped, record.line)) return true;
+    const Record& row = completed(record);
+    if (!is_selected(row)) return true;
+    visit(row);
     return ++visited < rows_;
   };
   if (rows_ > 0 &&

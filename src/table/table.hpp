@@ -10,14 +10,18 @@
 #include "kriga/data.hpp"
 #include "kriga/observation.hpp"
 #include "table/footer.hpp"
+#include "table/kept_values.hpp"
+#include "table/split_date.hpp"
+#include "table/survey.hpp"
+#include "table/where.hpp"
 
 namespace kriga::table {
 
 /// A table in a user's file.
 ///
 /// Opening it reads the file once, to learn from all of a column's cells how each is to be read.
-/// It keeps their likeliest values, and reads the file again only for labels or where those prove
-/// wrong. A fault in a column is an error only when that column is asked for.
+/// It keeps their likeliest values, and reads the file again only where those prove wrong. A fault
+/// in a column is an error only when that column is asked for.
 class Table {
  public:
   using Visitor = std::function<void(const Record&)>;
@@ -28,24 +32,28 @@ class Table {
   const std::string& name() const { return source_.name(); }
   const Options& options() const { return options_; }
   Index rows() const { return rows_; }
-  std::size_t width() const { return names_.size(); }
+  std::size_t width() const { return columns_.size(); }
   /// One that the file leaves unnamed is column1, column2, … by its position.
-  const std::string& column_name(std::size_t column) const { return names_[column]; }
+  const std::string& column_name(std::size_t column) const { return columns_[column].name; }
   /// Whether the file has a header that leaves this column out, as it does a row index.
   bool is_unnamed(std::size_t column) const;
   Place place(std::size_t column) const;
-  Index filled(std::size_t column) const { return surveys_[column].filled(); }
-  const Survey& cells(std::size_t column) const { return surveys_[column]; }
+  const Survey& cells(std::size_t column) const { return columns_[column].survey; }
+  Index filled(std::size_t column) const { return cells(column).filled(); }
   ColumnKind kind(std::size_t column) const;
+  /// As `read` took it. Otherwise codes such as 007, and a workbook's text, count as labels.
+  ColumnKind kind_as_read(std::size_t column) const;
   bool is_declared_labels(std::size_t column) const;
-  /// From a row of units; empty if it has none.
+  /// Whether --where leaves it with just one value.
+  bool is_fixed(std::size_t column) const;
+  /// From its cells, or a row of units; empty if it has none.
   std::string unit(std::size_t column) const;
-  TimeSpelling spelling(std::size_t column) const { return surveys_[column].times().spelling(); }
-  bool has_whole_days(std::size_t column) const {
-    return surveys_[column].times().has_whole_days();
-  }
+  TimeSpelling spelling(std::size_t column) const { return cells(column).times().spelling(); }
+  bool has_whole_days(std::size_t column) const { return cells(column).times().has_whole_days(); }
   /// For a column of dates, the one that holds its times of day. The two are read as one.
   std::optional<std::size_t> clock_of(std::size_t column) const;
+  /// Where there is one, the table has a last column that the file lacks, with the whole time.
+  const std::optional<SplitDate>& split_date() const { return split_date_; }
   /// Whether some column shows that decimals are marked with a comma.
   bool has_decimal_comma() const;
 
@@ -53,6 +61,9 @@ class Table {
   std::optional<std::size_t> find(std::string_view wanted) const;
   /// As `find`, but a missing column is a `DataError` that lists the others.
   std::size_t require(std::string_view wanted) const;
+
+  /// Of numbers or of times. Throws a `DataError` unless the cells can be read in just one way.
+  Survey::Reading reading(std::size_t column, ColumnKind kind, const Note& note) const;
 
   struct Request {
     Column column;   ///< Found by its name and read as its kind. It gains the labels that it lacks.
@@ -68,41 +79,65 @@ class Table {
   void for_each_row(const Visitor& visit);
 
  private:
+  // In table.cpp: the passes over the file.
+  void add_column(const std::string& typed);
   void survey();
-  void note_skipped(const std::vector<Index>& lines, std::string_view why) const;
   bool survey_row(const Record& record);
+  void select_by_order();
+  void note_skipped(const std::vector<Index>& lines, std::string_view why) const;
   bool is_no_row(const Record& record) const;
-  bool is_selected(const Record& record) const;
+  bool is_selected(const Record& record);
+  const Record& completed(const Record& record);
   void check_width(const Record& record) const;
   void check_quotes(const Record& record) const;
-  void check_near_misses(const Record& record) const;
+
+  // In joining.cpp: times that lie in several columns.
+  bool is_among(const std::vector<std::string>& names, std::size_t column) const;
+  bool is_date_wanted() const;
+  void find_split_date();
+  void settle_split_date();
+
+  // In columns.cpp: from cells to numbers.
+  bool has_sheet_point(std::size_t column) const {
+    return column < source_.sheet().size() && source_.sheet()[column].has_point;
+  }
   std::optional<DecimalMark> usual_mark(std::size_t column) const;
   /// Empty for a column whose values were kept.
   using Reader = std::function<double(const Record&)>;
   Reader reader_of(Request& request, std::size_t position) const;
+  Reader time_reader_of(const std::string& name, std::size_t position) const;
   Reader checked_reader_of(Request& request, std::size_t position) const;
+  void copy_kept(Request& request, std::size_t position) const;
   void check_unit(const std::string& name, std::size_t position) const;
-  void check_footer() const;
+
+  struct Surveyed {
+    std::string name;
+    std::string key;  ///< The name, folded.
+    Survey survey = {};
+    /// What the survey made of each cell. They are kept until the first `read`, unless they are of
+    /// no use or memory is short.
+    std::optional<KeptValues> values = KeptValues();
+    std::optional<ColumnKind> read_as = {};
+  };
 
   Options options_;
   Source source_;
   Layout layout_;
-  std::vector<std::string> names_;
-  std::vector<std::string> keys_;  ///< The names, folded.
-  struct Condition {
-    std::size_t column;
-    std::string value;
-    bool as_text;
-  };
-  std::vector<Condition> conditions_;
-  std::vector<Survey> surveys_;
-  /// Until the first `read`. A column stops keeping values once it shows words, or memory is short.
-  std::vector<Index> lines_;
-  std::vector<std::deque<double>> values_;
+  std::vector<Surveyed> columns_;
+  std::optional<SplitDate> split_date_;
+  std::vector<Match> matches_;
+  std::vector<Index> rejected_;            ///< The lines that a comparison rules out.
+  std::vector<Index> lines_;               ///< Until the first `read`.
   std::array<bool, 2> proven_marks_ = {};  ///< By `DecimalMark`: some column has it for certain.
   Index rows_ = 0;
   bool has_data_ = false;  ///< Selected or not.
   FooterFilter::Verdict footer_;
+  /// What `completed` last gave.
+  struct {
+    Record record;
+    std::vector<std::string_view> cells;
+    std::string date;
+  } completion_;
 };
 
 }  // namespace kriga::table

@@ -22,7 +22,7 @@ bool denies(const std::string& label, const std::string& other) {
                              [&](const char* prefix) { return key == prefix + folded(other); });
 }
 
-bool is_numeral(const std::string& label) { return read_number(label).has_value(); }
+bool is_numeral(const std::string& label) { return bool(read_number(label)); }
 
 Labels in_order(Labels labels) {
   const auto number = [](const std::string& label) {

@@ -77,6 +77,25 @@ bool starts_with_word(std::string_view key, std::span<const std::string_view> wo
   });
 }
 
+bool is_listed(std::string_view words, std::string_view word) {
+  return words.find(std::string("|").append(word) + '|') < words.size();
+}
+
+std::optional<std::vector<std::string>> split_list(std::string_view list) {
+  std::vector<std::string> items(1);
+  bool quoted = false;
+  for (const char c : list) {
+    quoted = quoted != (c == '"');
+    if (c == ',' && !quoted) {
+      items.emplace_back();
+    } else if (c != '"') {
+      items.back() += c;
+    }
+  }
+  for (std::string& item : items) item = composed(trimmed(item));
+  return quoted ? std::nullopt : std::optional(items);
+}
+
 std::string shown(std::string_view text) {
   std::size_t size = std::min<std::size_t>(text.size(), 60);
   while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;  // Inside a UTF-8 character.

@@ -1,9 +1,12 @@
 #include "table/text_column.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 #include <set>
 
+#include "kriga/error.hpp"
 #include "table/cell.hpp"
 #include "table/survey.hpp"
 #include "table/text.hpp"
@@ -45,6 +48,9 @@ Survey survey_of(const Cells& cells) {
 }
 
 CellReader number_reader_for(const Survey& survey, const Place& place, const Note& note) {
+  if (const std::string unit = survey.unit(); !unit.empty())
+    throw DataError(fmt::format("{} has {} in its cells. Convert it to numbers, or {}",
+                                place.column, shown(unit), place.as_labels()));
   const auto usual = survey.has_open_comma() ? std::nullopt : std::optional(DecimalMark::point);
   return survey.number_reader(place, {.note = note}, usual).read;
 }

@@ -131,14 +131,16 @@ std::optional<std::string> spelling_conflict(const Provenance& known, const std:
                                              TimeSpelling spelling) {
   const auto model = known.times.find(column);
   if (model == known.times.end() || model->second == spelling) return {};
-  if (model->second == TimeSpelling::clock) return "the model has times of day with no date";
-  if (spelling == TimeSpelling::clock) return "the model has dates, and these are times of day";
+  if (model->second == TimeSpelling::clock) return "the column has had times of day with no date";
+  if (spelling == TimeSpelling::clock)
+    return "the column has had dates, and these are times of day";
   if (model->second == TimeSpelling::offset && spelling == TimeSpelling::plain) {
-    return "the model's times have a zone, and these have none. Give them theirs, as in "
+    return "the column's other times have a zone, and these have none. Give them theirs, as in "
            "2024-01-31T08:30+01:00, or Z for UTC";
   }
   if (model->second == TimeSpelling::plain && spelling == TimeSpelling::offset) {
-    return "the model's times have no zone, and these have one. Give them on the same clock, "
+    return "the column's other times have no zone, and these have one. Give them on the same "
+           "clock, "
            "without it";
   }
   return {};

@@ -13,6 +13,7 @@ namespace kriga::table {
 class TimeSurvey {
  public:
   void add(Index line, std::string_view cell, const WrittenTime& time);
+  void inherit(const TimeSurvey& whole) { orders_ = whole.orders_.for_part(); }
 
   TimeSpelling spelling() const;
   /// Whether all are dates with no time of day, or midnight.

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "table/cell.hpp"
+#include "workbook/spelling.hpp"
 
 namespace kriga::table {
 namespace {
@@ -35,7 +36,8 @@ std::string json_string(std::string_view text) {
 
 Writer::Writer(const std::vector<std::string>& header, Format format, Sink sink)
     : format_(format), sink_(std::move(sink)), keys_(header.size()) {
-  if (format_ == Format::csv) {
+  if (format_ == Format::xlsx) sheet_.emplace(header.size(), sink_);
+  if (format_ != Format::json) {
     for (const std::string& name : header) text(name);
     return;
   }
@@ -64,6 +66,7 @@ void Writer::end_cell() {
 }
 
 void Writer::text(std::string_view cell) {
+  if (sheet_) return sheet_->text(cell);
   begin_cell();
   if (format_ == Format::json) {
     buffer_ += json_string(cell);
@@ -73,7 +76,25 @@ void Writer::text(std::string_view cell) {
   end_cell();
 }
 
+void Writer::value(std::string_view cell) {
+  if (!sheet_) return text(cell);
+  using Style = workbook::SheetWriter::Style;
+  const bool is_percent = cell.ends_with('%');
+  const double amount =
+      read_number(cell.substr(0, cell.size() - (is_percent ? 1 : 0)), DecimalMark::point);
+  if (!std::isnan(amount))
+    return is_percent ? sheet_->number(amount / 100, Style::percent) : sheet_->number(amount);
+  const auto time = read_time(cell);
+  if (!time || time->zoned || time->days[0] != time->days[2]) return text(cell);
+  if (!time->dated) return sheet_->number(time->days[0], Style::time_of_day);
+  const double serial = time->days[0] + workbook::serial_of_1970;
+  if (serial < workbook::serial_of_march_1900) return text(cell);
+  sheet_->number(serial, cell.find(':') < cell.size() ? Style::date_and_time : Style::date);
+}
+
 void Writer::number(double value) {
+  if (sheet_ && std::isfinite(value)) return sheet_->number(value);
+  if (sheet_) return sheet_->text(std::isnan(value) ? "" : value > 0 ? "inf" : "-inf");
   begin_cell();
   if (std::isfinite(value) || (std::isinf(value) && format_ == Format::csv)) {
     std::array<char, 32> characters{};
@@ -85,6 +106,7 @@ void Writer::number(double value) {
 }
 
 void Writer::finish() {
+  if (sheet_) return sheet_->finish();
   if (format_ == Format::json) buffer_ += "\n]\n";
   sink_(buffer_);
   buffer_.clear();

@@ -130,6 +130,62 @@ def test_other_units_and_other_marks_are_refused(run):
     assert "--decimal" in run("predict m.kriga -", stdin=b"x\n1.800\n", status=1).err
 
 
+def test_a_unit_in_the_cells_holds_for_later_tables(run, write):
+    write("plain.csv", x=[10, 20, 30], y=[1, 2.5, 3])
+    write("a.csv", x=["10%", "20%", "30%"], y=["1 ms", "2.5 ms", "3 ms"], e=["1%"] * 3)
+    write("seconds.csv", x=["20%"], y=["2s"])
+    run(f"fit plain.csv {GIVEN}")
+    expected = run("predict m.kriga plain.csv")["mean"].tolist()
+    assert "the model's had no unit" in run("predict m.kriga a.csv", status=1).err
+    assert "its target is not" in run(f"fit a.csv {GIVEN} --y-error e", status=1).err
+
+    run(f"fit a.csv {GIVEN} --x x")
+    later = run("predict m.kriga a.csv")
+    assert (later["mean"].tolist(), later.texts("x")[0]) == (expected, "10%")
+    assert "taken to be in '%'" in run("predict m.kriga plain.csv").err
+    assert "is in '$'" in run("predict m.kriga -", stdin=b"x\n$20\n", status=1).err
+    for words in ["score m.kriga seconds.csv", "update m.kriga seconds.csv -o m.kriga"]:
+        assert "is in 's', and the model's in 'ms'" in run(words, status=1).err
+    assert run("update m.kriga a.csv -o m.kriga --json").json["rows"] == 6
+
+
+def test_a_date_is_made_of_the_same_parts_in_later_tables(run, write):
+    rows = "".join(f"2022 09 01 {hour:02} 50 {hour % 5}.5\n" for hour in range(12))
+    Path("buoy.txt").write_text("#YY MM DD hh mm y\n#yr mo dy hr mn m\n" + rows)
+    times = [f"2022-09-01T{hour:02}:00" for hour in range(12)]
+    write("whole.csv", date=times, y=np.arange(12) % 5 + 0.5)
+    write("days.csv", YY=[2022], MM=[9], DD=[1])
+    write("wrong.csv", YY=[2022], MM=[9], DD=[31], hh=[0])
+    run(f"fit whole.csv {GIVEN}")
+    expected = run("predict m.kriga whole.csv")["mean"].tolist()
+
+    assert "as one time" in run(f"fit buoy.txt {GIVEN} --x YY,MM,DD,hh").err
+    later = run("predict m.kriga buoy.txt")
+    assert (later["mean"].tolist(), later.texts("date")) == (expected, times)
+    assert run("predict m.kriga whole.csv")["mean"].tolist() == expected
+    assert run("predict m.kriga --ahead 1").texts("date") == ["2022-09-01T12:00"]
+    assert run("score m.kriga buoy.txt --json --where date>=2022-09-01T09:00").json["rows"] == 3
+    assert "nor 'hh'" in run("predict m.kriga days.csv", status=1).err
+    assert "is not a date" in run("predict m.kriga wrong.csv", status=1).err
+
+
+@pytest.mark.parametrize(
+    ("options", "inputs"),
+    [
+        ("--kernel rbf", ["date"]),
+        ("--kernel rbf(date)", ["date"]),
+        ("--kernel rbf --keep-date-parts", ["year", "month"]),
+        ("--kernel rbf(year)+rbf(month)", ["year", "month"]),
+        ("--kernel rbf --exclude month", ["year"]),
+    ],
+)
+def test_the_parts_of_a_date_are_joined_unless_something_needs_them(run, write, options, inputs):
+    write("a.csv", year=[2023, 2023, 2024, 2024], month=[11, 12, 1, 2], y=[1, 2, 4, 3])
+    run(f"fit a.csv --y y --noise 0.1 --no-learn -o m.kriga {options}")
+    header = run("cv m.kriga -o -").header
+    assert header[: header.index("target")] == inputs
+
+
 def test_a_grid_takes_months_as_the_table_has_them(run, write):
     write("a.csv", month=[202411, 202412], y=[1, 2])
     run(f"fit a.csv {GIVEN}")

@@ -1,62 +1,11 @@
-#include <fmt/format.h>
-#include <gmock/gmock.h>
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
 #include <random>
 
-#include "kriga/error.hpp"
 #include "kriga/execution.hpp"
-#include "table/observations.hpp"
+#include "table/table_reading.hpp"
 #include "table/writer.hpp"
 
 namespace kriga::table {
 namespace {
-
-using testing::HasSubstr;
-
-class TableReading : public testing::Test {
- protected:
-  ~TableReading() override { std::filesystem::remove(path_); }
-
-  Table open(std::string_view bytes) {
-    std::ofstream(path_, std::ios::binary) << bytes;
-    options.note = [this](const std::string& note) { notes += note + "\n"; };
-    return {path_, options};
-  }
-
-  /// What a fit of y would be given, as "x=1 y=2; x=3 y=4", or else the error.
-  std::string read(std::string_view bytes, const std::string& target = "y") try {
-    options.expected = {target};
-    Table table = open(bytes);
-    const Observations data = read_training(table, {.targets = {target}});
-    std::string text;
-    for (Index i = 0; i < data.x.rows(); ++i) {
-      for (Index j = 0; j < data.x.values.cols(); ++j) {
-        const Column& column = data.x.columns[j];
-        const double value = data.x.values(i, j);
-        text += column.name + "=";
-        text += column.kind == ColumnKind::label  ? "<" + column.labels.at(value) + "> "
-                : column.kind == ColumnKind::time ? format_time(value) + " "
-                                                  : fmt::format("{} ", value);
-      }
-      const auto is_set = [&](const Matrix& flags) { return flags.size() > 0 && flags(i, 0) == 1; };
-      text += is_set(data.facts.at_most) ? "y≤" : is_set(data.facts.at_least) ? "y≥" : "y=";
-      text += fmt::format("{}{}", data.y.values(i, 0), i + 1 < data.x.rows() ? "; " : "");
-    }
-    for (const std::string& name : data.y.classes.front()) text += " <" + name + ">";
-    return text;
-  } catch (const Error& error) {
-    return error.what();
-  }
-
-  Options options;
-  std::string notes;
-
- private:
-  std::string path_ = fmt::format("{}kriga-table-{}.csv", testing::TempDir(), getpid());
-};
 
 TEST_F(TableReading, EveryDialectGivesTheSameNumbers) {
   for (
@@ -79,7 +28,7 @@ TEST_F(TableReading, EveryDialectGivesTheSameNumbers) {
 TEST_F(TableReading, DoubtIsAnErrorThatNamesThePlaceAndTheCure) {
   const std::vector<std::array<const char*, 3>> cases = {
       {"x,y\n1,2\nabout 2,3\n4,5\n", "column 'x', line 3: 'about 2'", "--missing"},
-      {"x,y\n1.5 m,2\n2.5 m,3\n", "column 'x', line 2: '1.5 m'", "--labels"},
+      {"x,y\n1.5 m,2\n2.5 km,3\n", "column 'x', line 2: '1.5 m'", "--labels"},
       {"x,y\nND,1\nND,2\n0.5,3\n", "column 'x', line 2: 'ND'", "--missing 'ND'"},
       {"x,y\n1,2\n2,inf\n", "column 'y', line 3", "is not a number"},
       {"x,y\n\"1,200\",2\n15,3\n", "column 'x', line 2", "--decimal"},
@@ -91,7 +40,6 @@ TEST_F(TableReading, DoubtIsAnErrorThatNamesThePlaceAndTheCure) {
       {"x,y\n2024-02-28 10:00Z,2\n2024-02-28 11:00,3\n", "column 'x', line 3", "time zone"},
       {"x,y\nDec-68,2\nJan-69,3\n", "column 'x', line 2", "four digits"},
       {"x\ty\n1.234\t2\n987\t3\n", "column 'x', line 2", "--decimal"},
-      {"x,y\n10mg,2\n20mg,3\n40mg,4\n", "column 'x', line 2: '10mg'", "unit"},
       {"x,y\nND,1\nND,2\n5,3\n", "column 'x', line 2: 'ND'", "--missing 'ND'"},
       {"k,y\nc,ND\na,2\nb,3\n", "column 'y', line 2: 'ND'", "--missing 'ND'"},
       {"x,y\n1-Jan,1\n2-Jan,2\n", "column 'x', line 2", "no plain number or date"},
@@ -105,7 +53,7 @@ TEST_F(TableReading, DoubtIsAnErrorThatNamesThePlaceAndTheCure) {
       {"x,y\n1,\">1,000\"\n2,15\n", "column 'y', line 2", "--decimal"},
       {"x,y\n<1,1\n2,2\n3,3\n", "column 'x', line 2: '<1'", "--missing"},
       {"x,y\n1,10\n2,12\n4,11\n5,9\n12,42\n", "line 6 may be totals", "--footer 1"},
-      {"k,y\na,1\nb,2\nc,4\nMaximum,9\nSource: lab,\n", "line 5 may be totals", "--footer 1"},
+      {"k,y\na,1\nb,2\nc,4\nMaximum,9\nSource: lab,\n", "lines 5, 6 may be totals", "--footer 2"},
       {"k,y\na,1\nb,2\nc,6\nMean,3\nSpread,2.2\nMax,6\n", "lines 6, 7 may be", "--footer 2"},
       {"k,y\nTotal,7\na,1\nb,2\nc,4\n", "line 2 may be totals", "Take such rows out"},
       {"k,x,y\na,4,1\nb,2,2\nTotal,6,9\nc,4,3\n", "line 4 may be totals", "--footer 0"},
@@ -119,8 +67,6 @@ TEST_F(TableReading, DoubtIsAnErrorThatNamesThePlaceAndTheCure) {
       {"x,y\nJan-01,1\nJan-08,2\nJan-29,3\nFeb-05,4\n", "line 2: 'Jan-01'", "month and a day"},
       {"x,y\nJan 20,1\nFeb 20,2\nMrz 20,3\n", "line 2: 'Jan 20'", "dates like 2024-01-31"},
       {"x,y\ngen 21,1\nfeb 21,2\nmag 21,3\ngiu 21,4\n", "line 2", "dates like 2024-01-31"},
-      {"x,y\nUSD 5,1\nUSD 10,2\n", "line 2: 'USD 5'", "unit"},
-      {"x,y\nPLN5.00,1\nPLN7.50,2\n", "line 2: 'PLN5.00'", "unit"},
       {"date,y\n240101,1\n240104,2\n", "line 2: '240101'", "--dates dmy or"},
       {"k,y\n1/2\",1\n\"1,2\n3/4\",3\n1/2\",4\n", "column 'k', line 3", "swallows"},
       {"x,y\n1,5\n2,6\n3,-99.9\n4,7\n", "column 'y', line 4: -99.9", "--missing=-99.9"},
@@ -265,9 +211,9 @@ TEST_F(TableReading, DataThatResembleSummariesStay) {
 }
 
 TEST_F(TableReading, WhereComparesDeclaredLabelsAsText) {
-  options.where = {{"k", "North"}};
+  options.where = {parse_condition("k=North")};
   EXPECT_THAT(read("k,x,y\nNorth,1,2\nnorth,3,4\n"), HasSubstr("line 3: 'north' is nearly"));
-  options.where = {{"k", "1.1"}};
+  options.where = {parse_condition("k=1.1")};
   options.labels = {"k"};
   EXPECT_EQ(read("k,x,y\n1.1,1,2\n1.10,3,4\n"), "x=1 y=2");
 }
@@ -278,7 +224,7 @@ TEST_F(TableReading, OptionsSettleDoubt) {
   options.encoding = "windows-1252";
   options.missing = {"-999"};
   options.labels = {"k"};
-  options.where = {{"use", "1"}};
+  options.where = {parse_condition("use=1")};
   EXPECT_EQ(read("\xE9;k;y;use\n01/02/2024;7;1.200;1,0\n01/03/2024;7;-999,0;1\n01/04/2024;8;x;0\n"),
             "é=2024-01-02 k=<7> y=1200");
 }
@@ -313,6 +259,60 @@ TEST_F(TableReading, AnOptionalColumnCostsNoRow) {
   const Matrix gaps_as_nine = data.x.values.array().isNaN().select(9, data.x.values);
   EXPECT_EQ(gaps_as_nine, (Matrix{{1, 5, 1, INFINITY}, {2, INFINITY, 9, INFINITY}, {3, 9, 0, 9}}));
   EXPECT_THAT(notes, HasSubstr("--dates"));
+}
+
+TEST_F(TableReading, GslibNamesItsColumnsOneALine) {
+  const std::string rows = "  1.5  -2\n 1234.25\t4\n";
+  EXPECT_EQ(read("Survey, 2nd part; y\n2\nDepth in m\ny\n" + rows),
+            "Depth in m=1.5 y=-2; Depth in m=1234.25 y=4");
+  EXPECT_EQ(read("\r\n2  50 50 1\r\nx\r\ny\r\n" + rows), "x=1.5 y=-2; x=1234.25 y=4");
+  EXPECT_EQ(notes, "");
+  EXPECT_THAT(read("A\n2\nx\ny\n1 2\n3\n4 5\n"), HasSubstr("line 6: 1 cell"));
+  EXPECT_EQ(open("y\n1\nlost\n3\n").rows(), 3);
+}
+
+TEST_F(TableReading, LabelsAreTheSameFromOnePassOrTwo) {
+  std::string text = "k,id,y\n";
+  for (int i = 0; i < 12'000; ++i)
+    text +=
+        fmt::format("{},S{},{}\n", i % 7 == 6 ? "" : fmt::format("site {}", i * 5 % 7), i, i % 9);
+  Table table = open(text);
+  const Selection selection{
+      .inputs = {{"k", ColumnKind::label, {"site 3"}}, {"id", ColumnKind::label}}};
+  const Inputs kept = table::read(table, selection).x;
+  const Inputs again = table::read(table, selection).x;
+  EXPECT_THAT(kept.columns[0].labels,
+              testing::ElementsAre("site 3", "site 0", "site 5", "site 1", "site 6", "site 4"));
+  EXPECT_EQ(kept.columns[0].labels, again.columns[0].labels);
+  EXPECT_EQ(kept.columns[1].labels.size(), 12'000);
+  const auto gaps_as_nine = [](const Matrix& x) { return Matrix(x.array().isNaN().select(9, x)); };
+  EXPECT_EQ(gaps_as_nine(kept.values), gaps_as_nine(again.values));
+}
+
+TEST_F(TableReading, ARecordMayStraddleAnyBlock) {
+  const std::string long_cell(300'000, 'a');
+  for (int shift = 0; shift < 8; ++shift) {
+    std::string text = "k,y" + std::string(shift, ' ') + "\r\n";
+    for (int i = 0; i < 30'000; ++i) text += "\"\r\nb\",1\r\n";
+    Table table = open(text + "\"" + long_cell + "\",2");
+    const Observations data = read_training(table, {.targets = {"y"}});
+    EXPECT_EQ(data.x.lines.back(), 60'002);
+    EXPECT_THAT(data.x.columns[0].labels, testing::ElementsAre("b", long_cell));
+  }
+}
+
+TEST(Cell, ShortNumbersAreThoseOfTheGeneralReader) {
+  std::mt19937_64 random(5);
+  for (int trial = 0; trial < 200'000; ++trial) {
+    std::string cell = random() % 2 == 0 ? "-" : "";
+    for (auto count = 1 + random() % 17; count > 0; --count)
+      cell += "01234567890123456789.,"[random() % 22];
+    const Number either = read_number(cell);
+    for (const DecimalMark mark : {DecimalMark::point, DecimalMark::comma}) {
+      const double number = either.both().at(static_cast<int>(mark));
+      ASSERT_THAT(number, testing::NanSensitiveDoubleNear(read_number(cell, mark), 0)) << cell;
+    }
+  }
 }
 
 TEST(Writer, WritesInfinityAsEachFormatAllows) {

@@ -1,0 +1,54 @@
+#include "echo.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/time.hpp"
+#include "kriga/error.hpp"
+
+namespace kriga::cli {
+
+Echo::Echo(const table::Table& table) {
+  for (std::size_t j = 0; j < table.width(); ++j) {
+    if (table.is_unnamed(j) && table.filled(j) == 0) continue;
+    names_.push_back(table.column_name(j));
+    columns_.push_back(repeated(table, j));
+  }
+}
+
+/// A zone, or any unit but a percentage, would be lost with the text.
+Echo::Repeated Echo::repeated(const table::Table& table, std::size_t position) try {
+  const ColumnKind kind = table.kind_as_read(position);
+  const std::string unit = table.cells(position).unit();
+  std::string (*spell)(double) = nullptr;
+  if (kind == ColumnKind::time) {
+    const TimeSpelling spelling = table.spelling(position);
+    if (spelling == TimeSpelling::plain) spell = format_time;
+    if (spelling == TimeSpelling::clock) spell = format_clock;
+  } else if (kind != ColumnKind::label && unit.empty()) {
+    spell = [](double value) { return fmt::format("{}", value); };
+  } else if (kind != ColumnKind::label && unit == "%") {
+    spell = [](double value) { return fmt::format("{}%", value); };
+  }
+  if (spell == nullptr) return {position};
+  return {position, table.reading(position, kind, [](const std::string&) {}).read, spell};
+} catch (const DataError&) {
+  return {position};
+}
+
+void Echo::write(table::Writer& writer, std::size_t k, std::string_view cell) const {
+  const Repeated& column = columns_[k];
+  if (writer.format() != table::Writer::Format::xlsx || !column.read) return writer.text(cell);
+  constexpr std::size_t digits_kept = 15;  // By a spreadsheet. More are a serial number.
+  const bool is_serial = cell.size() > digits_kept && std::ranges::all_of(cell, table::is_digit);
+  const double value = column.read(cell);
+  std::isfinite(value) && !is_serial ? writer.value(column.spell(value)) : writer.text(cell);
+}
+
+void Echo::write(table::Writer& writer, const table::Record& row) const {
+  for (std::size_t k = 0; k < columns_.size(); ++k) write(writer, k, cell(row, k));
+}
+
+}  // namespace kriga::cli

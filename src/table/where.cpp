@@ -1,0 +1,108 @@
+#include "table/where.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "kriga/error.hpp"
+#include "table/cell.hpp"
+#include "table/text.hpp"
+#include "table/time_survey.hpp"
+
+namespace kriga::table {
+
+Condition parse_condition(std::string_view text) {
+  // Both a name and a value may hold a sign, as in clay<2um=5 and lead=<0.5.
+  const std::size_t last = text.find('=') < text.size() ? text.find('=') : text.find_last_of("<>");
+  if (last == 0 || last > text.size()) throw UsageError("write COL=VALUE, COL=A,B or 'COL<VALUE'");
+  const bool is_pair = text[last] == '=' && std::string_view("<>!").find(text[last - 1]) < 3;
+  const std::size_t first = is_pair ? last - 1 : last;
+  const std::string value = composed(trimmed(text.substr(last + 1)));
+  const char sign = text[first];
+  Condition condition{.column = std::string(text.substr(0, first)),
+                      .values = {value},
+                      .below = sign == '<' || sign == '!',
+                      .equal = text[last] == '=' && sign != '!',
+                      .above = sign == '>' || sign == '!'};
+  const auto items = split_list(value);
+  if (!condition.is_ordered() && items && items->front() != value)
+    condition.values.insert(condition.values.end(), items->begin(), items->end());
+  return condition;
+}
+
+Match::Match(Condition condition, std::size_t column, Place place, bool as_text)
+    : condition_(std::move(condition)),
+      column_(column),
+      place_(std::move(place)),
+      as_text_(as_text),
+      found_(condition_.values.size()) {}
+
+bool Match::holds(Index line, std::string_view cell) {
+  const std::vector<std::string>& values = condition_.values;
+  const auto same = std::ranges::find_if(values, [&](const std::string& value) {
+    return as_text_ ? composed(cell) == value : same_cell(cell, value);
+  });
+  if (same != values.end()) {
+    found_[same - values.begin()].offer(line, cell);
+    return condition_.equal;
+  }
+  const auto lower = [](unsigned char c) { return std::tolower(c); };
+  for (const std::string& value : values) {
+    if (!as_text_ && std::ranges::equal(cell, value, {}, lower, lower))
+      refuse_twin(place_, {line, std::string(cell)}, value);
+  }
+  return !condition_.equal;
+}
+
+void Match::check(const Note& note) const {
+  for (std::size_t k = found_.size() > 1 ? 1 : 0; k < found_.size(); ++k) {
+    const std::string value = shown(condition_.values[k]);
+    if (k > 0 && found_[0] && found_[k]) {
+      refuse(
+          place_, found_[0],
+          fmt::format("is what --where gives, and so is {} if that is a list. Put the one value, "
+                      "or each of the list, in double quotes",
+                      value));
+    }
+    if (!found_[0] && !found_[k]) note(fmt::format("{} has no {}", place_.column, value));
+  }
+}
+
+bool Match::fixes_column() const { return condition_.equal && (found_.size() <= 2 || found_[0]); }
+
+double given_value(std::string_view text, const Column& column, const Options& options) {
+  if (column.kind != ColumnKind::time) {
+    // On a command line 1,500 is likelier a decimal comma than thousands, so neither is taken.
+    const double number = read_number(text, DecimalMark::point);
+    if (std::isnan(number) || text.find(',') < text.size())
+      throw UsageError(shown(text) + " is not a number such as 0.25");
+    return number;
+  }
+  auto time = read_time(text);
+  if (!time) time = read_compact_time(text);
+  if (!time)
+    throw UsageError(shown(text) + " is not a date or time, such as 2024-01-31 or 2024-01");
+  if (const auto conflict = spelling_conflict(options.known, column.name, spelling_of(*time)))
+    throw UsageError(*conflict);
+  const auto [a, b, c] = time->days;
+  const double latest = std::fmax(a, std::fmax(b, c));
+  const double day = options.dates ? time->days.at(static_cast<int>(*options.dates)) : latest;
+  if (std::isnan(day) || (!options.dates && latest != std::fmin(a, std::fmin(b, c)))) {
+    throw UsageError(shown(text) +
+                     " does not settle the order of day and month; write it like 2024-01-31");
+  }
+  return day;
+}
+
+double bound_of(const Condition& condition, const Column& column, std::string_view unit,
+                const Options& options) try {
+  const std::string& text = condition.values.front();
+  const auto quantity = read_quantity(text);
+  return given_value(quantity && quantity->unit == unit ? quantity->number : text, column, options);
+} catch (const UsageError& error) {
+  throw UsageError(fmt::format("--where {}: {}", column.name, error.what()));
+}
+
+}  // namespace kriga::table

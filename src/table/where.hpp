@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "kriga/data.hpp"
+#include "table/options.hpp"
+#include "table/readings.hpp"
+
+namespace kriga::table {
+
+/// COL=A,B and COL!=A,B; or COL<V, COL<=V, COL>V and COL>=V.
+Condition parse_condition(std::string_view text);
+
+/// Applies a condition with = or != to the cells of a column.
+class Match {
+ public:
+  Match(Condition condition, std::size_t column, Place place, bool as_text);
+
+  std::size_t column() const { return column_; }
+  /// Throws a `DataError` at a cell that fails to match only for the case of a letter.
+  bool holds(Index line, std::string_view cell);
+  /// After the last row: throws a `DataError` if the text was met both whole and as a list, and
+  /// notes an item that was never met.
+  void check(const Note& note) const;
+  /// Whether it leaves the column with just one value.
+  bool fixes_column() const;
+
+ private:
+  Condition condition_;
+  std::size_t column_;
+  Place place_;
+  bool as_text_;
+  std::vector<Witness> found_;  ///< By value.
+};
+
+/// A number, or for a column of times a time, as a user gives one in an option. If it is none, or
+/// can mean two things, it throws a `UsageError`.
+double given_value(std::string_view text, const Column& column, const Options& options);
+
+/// The value of a comparison, which may carry the column's unit.
+double bound_of(const Condition& condition, const Column& column, std::string_view unit,
+                const Options& options);
+
+}  // namespace kriga::table
