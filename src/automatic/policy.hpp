@@ -243,8 +243,8 @@ constexpr double chance_unrest = 1.5;
 /// Where the rows run steadily one way on each side, a jump must be so many times their largest
 /// change. A smaller one only patches a kink.
 constexpr double least_jump_on_a_slope = 1.5;
-/// Each takes a pass over the rows, and a number a row.
-inline Index most_steps(Index rows) { return std::clamp<Index>(4'000'000 / rows, 8, 64); }
+/// So many jumps are a series' habit, as fronts are the weather's, and suit a rough kernel.
+constexpr Index most_steps = 64;
 constexpr int most_step_rounds = 5;
 /// Steps are also sought under a kernel that is so many times as stiff. The first of them earn a
 /// climb if they come within this of the kernel as it was, since that one is at its optimum. They
@@ -398,5 +398,7 @@ constexpr double overreach = 1.15;
 constexpr Index growth_for_new_search = 2;
 /// In log posterior on the sample. A start that gains less has found the same optimum, roughly.
 constexpr double fresh_start_lead = 1;
+/// From a pilot's values, a fit in tiles takes two to five.
+constexpr int most_passes_over_tiles = 20;
 
 }  // namespace kriga::policy

@@ -216,14 +216,12 @@ class StepSearch {
              policy::placing_penalty(count - 1, stairs.gaps());
     };
     if (demanded_ && stairs.size() == 0 && !stairs.add(0, policy::least_stretch)) stairs.add(0, 1);
-    while (stairs.size() < policy::most_steps(learner_.data().size())) {
+    while (stairs.size() < policy::most_steps) {
       const double before = worth(stairs);
       if (!stairs.add(cost(stairs.size() + 1), policy::least_stretch)) break;
       if (before + policy::hoped_steps * (worth(stairs) - before) < bar) return std::nullopt;
     }
-    // So many jumps are the series' habit, as fronts are the weather's, and suit a rough kernel.
-    if (!demanded_ && stairs.size() == policy::most_steps(learner_.data().size()))
-      return std::nullopt;
+    if (!demanded_ && stairs.size() == policy::most_steps) return std::nullopt;
     stairs.adjust(policy::least_stretch);
     while (stairs.size() > (demanded_ ? 1 : 0)) {
       const Places places = stairs.places();

@@ -65,6 +65,18 @@ TEST(Grammar, ACycleIsAddedUnlessItIsAnOvertoneOrOneTooMany) {
             3);
 }
 
+TEST(Grammar, OnlyACycleThatSoonForgetsItsShapeIsChallengedByASmoothTerm) {
+  const Grammar grammar({{"t"}}, 0, {.range = 1000});
+  const Kernel kernel(
+      "wiener(t) + periodic(t, period=24) * matern12(t, length=500) + "
+      "periodic(t, period=100) * matern12(t, length=300)");
+  const Grammar::Kernels rivals = grammar.without_fleeting_cycles(kernel.root());
+  ASSERT_EQ(rivals.size(), 1);
+  EXPECT_THAT(print_formula(*rivals.front()),
+              testing::AllOf(testing::HasSubstr("period=24"), testing::HasSubstr("matern32"),
+                             testing::Not(testing::HasSubstr("period=100"))));
+}
+
 TEST(Grammar, KernelsThatDifferOnlyInValuesAreTriedOnceButForTheirPeriods) {
   const Grammar grammar({{"t"}}, 0, {.range = 1000});
   const auto form = [&](const char* formula) { return grammar.form_of(*Kernel(formula).root()); };

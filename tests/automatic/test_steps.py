@@ -41,6 +41,14 @@ def test_a_long_series_has_many_steps_and_keeps_its_solver(rng):
     assert_allclose([one.size for one in report.steps], jumps, atol=1.5)
 
 
+def test_jumps_that_are_a_habit_suit_a_rough_kernel(rng):
+    level = np.repeat(rng.normal(0, 5, 150), 40)
+    y = level + rng.standard_normal(len(level))
+    post = kriga.fit(np.arange(len(y)), y)
+    assert post.report.steps == []
+    assert np.median(np.abs(post.predict(np.arange(len(y))).mean - level)) < 0.5
+
+
 @pytest.mark.parametrize(
     "draw",
     [
