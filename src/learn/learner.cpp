@@ -31,13 +31,16 @@ const StandIns* start_of(const Trial& trial, const Dataset& rows) {
 }
 
 constexpr double rough_tolerance = 0.02;
-constexpr double fine_tolerance = 1e-4;
 
 /// Where the slopes show a wave so many times as high as the values do, the rows lie at its nodes.
 /// The likelihood would then gain without end by calling the function flat and the slopes noise.
 constexpr double hidden_wave_ratio = 3;
 
 }  // namespace
+
+// A gain of δ is a change of √(2δ/n) sd in the rows' predictions from each other: here 0.003 sd,
+// of which the last Newton step, which is taken unchecked, leaves a small part.
+double last_tolerance(Index rows) { return std::max(1e-4, 5e-6 * static_cast<double>(rows)); }
 
 Learner::Learner(std::shared_ptr<const Dataset> data, LearnSettings settings)
     : data_(std::move(data)),
@@ -108,7 +111,7 @@ std::shared_ptr<const ParameterSpace> Learner::space_of(std::shared_ptr<const Pr
 
 void Learner::climb(std::vector<Trial>& trials, const std::shared_ptr<const Dataset>& rows,
                     std::string_view stage, bool last) const {
-  const double tolerance = last ? fine_tolerance : rough_tolerance;
+  const double tolerance = last ? last_tolerance(rows->size()) : rough_tolerance;
   const bool with_prior = settings_.objective != Objective::ml;
   const std::string label = fmt::format("{} on {} rows", stage, rows->size());
   std::atomic<int> finished = 0;
@@ -209,7 +212,7 @@ void Learner::learn_from_held_out(Trial& trial) const {
                     ? single_folds(data_->size())
                     : deal_folds(shuffled_rows(*data_), settings_.folds);
   trial.ascent = Criterion(trial.space, data_, needs, false, nullptr, std::move(folds))
-                     .climb(trial.ascent.z, {.tolerance = fine_tolerance},
+                     .climb(trial.ascent.z, {.tolerance = last_tolerance(data_->size())},
                             [] { report_progress("learning from held-out rows"); });
   trial.rows = data_->size();
 }

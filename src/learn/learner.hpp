@@ -25,6 +25,9 @@ struct LearnSettings {
   bool by_likelihood() const { return objective == Objective::map || objective == Objective::ml; }
 };
 
+/// The gain in log likelihood that the last climb on so many rows may leave.
+double last_tolerance(Index rows);
+
 class Learner {
  public:
   Learner(std::shared_ptr<const Dataset> data, LearnSettings settings);
