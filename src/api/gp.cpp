@@ -11,7 +11,6 @@
 #include "model/lines.hpp"
 #include "model/response.hpp"
 #include "model/sampling.hpp"
-#include "solver/faint_noise.hpp"
 
 namespace kriga {
 namespace {
@@ -67,14 +66,13 @@ AsGiven as_given(const GP& gp, Schema schema, Observations rows, const Condition
                               .recipe = std::move(recipe),
                               .members = {{bound.program, theta}},
                               .response = std::move(response)};
-  const bool noise_free = is_noise_free(specification, noise);
-  if (noise_free) specification.repeats = Repeats::noise_free;
+  if (is_noise_free(specification, noise)) specification.repeats = Repeats::noise_free;
   Prepared prepared = prepare(specification, std::move(bound.x));
-  const bool faint = has_faint_noise(bound.program, *prepared.data, theta, noise);
+  const bool noise_free = lacks_noise(specification, specification.members.front(), *prepared.data);
   specification.solver =
       choose_solver({bound.program, prepared.data}, {.name = options.solver,
                                                      .neighbors = options.neighbors,
-                                                     .noise_free = noise_free || faint,
+                                                     .noise_free = noise_free,
                                                      .is_main = true});
   return {std::move(specification), std::move(prepared)};
 }

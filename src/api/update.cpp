@@ -22,7 +22,6 @@
 #include "model/response.hpp"
 #include "model/scores.hpp"
 #include "numeric/statistics.hpp"
-#include "solver/faint_noise.hpp"
 #include "solver/growth.hpp"
 
 namespace kriga {
@@ -364,8 +363,7 @@ Models apply(const Models& models, const Schema& schema, const std::vector<Obser
 std::shared_ptr<const Model> conditioned_after(const Model& earlier, Specification next,
                                                Prepared prepared) {
   const Hyperparameters& best = next.members.front();
-  const bool noise_free = is_noise_free(next, best.noise()) ||
-                          has_faint_noise(best.program, *prepared.data, best.theta, best.noise());
+  const bool noise_free = lacks_noise(next, best, *prepared.data);
   const FitOptions& asked = next.recipe.options;
   const SolverPlan plan =
       choose_solver({best.program, prepared.data}, {.name = asked.solver,

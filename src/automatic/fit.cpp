@@ -34,7 +34,6 @@
 #include "model/gaps.hpp"
 #include "model/known_slopes.hpp"
 #include "model/response.hpp"
-#include "solver/faint_noise.hpp"
 
 namespace kriga {
 namespace {
@@ -140,8 +139,7 @@ std::shared_ptr<const Model> conditioned_on_all(Heat& heat) {
   const LearnSettings& settings = heat.learner.settings();
   SolverNeeds needs = settings.solver;
   if (!problem.is_gaussian()) needs.copies = 2;  // The stand-ins take some sweeps to settle.
-  const Hyperparameters& best = result.members.front();
-  needs.noise_free |= has_faint_noise(best.program, *problem.data, best.theta, best.noise());
+  needs.noise_free = lacks_noise(result, result.members.front(), *problem.data);
   const bool learned = !heat.trials.empty() && settings.by_likelihood();
   result.solver = learned && !heat.is_network() ? choose_solver_after_learning(problem, needs)
                                                 : choose_solver(problem, needs);

@@ -23,7 +23,7 @@ namespace {
 
 /// Binds `program`, and records which repeats count.
 Prepared prepare_rows(Specification& specification, std::shared_ptr<const Program>& program) {
-  const auto& [gp, options] = specification.recipe;
+  const GP& gp = specification.recipe.gp;
   const Observations& rows = specification.rows;
   BoundKernel bound =
       bind_kernel(*with_label_scales(*kernel_or_default(gp, rows.x).root(), specification), rows.x,
@@ -31,16 +31,7 @@ Prepared prepare_rows(Specification& specification, std::shared_ptr<const Progra
   program = bound.program;
   specification.members = {{program}};
   specification.rows.gaps.shift = specification.rows.gaps.variance = {};  // Of another heat.
-  // Counts agree by chance, and weights say themselves how often a row counts.
-  const bool may_merge = !gp.noise && options.objective != Objective::ml &&
-                         !specification.likelihood().counts() &&
-                         rows.facts.sample_weight.size() == 0;
-  specification.repeats = Repeats::all_count;
-  if (is_noise_free(specification, gp.noise)) {
-    specification.repeats = Repeats::noise_free;
-  } else if (may_merge && has_copied_rows(rows.x.values, rows.y)) {
-    specification.repeats = Repeats::copies_merged;
-  }
+  specification.repeats = repeats_in(specification);
   return prepare(specification, std::move(bound.x));
 }
 

@@ -13,7 +13,6 @@
 #include "model/joint.hpp"
 #include "model/monotone.hpp"
 #include "numeric/statistics.hpp"
-#include "solver/faint_noise.hpp"
 
 namespace kriga {
 namespace {
@@ -118,8 +117,7 @@ void Model::add_members(const Model* earlier, const std::vector<Memo>& memos) {
     // The lighter members share one budget, however many rows `update` has brought.
     const Hyperparameters& own = all[k];
     const SolverNeeds needs{
-        .noise_free = own.noise() == 0 || (k > 0 && has_faint_noise(own.program, *prepared_.data,
-                                                                    own.theta, own.noise())),
+        .noise_free = k > 0 && lacks_noise(specification_, own, *prepared_.data),
         .copies = std::ssize(all)};
     const SolverPlan plan =
         k == 0 ? specification_.solver : choose_solver({own.program, prepared_.data}, needs);
@@ -315,6 +313,26 @@ Matrix Model::covariance(const Query& query,
   return result;
 }
 
+Outlook Model::outlook(const Query& query, bool roughly) const {
+  if (query.rows.size() == 0) {  // So that a prediction's form can be had without conditioning.
+    const Matrix none(0, std::ssize(members_));
+    return {{weights(), none, none, none}, {}};
+  }
+  const Moments plug_in = plug_in_moments(*members_.front(), query.rows, roughly);
+  Latent moments = latent(query, plug_in, roughly);
+  const Vector& errors = query.y_error;
+  Vector added = Vector::Constant(query.rows.size(), typical_error_variance());
+  for (Index i = 0; i < errors.size(); ++i) {
+    if (!std::isnan(errors[i]))
+      added[i] = scale_.error_variance(scale_.inverse(moments.mean(i, 0)), errors[i]);
+  }
+  moments.observation_variance.colwise() += added;
+  const Vector own = moments.observation_variance.col(0) - moments.function_variance.col(0);
+  Eigen::VectorXi flags = outside(query, plug_in.variance, own);
+  flags(query.unplaced).setOnes();
+  return {std::move(moments), std::move(flags)};
+}
+
 Prediction Model::predict(const Inputs& x, const PredictOptions& options, bool roughly) const {
   const Response& response = specification_.response;
   Vector sizes = sizes_at(response, options.trials, options.exposure, x);
@@ -343,22 +361,13 @@ Prediction Model::predict(const Inputs& x, const PredictOptions& options, bool r
   points.y_error = errors;
   if (options.mean_only && scale_.is_identity()) {
     Prediction prediction;
-    prediction.mean = mixed_mean(weights(), means(points));
+    if (x.rows() > 0) prediction.mean = mixed_mean(weights(), means(points));
     return prediction;
   }
-  const Moments plug_in = plug_in_moments(*members_.front(), points.rows, roughly);
-  Latent moments = latent(points, plug_in, roughly);
-  Vector added = Vector::Constant(x.rows(), typical_error_variance());
-  for (Index i = 0; i < errors.size(); ++i) {
-    if (!std::isnan(errors[i]))
-      added[i] = scale_.error_variance(scale_.inverse(moments.mean(i, 0)), errors[i]);
-  }
-  moments.observation_variance.colwise() += added;
-  const Vector own = moments.observation_variance.col(0) - moments.function_variance.col(0);
-  Prediction prediction = to_prediction(std::move(moments), response, options.level,
+  Outlook seen = outlook(points, roughly);
+  Prediction prediction = to_prediction(std::move(seen.latent), response, options.level,
                                         options.interval, std::move(sizes));
-  prediction.outside = outside(points, plug_in.variance, own);
-  prediction.outside(points.unplaced).setOnes();
+  prediction.outside = std::move(seen.outside);
   return prediction;
 }
 

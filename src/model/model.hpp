@@ -30,6 +30,12 @@ struct Query {
   std::vector<Index> unplaced = {};  ///< The points that have no input at all.
 };
 
+/// All that the rows say of some points.
+struct Outlook {
+  Latent latent;  ///< With the new rows' error bars.
+  Eigen::VectorXi outside;
+};
+
 /// What a model file keeps of a large model's computations.
 struct Computed {
   Vector mean_binding = {};      ///< See `MeanModel::binding`. Without it, there is nothing.
@@ -96,6 +102,7 @@ class Model {
   /// Without any error bar of the new rows.
   Latent latent(const Query& query) const;
   /// `roughly` is as in `Conditioned::predict_roughly`, and so too coarse for finite differences.
+  Outlook outlook(const Query& query, bool roughly) const;
   Prediction predict(const Inputs& x, const PredictOptions& options, bool roughly = false) const;
   /// Of the function, on the modelled scale. `each` is shown every member's own on the way.
   Matrix covariance(const Query& query,

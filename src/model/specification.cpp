@@ -8,6 +8,7 @@
 #include "model/known_slopes.hpp"
 #include "model/response.hpp"
 #include "numeric/statistics.hpp"
+#include "solver/faint_noise.hpp"
 
 namespace kriga {
 
@@ -182,6 +183,24 @@ bool is_noise_free(const Specification& specification, std::optional<double> noi
   return noise == 0 && !specification.likelihood().counts() &&
          !specification.program()->has(&Family::is_white) &&
          (bars.size() == 0 || !(bars.array() > 0).all());
+}
+
+bool lacks_noise(const Specification& specification, const Hyperparameters& member,
+                 const Dataset& data) {
+  return is_noise_free(specification, member.noise()) ||
+         has_faint_noise(member.program, data, member.theta, member.noise());
+}
+
+Repeats repeats_in(const Specification& specification) {
+  const auto& [gp, options] = specification.recipe;
+  const Observations& rows = specification.rows;
+  if (is_noise_free(specification, gp.noise)) return Repeats::noise_free;
+  // Counts agree by chance, and weights say themselves how often a row counts.
+  const bool may_merge = !gp.noise && options.objective != Objective::ml &&
+                         !specification.likelihood().counts() &&
+                         rows.facts.sample_weight.size() == 0;
+  return may_merge && has_copied_rows(rows.x.values, rows.y) ? Repeats::copies_merged
+                                                             : Repeats::all_count;
 }
 
 }  // namespace kriga

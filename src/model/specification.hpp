@@ -98,5 +98,10 @@ std::optional<double> held_noise(const Specification& specification);
 
 /// Whether some row would have no variance of its own.
 bool is_noise_free(const Specification& specification, std::optional<double> noise);
+/// Whether this member's solver must do without noise: it has none, or as good as none.
+bool lacks_noise(const Specification& specification, const Hyperparameters& member,
+                 const Dataset& data);
+/// Which repeated rows count in a fit.
+Repeats repeats_in(const Specification& specification);
 
 }  // namespace kriga

@@ -106,6 +106,16 @@ def test_a_smooth_kernel_with_faint_noise_has_the_dense_solvers_sds():
     assert noisy.report.solver.name == "state_space"
 
 
+def test_error_bars_keep_every_member_on_the_filter(rng):
+    t = np.sort(rng.uniform(0, 100, 200))
+    y = np.sin(t / 5) + rng.normal(0, 0.1, 200)
+    post = kriga.GP("rbf", noise=0).fit(t, y, 0.1)
+    later = np.linspace(100, 1000, 3000)
+    grown = post.update(later, np.sin(later / 5), 0.1)
+    assert len(grown.members) > 1
+    assert {member.posterior.report.solver.name for member in grown.members} == {"state_space"}
+
+
 def test_timestamps_cost_no_digits():
     t, y = series(400)
     t = np.round(t * 1024) / 1024
