@@ -1,3 +1,7 @@
+import runpy
+from argparse import Namespace
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,3 +40,30 @@ def test_the_tree_rings_give_the_published_curve_and_medians(data_file, publishe
     for noise in (False, True):
         found = post.invert(dates.c14_age_bp, dates.c14_age_sd, noise=noise)
         assert_allclose(found.median[:, 0], dates.median_cal_bp, atol=10, rtol=0)
+
+
+@pytest.mark.parametrize("as_fraction", [False, True])
+def test_the_example_allows_for_a_reservoir(as_fraction):
+    example = runpy.run_path(Path(__file__).parents[2] / "examples" / "radiocarbon.py")
+    gp = kriga.GP("matern32(length=70, sd=45)", "linear", noise=10)
+    curve = gp.condition(*example["simulated_rings"]())
+    measured, error = (np.exp(-5200 / 8033), 0.003) if as_fraction else (5200, 30)
+    given = {"f14c": measured} if as_fraction else {"f14c": None, "age": measured}
+    date = example["calibrate"](
+        curve, Namespace(**given, error=error, offset=(300, 50), scatter=False)
+    )
+
+    # The offset and the curve's own error, integrated out by quadrature.
+    years = date.points[:, 0]
+    p = curve.predict(years)
+    nodes, weights = np.polynomial.hermite_e.hermegauss(60)
+    ages = p.mean + 300 + np.outer(nodes, np.hypot(p.sd_f, 50))
+    expected = np.exp(-ages / 8033) if as_fraction else ages
+    density = weights @ np.exp(-(((measured - expected) / error) ** 2) / 2)
+    median = np.interp(0.5, np.cumsum(density) / density.sum(), years)
+    assert date.median[0, 0] == pytest.approx(median, abs=2)
+    assert_allclose(
+        date.density[0] / date.density[0].sum(),
+        density / density.sum(),
+        atol=0.02 * (density / density.sum()).max(),
+    )
