@@ -17,6 +17,9 @@ struct PointPrediction {
 /// needs; only a thread's first call allocates. It averages the posterior's members, but its sds
 /// leave out the small doubt about hyperparameters that a fit of many rows keeps in its one member.
 ///
+/// A missing input, a monotone effect and a joint model go the way of `Posterior::predict`, which
+/// does allocate.
+///
 /// It has working memory of its own, so each thread needs its own predictor.
 class PointPredictor {
  public:
@@ -31,6 +34,8 @@ class PointPredictor {
   double mean(std::span<const double> x);
   /// O(n²)
   PointPrediction predict(std::span<const double> x);
+  /// One row, with any columns that `Posterior::predict` takes. Matching them allocates.
+  PointPrediction predict_row(const Inputs& point);
 
  private:
   struct State;

@@ -13,6 +13,7 @@ void bind_point_predictor(nb::module_& module) {
   nb::class_<PointPredictor>(module, "PointPredictor")
       .def(nb::init<const Posterior&>(), works)
       .def("mean", [](PointPredictor& self, const std::vector<double>& x) { return self.mean(x); })
+      .def("predict_row", &PointPredictor::predict_row)
       .def("predict",
            [](PointPredictor& self, const std::vector<double>& x) { return self.predict(x); });
 }

@@ -271,8 +271,28 @@ class GP:
 
     def sample_functions(self, n: int = 1, seed: int = 0) -> Callable[[Table], Array]:
         """Whole random functions: called with any m points, it returns their values, (n, m)."""
-        functions = self._prior.sample_functions(n, checked_seed(seed))
-        return lambda X: functions.values_at(as_inputs(X))
+        return _PriorFunctions(self, n, checked_seed(seed))
+
+
+class _PriorFunctions:
+    """The first points settle the columns, and what the kernel takes from them. A pickle has them."""
+
+    def __init__(self, gp: GP, n: int, seed: int, first: _core.Inputs | None = None) -> None:
+        self._made_of = gp, n, seed
+        self._native = gp._prior.sample_functions(n, seed)
+        self._first: _core.Inputs | None = None
+        if first is not None:
+            self(first)
+
+    def __call__(self, X: Table) -> Array:
+        x = as_inputs(X, () if self._first is None else self._first.columns)
+        values = self._native.values_at(x)
+        if self._first is None and x.rows > 0:
+            self._first = x
+        return values
+
+    def __reduce__(self) -> tuple[type[_PriorFunctions], tuple[Any, ...]]:
+        return type(self), (*self._made_of, self._first)
 
 
 class _Problem(NamedTuple):

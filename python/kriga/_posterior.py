@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import timedelta
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -44,7 +44,8 @@ class SampledFunctions:
 
     def __init__(self, posterior: Posterior, n: int, seed: int) -> None:
         self._posterior = posterior
-        self._native = posterior._native.sample_functions(n, checked_seed(seed))
+        self._n, self._seed = n, checked_seed(seed)
+        self._native = posterior._native.sample_functions(n, self._seed)
 
     def __call__(self, X: Table) -> NDArray[Any]:
         """Their values at m points, (n, m)."""
@@ -56,6 +57,9 @@ class SampledFunctions:
         """Their slopes along the d inputs that are no labels, (n, m, d)."""
         x = self._posterior._inputs(X)
         return np.array(self._posterior._native.sampled_gradients(self._native, x))
+
+    def __reduce__(self) -> tuple[type[SampledFunctions], tuple[Posterior, int, int]]:
+        return type(self), (self._posterior, self._n, self._seed)
 
 
 @keeps_device
@@ -414,11 +418,23 @@ class Posterior:
             real_values: Values such as -999 that were measured, and are no codes for "missing".
             window: Then keep only so many rows, as `window` does.
         """
-        x = self._inputs(X)
         given = dict(
             zip(FACTS, (y_error, sample_weight, trials, exposure, at_most, at_least), strict=True)
         )
-        cells = look_up(X, given, self._fact_columns)
+        updated = self._native.update(*self._new_rows(X, y, given, y_gradient, real_values))
+        warn(updated.warnings())
+        return Posterior(updated if window is None else updated.window(operator.index(window)))
+
+    def _new_rows(
+        self,
+        X: Table,
+        y: Table,
+        given: Mapping[str, Fact],
+        y_gradient: Table,
+        real_values: Sequence[float],
+    ) -> tuple[_core.Inputs, _core.Targets, _core.RowFacts]:
+        x = self._inputs(X)
+        cells = look_up(X, dict.fromkeys(FACTS) | dict(given), self._fact_columns)
         if lacking := self._lacking_size(cells):
             raise DataError(f"to update this model, {lacking}")
         observed = read_targets(y, _core.Purpose.update, self._names, self._responses)
@@ -426,9 +442,7 @@ class Posterior:
         slopes = read_slopes(X, y_gradient, self._provenance.facts.y_gradient, inputs)
         facts = read_facts(cells, x.rows, observed, slopes)
         _core.refuse_missing_codes(x, observed.targets, facts, real_values, self._native)
-        updated = self._native.update(x, observed.targets, facts)
-        warn(updated.warnings())
-        return Posterior(updated if window is None else updated.window(operator.index(window)))
+        return x, observed.targets, facts
 
     def forget(self, rows: ArrayLike | slice) -> Posterior:
         """A new posterior without some training rows, at the same hyperparameters and O(n²) a row.

@@ -20,8 +20,6 @@ void require_suitable(const Model& model) {
       specification.recipe.gp.mean.callable()) {
     throw UnsupportedError("a point predictor takes no features term and no user's function");
   }
-  if (has_monotone_effects(model.specification().recipe.options))
-    throw UnsupportedError("a point predictor cannot keep an effect monotone; use predict");
   if (!model.classes().empty()) {
     throw UnsupportedError(
         "a point predictor is of one function: of several classes, pick one of the members");
@@ -41,7 +39,9 @@ struct PointPredictor::State {
         likelihood(model->specification().likelihood()),
         error_variance(model->typical_error_variance()) {
     require_suitable(*model);
-    if (model->shares_noise() || model->prepared().mean.levels()) return;
+    if (model->shares_noise() || model->prepared().mean.levels() ||
+        has_monotone_effects(model->specification().recipe.options))
+      return;
     for (const auto& member : model->members()) {
       const Hyperparameters& at = member->at();
       krigings.emplace_back(member->problem(), kernel_values(*at.program, at.theta),
@@ -50,16 +50,23 @@ struct PointPredictor::State {
     }
   }
 
+  /// Whether the point is in the model's own columns, with nothing missing, and the model such that
+  /// `krigings` can predict it. Any other goes the general way.
+  bool is_plain(std::span<const double> x) const {
+    return !krigings.empty() && std::ssize(x) == krigings.front().x.cols() &&
+           std::ranges::all_of(x, [](double value) { return std::isfinite(value); });
+  }
+
+  PointPrediction in_general(const Inputs& point) const {
+    const Prediction p = model->predict(point, {});
+    return {p.mean[0], p.sd_f[0], p.sd_y[0]};
+  }
+
   /// One member's, on the modelled scale.
   double location(std::size_t member, std::span<const double> values) {
     PointKriging& kriging = krigings[member];
     Matrix& x = kriging.x;
-    if (std::ssize(values) != x.cols()) {
-      throw DataError(
-          fmt::format("the model has {} inputs, and the point has {}", x.cols(), values.size()));
-    }
     std::ranges::copy(values, x.data());
-    if (!x.allFinite()) throw DataError("the point holds NaN or infinity");
     const MeanModel& mean = model->prepared().mean;
     mean.basis_at(x.data(), kriging.basis.data());
     return mean.known() + kriging.mean();
@@ -87,7 +94,7 @@ PointPredictor::~PointPredictor() = default;
 
 double PointPredictor::mean(std::span<const double> x) {
   const Model& model = *state_->model;
-  if (!model.scale().is_identity() || state_->krigings.empty()) return predict(x).mean;
+  if (!model.scale().is_identity() || !state_->is_plain(x)) return predict(x).mean;
   double sum = 0;
   for (std::size_t k = 0; k < model.members().size(); ++k) {
     sum += model.members()[k]->at().weight * state_->location(k, x);
@@ -95,16 +102,18 @@ double PointPredictor::mean(std::span<const double> x) {
   return sum;
 }
 
+PointPrediction PointPredictor::predict_row(const Inputs& point) {
+  if (point.rows() != 1)
+    throw DataError(fmt::format("a point predictor takes one point, not {}", point.rows()));
+  const Query query = state_->model->query(point);
+  if (query.gap_shift.size() > 0 || !query.doubt.isZero(0) || state_->krigings.empty())
+    return state_->in_general(point);
+  return predict(std::span(query.x.values.data(), query.x.values.size()));
+}
+
 PointPrediction PointPredictor::predict(std::span<const double> x) {
   State& state = *state_;
-  if (state.krigings.empty()) {  // Several quantities go the general way.
-    const Matrix point = Eigen::RowVectorXd::Map(x.data(), std::ssize(x));
-    const std::vector<Column>& columns = state.model->specification().schema.columns;
-    if (x.size() != columns.size() || !point.allFinite())
-      throw DataError(fmt::format("the point must be {} finite inputs", columns.size()));
-    const Prediction p = state.model->predict({point, columns}, {});
-    return {p.mean[0], p.sd_f[0], p.sd_y[0]};
-  }
+  if (!state.is_plain(x)) return state.in_general(Eigen::RowVectorXd::Map(x.data(), std::ssize(x)));
   // The mixture's moments on the modelled scale, a member at a time (West 1979).
   Normal f;
   double noise = state.error_variance;

@@ -7,6 +7,7 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -55,6 +56,58 @@ def test_a_point_predictor_agrees_with_its_posterior():
     predictor, expected = kriga.PointPredictor(post), post.predict([1.5])
     assert predictor.mean(1.5) == pytest.approx(expected.mean[0])
     assert predictor.predict([1.5]).sd_y == pytest.approx(expected.sd_y[0])
+
+
+@pytest.fixture(scope="module")
+def of_a_frame():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "id": [f"s{k}" for k in range(60)],
+            "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(random.permutation(60), "D"),
+            "plot": pd.Categorical(random.integers(1, 4, 60)),
+            "dose": random.uniform(0, 4, 60),
+        }
+    )
+    y = np.sin(frame["dose"]) + frame["plot"].astype(int) + random.normal(0, 0.1, 60)
+    with pytest.warns(kriga.KrigaWarning, match="'id'"):
+        return frame, kriga.fit(frame, y, plug_in=True)
+
+
+@pytest.mark.parametrize("change", [{}, {"dose": np.nan}, {"plot": 7}, {"day": "2024-02-03"}])
+def test_a_point_predictor_takes_the_columns_that_predict_does(of_a_frame, change):
+    frame, post = of_a_frame
+    row = frame[5:6].assign(**change)
+    expected = post.predict(row)
+    predictor = pickle.loads(pickle.dumps(kriga.PointPredictor(post)))
+    backwards = dict(reversed(row.iloc[0].to_dict().items()))
+    for point in (row, row.iloc[0], backwards, row.iloc[0].tolist()[1:]):
+        p = predictor.predict(point)
+        found = [predictor.mean(point), p.mean, p.sd_y]
+        assert_allclose(found, np.r_[expected.mean, expected.mean, expected.sd_y], rtol=1e-6)
+    with pytest.raises(kriga.DataError, match="one point, not 2"):
+        predictor.predict(frame[:2])
+
+
+def test_a_point_predictor_takes_plain_numbers_with_gaps_or_with_columns_set_aside():
+    x = np.c_[np.ones(len(X)), X, np.cos(7 * X)]
+    post = kriga.fit(x, Y, plug_in=True, increasing=2)
+    for point in ([1, 1.5, 0.2], [1, 1.5, np.nan]):
+        assert kriga.PointPredictor(post).mean(point) == pytest.approx(
+            post.predict([point]).mean[0]
+        )
+
+
+def test_sampled_functions_pickle_and_take_the_columns_that_predict_does(of_a_frame):
+    frame, post = of_a_frame
+    functions = post.sample_functions(3, seed=1)
+    twin = pickle.loads(pickle.dumps(functions))
+    assert_allclose(twin(frame[frame.columns[::-1]]), functions(frame), atol=1e-9)
+    assert np.isfinite(twin(frame[:2].assign(dose=np.nan, plot=7))).all()
+
+    prior = kriga.GP("linear(dose) + matern32(day) + category(plot)").sample_functions(2)
+    values = prior(frame[["day", "plot", "dose"]])
+    assert_allclose(pickle.loads(pickle.dumps(prior))(frame[-5:]), values[:, -5:], atol=1e-9)
 
 
 def test_a_prior_is_immutable():
