@@ -8,6 +8,7 @@
 
 #include "bindings.hpp"
 #include "model/model.hpp"
+#include "model/repeats.hpp"
 
 namespace kriga::python {
 namespace {
@@ -40,6 +41,7 @@ void bind_shared_kernel(nb::module_& module) {
       .def_ro("power", &Tie::power);
   module.def("kernel_at", &kernel_at);
   module.def("theta_by_name", &theta_by_name);
+  module.def("has_copied_rows", &has_copied_rows, works);
   module.def("location_at", &location_at, works);
 
   nb::class_<SharedPosterior>(module, "SharedPosterior")

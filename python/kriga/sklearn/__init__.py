@@ -1,10 +1,12 @@
-"""Scikit-learn's Gaussian-process regressor on kriga's engine: change the import and nothing else.
+"""Estimators for scikit-learn.
 
-from kriga.sklearn import GaussianProcessRegressor
+`KrigaRegressor` and `KrigaClassifier` are the automatic fit. `GaussianProcessRegressor` is
+scikit-learn's own on kriga's engine: change the import and nothing else.
 """
 
 from sklearn.gaussian_process import kernels
 
+from ._estimators import KrigaClassifier, KrigaRegressor
 from ._regressor import GaussianProcessRegressor
 
-__all__ = ["GaussianProcessRegressor", "kernels"]
+__all__ = ["GaussianProcessRegressor", "KrigaClassifier", "KrigaRegressor", "kernels"]
