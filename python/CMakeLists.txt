@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/kriga)
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/kriga
      kriga/*.py kriga/py.typed)
-file(MAKE_DIRECTORY ${package}/sklearn)
+file(MAKE_DIRECTORY ${package}/dask ${package}/sklearn)
 file(GLOB_RECURSE stale_links ${package}/*.py)
 file(REMOVE ${package}/py.typed ${stale_links})
 foreach(module IN LISTS modules)

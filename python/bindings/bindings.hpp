@@ -42,5 +42,6 @@ void bind_invert(nb::module_& module);
 void bind_suggest(nb::module_& module);
 void bind_sensitivity(nb::module_& module);
 void bind_shared_kernel(nb::module_& module);
+void bind_tiles(nb::module_& module);
 
 }  // namespace kriga::python

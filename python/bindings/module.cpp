@@ -58,4 +58,5 @@ NB_MODULE(_core, module) {
   bind_suggest(module);
   bind_sensitivity(module);
   bind_shared_kernel(module);
+  bind_tiles(module);
 }

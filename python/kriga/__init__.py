@@ -4,7 +4,7 @@
     p = post.predict(X_new)     # p.mean, p.sd_f, p.sd_y, p.lower, p.upper
 
 `GP` is a prior, `Posterior` is one conditioned on data, and `Prediction` is what it says of new
-points. `kriga.sklearn` has a regressor that stands in for scikit-learn's.
+points. `kriga.sklearn`, `kriga.dask` and `kriga.optuna` fit it into those libraries.
 """
 
 import importlib
@@ -116,7 +116,7 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """`kriga.optuna` imports Optuna, and so waits until it is used."""
-        if name == "optuna":
-            return importlib.import_module(".optuna", __name__)
+        """Each of these imports its library, and so waits until it is used."""
+        if name in ("dask", "optuna", "sklearn"):
+            return importlib.import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

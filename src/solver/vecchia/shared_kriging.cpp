@@ -29,11 +29,6 @@ ConstView factorized(Kriging& kriging, std::span<const Site> sites) {
 
 }  // namespace
 
-double ramp(double position) {
-  const double t = std::clamp(position, -1.0, 1.0);
-  return (1 + t) * (1 + t) * (2 - t) / 4;
-}
-
 SharedKriging::SharedKriging(const Predictor& predictor, std::span<const Site> sites,
                              bool with_knots)
     : field_(*predictor.field),

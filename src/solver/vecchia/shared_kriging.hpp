@@ -8,6 +8,7 @@
 // blended, so that the mean and the sd are continuous.
 #pragma once
 
+#include "numeric/ramp.hpp"
 #include "solver/vecchia/predictor.hpp"
 
 namespace kriga::vecchia {
@@ -18,9 +19,6 @@ struct Audience {
   std::vector<double> weights;  ///< Above 0. Each point's are scaled to add up to 1.
   Moments moments = {};         ///< Of g and the knots' part, as that cell predicts them.
 };
-
-/// Rises smoothly from 0 at −1 to 1 at 1.
-double ramp(double position);
 
 /// The mean of g and the knots' part, as a sum over some sites and the knots.
 struct SharedMean {

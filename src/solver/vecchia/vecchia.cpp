@@ -32,8 +32,9 @@ class VecchiaSolver final : public Solver {
                       const Request& request) override {
     TileProgram kernel(program_, theta);
     if (!layout_ || (request.cavities && !layout_->around) || joins(measurements) != joins(last_)) {
-      sites_ = sites_for(kernel, measurements);
-      layout_.emplace(kernel, sites_->x, effort_, request.cavities);
+      const TileProgram shape(program_, !layout_ && expected_.size() > 0 ? expected_ : theta);
+      sites_ = sites_for(shape, measurements);
+      layout_.emplace(shape, sites_->x, effort_, request.cavities);
     } else if (sites_->y != measurements.values) {
       sites_ = std::make_shared<const Sites>(*sites_, rows_, measurements.values);
     }
@@ -109,6 +110,7 @@ class VecchiaSolver final : public Solver {
   }
 
   bool refresh(const Vector& theta) override {
+    expected_ = theta;
     if (!layout_) return false;
     const TileProgram kernel(program_, theta);
     if (joins(last_)) {
@@ -146,6 +148,7 @@ class VecchiaSolver final : public Solver {
   Effort effort_;
   std::optional<Effort> most_;
   double jitter_;
+  Vector expected_;  ///< The θ that the first layout is to suit, if it was told.
   /// Of the last evaluation.
   Measurements last_;
   std::shared_ptr<const Sites> sites_;
