@@ -47,7 +47,7 @@ def calibrate(curve: kriga.Posterior, options: argparse.Namespace) -> kriga.Inve
     if options.f14c is None:
         age, error = options.age - offset, np.hypot(options.error, offset_error)
         return curve.invert(age, error, noise=options.scatter, **settings)
-    # The error of F14C is normal, and that of an old sample's age is not, so the curve is converted.
+    # The error of F14C is normal, and that of an old sample's age is not: the curve is converted.
     known = curve.training_inputs.values
     years = np.arange(known.min(), known.max() + 1)
     p = curve.predict(years, y_error=0)

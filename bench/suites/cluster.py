@@ -27,7 +27,7 @@ POINTS_A_ROW = 0.05
 
 
 class Survey:
-    """Scattered readings of a rough periodic field, a million to each of its periods, in Parquet."""
+    """Scattered readings of a rough periodic field, a million a period, in Parquet files."""
 
     def __init__(self, rows: int, folder: Path) -> None:
         random = np.random.default_rng(0)

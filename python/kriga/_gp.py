@@ -275,7 +275,7 @@ class GP:
 
 
 class _PriorFunctions:
-    """The first points settle the columns, and what the kernel takes from them. A pickle has them."""
+    """A pickle keeps the first points, which settle the columns and the kernel's centres."""
 
     def __init__(self, gp: GP, n: int, seed: int, first: _core.Inputs | None = None) -> None:
         self._made_of = gp, n, seed

@@ -7,7 +7,6 @@ import pickle
 
 import numpy as np
 import pandas as pd
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 

@@ -26,7 +26,7 @@ from ._exchange import constant, deliver, naming, numbered
 from ._predict import TiledPosterior
 from ._tile import OWN, Pattern
 
-# The pilot's rows show the widest variation through a uniform sample, and the finest through patches.
+# A pilot sees the widest variation in a uniform sample, and the finest in patches.
 _SAMPLED_ROWS, _PATCHED_ROWS, _PATCHES = 8000, 8000, 8
 # So many sampled rows a tile tell its size to 7%.
 _SAMPLED_A_TILE = 200
