@@ -16,8 +16,15 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
+FIRST_RELEASE = "317ec96"
 FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+
+
+def pages_in(root):
+    return sorted([*root.glob("README.md"), *root.glob("docs/*.md")])
+
+
+PAGES = pages_in(ROOT)
 
 
 def snippets(page):
@@ -38,26 +45,53 @@ def snippets(page):
     return [each for each in found if each not in fragments]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if snippets(page)], ids=lambda p: p.name)
-def test_snippets_run(page, build_folder, tmp_path, monkeypatch, request):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture
+def run_page(build_folder, monkeypatch, request):
     monkeypatch.setenv("MPLBACKEND", "Agg")
     monkeypatch.setenv("PYTHONPATH", str(build_folder / "python"))
     monkeypatch.setenv("PATH", f"{build_folder / 'bin'}:{Path(sys.executable).parent}", os.pathsep)
-    namespace = {"__name__": "__main__"}
-    for language, line, code in snippets(page):
-        if language == "python":
-            exec(compile("\n" * line + code, str(page), "exec"), namespace)
-            continue
-        if language == "sh":
-            command = ["bash", "-eu", "-c", code]
-        else:
-            source = tmp_path / f"line_{line}.cpp"
-            source.write_text(code)
-            command = [request.getfixturevalue("compile_program")(source)]
-        done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=300)
-        assert done.returncode == 0, f"{page.name}:{line}\n{done.stderr}"
+
+    def run(page, root, folder):
+        shutil.copytree(root / "examples", folder / "examples")
+        monkeypatch.chdir(folder)
+        namespace = {"__name__": "__main__"}
+        for language, line, code in snippets(page):
+            if language == "python":
+                exec(compile("\n" * line + code, str(page), "exec"), namespace)
+                continue
+            if language == "sh":
+                command = ["bash", "-eu", "-c", code]
+            else:
+                source = folder / f"line_{line}.cpp"
+                source.write_text(code)
+                command = [request.getfixturevalue("compile_program")(source)]
+            done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=300)
+            assert done.returncode == 0, f"{page.name}:{line}\n{done.stderr}"
+
+    return run
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if snippets(page)], ids=lambda p: p.name)
+def test_snippets_run(page, run_page, tmp_path):
+    run_page(page, ROOT, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def first_release(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first_release")
+    command = ["git", "-C", ROOT, "archive", FIRST_RELEASE, "README.md", "docs", "examples"]
+    archive = subprocess.run(command, capture_output=True, check=False)
+    if archive.returncode != 0:
+        pytest.skip("this checkout has no history")
+    subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
+    return folder
+
+
+def test_snippets_of_the_first_release_still_run(first_release, run_page, tmp_path):
+    pages = [page for page in pages_in(first_release) if snippets(page)]
+    assert len(pages) > 10
+    for page in pages:
+        run_page(page, first_release, tmp_path / page.stem)
 
 
 def anchors(page):
