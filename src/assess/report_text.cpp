@@ -57,10 +57,11 @@ std::string describe_model(const Report& report) {
   text += fmt::format("  likelihood  {:.2f} (log marginal{})\n", report.log_marginal_likelihood,
                       report.solver.exact ? "" : ", approximate");
   if (const auto& optimizer = report.optimizer) {
-    text += fmt::format("  learning    {} from {} start{}; {} after {} evaluation{}: {}\n",
-                        optimizer->objective, optimizer->starts, optimizer->starts == 1 ? "" : "s",
-                        optimizer->converged ? "converged" : "NOT converged",
-                        optimizer->evaluations, optimizer->evaluations == 1 ? "" : "s", optimizer->stop);
+    text +=
+        fmt::format("  learning    {} from {} start{}; {} after {} evaluation{}: {}\n",
+                    optimizer->objective, optimizer->starts, optimizer->starts == 1 ? "" : "s",
+                    optimizer->converged ? "converged" : "NOT converged", optimizer->evaluations,
+                    optimizer->evaluations == 1 ? "" : "s", optimizer->stop);
   }
   return text;
 }

@@ -154,7 +154,9 @@ def test_a_series_of_dates_with_error_bars_agrees_with_the_exact_posterior(rng):
         table[["when", "bar"]], table["z"], "bar"
     )
     ours, theirs = model.predict(table[::7]), exact.predict(table[::7])
-    assert np.abs((ours["mean"] - theirs.mean) / theirs.sd_y).max() < 0.01
+    gaps = np.abs((ours["mean"] - theirs.mean) / theirs.sd_y)
+    assert gaps.mean() < 0.001
+    assert gaps.max() < 0.03  # At the record's ends, where a tile's own estimate of the mean shows.
     assert_allclose(ours["sd_y"], theirs.sd_y, rtol=1e-3)
 
 
