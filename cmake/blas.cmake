@@ -25,6 +25,9 @@ if(bundle_status EQUAL 0)
   target_link_libraries(kriga_blas INTERFACE ${KRIGA_BUNDLED_BLAS}/libkriga_openblas.so)
   target_compile_definitions(kriga_blas INTERFACE KRIGA_BLAS_PREFIX=scipy_ KRIGA_OPENBLAS
                                                   KRIGA_OPENBLAS_BUFFER_MIB=32)
+  if(CMAKE_SYSROOT)  # The linker looks for a library's run path inside it.
+    add_link_options(LINKER:-rpath-link,${KRIGA_BUNDLED_BLAS})
+  endif()
   return()
 elseif(KRIGA_BLAS STREQUAL "bundled")
   message(FATAL_ERROR "KRIGA_BLAS=bundled needs Python with scipy-openblas32. ${bundle_error}")

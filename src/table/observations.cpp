@@ -138,21 +138,18 @@ std::vector<Column> unnamed_inputs(const Table& table, const Casting& casting, I
   return inputs;
 }
 
-/// The whole time takes the place of the first of its parts.
-void join_date_parts(const Table& table, std::vector<Column>& inputs, bool are_named) {
+/// The whole time takes the place of the first of its parts, unless it has a role already.
+void join_date_parts(const Table& table, const Casting& casting, std::vector<Column>& inputs) {
   if (!table.split_date()) return;
-  std::vector<std::size_t> parts = table.split_date()->columns();
-  const Column whole{std::string(joined_name), ColumnKind::time};
-  const auto is_whole = [&](const Column& input) {
-    return table.find(input.name) == table.width() - 1;
-  };
-  if (are_named && std::ranges::any_of(inputs, is_whole)) return;
+  const std::vector<std::size_t> parts = table.split_date()->columns();
+  const std::size_t joined = table.width() - 1;
   const auto is_part = [&](const Column& input) {
-    return is_whole(input) || std::ranges::count(parts, table.require(input.name)) > 0;
+    const std::size_t j = table.require(input.name);
+    return j == joined ? casting.is_free(j) : std::ranges::count(parts, j) > 0;
   };
   const auto first = std::ranges::find_if(inputs, is_part) - inputs.begin();
-  if (std::erase_if(inputs, is_part) > 0 && !table.is_fixed(table.width() - 1))
-    inputs.insert(inputs.begin() + first, whole);
+  if (std::erase_if(inputs, is_part) > 0 && casting.is_free(joined) && !table.is_fixed(joined))
+    inputs.insert(inputs.begin() + first, {std::string(joined_name), ColumnKind::time});
 }
 
 /// An error bar of 5% beside 2.4 ms is not one of 5 ms.
@@ -332,7 +329,7 @@ Observations read_training(Table& table, const Roles& roles) {
   if (roles.inputs.empty()) {
     std::ranges::move(unnamed_inputs(table, casting, observed), std::back_inserter(inputs));
   }
-  join_date_parts(table, inputs, !roles.inputs.empty());
+  join_date_parts(table, casting, inputs);
   if (inputs.empty()) throw DataError(table.name() + " has no column left to be an input");
 
   Observations data = read(table, selection);

@@ -172,15 +172,19 @@ def test_a_date_is_made_of_the_same_parts_in_later_tables(run, write):
 @pytest.mark.parametrize(
     ("options", "inputs"),
     [
-        ("--kernel rbf", ["date"]),
+        ("--kernel rbf", ["date", "z"]),
         ("--kernel rbf(date)", ["date"]),
-        ("--kernel rbf --keep-date-parts", ["year", "month"]),
+        ("--kernel rbf --keep-date-parts", ["year", "month", "z"]),
         ("--kernel rbf(year)+rbf(month)", ["year", "month"]),
-        ("--kernel rbf --exclude month", ["year"]),
+        ("--kernel rbf --exclude month", ["year", "z"]),
+        ("--kernel rbf(date)*rbf(z)", ["date", "z"]),
+        ("--kernel rbf --exclude date", ["z"]),
     ],
 )
 def test_the_parts_of_a_date_are_joined_unless_something_needs_them(run, write, options, inputs):
-    write("a.csv", year=[2023, 2023, 2024, 2024], month=[11, 12, 1, 2], y=[1, 2, 4, 3])
+    write(
+        "a.csv", year=[2023, 2023, 2024, 2024], month=[11, 12, 1, 2], z=[0, 1, 3, 2], y=[1, 2, 4, 3]
+    )
     run(f"fit a.csv --y y --noise 0.1 --no-learn -o m.kriga {options}")
     header = run("cv m.kriga -o -").header
     assert header[: header.index("target")] == inputs
