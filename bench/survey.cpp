@@ -20,7 +20,7 @@
 #include <map>
 
 #include "report/page.hpp"
-#include "table/observations.hpp"
+#include "roles/observations.hpp"
 #include "table/writer.hpp"
 
 namespace kriga {

@@ -7,10 +7,10 @@
 #include <cmath>
 #include <limits>
 
+#include "cell/cell.hpp"
+#include "cell/text.hpp"
 #include "data/ahead.hpp"
 #include "kriga/error.hpp"
-#include "table/cell.hpp"
-#include "table/text.hpp"
 #include "table/where.hpp"
 
 namespace kriga::cli {

@@ -4,12 +4,12 @@
 #include <map>
 
 #include "arguments.hpp"
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
 #include "model/model.hpp"
 #include "points.hpp"
+#include "roles/observations.hpp"
 #include "scoring.hpp"
-#include "table/observations.hpp"
-#include "table/text.hpp"
 
 namespace kriga::cli {
 

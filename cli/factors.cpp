@@ -7,9 +7,9 @@
 #include <span>
 
 #include "arguments.hpp"
+#include "cell/cell.hpp"
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
-#include "table/cell.hpp"
-#include "table/text.hpp"
 
 namespace kriga::cli {
 

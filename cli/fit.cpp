@@ -9,7 +9,7 @@
 #include "numeric/memory.hpp"
 #include "observed.hpp"
 #include "page_request.hpp"
-#include "table/observations.hpp"
+#include "roles/observations.hpp"
 
 namespace kriga::cli {
 

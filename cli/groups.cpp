@@ -5,10 +5,10 @@
 #include <cmath>
 #include <map>
 
+#include "cell/text.hpp"
 #include "data/inputs.hpp"
 #include "data/time.hpp"
 #include "kriga/error.hpp"
-#include "table/text.hpp"
 
 namespace kriga::cli {
 namespace {

@@ -7,14 +7,14 @@
 #include <limits>
 
 #include "arguments.hpp"
+#include "cell/text.hpp"
 #include "data/time.hpp"
 #include "kriga/error.hpp"
 #include "observed.hpp"
 #include "page_request.hpp"
 #include "points.hpp"
 #include "report/densities.hpp"
-#include "table/observations.hpp"
-#include "table/text.hpp"
+#include "roles/observations.hpp"
 
 namespace kriga::cli {
 

@@ -5,9 +5,9 @@
 
 #include <set>
 
+#include "cell/text.hpp"
 #include "data/file.hpp"
 #include "kriga/error.hpp"
-#include "table/text.hpp"
 
 namespace kriga::cli {
 

@@ -9,12 +9,12 @@
 #include <set>
 
 #include "arguments.hpp"
+#include "cell/text.hpp"
 #include "data/inputs.hpp"
 #include "data/stray_sites.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
 #include "report/layout.hpp"
-#include "table/text.hpp"
 
 namespace kriga::cli {
 namespace {

@@ -6,10 +6,10 @@
 #include <limits>
 
 #include "arguments.hpp"
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
 #include "model/model.hpp"
 #include "model/response.hpp"
-#include "table/text.hpp"
 
 namespace kriga::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "roles/observations.hpp"
 #include "subcommand.hpp"
-#include "table/observations.hpp"
 
 namespace kriga::cli {
 

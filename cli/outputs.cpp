@@ -8,8 +8,8 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
-#include "table/text.hpp"
 
 namespace kriga::cli {
 namespace {

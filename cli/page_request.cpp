@@ -3,7 +3,7 @@
 #include "arguments.hpp"
 #include "data/names.hpp"
 #include "kriga/error.hpp"
-#include "table/identifier.hpp"
+#include "roles/identifier.hpp"
 
 namespace kriga::cli {
 

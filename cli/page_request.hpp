@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "report/page.hpp"
+#include "roles/observations.hpp"
 #include "subcommand.hpp"
-#include "table/observations.hpp"
 
 namespace kriga::cli {
 

@@ -6,11 +6,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "cell/cell.hpp"
+#include "cell/text.hpp"
 #include "data/inputs.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
-#include "table/cell.hpp"
-#include "table/text.hpp"
 
 namespace kriga::cli {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "echo.hpp"
 #include "invocation.hpp"
-#include "table/grid.hpp"
-#include "table/observations.hpp"
+#include "roles/grid.hpp"
+#include "roles/observations.hpp"
 
 namespace kriga::cli {
 

@@ -1,12 +1,12 @@
 #include <cmath>
 
 #include "arguments.hpp"
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
 #include "model/model.hpp"
 #include "observed.hpp"
 #include "points.hpp"
 #include "scoring.hpp"
-#include "table/text.hpp"
 
 namespace kriga::cli {
 

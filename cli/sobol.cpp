@@ -4,7 +4,7 @@
 #include "factors.hpp"
 #include "kriga/error.hpp"
 #include "kriga/sensitivity.hpp"
-#include "table/grid.hpp"
+#include "roles/grid.hpp"
 
 namespace kriga::cli {
 

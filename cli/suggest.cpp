@@ -9,6 +9,9 @@
 #include <limits>
 
 #include "arguments.hpp"
+#include "cell/cell.hpp"
+#include "cell/codes.hpp"
+#include "cell/text.hpp"
 #include "data/inputs.hpp"
 #include "data/names.hpp"
 #include "design/relations.hpp"
@@ -16,11 +19,8 @@
 #include "kriga/error.hpp"
 #include "page_request.hpp"
 #include "report/experiment.hpp"
+#include "roles/observations.hpp"
 #include "suggested_rows.hpp"
-#include "table/cell.hpp"
-#include "table/codes.hpp"
-#include "table/observations.hpp"
-#include "table/text.hpp"
 
 namespace kriga::cli {
 

@@ -14,8 +14,8 @@
 #include <cstdlib>
 
 #include "kriga/error.hpp"
-#include "table/grid.hpp"
-#include "table/observations.hpp"
+#include "roles/grid.hpp"
+#include "roles/observations.hpp"
 #include "table/writer.hpp"
 
 namespace kriga::table {

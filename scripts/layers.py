@@ -8,7 +8,9 @@ from pathlib import Path
 LAYERS = [
     ["cli", "python/bindings", "cuda"],
     ["src/raster"],
-    ["src/table", "src/report"],
+    ["src/roles", "src/report"],
+    ["src/table"],
+    ["src/cell"],
     ["src/workbook", "src/api"],
     ["src/invert", "src/design", "src/automatic"],
     ["src/store"],

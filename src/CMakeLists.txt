@@ -54,7 +54,7 @@ set_target_properties(kriga PROPERTIES BUILD_RPATH $ORIGIN)
 
 # Users' files in and pages out: for the command, not for every program that links the library.
 add_library(kriga_files STATIC)
-kriga_add_folders(kriga_files workbook table report)
+kriga_add_folders(kriga_files workbook cell table roles report)
 target_link_libraries(kriga_files PUBLIC kriga kriga_internal ZLIB::ZLIB Iconv::Iconv
                                   PRIVATE expat::expat minizip::minizip stb::stb utf8proc::utf8proc)
 

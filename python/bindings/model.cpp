@@ -2,8 +2,8 @@
 #include <nanobind/stl/map.h>
 
 #include "bindings.hpp"
+#include "cell/codes.hpp"
 #include "kriga/gp.hpp"
-#include "table/codes.hpp"
 
 namespace kriga::python {
 namespace {

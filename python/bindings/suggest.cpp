@@ -3,9 +3,9 @@
 #include <nanobind/stl/map.h>
 
 #include "bindings.hpp"
+#include "cell/cell.hpp"
 #include "design/relations.hpp"
 #include "kriga/gp.hpp"
-#include "table/cell.hpp"
 
 namespace kriga::python {
 

@@ -2,12 +2,12 @@
 #include <nanobind/stl/set.h>
 #include <nanobind/stl/tuple.h>
 
+#include "cell/cell.hpp"
+#include "cell/codes.hpp"
+#include "cell/text_column.hpp"
+#include "cell/time_survey.hpp"
 #include "data/missing_code.hpp"
 #include "record.hpp"
-#include "table/cell.hpp"
-#include "table/codes.hpp"
-#include "table/text_column.hpp"
-#include "table/time_survey.hpp"
 
 namespace kriga::python {
 

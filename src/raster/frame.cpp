@@ -8,9 +8,9 @@
 #include <numbers>
 #include <numeric>
 
+#include "cell/options.hpp"
 #include "kriga/error.hpp"
 #include "numeric/threads.hpp"
-#include "table/options.hpp"
 
 namespace kriga::raster {
 namespace {

@@ -8,8 +8,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
-#include "table/text.hpp"
 
 namespace kriga::raster {
 namespace {

@@ -7,12 +7,12 @@
 #include <limits>
 #include <utility>
 
+#include "cell/cell.hpp"
+#include "cell/target.hpp"
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
 #include "numeric/threads.hpp"
-#include "table/cell.hpp"
 #include "table/table.hpp"
-#include "table/target.hpp"
-#include "table/text.hpp"
 
 namespace kriga::table {
 namespace {

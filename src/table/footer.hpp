@@ -11,10 +11,10 @@
 #include <string>
 #include <vector>
 
+#include "cell/readings.hpp"
+#include "cell/text.hpp"
 #include "table/layout.hpp"
-#include "table/readings.hpp"
 #include "table/records.hpp"
-#include "table/text.hpp"
 
 namespace kriga::table {
 

@@ -10,10 +10,10 @@
 #include <span>
 #include <tuple>
 
+#include "cell/cell.hpp"
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
-#include "table/cell.hpp"
 #include "table/records.hpp"
-#include "table/text.hpp"
 
 namespace kriga::table {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "table/options.hpp"
+#include "cell/options.hpp"
 #include "table/source.hpp"
 
 namespace kriga::table {

@@ -7,8 +7,8 @@
 #include <bit>
 #include <cstring>
 
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
-#include "table/text.hpp"
 
 namespace kriga::table {
 namespace {

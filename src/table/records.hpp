@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "table/cell.hpp"
+#include "cell/cell.hpp"
 #include "table/source.hpp"
 
 namespace kriga::table {

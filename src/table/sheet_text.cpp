@@ -7,8 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
-#include "table/text.hpp"
 #include "workbook/book.hpp"
 
 namespace kriga::table {

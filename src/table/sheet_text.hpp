@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "table/options.hpp"
+#include "cell/options.hpp"
 
 namespace kriga::table {
 

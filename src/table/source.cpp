@@ -10,8 +10,8 @@
 #include <system_error>
 #include <utility>
 
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
-#include "table/text.hpp"
 #include "workbook/package.hpp"
 
 namespace kriga::table {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "table/cell.hpp"
-#include "table/text.hpp"
+#include "cell/cell.hpp"
+#include "cell/text.hpp"
 
 namespace kriga::table {
 namespace {

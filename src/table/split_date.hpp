@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "table/options.hpp"
+#include "cell/options.hpp"
 
 namespace kriga::table {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <utility>
 
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
 #include "numeric/relay.hpp"
-#include "table/text.hpp"
 
 namespace kriga::table {
 

@@ -7,12 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "cell/survey.hpp"
 #include "kriga/data.hpp"
 #include "kriga/observation.hpp"
 #include "table/footer.hpp"
 #include "table/kept_values.hpp"
 #include "table/split_date.hpp"
-#include "table/survey.hpp"
 #include "table/where.hpp"
 
 namespace kriga::table {

@@ -6,10 +6,10 @@
 #include <cctype>
 #include <cmath>
 
+#include "cell/cell.hpp"
+#include "cell/text.hpp"
+#include "cell/time_survey.hpp"
 #include "kriga/error.hpp"
-#include "table/cell.hpp"
-#include "table/text.hpp"
-#include "table/time_survey.hpp"
 
 namespace kriga::table {
 

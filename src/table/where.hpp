@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
+#include "cell/options.hpp"
+#include "cell/readings.hpp"
 #include "kriga/data.hpp"
-#include "table/options.hpp"
-#include "table/readings.hpp"
 
 namespace kriga::table {
 

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "table/cell.hpp"
+#include "cell/cell.hpp"
 #include "workbook/spelling.hpp"
 
 namespace kriga::table {

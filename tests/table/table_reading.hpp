@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "kriga/error.hpp"
-#include "table/observations.hpp"
+#include "roles/observations.hpp"
 
 namespace kriga::table {
 

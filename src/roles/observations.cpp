@@ -1,4 +1,4 @@
-#include "table/observations.hpp"
+#include "roles/observations.hpp"
 
 #include <fmt/format.h>
 
@@ -6,11 +6,11 @@
 #include <cmath>
 #include <set>
 
+#include "cell/codes.hpp"
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
-#include "table/codes.hpp"
-#include "table/limits.hpp"
-#include "table/text.hpp"
+#include "roles/limits.hpp"
 
 namespace kriga::table {
 namespace {

@@ -1,4 +1,4 @@
-#include "table/cell.hpp"
+#include "cell/cell.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -7,7 +7,7 @@
 #include <limits>
 #include <string>
 
-#include "table/text.hpp"
+#include "cell/text.hpp"
 
 namespace kriga::table {
 namespace {

@@ -1,4 +1,4 @@
-#include "table/identifier.hpp"
+#include "roles/identifier.hpp"
 
 #include <algorithm>
 #include <set>

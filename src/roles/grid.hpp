@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "cell/options.hpp"
 #include "kriga/data.hpp"
-#include "table/options.hpp"
 
 namespace kriga::table {
 

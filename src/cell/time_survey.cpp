@@ -1,4 +1,4 @@
-#include "table/time_survey.hpp"
+#include "cell/time_survey.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "table/time_pattern.hpp"
+#include "cell/time_pattern.hpp"
 
 namespace kriga::table {
 namespace {

@@ -1,13 +1,13 @@
-#include "table/target.hpp"
+#include "cell/target.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "cell/cell.hpp"
+#include "cell/text.hpp"
 #include "likelihood/likelihood.hpp"
-#include "table/cell.hpp"
-#include "table/text.hpp"
 
 namespace kriga::table {
 namespace {

@@ -1,9 +1,9 @@
-#include "table/readings.hpp"
+#include "cell/readings.hpp"
 
 #include <fmt/format.h>
 
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
-#include "table/text.hpp"
 
 namespace kriga::table {
 

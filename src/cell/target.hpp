@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "cell/survey.hpp"
 #include "kriga/observation.hpp"
-#include "table/survey.hpp"
 
 namespace kriga::table {
 

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "cell/target.hpp"
 #include "kriga/data.hpp"
 #include "kriga/posterior.hpp"
 #include "table/table.hpp"
-#include "table/target.hpp"
 
 namespace kriga::table {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "cell/target.hpp"
 #include "kriga/data.hpp"
-#include "table/target.hpp"
 
 namespace kriga::table {
 

@@ -1,4 +1,4 @@
-#include "table/text_column.hpp"
+#include "cell/text_column.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +6,10 @@
 #include <limits>
 #include <set>
 
+#include "cell/cell.hpp"
+#include "cell/survey.hpp"
+#include "cell/text.hpp"
 #include "kriga/error.hpp"
-#include "table/cell.hpp"
-#include "table/survey.hpp"
-#include "table/text.hpp"
 
 namespace kriga::table {
 namespace {

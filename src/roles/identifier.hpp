@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "table/observations.hpp"
+#include "roles/observations.hpp"
 
 namespace kriga::table {
 

@@ -1,4 +1,4 @@
-#include "table/survey.hpp"
+#include "cell/survey.hpp"
 
 #include <fmt/format.h>
 

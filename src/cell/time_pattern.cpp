@@ -1,4 +1,4 @@
-#include "table/time_pattern.hpp"
+#include "cell/time_pattern.hpp"
 
 #include <fmt/format.h>
 

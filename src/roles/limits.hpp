@@ -1,6 +1,6 @@
 #pragma once
 
-#include "table/observations.hpp"
+#include "roles/observations.hpp"
 
 namespace kriga::table {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "table/options.hpp"
+#include "cell/options.hpp"
 
 namespace kriga::table {
 

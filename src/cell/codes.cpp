@@ -1,4 +1,4 @@
-#include "table/codes.hpp"
+#include "cell/codes.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <cmath>
 #include <set>
 
+#include "cell/text.hpp"
 #include "data/missing_code.hpp"
 #include "kriga/error.hpp"
-#include "table/text.hpp"
 
 namespace kriga::table {
 namespace {

@@ -4,8 +4,8 @@
 #include <limits>
 #include <optional>
 
-#include "table/options.hpp"
-#include "table/readings.hpp"
+#include "cell/options.hpp"
+#include "cell/readings.hpp"
 
 namespace kriga::table {
 

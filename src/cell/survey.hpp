@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "cell/cell.hpp"
+#include "cell/text.hpp"
+#include "cell/time_survey.hpp"
 #include "kriga/data.hpp"
-#include "table/cell.hpp"
-#include "table/text.hpp"
-#include "table/time_survey.hpp"
 
 namespace kriga::table {
 

@@ -1,15 +1,15 @@
-#include "table/grid.hpp"
+#include "roles/grid.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "cell/cell.hpp"
+#include "cell/text.hpp"
+#include "cell/time_pattern.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
-#include "table/cell.hpp"
-#include "table/text.hpp"
-#include "table/time_pattern.hpp"
 #include "table/where.hpp"
 
 namespace kriga::table {

@@ -1,4 +1,4 @@
-#include "table/text.hpp"
+#include "cell/text.hpp"
 
 #include <fmt/format.h>
 #include <utf8proc.h>

@@ -1,4 +1,4 @@
-#include "table/limits.hpp"
+#include "roles/limits.hpp"
 
 #include <fmt/format.h>
 
