@@ -108,10 +108,12 @@ def _with_target(X: dd.DataFrame, y: Any, options: Mapping[str, Any]) -> tuple[d
             f"X must be a Dask frame, not {type(X).__name__}; kriga.fit takes the others"
         )
     for fact in FACTS:
-        if np.ndim(options.get(fact)) > 0 or isinstance(options.get(fact), dd.Series):
+        if (column := options.get(fact)) is None:
+            continue
+        if isinstance(column, dd.Series) or np.ndim(column) > 0:
             raise UsageError(f"{fact} must be the name of a column of X")
-        if options.get(fact) is not None and options[fact] not in X.columns:
-            raise DataError(f"{fact} names a column {options[fact]!r}, and X has {list(X.columns)}")
+        if column not in X.columns:
+            raise DataError(f"{fact} names a column {column!r}, and X has {list(X.columns)}")
     if isinstance(y, dd.Series):
         name = y.name if isinstance(y.name, str) else "y"
         if name in X.columns:

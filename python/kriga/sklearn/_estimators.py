@@ -23,6 +23,9 @@ from ._weights import weighed_rows
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
+    def _keep(self, arguments: Mapping[str, Any]) -> None:
+        self.__dict__.update((name, arguments[name]) for name in arguments if name != "self")
+
     def _checked(self, X: Table, *, reset: bool) -> Table:
         """A frame stays one, since its dates and labels mean something."""
         if not hasattr(X, "columns"):
@@ -95,7 +98,7 @@ class KrigaRegressor(MultiOutputMixin, RegressorMixin, _Estimator):  # type: ign
         neighbors: int | None = None,
         device: str = "auto",
     ) -> None:
-        vars(self).update((name, value) for name, value in locals().items() if name != "self")
+        self._keep(locals())
 
     def fit(self, X: Table, y: Table, sample_weight: ArrayLike | None = None) -> KrigaRegressor:
         """y is (n,) or (n, targets): numbers, NaN where unknown, or limits such as "<0.5"."""
@@ -152,7 +155,7 @@ class KrigaClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         neighbors: int | None = None,
         device: str = "auto",
     ) -> None:
-        vars(self).update((name, value) for name, value in locals().items() if name != "self")
+        self._keep(locals())
 
     def fit(self, X: Table, y: Table, sample_weight: ArrayLike | None = None) -> KrigaClassifier:
         """y is (n,), with two classes or more."""

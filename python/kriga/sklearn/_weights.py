@@ -36,7 +36,7 @@ def weighed_rows(
         not only_copies or _core.has_copied_rows(cells[:, : x.shape[1]], cells[:, x.shape[1]])
     )
     if has_copies or (has_weights and len(first) == len(rows)):
-        rows, weights = rows[first], np.bincount(group.ravel(), weights)
+        rows, weights = rows[first], np.bincount(group.ravel(), weights).astype(float)
     elif len(rows) == len(y):
         return X, y, weights if has_weights else None
     return (
