@@ -9,6 +9,19 @@
 #include "kriga/error.hpp"
 
 namespace kriga::cli {
+namespace {
+
+/// Of a cell that reads as a value. 12E3, +4915112345, 20240131, 2024-045 and 1:10 may be codes.
+bool is_unmistakable(std::string_view cell, ColumnKind kind) {
+  const auto count = [&](std::string_view marks) {
+    return std::ranges::count_if(cell, [&](char c) { return marks.find(c) < marks.size(); });
+  };
+  if (kind == ColumnKind::time) return count("-/. ") >= 2 || (count(":") > 0 && cell.size() >= 5);
+  const std::size_t exponent = cell.find_first_of("eED");
+  return !cell.starts_with('+') && (exponent > cell.size() || !table::is_digit(cell[exponent + 1]));
+}
+
+}  // namespace
 
 Echo::Echo(const table::Table& table) {
   for (std::size_t j = 0; j < table.width(); ++j) {
@@ -33,7 +46,8 @@ Echo::Repeated Echo::repeated(const table::Table& table, std::size_t position) t
     spell = [](double value) { return fmt::format("{}%", value); };
   }
   if (spell == nullptr) return {position};
-  return {position, table.reading(position, kind, [](const std::string&) {}).read, spell};
+  return {position, table.reading(position, kind, [](const std::string&) {}).read, spell,
+          table.was_read(position) ? std::nullopt : std::optional(kind)};
 } catch (const DataError&) {
   return {position};
 }
@@ -44,7 +58,9 @@ void Echo::write(table::Writer& writer, std::size_t k, std::string_view cell) co
   constexpr std::size_t digits_kept = 15;  // By a spreadsheet. More are a serial number.
   const bool is_serial = cell.size() > digits_kept && std::ranges::all_of(cell, table::is_digit);
   const double value = column.read(cell);
-  std::isfinite(value) && !is_serial ? writer.value(column.spell(value)) : writer.text(cell);
+  const bool is_value = std::isfinite(value) && !is_serial &&
+                        (!column.guessed || is_unmistakable(cell, *column.guessed));
+  is_value ? writer.value(column.spell(value)) : writer.text(cell);
 }
 
 void Echo::write(table::Writer& writer, const table::Record& row) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,7 @@ class Echo {
     std::size_t position;
     table::CellReader read = {};  ///< Empty for text.
     std::string (*spell)(double value) = nullptr;
+    std::optional<ColumnKind> guessed = {};  ///< Its kind, if the job made no use of it.
   };
 
   static Repeated repeated(const table::Table& table, std::size_t position);

@@ -99,12 +99,18 @@ class Fit final : public Subcommand {
     const auto file = open(invocation);
     Provenance provenance;
     const Posterior learned = learn(read(invocation, *file, provenance));
-    Posterior model = invocation.with_notes(learned, std::move(provenance));
-    if (!output_.empty() || !page_.path().empty())
-      model = with_row_names(model, *file, roles_, identifier_);
-    if (!output_.empty()) write_file(output_, model.serialize());
-    page_.write(invocation, model);
-    invocation.print_summary(model);
+    const Posterior model = invocation.with_notes(learned, std::move(provenance));
+    const Posterior named = output_.empty() && page_.path().empty()
+                                ? model
+                                : with_row_names(model, *file, roles_, identifier_);
+    // What was excluded may be private, and nobody looks inside a model file before sharing it.
+    const bool is_withheld =
+        identifier_.empty() && std::ranges::any_of(roles_.excluded, [&](const std::string& name) {
+          return file->column_name(file->require(name)) == named.provenance().identifier;
+        });
+    if (!output_.empty()) write_file(output_, (is_withheld ? model : named).serialize());
+    page_.write(invocation, named);
+    invocation.print_summary(named);
   }
 
  private:

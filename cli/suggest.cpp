@@ -73,6 +73,8 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
         {"--mixture", "COL,...", "Inputs that add up to 1", names_into(options_.mixture)},
         {"--fidelity", "COL", "Says at which of two fidelities a run is made",
          into(options_.fidelity)},
+        {"--candidates-sheet", "NAME", "Their sheet, where --sheet is that of the runs",
+         into(candidates_sheet_)},
         {"--costs", "LEVEL=COST,...", "Of a run at each; the goal is about the costlier", add_costs,
          repeated},
         {"--budget", "N", "The runs there will be in all; the last take no risks",
@@ -108,6 +110,7 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
     if (candidate_table_)
       options_.candidates = table::read(*candidate_table_, {.inputs = inputs}).x;
     const table::Observations runs = read_runs(inputs);
+    if (runs_ && candidate_table_) check_units(inputs);
     const Suggestion result = suggest(runs.x, runs.y, options_);
     if (result.x.rows() == 0) throw DataError(result.notes.back());
     for (const std::string& note : result.notes) invocation.note(note);
@@ -136,7 +139,11 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
       reading.known_labels.insert(reading.known_labels.end(), factor.labels.begin(),
                                   factor.labels.end());
     }
-    if (!candidates_.empty()) candidate_table_ = invocation.open_whole_table(candidates_, {});
+    if (!candidates_.empty()) {
+      std::swap(reading.sheet, candidates_sheet_);
+      candidate_table_ = invocation.open_whole_table(candidates_, {});
+      std::swap(reading.sheet, candidates_sheet_);
+    }
     if (data_.empty()) return;
     std::error_code error;
     if (std::filesystem::file_size(data_, error) == 0) return;
@@ -264,6 +271,19 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
     return data;
   }
 
+  void check_units(const std::vector<Column>& inputs) const {
+    for (const Column& input : inputs) {
+      const std::size_t column = candidate_table_->require(input.name);
+      const auto same = runs_->find(input.name);
+      const std::string own = candidate_table_->unit(column);
+      const std::string theirs = same ? runs_->unit(*same) : "";
+      if (own.empty() || theirs.empty() || own == theirs) continue;
+      throw DataError(fmt::format("{} is in {}, and that of the runs in {}. Write them in one unit",
+                                  candidate_table_->place(column).column, table::shown(own),
+                                  table::shown(theirs)));
+    }
+  }
+
   static void note_progress(Invocation& invocation, const table::Observations& runs,
                             const Suggestion& result) {
     const Index failed = runs.y.values.array().isInf().rowwise().any().count();
@@ -282,6 +302,7 @@ to run is printed with the mean, sd_f, lower and upper that `kriga fit` would pr
   std::vector<std::string> targets_;
   std::vector<Goal> goals_;
   std::string candidates_;
+  std::string candidates_sheet_;
   std::vector<std::string> inputs_;
   std::vector<std::string> excluded_;
   SuggestOptions options_;

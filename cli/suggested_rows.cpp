@@ -41,11 +41,15 @@ struct TypedRows {
 
 using CellWriter = std::function<void(table::Writer& writer, Index row)>;
 
-CellWriter settings_of(const Inputs& x, Index j) {
-  return [&x, j](table::Writer& writer, Index row) {
+/// With the unit that the runs' cells carry, so that the row can be pasted below them.
+CellWriter settings_of(const Inputs& x, Index j, const table::Table* runs) {
+  const auto same = runs != nullptr ? runs->find(x.columns[j].name) : std::nullopt;
+  return [&x, j, unit = same ? runs->cells(*same).unit() : ""](table::Writer& writer, Index row) {
     const Column& column = x.columns[j];
     const double value = x.values(row, j);
     if (column.kind == ColumnKind::label) return writer.text(column.labels[std::lround(value)]);
+    if (!unit.empty())
+      return writer.value(fmt::format("{}{}{}", value, unit == "%" ? "" : " ", unit));
     if (column.kind != ColumnKind::time) return writer.number(value);
     writer.value(time_text(Provenance(), column.name,
                            std::round(value * seconds_per_day) / seconds_per_day));
@@ -105,7 +109,7 @@ void write_suggestion(const Invocation& invocation, const std::string& path,
   const Index first =
       from.candidates == nullptr ? 0 : x.values.cols() - (from.has_fidelity ? 1 : 0);
   for (Index j = first; j < x.values.cols(); ++j)
-    columns.set(as_in_runs(x.columns[j].name), settings_of(x, j));
+    columns.set(as_in_runs(x.columns[j].name), settings_of(x, j, from.runs));
   for (const std::string& target : from.targets) columns.blank(target);
 
   const std::vector<std::string>& predicted = result.finished_y.names;

@@ -1,4 +1,7 @@
 add_executable(kriga_tests)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  target_compile_definitions(kriga_tests PRIVATE KRIGA_EMULATED)
+endif()
 kriga_add_folders(kriga_tests numeric data kernel card solver learn model assess automatic invert design table)
 if(KRIGA_LINUX)
   kriga_add_folders(kriga_tests platform)

@@ -29,6 +29,7 @@ void bind_table(nb::module_& module) {
          Field("at_least", &FactColumns::at_least), Field("y_gradient", &FactColumns::y_gradient));
   nb::class_<Provenance>(module, "Provenance")
       .def(nb::init<>())
+      .def_rw("units", &Provenance::units)
       .def_rw("times", &Provenance::times)
       .def_rw("clocks", &Provenance::clocks)
       .def_rw("facts", &Provenance::facts)
@@ -43,6 +44,13 @@ void bind_table(nb::module_& module) {
   module.def("find_missing_code", [](const Vector& values, const std::vector<double>& real) {
     return find_missing_code(std::span(values.data(), values.size()), {}, real);
   });
+  module.def("check_same_unit",
+             [](const std::string& place, std::string_view own, std::string_view known) {
+               std::vector<std::string> notes;
+               table::check_same_unit({place, /*in_file=*/false}, own, known,
+                                      [&](const std::string& note) { notes.push_back(note); });
+               return notes;
+             });
   module.def("unreadable", &table::unreadable);
   module.def("is_missing", &table::is_missing);
   module.def("unguarded", &table::unguarded);
@@ -55,7 +63,7 @@ void bind_table(nb::module_& module) {
             table::read_text(cells, {place, column, kind_is_known, optional},
                              [&](const std::string& note) { notes.push_back(note); });
         return std::tuple(std::move(read.values), std::move(read.column), read.spelling,
-                          std::move(notes));
+                          std::move(read.unit), std::move(notes));
       },
       "cells"_a, "place"_a, "column"_a, "kind_is_known"_a, "optional"_a);
   module.def(

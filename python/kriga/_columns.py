@@ -27,6 +27,8 @@ class Read(NamedTuple):
     column: Column
     spelling: TimeSpelling | None = None
     """Of times, where they were given as such."""
+    unit: str = ""
+    """That its cells carry, as 10% does."""
 
 
 def read_column(name: str, cells: Any, like: Column | None = None, optional: bool = False) -> Read:
@@ -117,7 +119,7 @@ def _cells(name: str, cells: Any) -> NDArray[Any]:
 
 
 def _read_text(name: str, array: NDArray[Any], like: Column | None, optional: bool) -> Read:
-    values, column, spelling, notes = _core.read_text(
+    values, column, spelling, unit, notes = _core.read_text(
         texts(array),
         f"column '{name}'",
         like or Column(name, ColumnKind.number, []),
@@ -125,4 +127,4 @@ def _read_text(name: str, array: NDArray[Any], like: Column | None, optional: bo
         optional=optional,
     )
     warn(notes)
-    return Read(values, column, spelling if column.kind is ColumnKind.time else None)
+    return Read(values, column, spelling if column.kind is ColumnKind.time else None, unit)

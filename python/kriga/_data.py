@@ -20,6 +20,7 @@ from ._core import (
     Inputs,
     Provenance,
     TimeSpelling,
+    check_same_unit,
     inputs_from_rows,
     unguarded,
     unreadable,
@@ -48,10 +49,11 @@ def as_inputs(
 def as_training_inputs(
     x: Table, lat_lon: LatLon | None, coords: Coords | None = None
 ) -> tuple[Inputs, Provenance]:
-    """The points of `x`, and what a model must remember of their times."""
+    """The points of `x`, and what a model must remember of their times and units."""
     read, provenance = _read(x, (), (), None), Provenance()
     if not isinstance(read, Inputs):
-        times = [(values, column.name, how) for values, column, how in read if how is not None]
+        times = [(values, column.name, how) for values, column, how, _ in read if how is not None]
+        provenance.units = {one.column.name: one.unit for one in read if one.unit}
         provenance.times = {name: how for _, name, how in times}
         # The command must not add a column of times of day to dates that had none added.
         provenance.clocks = {name: "" for values, name, _ in times if _are_whole(values)}
@@ -133,6 +135,8 @@ def read_like(
     """An array may give dates as days since 1970, but in a frame a number is more likely a year."""
     name = like.name
     read = read_column(name, columns[name], like, optional)
+    if known and (in_frame or read.unit):
+        warn(check_same_unit(f"column '{name}'", read.unit, known.units.get(name, "")))
     if like.kind is not ColumnKind.time or np.isnan(read.values).all():
         return read
     if read.spelling is None:
@@ -145,7 +149,7 @@ def read_like(
     if clock and clock in columns and _are_whole(read.values):
         hours = read_column(clock, columns[clock])
         if hours.spelling is not TimeSpelling.clock:
-            raise DataError(f"column '{clock}' must hold times of day, as it did in training")
+            raise DataError(f"column '{clock}' must hold times of day, to be added to '{name}'")
         return read._replace(values=read.values + hours.values)
     return read
 
@@ -157,7 +161,7 @@ def _read_optional(like: Column, columns: Mapping[str, Any], known: Provenance |
     except DataError as error:
         warn([f"{error}. Until then it counts as changed"])
     name = like.name
-    codes, column, _ = read_column(name, columns[name], Column(name, ColumnKind.label, []))
+    codes, column, *_ = read_column(name, columns[name], Column(name, ColumnKind.label, []))
     labels = column.labels
     return Read(np.array([k if np.isnan(k) else unreadable(labels[int(k)]) for k in codes]), like)
 
@@ -206,7 +210,7 @@ def _by_position(
             f"that order, not {len(cells)} unnamed ones"
         )
     read = _in_order(numbered, optional)
-    kinds = {column.kind for _, column, _ in read}
+    kinds = {one.column.kind for one in read}
     if ColumnKind.label in kinds or (ColumnKind.time in kinds and not like):
         return read
     return Inputs(_stack(read).values, [])

@@ -40,6 +40,12 @@ constexpr std::array number_joints = {"."sv, ","sv, "e-"sv, "e+"sv, "e"sv, "E-"s
 constexpr std::array value_prefixes = {"~"sv, "($"sv, "("sv, "'"sv, "="sv};
 constexpr std::array currency_signs = {"$"sv, "€"sv, "£"sv, "¥"sv, "₹"sv, "R$"sv, "US$"sv};
 constexpr std::string_view currency_codes = "|USD|EUR|GBP|JPY|CNY|CHF|AUD|INR|Rs.|Rs|kr.|kr|";
+// Those that are told from a code's letters even with no blank before them.
+constexpr std::string_view usual_units =
+    "|ns|us|ms|s|sec|min|h|hr|d|wk|yr|nm|um|mm|cm|m|km|ft|mi|ha|ng|ug|mg|g|kg|lb|oz|ul|uL|ml|mL|L|"
+    "nM"
+    "|uM|mM|Hz|kHz|MHz|GHz|mV|V|kV|mA|mW|W|kW|MW|kWh|J|kJ|N|kN|Pa|hPa|kPa|MPa|GPa|K|kB|KB|MB|GB|"
+    "TB|";
 
 bool consume(std::string_view& text, std::string_view prefix) {
   if (text.empty() || text[0] != prefix[0] || !text.starts_with(prefix)) return false;
@@ -238,6 +244,11 @@ std::optional<Quantity> read_quantity(std::string_view cell) {
       return {};
     quantity = {std::string(cell.substr(0, cell.size() - rest.size())), unit};
   }
+  // West and south are east and north with the other sign.
+  if (std::string_view point = quantity.unit; consume(point, "°") && !negative) {
+    const std::size_t side = trimmed(point).size() == 1 ? "ENWS"sv.find(point.back()) : 4;
+    if (side < 4) quantity = {(side < 2 ? "" : "-") + quantity.number, side % 2 == 0 ? "°E" : "°N"};
+  }
   return read_number(quantity.number) ? std::optional(quantity) : std::nullopt;
 }
 
@@ -270,7 +281,7 @@ bool resembles_value(std::string_view cell) {
   if (!consume(cell, "-") && !consume(cell, "−")) consume(cell, "+");
   const std::string_view whole = consume_digits(cell);
   if (whole.empty()) return false;
-  if (prefixed || cell.empty() || cell == "-") return true;
+  if (prefixed || cell.empty() || cell == "-" || is_listed(usual_units, cell)) return true;
 
   // A fraction, a clock, a unit or a sign such as °; but not a code such as 2b, 3rd or 10-19.
   const char next = cell[0];

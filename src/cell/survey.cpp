@@ -6,10 +6,14 @@
 #include <cmath>
 #include <limits>
 
+#include "data/name_hints.hpp"
+#include "kriga/error.hpp"
+
 namespace kriga::table {
 namespace {
 
 constexpr std::array<std::string_view, 2> mark_names = {"point", "comma"};
+constexpr std::string_view capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 constexpr auto date_names = std::to_array<std::string_view>(
     {"month", "date", "day", "time", "period", "yymmdd", "yyyymm", "yearmonth", "year month",
      "monat", "datum", "mois", "mes", "fecha"});
@@ -58,6 +62,7 @@ void Survey::add_number(Index line, std::string_view cell, Number number) {
   const bool is_unmarked = number.point == number.comma;
   double& largest = is_unmarked ? largest_whole_ : largest_marked_;
   largest = std::max(largest, std::abs(value));
+  if (is_unmarked) least_whole_ = std::min(least_whole_, std::abs(value));
   if (is_unmarked && cell.size() > 2 && cell[0] == '0') padded_.offer(line, cell);
 
   if (const auto terse = terse_dates_ + 1 == numbers_ ? read_terse_time(cell) : std::nullopt) {
@@ -130,8 +135,10 @@ ColumnKind Survey::kind(std::string_view key) const {
   // Labels may be whole numbers, but a fair share of fractions or dates means measurements, however
   // many of the other cells say "below detection".
   const bool has_values = numbers_ + times_ > 0 || has_unit();
-  const Index words =
-      words_ > 1 && suffixed_ == words_ ? 0 : words_ + (has_values ? 0 : non_detects_);
+  // Capitals alone, as in 4WD and 12A, are a code unless some cell shows a measurement.
+  const bool are_amounts = words_ > 1 && suffixed_ == words_ &&
+                           (near_values_ > 0 || unit_.find_first_not_of(capitals) < unit_.size());
+  const Index words = are_amounts ? 0 : words_ + (has_values ? 0 : non_detects_);
   const bool measured =
       words <= filled() / 2 || 10 * (fractions_ + times_ + partial_dates_) >= filled();
   if (!measured) return ColumnKind::label;
@@ -254,6 +261,28 @@ Survey::Reading Survey::time_reader(const Place& place, const Options& options) 
     options.note(place.cell(compact_month_) + " is read as a year and a month");
   }
   return {read, numbers_ == 0 && !not_time_ && order == 0};
+}
+
+void check_compass(const Place& place, const Column& column, std::string_view unit) {
+  if (unit != "W" && unit != "S") return;
+  const NameHint hint = hint_of(column.name);
+  if (column.kind != ColumnKind::number || hint == NameHint::latitude ||
+      hint == NameHint::longitude) {
+    throw DataError(fmt::format("{} has {} in its cells. Write west and south as negative numbers",
+                                place.column, shown(unit)));
+  }
+}
+
+void check_same_unit(const Place& place, std::string_view own, std::string_view known,
+                     const Note& note) {
+  if (own.empty() && known == "%")
+    note(place.column + " is taken to be in '%', as the model's was: 7% is 7, and not 0.07");
+  if (own.empty() || own == known) return;
+  throw DataError(fmt::format(
+      "{} is in {}, and the model's {}", place.column, shown(own),
+      known.empty()
+          ? "had no unit. Write it as that was"
+          : "in " + shown(known) + ". Convert it or, if they are the same, write them alike"));
 }
 
 CellReader label_reader(std::vector<std::string>& labels) {

@@ -56,6 +56,8 @@ class Survey {
   std::optional<DecimalMark> proven_mark() const;
   /// Whether the first cell that reads two ways is like 1,234 rather than like 1.234.
   bool has_open_comma() const { return open_mark().cell.find(',') != std::string::npos; }
+  /// The least and the largest size, in a column of whole numbers.
+  std::array<double, 2> whole_range() const { return {least_whole_, largest_whole_}; }
   /// Whether whole numbers dwarf the others unless those have thousands marks: 1.234, 987, 2.345.
   bool looks_grouped() const { return largest_whole_ > 2 * largest_marked_; }
 
@@ -119,6 +121,7 @@ class Survey {
   Witness quantity_;
   ByText<Index> positions_;  ///< Of the words, which need examining only once.
   Index coded_ = 0;          ///< The cells that are among those.
+  double least_whole_ = INFINITY;
   double largest_whole_ = 0;
   double largest_marked_ = 0;
   Witness compact_month_;  ///< Such as 202401, which may be a number.
@@ -135,6 +138,14 @@ class Survey {
   TimeSurvey written_times_;
   TimeSurvey terse_times_;
 };
+
+/// Throws a `DataError` if a latitude or a longitude would be read as watts or siemens.
+void check_compass(const Place& place, const Column& column, std::string_view unit);
+
+/// Throws a `DataError` unless a column in the unit `own` suits a model whose own was in `known`.
+/// Either may be empty. Bare numbers are taken to be in the model's unit.
+void check_same_unit(const Place& place, std::string_view own, std::string_view known,
+                     const Note& note);
 
 /// Gives positions in `labels`, which gains those that it lacks. A model may hold a label as it was
 /// typed, such as "a ": a cell is that one if it reads the same, and no other is its very text.

@@ -48,9 +48,6 @@ Survey survey_of(const Cells& cells) {
 }
 
 CellReader number_reader_for(const Survey& survey, const Place& place, const Note& note) {
-  if (const std::string unit = survey.unit(); !unit.empty())
-    throw DataError(fmt::format("{} has {} in its cells. Convert it to numbers, or {}",
-                                place.column, shown(unit), place.as_labels()));
   const auto usual = survey.has_open_comma() ? std::nullopt : std::optional(DecimalMark::point);
   return survey.number_reader(place, {.note = note}, usual).read;
 }
@@ -94,6 +91,8 @@ TextColumn read_text(std::span<const std::optional<std::string_view>> given, Tex
     result.spelling = survey.times().spelling();
   } else {
     read = number_reader_for(survey, place, note);
+    result.unit = survey.unit();
+    check_compass(place, column, result.unit);
   }
   result.values = values_of(cells, read);
   return result;
@@ -109,6 +108,9 @@ TextTarget read_text_target(std::span<const std::optional<std::string_view>> giv
   const Survey survey = survey_of(cells);
   const Place place{name, /*in_file=*/false};
   if (!check_target(survey, place, rules)) {
+    if (const std::string unit = survey.unit(); !unit.empty())
+      throw DataError(fmt::format("{} has {} in its cells. Convert it to numbers, or {}",
+                                  place.column, shown(unit), place.as_labels()));
     return {.values = values_of(
                 cells, measurement_reader(number_reader_for(survey, place, note), rules.response)),
             .at_most = limit_flags(cells, true),

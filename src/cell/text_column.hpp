@@ -21,6 +21,7 @@ struct TextColumn {
   Vector values;  ///< NaN where a cell is missing.
   Column column;  ///< Labels that the request lacked follow its own, sorted.
   TimeSpelling spelling = TimeSpelling::plain;
+  std::string unit = {};  ///< That the cells carry.
 };
 
 /// Reads a program's column of text as that column of a comma-separated file would be read.

@@ -267,6 +267,9 @@ Provenance provenance_of(const Table& table, const Observations& data, const Rol
     if (table.split_date() && position + 1 == table.width()) {
       for (const auto& part : table.split_date()->parts)
         result.date_parts[std::string(joined_name)].push_back(part ? table.column_name(*part) : "");
+      // A later table may have whole days in place of all parts but this one.
+      if (const auto hour = table.split_date()->parts[SplitDate::hour])
+        result.clocks[column.name] = table.column_name(*hour);
     }
     if (!table.has_whole_days(position)) continue;
     const auto clock = table.clock_of(position);

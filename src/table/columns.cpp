@@ -121,22 +121,15 @@ std::string Table::unit(std::size_t column) const {
   return is_unit ? composed(text) : "";
 }
 
-void Table::check_unit(const std::string& name, std::size_t position) const {
-  const auto found = options_.known.units.find(name);
-  const std::string known = found == options_.known.units.end() ? "" : found->second;
+void Table::check_unit(const Column& column, std::size_t position) const {
   const std::string own = unit(position);
-  const std::string column = place(position).column;
-  if (own.empty() && known == "%" && filled(position) > 0)
-    options_.note(column + " is taken to be in '%', as the model's was");
-  if (own.empty() || own == known) return;
-  if (!known.empty()) {
-    throw DataError(fmt::format(
-        "{} is in {}, and the model's in {}. Convert it or, if they are the same, write them alike",
-        column, shown(own), shown(known)));
-  }
-  if (!cells(position).unit().empty() && std::ranges::count(options_.known_names, name) > 0) {
-    throw DataError(fmt::format("{} is in {}, and the model's had no unit. Write it as that was",
-                                column, shown(own)));
+  check_compass(place(position), column, own);
+  const auto known = options_.known.units.find(column.name);
+  if (filled(position) == 0) return;
+  if (known != options_.known.units.end()) {
+    check_same_unit(place(position), own, known->second, options_.note);
+  } else if (std::ranges::count(options_.known_names, column.name) > 0) {
+    check_same_unit(place(position), cells(position).unit(), "", options_.note);
   }
 }
 
@@ -162,7 +155,7 @@ Table::Reader Table::reader_of(Request& request, std::size_t position) const {
     if (is_kept && cells(position).words()) return {};
     return from_row(label_reader(column.labels), position);
   }
-  check_unit(column.name, position);
+  check_unit(column, position);
   const auto [number, as_added] = reading(position, column.kind, options_.note);
   if (is_kept && as_added) return {};
   return from_row(request.measured ? measurement_reader(number, *request.measured) : number,
@@ -187,8 +180,9 @@ Table::Reader Table::time_reader_of(const std::string& name, std::size_t positio
   if (!clock) return columns_[position].values && days.as_added ? Reader() : day;
   if (filled(*clock) > 0 &&
       (kind(*clock) != ColumnKind::time || spelling(*clock) != TimeSpelling::clock)) {
-    throw DataError(fmt::format("{} must hold times of day, such as 18:00, as the model's did",
-                                place(*clock).column));
+    throw DataError(
+        fmt::format("{} must hold times of day, such as 18:00, since the model's {} includes them",
+                    place(*clock).column, shown(name)));
   }
   cells(*clock).check_cells(place(*clock), ColumnKind::time);
   options_.note(

@@ -28,13 +28,18 @@ bool Table::is_among(const std::vector<std::string>& names, std::size_t column) 
   });
 }
 
+bool Table::has_whole_days(std::size_t column) const {
+  return cells(column).times().has_whole_days() &&
+         !(is_joined(column) && split_date_->parts[SplitDate::hour]);
+}
+
 std::optional<std::size_t> Table::clock_of(std::size_t column) const {
   if (kind(column) != ColumnKind::time || !has_whole_days(column)) return {};
   for (const auto& [date, clock] : options_.known.clocks) {
     if (find(date) == column) return clock.empty() ? std::nullopt : find(clock);
   }
-  const bool is_joined = split_date_ && column + 1 == width();
-  const std::vector<std::size_t> own = is_joined ? split_date_->columns() : std::vector{column};
+  const std::vector<std::size_t> own =
+      is_joined(column) ? split_date_->columns() : std::vector{column};
   for (const std::size_t other : {std::ranges::max(own) + 1, std::ranges::min(own) - 1}) {
     if (other < width() && kind(other) == ColumnKind::time &&
         spelling(other) == TimeSpelling::clock && 2 * filled(other) >= filled(column) &&
@@ -50,6 +55,15 @@ bool Table::is_date_wanted() const {
   const auto is_date = [](const std::string& name) { return folded(trimmed(name)) == joined_name; };
   return std::ranges::any_of(options_.expected, is_date) ||
          std::ranges::any_of(options_.where, is_date, &Condition::column);
+}
+
+/// Whether the split date's days end within a week, month after month.
+bool Table::has_weekdays() const {
+  const auto& parts = split_date_->parts;
+  if (!parts[SplitDate::month] || !parts[SplitDate::day] || is_date_wanted()) return false;
+  const auto [first_month, last_month] = cells(*parts[SplitDate::month]).whole_range();
+  const auto [first_day, last_day] = cells(*parts[SplitDate::day]).whole_range();
+  return first_month != last_month && first_day == 1 && last_day >= 5 && last_day <= 7;
 }
 
 /// As the model's table had it, or else among the columns that a fit may join.
@@ -83,7 +97,7 @@ void Table::find_split_date() {
 /// Names only suggest a date. The parts stay apart unless every row bears it out, and also beside a
 /// whole date, from which they were probably drawn.
 void Table::settle_split_date() {
-  if (!split_date_ || !options_.joinable) return;
+  if (!split_date_ || !options_.joinable || rows_ == 0) return;
   const std::size_t joined = width() - 1;
   bool has_other = false;
   for (std::size_t j = 0; j < joined && !is_date_wanted(); ++j) {
@@ -96,12 +110,22 @@ void Table::settle_split_date() {
   for (const std::size_t j : split_date_->columns()) parts.push_back(column_name(j));
   const Witness& stray = cells(joined).not_time();
   if (!has_other && filled(joined) > 0) {
-    options_.note(
-        stray ? fmt::format("{}: {} stay apart, since on line {} they give {}, which is no date",
-                            name(), shown(parts), stray.line, shown(stray.cell))
-              : fmt::format("{}: {} are read as one time, '{}'; --keep-date-parts prevents this",
-                            name(), shown(parts), joined_name));
-    if (!stray) return;
+    const std::string these = fmt::format("{}: {}", name(), shown(parts));
+    if (stray) {
+      options_.note(fmt::format("{} stay apart, since on line {} they give {}, which is no date",
+                                these, stray.line, shown(stray.cell)));
+    } else if (has_weekdays()) {
+      options_.note(these +
+                    " stay apart, since the days may be those of the week; --x date joins them");
+    } else if (2 * filled(joined) < rows_) {
+      throw DataError(fmt::format(
+          "{} make a date in only {} of {} rows. Fill in their merged or empty cells, or give "
+          "--keep-date-parts",
+          these, filled(joined), rows_));
+    } else {
+      return options_.note(fmt::format(
+          "{} are read as one time, '{}'; --keep-date-parts prevents this", these, joined_name));
+    }
   }
   split_date_.reset();
   columns_.pop_back();

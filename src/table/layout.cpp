@@ -62,7 +62,7 @@ void settle_quantities(std::span<SampledRow> rows) {
   for (SampledRow& row : rows) {
     for (std::size_t j = 0; j < row.contents.size(); ++j) {
       if (row.contents[j] == Content::quantity)
-        row.contents[j] = lead[j] > 1 ? Content::value : Content::text;
+        row.contents[j] = lead[j] > (&row == rows.data() ? 1 : 0) ? Content::value : Content::text;
     }
   }
 }

@@ -11,15 +11,14 @@
 namespace kriga::table {
 namespace {
 
-enum Part { year, month, day, hour, minute, second };
-
-constexpr std::array<std::string_view, 6> part_words = {
-    "|year|yr|yy|yyyy|jahr|année|annee|año|ano|anno|",
-    "|month|mon|mo|mm|mnth|monat|mois|mes|mês|mese|",
-    "|day|dy|dd|tag|jour|día|dia|giorno|",
-    "|hour|hr|hh|stunde|heure|hora|ora|",
-    "|minute|min|mn|mi|mm|minuto|",
-    "|second|sec|ss|sekunde|seconde|segundo|"};
+using PartWords = std::array<std::string_view, 6>;
+constexpr auto languages = std::to_array<PartWords>(
+    {{"|year|yr|yy|yyyy|", "|month|mon|mo|mm|mnth|", "|day|dy|dd|", "|hour|hr|hh|",
+      "|minute|min|mn|mi|", "|second|sec|ss|"},
+     {"|jahr|", "|monat|", "|tag|", "|stunde|", "|minute|min|", "|sekunde|"},
+     {"|année|annee|", "|mois|", "|jour|", "|heure|", "|minute|min|", "|seconde|"},
+     {"|año|ano|anno|", "|mes|mês|mese|", "|día|dia|giorno|", "|hora|ora|", "|minuto|min|",
+      "|segundo|secondo|"}});
 constexpr std::string_view day_of_year_words = "|doy|day of year|dayofyear|yday|jday|julian day|";
 
 }  // namespace
@@ -29,17 +28,23 @@ std::optional<SplitDate> SplitDate::find(std::span<const std::string> keys) {
     const auto key = std::ranges::find_if(keys, [&](auto& one) { return is_listed(words, one); });
     return key == keys.end() ? std::nullopt : std::optional<std::size_t>(key - keys.begin());
   };
+  const auto* const language = std::ranges::find_if(
+      languages, [&](const PartWords& words) { return first_of(words[year]).has_value(); });
+  if (language == languages.end()) return {};
+  const PartWords& part_words = *language;
   SplitDate date{{first_of(part_words[year]), first_of(part_words[month])}};
   auto& parts = date.parts;
   if (parts[month]) parts[day] = first_of(part_words[day]);
   if (const auto ordinal = first_of(day_of_year_words); ordinal && !parts[day])
     parts = {parts[year], std::nullopt, ordinal};
-  if (!parts[year] || !(parts[month] || parts[day])) return {};
+  if (!parts[month] && !parts[day]) return {};
   if (parts[day]) parts[hour] = first_of(part_words[hour]);
   // Elsewhere mm and min are as likely rain and a minimum.
   for (int k = minute; k <= second && parts[k - 1] && *parts[k - 1] + 1 < keys.size(); ++k) {
     const std::size_t next = *parts[k - 1] + 1;
-    if (is_listed(part_words[k], keys[next]) && !(keys[next] == "min" && first_of("|max|")))
+    if (keys[next] == "mm"
+            ? keys[next - 1] == "hh"
+            : is_listed(part_words[k], keys[next]) && !(keys[next] == "min" && first_of("|max|")))
       parts[k] = next;
   }
   date.has_short_years = keys[*parts[year]] == "yy";

@@ -16,12 +16,14 @@ inline constexpr std::string_view joined_name = "date";
 
 /// A time whose parts have a column each.
 struct SplitDate {
-  /// Of the year, month, day, hour, minute and second. With no month, the day is that of the year.
+  enum Part { year, month, day, hour, minute, second };
+
+  /// By `Part`. With no month, the day is that of the year.
   std::array<std::optional<std::size_t>, 6> parts = {};
   bool has_short_years = false;
 
   /// By the columns' folded names, which are empty for those that may be no part. It takes a year,
-  /// and a month or a day of the year.
+  /// and a month or a day of the year, in one language: an English `tag` is no day.
   static std::optional<SplitDate> find(std::span<const std::string> keys);
 
   std::vector<std::size_t> columns() const;

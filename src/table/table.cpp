@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "cell/codes.hpp"
 #include "cell/text.hpp"
 #include "kriga/error.hpp"
 #include "numeric/memory.hpp"
@@ -27,16 +28,16 @@ Table::Table(const std::string& path, Options options)
   for (const Condition& condition : options_.where) {
     const std::size_t j = require(condition.column);
     if (!condition.is_ordered())
-      matches_.emplace_back(condition, j, place(j), is_declared_labels(j));
+      matches_.emplace_back(condition, j, place(j), is_declared_labels(j), options_.dates);
   }
   if (matches_.size() < options_.where.size()) select_by_order();
   survey();
   settle_split_date();
+  for (const Match& match : matches_) match.check(options_.note);
   if (rows_ == 0 && (has_data_ || !options_.may_be_empty)) {
     throw DataError(
         fmt::format("{} has no rows{}", name(), has_data_ ? " that match --where" : " of data"));
   }
-  for (const Match& match : matches_) match.check(options_.note);
 }
 
 void Table::add_column(const std::string& typed) {
@@ -52,13 +53,15 @@ void Table::select_by_order() {
   survey();
   footer_.doubtful.clear();  // They may be ruled out.
   std::vector<Index> rejected;
+  std::vector<Index> lines;
+  std::vector<std::pair<std::string, std::vector<double>>> compared;
   for (const Condition& condition : options_.where) {
     if (!condition.is_ordered() || rows_ == 0) continue;
     const std::size_t j = require(condition.column);
     std::vector<double> values(rows_);
     Request request{{column_name(j), kind(j) == ColumnKind::time ? kind(j) : ColumnKind::number},
                     values.data()};
-    const std::vector<Index> lines = read({&request, 1});
+    lines = read({&request, 1});
     const double bound =
         bound_of(condition, request.column, unit(j),
                  {.dates = given.dates, .known = {.times = {{column_name(j), spelling(j)}}}});
@@ -69,8 +72,16 @@ void Table::select_by_order() {
                             : value == bound && condition.equal))
         rejected.push_back(lines[i]);
     }
+    if (request.column.kind == ColumnKind::number)
+      compared.emplace_back(column_name(j), std::move(values));
   }
   std::ranges::sort(rejected);
+  for (auto& [column, values] : compared) {  // -999 is not below 0.3.
+    for (Index i = 0; i < rows_; ++i) {
+      if (std::ranges::binary_search(rejected, lines[i])) values[i] = NAN;
+    }
+    refuse_missing_code(column, values, {}, given.real, {name(), lines});
+  }
   rejected_ = std::move(rejected);
   options_ = given;
   for (Surveyed& column : columns_) column = {column.name, column.key, column.survey.for_part()};

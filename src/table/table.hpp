@@ -43,13 +43,15 @@ class Table {
   ColumnKind kind(std::size_t column) const;
   /// As `read` took it. Otherwise codes such as 007, and a workbook's text, count as labels.
   ColumnKind kind_as_read(std::size_t column) const;
+  bool was_read(std::size_t column) const { return columns_[column].read_as.has_value(); }
   bool is_declared_labels(std::size_t column) const;
   /// Whether --where leaves it with just one value.
   bool is_fixed(std::size_t column) const;
   /// From its cells, or a row of units; empty if it has none.
   std::string unit(std::size_t column) const;
   TimeSpelling spelling(std::size_t column) const { return cells(column).times().spelling(); }
-  bool has_whole_days(std::size_t column) const { return cells(column).times().has_whole_days(); }
+  /// Whether its times could take a time of day from another column.
+  bool has_whole_days(std::size_t column) const;
   /// For a column of dates, the one that holds its times of day. The two are read as one.
   std::optional<std::size_t> clock_of(std::size_t column) const;
   /// Where there is one, the table has a last column that the file lacks, with the whole time.
@@ -93,7 +95,9 @@ class Table {
 
   // In joining.cpp: times that lie in several columns.
   bool is_among(const std::vector<std::string>& names, std::size_t column) const;
+  bool is_joined(std::size_t column) const { return split_date_ && column + 1 == width(); }
   bool is_date_wanted() const;
+  bool has_weekdays() const;
   void find_split_date();
   void settle_split_date();
 
@@ -108,7 +112,7 @@ class Table {
   Reader time_reader_of(const std::string& name, std::size_t position) const;
   Reader checked_reader_of(Request& request, std::size_t position) const;
   void copy_kept(Request& request, std::size_t position) const;
-  void check_unit(const std::string& name, std::size_t position) const;
+  void check_unit(const Column& column, std::size_t position) const;
 
   struct Surveyed {
     std::string name;

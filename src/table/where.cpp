@@ -32,20 +32,60 @@ Condition parse_condition(std::string_view text) {
   return condition;
 }
 
-Match::Match(Condition condition, std::size_t column, Place place, bool as_text)
+Match::Match(Condition condition, std::size_t column, Place place, bool as_text,
+             std::optional<DateOrder> dates)
     : condition_(std::move(condition)),
       column_(column),
       place_(std::move(place)),
       as_text_(as_text),
-      found_(condition_.values.size()) {}
+      dates_(dates),
+      found_(condition_.values.size()) {
+  for (const std::string& value : condition_.values) {
+    const auto time = read_time(value);
+    const bool is_iso = time && !time->zoned && !std::isnan(time->days[2]) && value.size() >= 7 &&
+                        format_time(time->days[2]).starts_with(value.substr(0, 10));
+    kinds_.push_back(read_number(value) ? ColumnKind::number
+                     : is_iso           ? ColumnKind::time
+                                        : ColumnKind::label);
+  }
+}
+
+bool Match::is_within(Index line, std::string_view cell, const std::string& span) const {
+  const auto time = read_time(cell);
+  if (!time || !time->dated) return false;
+  if (time->offset) return cell.starts_with(span);  // On its own clock.
+  const std::string whole =
+      span.find(':') < span.size() ? format_time(read_time(span)->days[2]) : "";
+  std::array<bool, 2> met = {};  // By whether a reading is within.
+  for (int order = 0; order < 3; ++order) {
+    if (std::isnan(time->days.at(order)) || (dates_ && order != static_cast<int>(*dates_) &&
+                                             !std::isnan(time->days.at(static_cast<int>(*dates_)))))
+      continue;
+    const std::string text = format_time(time->days.at(order));
+    met.at(whole.empty() ? text.starts_with(span) : text == whole) = true;
+  }
+  if (met[0] && met[1]) {
+    refuse(place_, {line, std::string(cell)},
+           "meets --where in one order of day and month; say which with --dates");
+  }
+  return met[1];
+}
+
+bool Match::matches(Index line, std::string_view cell, std::size_t k) const {
+  const std::string& value = condition_.values[k];
+  if (as_text_) return composed(cell) == value;
+  if (same_cell(cell, value)) return true;
+  if (kinds_[k] == ColumnKind::time) return is_within(line, cell, value);
+  const auto quantity = kinds_[k] == ColumnKind::number ? read_quantity(cell) : std::nullopt;
+  return quantity && resembles_value(cell) && same_cell(quantity->number, value);
+}
 
 bool Match::holds(Index line, std::string_view cell) {
   const std::vector<std::string>& values = condition_.values;
-  const auto same = std::ranges::find_if(values, [&](const std::string& value) {
-    return as_text_ ? composed(cell) == value : same_cell(cell, value);
-  });
-  if (same != values.end()) {
-    found_[same - values.begin()].offer(line, cell);
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    if (!matches(line, cell, k)) continue;
+    found_[k].offer(line, cell);
+    if (kinds_[k] == ColumnKind::time && found_[k].cell != cell) has_several_times_ = true;
     return condition_.equal;
   }
   const auto lower = [](unsigned char c) { return std::tolower(c); };
@@ -70,7 +110,9 @@ void Match::check(const Note& note) const {
   }
 }
 
-bool Match::fixes_column() const { return condition_.equal && (found_.size() <= 2 || found_[0]); }
+bool Match::fixes_column() const {
+  return condition_.equal && !has_several_times_ && (found_.size() <= 2 || found_[0]);
+}
 
 double given_value(std::string_view text, const Column& column, const Options& options) {
   if (column.kind != ColumnKind::time) {
@@ -99,6 +141,8 @@ double given_value(std::string_view text, const Column& column, const Options& o
 double bound_of(const Condition& condition, const Column& column, std::string_view unit,
                 const Options& options) try {
   const std::string& text = condition.values.front();
+  if (column.kind == ColumnKind::time && text.size() == 4 && read_number(text))
+    return given_value(text + "-01", column, options);
   const auto quantity = read_quantity(text);
   return given_value(quantity && quantity->unit == unit ? quantity->number : text, column, options);
 } catch (const UsageError& error) {

@@ -50,6 +50,8 @@ Look look_of_code(std::string_view format) {
   bool has_digits = false;
   for (std::size_t at = 0; at < format.size() && format[at] != ';'; ++at) {
     const char c = format[at];
+    if (format.substr(at).starts_with("\\%") || format.substr(at).starts_with("\"%\""))
+      return Look::percent_sign;
     if (c == '"' || c == '[') {
       // Literal text; a colour, a condition or a locale; or the unit of a duration.
       const std::size_t end = std::min(format.find(c == '"' ? '"' : ']', at + 1), format.size());
@@ -70,6 +72,7 @@ Look look_of_code(std::string_view format) {
 std::string number_text(double value, Look look, bool counts_from_1904) {
   // As many digits as a spreadsheet keeps, so that 0.07 is not 7.000000000000001%.
   if (look == Look::percent) return fmt::format("{:.15g}%", 100 * value);
+  if (look == Look::percent_sign) return fmt::format("{}%", value);
   constexpr double serial_of_year_10000 = 2'958'466;
   if (look != Look::time || !(value >= 0 && value < serial_of_year_10000))
     return fmt::format(FMT_COMPILE("{}"), value);

@@ -9,8 +9,9 @@ namespace kriga::workbook {
 inline constexpr std::size_t most_sheet_rows = 1'048'576;
 inline constexpr std::size_t most_sheet_columns = 16'384;
 
-/// What a number is shown as. A duration, such as [h]:mm, is a number of days.
-enum class Look { number, percent, time };
+/// What a number is shown as. A duration, such as [h]:mm, is a number of days. 7% is 0.07 as a
+/// `percent`, and 7 where the sign is only text.
+enum class Look { number, percent, percent_sign, time };
 
 Look look_of_builtin(std::size_t format);
 Look look_of_code(std::string_view format);

@@ -142,6 +142,10 @@ def test_a_unit_in_the_cells_holds_for_later_tables(run, write):
     run(f"fit a.csv {GIVEN} --x x")
     later = run("predict m.kriga a.csv")
     assert (later["mean"].tolist(), later.texts("x")[0]) == (expected, "10%")
+    model = kriga.load("m.kriga")
+    assert model.predict({"x": ["10%", "20%", "30%"]}).mean.tolist() == expected
+    with pytest.warns(kriga.KrigaWarning, match="7% is 7"):
+        model.predict({"x": [0.1]})
     assert "taken to be in '%'" in run("predict m.kriga plain.csv").err
     assert "is in '$'" in run("predict m.kriga -", stdin=b"x\n$20\n", status=1).err
     for words in ["score m.kriga seconds.csv", "update m.kriga seconds.csv -o m.kriga"]:
@@ -165,6 +169,8 @@ def test_a_date_is_made_of_the_same_parts_in_later_tables(run, write):
     assert run("predict m.kriga whole.csv")["mean"].tolist() == expected
     assert run("predict m.kriga --ahead 1").texts("date") == ["2022-09-01T12:00"]
     assert run("score m.kriga buoy.txt --json --where date>=2022-09-01T09:00").json["rows"] == 3
+    write("both.csv", date=["2022-09-01"], hh=[5])
+    assert "'hh' must hold times of day" in run("predict m.kriga both.csv", status=1).err
     assert "nor 'hh'" in run("predict m.kriga days.csv", status=1).err
     assert "is not a date" in run("predict m.kriga wrong.csv", status=1).err
 
@@ -195,3 +201,21 @@ def test_a_grid_takes_months_as_the_table_has_them(run, write):
     run(f"fit a.csv {GIVEN}")
     months = run("predict m.kriga --grid month=202412:202501:1mo").texts("month")
     assert months == ["2024-12", "2025-01"]
+
+
+def test_runs_and_candidates_have_one_unit_and_suggestions_carry_it(run, write):
+    write("runs.csv", dose=["10 mg", "20 mg", "40 mg"], y=[1, 3, 2])
+    write("grams.csv", dose=["1g", "30g"])
+    words = "suggest runs.csv --y y --goal max --no-predict"
+    assert "and that of the runs in 'mg'" in run(f"{words} --candidates grams.csv", status=1).err
+    assert run(words).texts("dose")[0].endswith(" mg")
+
+
+def test_the_model_file_keeps_no_excluded_names_unless_they_are_asked_for(run, write):
+    y = np.sin(np.arange(30) / 3) + 5 * (np.arange(30) == 9)
+    write("a.csv", patient_id=[f"SECRET{k}" for k in range(30)], x=range(30), y=y)
+    run(f"fit a.csv {GIVEN} --exclude patient_id --report a.html")
+    assert "SECRET9" in Path("a.html").read_text()
+    assert b"SECRET" not in Path("m.kriga").read_bytes()
+    run(f"fit a.csv {GIVEN} --id patient_id")
+    assert b"SECRET9" in Path("m.kriga").read_bytes()

@@ -202,14 +202,14 @@ def test_a_written_workbook_has_numbers_times_and_text(run):
     assert header == printed.header
     assert first[:3] == [1.5, dt.datetime(2024, 2, 13), dt.time(12, 30)]
     assert first[3:9] == [
-        0.07,
+        7,
         "=1+1",
         "007",
         "12345678901234567",
         printed.texts("zoned")[0],
         "2 mg",
     ]
-    assert second[:7] == ["NA", "1850-02-01", None, 0.005, "b", "120", 5]
+    assert second[:7] == ["NA", "1850-02-01", None, 0.5, "b", "120", 5]
     assert [first[9], second[9]] == printed["mean"].tolist()
     assert openpyxl.load_workbook("out.xlsx").active["E2"].data_type == "s"
     assert run("predict wave.kriga out.xlsx").texts("mean") == printed.texts("mean")
@@ -248,3 +248,21 @@ def test_more_rows_than_a_sheet_holds_are_refused(run):
     refusal = run("predict wave.kriga --grid x=0:1:1048576 -o out.xlsx", status=1)
     assert "limit of 1,048,575 rows" in refusal.err
     assert not Path("out.xlsx").exists()
+
+
+@pytest.mark.usefixtures("wave")
+def test_what_may_be_a_code_stays_text_in_a_column_that_was_not_used(run, write):
+    codes = {"a": "12E3", "b": "+4915112345", "c": "2024-045", "d": "20240131", "e": "1:10"}
+    write("new.csv", x=["+1E0"], f=["1e-05"], **{name: [code] for name, code in codes.items()})
+    run("predict wave.kriga new.csv -o out.xlsx")
+    assert cells_of("out.xlsx")[1][:7] == [1, 1e-5, *codes.values()]
+
+
+def test_runs_and_candidates_may_be_two_sheets(run):
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        runs, pool = book.add_worksheet("runs"), book.add_worksheet("pool")
+        runs.write_column(0, 0, ["x", 1, 2])
+        runs.write_column(0, 1, ["y", 5, 6])
+        pool.write_column(0, 0, ["x", 1, 2, 3])
+    words = "--y y --goal max --sheet runs --candidates a.xlsx --candidates-sheet pool"
+    assert run(f"suggest a.xlsx {words}")["x"].tolist() == [3]

@@ -68,6 +68,8 @@ TEST(Lazy, AForksChildTakesOverFromAThreadThatItLacks) {
 TEST(Fork, TheChildWorksWhateverAnotherThreadWasDoing) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   GTEST_SKIP() << "a fork can leave a sanitizer's own allocator locked";
+#elif defined(KRIGA_EMULATED)
+  GTEST_SKIP() << "qemu itself fails when a child of several threads starts one";
 #endif
   const auto multiply = [] {
     const Matrix ones = Matrix::Ones(8, 8);

@@ -74,6 +74,15 @@ def test_columns_are_matched_by_name_and_labels_by_text(frame):
         post.predict(frame({"x": [1.0], "share": ["10%"]}))
 
 
+def test_text_in_one_unit_is_numbers_in_it():
+    with pytest.warns(kriga.KrigaWarning, match="numbers in 'mg'"):
+        post = GP.condition({"dose": [f"{k} mg" for k in range(12)]}, Y)
+    plain = GP.condition({"dose": range(12)}, Y)
+    assert post.predict({"dose": [2.5]}).mean == plain.predict({"dose": [2.5]}).mean
+    with pytest.raises(kriga.DataError, match="is in 'g', and the model's in 'mg'"):
+        post.predict({"dose": ["2 g"]})
+
+
 def test_numbers_declared_as_categories_stay_labels_at_prediction():
     frame = pd.DataFrame({"batch": pd.Categorical([10, 30, 20] * 4)})
     post = kriga.GP("category", noise=0.1).condition(frame, Y)
@@ -248,7 +257,7 @@ def test_error_bars_may_be_one_number_and_keep_their_name():
             {"day": [f"0{day % 9 + 1}/03/2021" for day in range(12)]},
             "Convert the column to a date type",
         ),
-        ({"share": ["10%", "20%"] * 6}, "categorical type"),
+        ({"delay": ["10 ms", "20 ms", "2 s"] * 4}, "differ in their unit"),
         ({"a": X[:, 0], "b": X[1:, 1]}, "'b' has 11 rows"),
         ({}, "no columns"),
         (X[1:], "11"),

@@ -28,7 +28,20 @@ TEST_F(TableReading, UnitsLeaveTheHeaderTheFooterAndLimitsAsTheyWere) {
   EXPECT_EQ(read("x,y\n1,2 m\n2,-999 m\n3,4 m\n"), "x=1 y=2; x=3 y=4");
 }
 
+TEST_F(TableReading, WestAndSouthAreNegative) {
+  EXPECT_EQ(read("a,b,y\n10°W,5.5° S,1\n2°E,3°N,2\n"), "a=-10 b=-5.5 y=1; a=2 b=3 y=2");
+  EXPECT_THAT(read("lon,y\n10.5 W,1\n9.5 W,2\n"), HasSubstr("west and south as negative"));
+  EXPECT_EQ(read("power,y\n10W,1\n9W,2\n"), "power=10 y=1; power=9 y=2");
+}
+
+TEST_F(TableReading, CapitalsThatAreNoUsualUnitMakeACode) {
+  EXPECT_EQ(read("k,y\n2WD,1\n4WD,2\n"), "k=<2WD> y=1; k=<4WD> y=2");
+  EXPECT_EQ(read("x,y\n1A,1\n1.5A,2\n2A,3\n"), "x=1 y=1; x=1.5 y=2; x=2 y=3");
+  EXPECT_EQ(read("y\n2.4 ms\n"), read("y\n2.4\n"));
+}
+
 TEST_F(TableReading, AColumnHasOneUnit) {
+  EXPECT_THAT(read("x,y\n250ms,1\n500ms,2\n1s,3\n"), HasSubstr("differ in their unit"));
   EXPECT_THAT(read("x,y\n2 ms,1\n3 ms,2\n1 s,3\n"),
               HasSubstr("line 4: '1 s' and '2 ms' on line 2 differ in their unit"));
   EXPECT_THAT(read("x,y\n1,5%\n2,0.07\n3,9%\n"),

@@ -34,6 +34,25 @@ TEST_F(Where, ComparesTimesAsTheirColumnIsRead) {
   EXPECT_THAT(select("t,y\n2024-01-01T10:00+05:00,1\n", {"t>2024-01-01T08:00"}), HasSubstr("zone"));
 }
 
+TEST_F(Where, EqualsTakesValuesHoweverTheyAreWritten) {
+  EXPECT_EQ(select("x,y\n10mg,1\n20mg,2\n30mg,3\n", {"x!=10"}), "x=20 y=2; x=30 y=3");
+  EXPECT_EQ(select("k,x,y\n2,1,1\n2b,2,2\n", {"k=2"}), "x=1 y=1");
+  const std::string times = "t,y\n13/01/2024 06:00,1\n13/01/2024 07:00,2\n01/02/2024 00:00,3\n";
+  EXPECT_EQ(select(times, {"t=2024-01-13"}), "t=2024-01-13T06:00 y=1; t=2024-01-13T07:00 y=2");
+  EXPECT_THAT(select(times, {"t!=2024-01"}), HasSubstr("--dates"));
+  options.dates = DateOrder::day_first;
+  EXPECT_EQ(select(times, {"t!=2024-01"}), "t=2024-02-01 y=3");
+  EXPECT_EQ(select(times, {"t!=2024-01-13 06:00", "t>=2024"}),
+            "t=2024-01-13T07:00 y=2; t=2024-02-01 y=3");
+}
+
+TEST_F(Where, ACodeForNoValueIsOnNeitherSide) {
+  std::string text = "g,y\n-999,0\n";
+  for (int i = 1; i < 20; ++i) text += fmt::format("{},{}\n", i, i);
+  EXPECT_THAT(select(text, {"g<18"}), HasSubstr("--missing=-999"));
+  EXPECT_EQ(select(text, {"g>18"}), "g=19 y=19");
+}
+
 TEST_F(Where, AColumnThatStillVariesStaysAnInput) {
   const std::string text = "k,x,y\na,1,1\nb,2,2\nc,3,3\n";
   EXPECT_EQ(select(text, {"k=a, c,d"}), "k=<a> x=1 y=1; k=<c> x=3 y=3");

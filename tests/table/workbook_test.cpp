@@ -13,10 +13,12 @@ TEST(Workbook, AFormatsCodeSaysWhatItShows) {
   for (const char* code : {"d/m/yy", "[$-409]mmmm\\ d\\,\\ yyyy;@", "h:mm AM/PM", "mm:ss.000",
                            "\"Day \"D", "[Red]yyyy"})
     EXPECT_EQ(workbook::look_of_code(code), Look::time) << code;
-  for (const char* code : {"General", "0.00E+00", "0.0\" days\"", "0.0 ms", "[Magenta]0", "0\\%",
-                           "0\"%\"", "[h]:mm", "[$$-409]#,##0_%", "\"open", "@"})
+  for (const char* code : {"General", "0.00E+00", "0.0\" days\"", "0.0 ms", "[Magenta]0", "[h]:mm",
+                           "[$$-409]#,##0_%", "\"open", "@"})
     EXPECT_EQ(workbook::look_of_code(code), Look::number) << code;
   EXPECT_EQ(workbook::look_of_code("0.0%;[Red]-0.0%"), Look::percent);
+  for (const char* code : {"General\\%", "0\"%\""})
+    EXPECT_EQ(workbook::look_of_code(code), Look::percent_sign) << code;
 }
 
 TEST(Workbook, SerialNumbersAreTimesInEitherSystem) {
