@@ -140,7 +140,8 @@ def main() -> None:
         raise SystemExit(f"{title} lies beyond these tree rings.")
     print(f"{title}: median {date.median[0, 0]:.0f} cal BP")
     for part in reversed(date.intervals[0]):
-        print(f"  {part.upper:.0f} to {part.lower:.0f} cal BP ({part.probability:.1%})")
+        if part.probability >= 0.0005:  # Anything less would show as 0.0%.
+            print(f"  {part.upper:.0f} to {part.lower:.0f} cal BP ({part.probability:.1%})")
     if options.plot:
         source = "" if options.rings else ", on simulated tree rings"
         plot(curve, date, age, error, title + source, options.plot)

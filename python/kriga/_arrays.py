@@ -76,9 +76,11 @@ def numbers(values: Any, what: str) -> Array:
 
 def _read_numbers(array: NDArray[Any], what: str) -> Array:
     column = _core.Column("", _core.ColumnKind.number, [])
-    values, _, _, notes = _core.read_text(
+    values, _, _, unit, notes = _core.read_text(
         texts(array), what, column, kind_is_known=True, optional=False
     )
+    if unit:
+        raise DataError(f"{what} has '{unit}' in its cells. Convert it to numbers")
     warn(notes)
     return np.reshape(values, array.shape)
 

@@ -7,16 +7,21 @@ import numpy as np
 
 from . import _core
 from ._data import Table
+from ._facts import look_up
 from ._posterior import Posterior
+
+_POINT_FACTS = dict.fromkeys(("y_error", "trials", "exposure"))
 
 
 class PointPredictor:
     """Predicts one point at a time with the least delay, as a control loop needs.
 
-    A point is one row of what `Posterior.predict` takes: a sequence, a dict, a frame's row or a
-    frame of one row. Plain numbers are the quickest. It averages the members, but from many rows
-    its sds leave out most of the small doubt about the hyperparameters. Making one, or unpickling
-    one, factorises each member's covariance, in O(n³).
+    A point is one row of what `Posterior.predict` takes: a sequence, a dict, a named tuple, a
+    frame's row or a frame of one row. Plain numbers are the quickest, and a point with an error
+    bar, trials or an exposure the slowest.
+
+    It averages the members, but from many rows its sds leave out most of the small doubt about the
+    hyperparameters. Making one, or unpickling one, factorises each member's covariance, in O(n³).
     """
 
     def __init__(self, posterior: Posterior) -> None:
@@ -34,11 +39,16 @@ class PointPredictor:
         """`mean`, `sd_f` and `sd_y`, in O(n²)."""
         if (numbers := self._numbers(x)) is not None:
             return self._native.predict(numbers)
-        return self._native.predict_row(self._posterior._inputs(_as_table(x)))
+        row, posterior = _as_table(x), self._posterior
+        point = posterior._inputs(row)
+        if point.rows != 1 or not look_up(row, _POINT_FACTS, posterior._fact_columns):
+            return self._native.predict_row(point)
+        p = posterior.predict(row)
+        return _core.PointPrediction(p.mean.item(), p.sd_f.item(), p.sd_y.item())
 
     def _numbers(self, x: Table) -> list[float] | None:
         """None for a point whose cells must be matched by name, or read."""
-        if self._has_labels or hasattr(x, "keys") or hasattr(x, "columns"):
+        if self._has_labels or hasattr(x, "keys") or hasattr(x, "columns") or hasattr(x, "_fields"):
             return None
         array = np.asarray(x)
         is_plain = array.dtype.kind in "fiub" and not hasattr(x, "recordmask")
@@ -51,6 +61,8 @@ class PointPredictor:
 def _as_table(x: Table) -> Any:
     if hasattr(x, "columns"):
         return x
+    if hasattr(x, "_asdict"):
+        x = x._asdict()
     if isinstance(x, Mapping) or hasattr(x, "keys"):
         return {name: cell if np.ndim(cell) else [cell] for name, cell in x.items()}
     if isinstance(x, np.ndarray) and x.dtype.names is None:

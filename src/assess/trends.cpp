@@ -8,6 +8,7 @@
 #include <numbers>
 #include <set>
 
+#include "data/name_hints.hpp"
 #include "data/names.hpp"
 #include "data/time.hpp"
 #include "kernel/families/step.hpp"
@@ -126,11 +127,17 @@ RowsByLabels rows_by_course(const Changes& changes) {
   return groups;
 }
 
-/// The points and weights of a least-squares slope over the record, averaged over the groups by
+/// A part of the record, in shares of its range.
+struct Stretch {
+  double middle = 0.5;
+  double width = 1;
+};
+
+/// The points and weights of a least-squares slope over a stretch, averaged over the groups by
 /// their shares of the rows. Rows from all through a group are each taken at two times, either side
 /// of the middle, so that what does not change with time cancels.
 std::pair<Matrix, Vector> slope_design(const Changes& changes, const RowsByLabels& groups,
-                                       Index all_pairs) {
+                                       Index all_pairs, Stretch stretch) {
   const Index pairs = std::max(all_pairs / std::ssize(groups), least_pairs_a_label);
   Vector offsets(2 * pairs);
   for (Index k = 0; k < pairs; ++k) {
@@ -138,6 +145,7 @@ std::pair<Matrix, Vector> slope_design(const Changes& changes, const RowsByLabel
         (static_cast<double>(k * slope_stride % pairs) + 0.5) / static_cast<double>(2 * pairs);
     offsets[pairs + k] = -offsets[k];
   }
+  offsets *= stretch.width;
   const Index time = changes.time();
   const double range = range_of(changes, time);
   std::vector<Index> rows;
@@ -152,17 +160,17 @@ std::pair<Matrix, Vector> slope_design(const Changes& changes, const RowsByLabel
   }
   Matrix x = take_rows(changes.inputs(), rows);
   x.col(time) = changes.inputs().col(time).minCoeff() +
-                range * (offsets.replicate(std::ssize(groups), 1).array() + 0.5);
+                range * (offsets.replicate(std::ssize(groups), 1).array() + stretch.middle);
   return {std::move(x), std::move(weights)};
 }
 
-Trend trend_over_time(const Changes& changes, const RowsByLabels& groups) {
+Trend trend_over_time(const Changes& changes, const RowsByLabels& groups, Stretch stretch = {}) {
   const Model& model = changes.model();
   const std::vector<Column>& columns = model.specification().schema.columns;
   const Index time = changes.time();
   const Vector times = changes.inputs().col(time);
-  const auto fine = slope_design(changes, groups, slope_pairs);
-  const auto coarse = slope_design(changes, groups, level_pairs);
+  const auto fine = slope_design(changes, groups, slope_pairs, stretch);
+  const auto coarse = slope_design(changes, groups, level_pairs, stretch);
   const Query points = model.query_within({fine.first, columns});
   // A cycle that drifts or grows may take its level with it.
   const auto level_of = [&](Index node, double period) {
@@ -191,6 +199,17 @@ Trend trend_over_time(const Changes& changes, const RowsByLabels& groups) {
   });
   slope.mean += fine.second.dot((points.known_mean.array() - points.known_mean[0]).matrix());
   return trend_of(changes, time, slope);
+}
+
+/// A hump along a depth or a dose has a slope, which says nothing of it.
+bool turns_back(const Changes& changes, const RowsByLabels& groups, const Trend& whole) {
+  const Column& input = changes.columns()[changes.time()];
+  if (input.kind == ColumnKind::time || hint_of(input.name) == NameHint::time) return false;
+  constexpr double third = 1.0 / 3;
+  const double first = trend_over_time(changes, groups, {third / 2, third}).slope;
+  const double last = trend_over_time(changes, groups, {1 - third / 2, third}).slope;
+  const double marked = std::max(-whole.lower, whole.upper) / 2;
+  return std::min(first, last) < -marked && std::max(first, last) > marked;
 }
 
 // A line's variance is quadratic along it, and the second difference is that of its slope.
@@ -288,8 +307,10 @@ std::vector<Trend> find_trends(const Changes& changes, const std::vector<Estimat
   std::erase_if(trends, [&](const Trend& trend) { return trend.input == columns[time].name; });
   const std::vector<Axis> axes = axes_on(*model.specification().program(), time);
   if (std::ranges::any_of(axes, [](const Axis& axis) { return bool(axis.warp); })) return trends;
-  if (const RowsByLabels groups = rows_by_course(changes); std::ssize(groups) <= most_courses)
-    trends.insert(trends.begin(), trend_over_time(changes, groups));
+  const RowsByLabels groups = rows_by_course(changes);
+  if (std::ssize(groups) > most_courses) return trends;
+  if (const Trend whole = trend_over_time(changes, groups); !turns_back(changes, groups, whole))
+    trends.insert(trends.begin(), whole);
   return trends;
 }
 

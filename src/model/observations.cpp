@@ -51,7 +51,7 @@ Observations counted(Observations rows, bool may_be_missing) {
                           (sizes.size() > 0 && sizes[i] == 0 && rows.y[i] == 0);
       if (!absent && (weights.size() == 0 || weights[i] != 0)) present.push_back(i);
     }
-    if (rows.y.hasNaN()) rows = named_as_given(std::move(rows));
+    rows = named_as_given(std::move(rows));
     rows = rows.subset(present);
     keep_slopes_of_inputs(rows);
   }

@@ -22,6 +22,12 @@ def test_a_line_beside_a_warped_input_has_the_slope_of_least_squares(rng):
     assert_allclose([trend.lower, trend.slope, trend.upper], expected, rtol=1e-4)
 
 
+def test_a_hump_along_a_depth_is_no_trend(rng):
+    depth, noise = rng.uniform(0, 10, 80), rng.normal(0, 0.05, 80)
+    assert not kriga.fit({"depth": depth}, np.exp(-((depth - 3.5) ** 2) / 8) + noise).report.trends
+    assert kriga.fit({"depth": depth}, np.tanh(depth - 4) + noise).report.trends[0].lower > 0
+
+
 def test_a_line_that_shares_its_input_is_no_trend(rng):
     X = {"a": rng.normal(size=40), "b": rng.normal(size=40)}
     y = X["a"] + X["b"] + rng.normal(0, 0.1, 40)

@@ -160,6 +160,16 @@ def test_a_series_of_dates_with_error_bars_agrees_with_the_exact_posterior(rng):
     assert_allclose(ours["sd_y"], theirs.sd_y, rtol=1e-3)
 
 
+def test_columns_may_be_numbered_and_points_have_any_index(rng):
+    x = rng.uniform(0, 10, 1500)
+    model = in_tiles(pd.DataFrame({0: x, "z": np.sin(x)}), kernel="matern32", noise=0.1)
+    points = pd.DataFrame({0: [1.0, 2.0]}, pd.MultiIndex.from_tuples([("a", 1), ("a", 2)]))
+    assert model.predict(points).index.equals(points.index)
+    assert_allclose(model.predict([1.0, 2.0])["mean"], np.sin([1, 2]), atol=0.02)
+    with pytest.raises(kriga.DataError, match="column 'mean', as a prediction does"):
+        model.predict(points.assign(mean=3))
+
+
 def test_two_classes_get_probabilities(rng):
     table, truth = field(2000)
     table["z"] = np.where(truth + rng.normal(size=len(truth)) > 0, "wet", "dry")

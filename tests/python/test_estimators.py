@@ -103,6 +103,19 @@ def test_weights_are_those_of_the_fit(table, rng):
     assert_allclose(model.predict(X, return_std=True), [expected.mean, expected.sd_y], atol=1e-5)
 
 
+def test_weights_leave_the_rows_their_numbers(rng):
+    x = rng.uniform(0, 5, (100, 1))
+    y = np.sin(x[:, 0]) + rng.normal(0, 0.05, 100) + 9 * (np.arange(100) == 7)
+    model = KrigaRegressor().fit(x, y, sample_weight=np.r_[2, 0, np.ones(98)])
+    assert "row 7" in str(model.posterior_)
+
+
+def test_weights_that_add_up_to_one_are_not_one_row(rng):
+    x = rng.uniform(0, 5, (80, 1))
+    fits = [KrigaClassifier().fit(x, x[:, 0] > 2, sample_weight=w) for w in (None, 1 / 80)]
+    assert_allclose(*(fit.predict_proba(x) for fit in fits), atol=1e-3)
+
+
 def test_readings_that_agree_by_chance_stay_apart(rng):
     x = np.repeat(np.arange(10.0), 20)[:, None]
     y = np.round(np.sin(x[:, 0]) + rng.normal(0, 1, len(x)))

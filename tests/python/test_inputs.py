@@ -83,6 +83,14 @@ def test_text_in_one_unit_is_numbers_in_it():
         post.predict({"dose": ["2 g"]})
 
 
+def test_error_bars_may_be_text_but_carry_no_unit():
+    assert GP.condition(X, Y, y_error=["0.5"] * 12).alpha == pytest.approx(
+        GP.condition(X, Y, y_error=0.5).alpha
+    )
+    with pytest.raises(kriga.DataError, match="y_error has '%' in its cells"):
+        GP.condition(X, Y, y_error=["5%"] * 12)
+
+
 def test_numbers_declared_as_categories_stay_labels_at_prediction():
     frame = pd.DataFrame({"batch": pd.Categorical([10, 30, 20] * 4)})
     post = kriga.GP("category", noise=0.1).condition(frame, Y)

@@ -88,6 +88,14 @@ def test_a_point_predictor_takes_the_columns_that_predict_does(of_a_frame, chang
         predictor.predict(frame[:2])
 
 
+def test_a_point_predictor_takes_a_named_tuple_and_its_exposure(rng):
+    table = pd.DataFrame({"a": rng.uniform(0, 3, 60), "b": rng.uniform(0, 3, 60), "hours": 2.0})
+    post = kriga.GP("rbf").fit(table, rng.poisson(4 * table.a + 1), exposure="hours")
+    for points in [table[["b", "a"]][:3], table[["hours", "b", "a"]][:3]]:
+        means = [kriga.PointPredictor(post).mean(row) for row in points.itertuples()]
+        assert_allclose(means, post.predict(points).mean, rtol=0.01)
+
+
 def test_a_point_predictor_takes_plain_numbers_with_gaps_or_with_columns_set_aside():
     x = np.c_[np.ones(len(X)), X, np.cos(7 * X)]
     post = kriga.fit(x, Y, plug_in=True, increasing=2)

@@ -107,10 +107,11 @@ def _with_target(X: dd.DataFrame, y: Any, options: Mapping[str, Any]) -> tuple[d
         raise TypeError(
             f"X must be a Dask frame, not {type(X).__name__}; kriga.fit takes the others"
         )
+    X = X.rename(columns=str)
     for fact in FACTS:
         if (column := options.get(fact)) is None:
             continue
-        if isinstance(column, dd.Series) or np.ndim(column) > 0:
+        if not isinstance(column, str):
             raise UsageError(f"{fact} must be the name of a column of X")
         if column not in X.columns:
             raise DataError(f"{fact} names a column {column!r}, and X has {list(X.columns)}")
@@ -123,6 +124,8 @@ def _with_target(X: dd.DataFrame, y: Any, options: Mapping[str, Any]) -> tuple[d
         raise TypeError(f"y must be a Dask series or the name of a column, not {type(y).__name__}")
     if y not in X.columns:
         raise DataError(f"y names a column '{y}', and X has {list(X.columns)}")
+    if len(X.columns) == 1:
+        raise DataError("X has no column but the target; if its index is the input, reset_index()")
     return X, y
 
 
@@ -159,4 +162,4 @@ def _fit_pilot(
     rows = rows[~rows.index.duplicated()]
     with naming(rows):
         pilot = gp.fit(rows.drop(columns=target), rows[target], **{"plug_in": True, **options})
-    return Pattern(pilot, target, options.get("real_values", ()))
+    return Pattern(pilot, target, options.get("real_values", ()), options.get("device", "auto"))

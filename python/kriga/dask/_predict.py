@@ -12,11 +12,13 @@ from dask.delayed import Delayed, delayed
 
 from .. import _core
 from .._arrays import Array
-from .._data import Table, as_inputs
+from .._data import Table, as_inputs, named_columns
+from .._execution import on_device
 from .._facts import look_up, read_facts
 from .._kernel import Kernel
 from .._posterior import Posterior
 from .._prediction import Prediction
+from ..errors import DataError
 from ._exchange import ROW_BITS, addressed, constant, deliver, naming, numbered
 from ._tile import Pattern
 
@@ -29,6 +31,8 @@ def predict(posterior: Posterior, X: dd.DataFrame, **options: Any) -> dd.DataFra
 
     Each worker conditions once, however many partitions it has, and this process never does.
     """
+    if not isinstance(X, dd.DataFrame):
+        raise TypeError(f"X must be a Dask frame, not {type(X).__name__}; see Posterior.predict")
     like = _with_prediction(X._meta, posterior, options)
     shared = constant(posterior)
     parts = [delayed(_with_prediction)(part, shared, options) for part in X.to_delayed()]
@@ -36,7 +40,14 @@ def predict(posterior: Posterior, X: dd.DataFrame, **options: Any) -> dd.DataFra
 
 
 def _with_prediction(part: pd.DataFrame, posterior: Posterior, options: Any) -> pd.DataFrame:
-    return part.assign(**posterior.predict(part, **options).to_dict())
+    return _beside(part, posterior.predict(part, **options))
+
+
+def _beside(part: pd.DataFrame, prediction: Prediction) -> pd.DataFrame:
+    results = prediction.to_dict()
+    if taken := [name for name in results if name in part]:
+        raise DataError(f"X has a column '{taken[0]}', as a prediction does; rename it")
+    return part.assign(**results)
 
 
 class TiledPosterior:
@@ -73,8 +84,11 @@ class TiledPosterior:
         bars, trials or exposure come from the columns that the fit was given.
         """
         if not isinstance(X, dd.DataFrame):
-            points = dd.from_pandas(pd.DataFrame(X), npartitions=1, sort=False)
-            return self.predict(points, level=level, interval=interval).compute()
+            names = None if named_columns(X) else [column.name for column in self.pilot.columns]
+            table = pd.DataFrame(X, columns=names)
+            points = dd.from_pandas(table.reset_index(drop=True), npartitions=1)
+            predicted = self.predict(points, level=level, interval=interval).compute()
+            return predicted.set_axis(table.index)
         pattern, theta = constant(self._pattern), constant(self._theta)
         tiling = constant(self._tiling)
         parts = X.to_delayed()
@@ -108,11 +122,11 @@ def _facts(points: pd.DataFrame, pilot: Posterior) -> _core.RowFacts:
 
 
 def _ask(part: pd.DataFrame, number: int, pattern: Pattern, tiling: _core.Tiling) -> pd.DataFrame:
-    points, pilot = numbered(part, number), pattern.pilot
+    points, pilot = numbered(part, number).rename(columns=str), pattern.pilot
     with naming(points):
         shares = tiling.of_points(as_inputs(points, tiling.columns))
     used = {*(c.name for c in (*pilot.columns, *pilot.optional_columns)), pilot.y_error_name}
-    asked = points[[name for name in points if str(name) in used]].iloc[shares.row]
+    asked = points[[name for name in points if name in used]].iloc[shares.row]
     return addressed(asked.assign(**{_WEIGHT: shares.weight}), shares.tile)
 
 
@@ -127,7 +141,7 @@ def _answer(
     if len(points) == 0:
         return _answers(points, number, np.empty((0, len(_ANSWERS))))
     rows = pattern.read(tile)
-    with naming(points):
+    with naming(points), on_device(pattern.device):
         x, errors = pattern.pilot._inputs(points), _facts(points, pattern.pilot).y_error
         return _answers(points, number, pattern.engine.predict(rows, findings, theta, x, errors))
 
@@ -152,4 +166,4 @@ def _blend(
     pilot, values = pattern.pilot, answers[_ANSWERS].to_numpy()
     x, facts = pilot._inputs(part), _facts(part, pilot)
     blended = pattern.engine.blend(x, shares, values, theta, facts, level, interval)
-    return part.assign(**Prediction([blended], pilot._names, pilot._class_values, {}).to_dict())
+    return _beside(part, Prediction([blended], pilot._names, pilot._class_values, {}))

@@ -11,6 +11,7 @@ import pandas as pd
 from .. import _core
 from .._arrays import Array
 from .._data import as_inputs
+from .._execution import on_device
 from .._posterior import Posterior
 from ._exchange import addressed, naming
 
@@ -24,6 +25,7 @@ class Pattern(NamedTuple):
     pilot: Posterior
     target: str
     real_values: Sequence[float]
+    device: str
 
     @property
     def engine(self) -> _core.TiledFit:
@@ -63,7 +65,7 @@ def patch_of(tile: pd.DataFrame, tiling: _core.Tiling, size: int) -> pd.DataFram
 
 def examine(tile: pd.DataFrame, pattern: Pattern) -> _core.Findings:
     rows = pattern.read(tile)
-    with naming(tile):
+    with naming(tile), on_device(pattern.device):
         return pattern.engine.examine(rows)
 
 
@@ -77,4 +79,5 @@ def evaluate(
 ) -> _core.Term:
     own = np.asarray(tile[OWN])
     of_own = _core.Findings(findings.levels[own], findings.is_a_mistake[own])
-    return pattern.engine.evaluate(pattern.read(tile[own]), of_own, theta)
+    with on_device(pattern.device):
+        return pattern.engine.evaluate(pattern.read(tile[own]), of_own, theta)

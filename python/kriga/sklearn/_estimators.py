@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, Regre
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from .._arrays import Array, BatchFunction, has_text, numbers
+from .._arrays import Array, BatchFunction, has_text, missing, numbers
 from .._data import Coords, LatLon, Table
 from .._gp import GP, Ends
 from .._kernel import Kernel
@@ -19,7 +19,7 @@ from .._mean import Mean
 from .._prediction import Prediction
 from .._slopes import InputNames
 from ..errors import DataError
-from ._weights import weighed_rows
+from ._weights import row_weights
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
@@ -110,7 +110,7 @@ class KrigaRegressor(MultiOutputMixin, RegressorMixin, _Estimator):  # type: ign
         if len(cells) == 1:
             raise DataError("nothing can be learned from one sample")
         self._is_flat = cells.ndim == 1
-        self._fit(*weighed_rows(X, y, sample_weight, only_copies=True))
+        self._fit(X, y, row_weights(X, y, sample_weight, only_copies=True))
         # 0 and 1 may be modelled as classes, and their mean is still y's.
         if any(values.tolist() not in ([], [0, 1]) for values in self.posterior_._class_values):
             del self.posterior_
@@ -161,12 +161,16 @@ class KrigaClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         """y is (n,), with two classes or more."""
         self._require(y)
         X = self._checked(X, reset=True)
-        y = check_array(column_or_1d(y, warn=True), dtype=None, ensure_2d=False, input_name="y")
+        y = column_or_1d(y, warn=True)
+        if y.dtype == object and any(map(missing, y)):
+            raise DataError("y has rows with no class; drop them")
+        y = check_array(y, dtype=None, ensure_2d=False, input_name="y")
         check_classification_targets(y)
         classes, positions = np.unique(y, return_inverse=True)
-        X, positions, weights = weighed_rows(X, positions, sample_weight, only_copies=False)
-        if np.ptp(positions) == 0:
-            raise DataError(f"y has only one class, {classes[positions[0]]}, and needs two")
+        weights = row_weights(X, positions, sample_weight, only_copies=False)
+        weighed = positions if weights is None else positions[weights > 0]
+        if np.ptp(weighed) == 0:
+            raise DataError(f"y has only one class, {classes[weighed[0]]}, and needs two")
         self._fit(X, positions, weights, likelihood="categorical")
         self.classes_ = classes
         return self
