@@ -1,6 +1,7 @@
 """What the suites share: the clock, the check that contenders agree, data and tables."""
 
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -100,3 +101,9 @@ class Table:
     def __str__(self) -> str:
         lines = [self.header, ["---"] * len(self.header), *self.rows]
         return f"{self.title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def peak_bytes() -> int:
+    """Of this process. `getrusage` would count those of the one that started it."""
+    (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return 1024 * int(peak)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import resource
 import signal
 import tempfile
 import threading
@@ -19,7 +18,7 @@ from distributed import Client
 from scipy.ndimage import map_coordinates
 
 import kriga
-from harness import Table, duration
+from harness import Table, duration, peak_bytes
 
 PLACE = ["east", "north"]
 GRID, NOISE, PARTITION = 2048, 0.1, 500_000
@@ -62,10 +61,6 @@ def cluster(workers: int) -> Iterator[Client]:
     options = {"threads_per_worker": 1, "memory_limit": "2GB", "silence_logs": logging.ERROR}
     with Client(n_workers=workers, host="127.0.0.1", dashboard_address=None, **options) as client:
         yield client
-
-
-def peak_bytes() -> int:
-    return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def fit_and_predict(client: Client, survey: Survey, tile_rows: int) -> Outcome:

@@ -1,7 +1,6 @@
 """Many rows that each say little: beside GPBoost's Vecchia-Laplace, and beside a Gaussian fit."""
 
 import multiprocessing
-import resource
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ import numpy as np
 from scipy import ndimage, signal, stats
 
 import kriga
-from harness import Array, Table, data_file, duration
+from harness import Array, Table, data_file, duration, peak_bytes
 
 LENGTH = 0.05
 
@@ -99,7 +98,7 @@ def fit_many(rows: int, shape: str, likelihood: str) -> tuple[float, int, float]
     started = time.perf_counter()
     mean = kriga.GP("matern32").fit(x, y, likelihood=likelihood).predict(x[some]).mean
     seconds = time.perf_counter() - started
-    peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak = peak_bytes()
     return seconds, peak, float(np.sqrt(np.mean((mean - expected[some]) ** 2)))
 
 

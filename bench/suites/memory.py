@@ -1,11 +1,10 @@
 """The peak memory of a dense fit by likelihood, Python and NumPy included."""
 
 import multiprocessing
-import resource
 from collections.abc import Iterator
 
 import kriga
-from harness import Table, simulated
+from harness import Table, peak_bytes, simulated
 
 
 def fit(rows: int, inputs: int) -> int:
@@ -14,7 +13,7 @@ def fit(rows: int, inputs: int) -> int:
     pilot = kriga.GP("matern52").fit(x[: rows // 5], y[: rows // 5], objective="ml", starts=1)
     gp = kriga.GP(pilot.kernel + f"white(sd={pilot.noise})")
     assert gp.fit(x, y, objective="ml", solver="dense", starts=1).report.solver.name == "dense"
-    return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak_bytes()
 
 
 def run(quick: bool) -> Iterator[Table]:

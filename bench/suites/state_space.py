@@ -1,15 +1,13 @@
 """Long series: a million times beside celerite2 and tinygp, and Melbourne's temperatures."""
 
 import multiprocessing
-import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import kriga
-from harness import Array, Table, data_file, duration, race, standings, timed
+from harness import Array, Table, data_file, duration, peak_bytes, race, standings, timed
 
 LENGTH, SD, NOISE = 2.0, 1.2, 0.3
 
@@ -72,9 +70,7 @@ def fit_and_predict(rows: int) -> tuple[float, float, int]:
     t, y = series(rows)
     fitting, post = timed(lambda: kriga.GP("matern32").fit(t, y), budget=0)
     predicting, _ = timed(lambda: post.predict(np.linspace(0, rows / 10, rows)), budget=0)
-    # Unlike getrusage, this leaves out the parent, which has run the peers.
-    (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return fitting, predicting, 1024 * int(peak)
+    return fitting, predicting, peak_bytes()
 
 
 def memory(rows: int) -> Table:

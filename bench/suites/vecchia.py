@@ -1,7 +1,6 @@
 """The automatic fit on large data: beside GPBoost's Vecchia approximation, and as the rows grow."""
 
 import multiprocessing
-import resource
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,7 +9,7 @@ import numpy as np
 from scipy.stats import norm
 
 import kriga
-from harness import Array, Table, data_file, duration
+from harness import Array, Table, data_file, duration, peak_bytes
 
 Predictor = Callable[[Array, Array, Array], tuple[Array, Array]]
 # The covariance function, its smoothness, and the neighbours of a prediction.
@@ -69,7 +68,7 @@ def fit_simulated(rows: int) -> tuple[float, int, float]:
     started = time.perf_counter()
     mean, _ = ours(x[:rows], y[:rows], x[rows:])
     seconds = time.perf_counter() - started
-    peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak = peak_bytes()
     return seconds, peak, float(np.sqrt(np.mean((mean - y[rows:]) ** 2)))
 
 
