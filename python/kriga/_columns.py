@@ -65,7 +65,7 @@ def column_cells(values: Array, column: Column, spelling: TimeSpelling | None) -
     # Far from 1970 a double no longer resolves a microsecond.
     tick = 1 if np.abs(days).max() < 32768 else 1000
     clock = np.rint((values - days) * (86400e6 / tick)).astype(np.int64) * tick
-    times: NDArray[Any] = _EPOCH + days.astype(np.int64) + clock.astype("timedelta64[us]")
+    times: NDArray[Any] = _EPOCH + days.astype(np.int64) * _DAY + clock.astype("timedelta64[us]")
     if spelling is TimeSpelling.clock:
         return np.array([time.time() for time in times.tolist()])
     if spelling in (TimeSpelling.utc, TimeSpelling.offset):

@@ -170,13 +170,13 @@ def test_joblib_workers_share_the_cores():
 def test_numpy_and_scipy_keep_their_blas_settings():
     before = """
         import os, sys, scipy.linalg, threadpoolctl
-        state = lambda: (sorted(map(str, threadpoolctl.threadpool_info())), dict(os.environ))
+        state = lambda: (set(map(str, threadpoolctl.threadpool_info())), dict(os.environ))
         first, tasks = state(), os.listdir("/proc/self/task")
     """
     code = """
         print(threads() == len(tasks))
         print({"matplotlib", "pandas", "polars", "sklearn"}.isdisjoint(sys.modules))
         kriga.fit(*problem(100))
-        print(state() == first)
+        print(state()[0] >= first[0] and state()[1] == first[1])  # A system BLAS is one more.
     """
     assert python(code, before).split() == ["True"] * 3

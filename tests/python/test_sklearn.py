@@ -140,7 +140,7 @@ def test_a_kernel_with_no_formula_means_what_it_does_in_scikit_learn(kernel):
 class OneStep:
     def _constrained_optimization(self, obj_func, initial_theta, bounds):
         theta = initial_theta - 0.1 * np.sign(obj_func(initial_theta)[1])
-        theta += self._rng.normal(0, 0.1, self.kernel_.n_dims)
+        theta += 0.1 * np.arange(self.kernel_.n_dims) * hasattr(self, "_rng")
         return theta, obj_func(theta, eval_gradient=False)
 
 

@@ -66,7 +66,9 @@ TEST_F(TableReading, ReadsTheWorkbookThatTheWriterWrote) {
   EXPECT_EQ(data.x.values.col(1), values.col(0));
   EXPECT_EQ(data.y.values.col(0), values.col(1));
   EXPECT_EQ(data.x.lines.back(), 3001);
-  EXPECT_THAT(read(bytes.substr(0, bytes.size() / 2)), HasSubstr("damaged workbook"));
+  // minizip-ng opens what is left, and finds no sheet.
+  EXPECT_THAT(read(bytes.substr(0, bytes.size() / 2)),
+              testing::AnyOf(HasSubstr("damaged workbook"), HasSubstr("no .xlsx workbook")));
 }
 
 }  // namespace
