@@ -16,7 +16,8 @@ bool is_unmistakable(std::string_view cell, ColumnKind kind) {
   const auto count = [&](std::string_view marks) {
     return std::ranges::count_if(cell, [&](char c) { return marks.find(c) < marks.size(); });
   };
-  if (kind == ColumnKind::time) return count("-/. ") >= 2 || (count(":") > 0 && cell.size() >= 5);
+  if (kind == ColumnKind::time)
+    return count("-/. ") >= 2 && cell.find(':') != 1 && cell.find(':') != 2;
   const std::size_t exponent = cell.find_first_of("eED");
   return !cell.starts_with('+') && (exponent > cell.size() || !table::is_digit(cell[exponent + 1]));
 }
@@ -35,19 +36,23 @@ Echo::Echo(const table::Table& table) {
 Echo::Repeated Echo::repeated(const table::Table& table, std::size_t position) try {
   const ColumnKind kind = table.kind_as_read(position);
   const std::string unit = table.cells(position).unit();
+  // Its results are plain numbers, in which 7% is 7.
+  const bool is_target =
+      std::ranges::count(table.options().known_targets, table.column_name(position)) > 0;
   std::string (*spell)(double) = nullptr;
   if (kind == ColumnKind::time) {
     const TimeSpelling spelling = table.spelling(position);
     if (spelling == TimeSpelling::plain) spell = format_time;
     if (spelling == TimeSpelling::clock) spell = format_clock;
-  } else if (kind != ColumnKind::label && unit.empty()) {
+  } else if (kind != ColumnKind::label && (unit.empty() || (unit == "%" && is_target))) {
     spell = [](double value) { return fmt::format("{}", value); };
   } else if (kind != ColumnKind::label && unit == "%") {
     spell = [](double value) { return fmt::format("{}%", value); };
   }
   if (spell == nullptr) return {position};
+  const bool may_be_codes = table.is_guessed(position) && !table.cells(position).has_fractions();
   return {position, table.reading(position, kind, [](const std::string&) {}).read, spell,
-          table.was_read(position) ? std::nullopt : std::optional(kind)};
+          may_be_codes ? std::optional(kind) : std::nullopt};
 } catch (const DataError&) {
   return {position};
 }

@@ -31,7 +31,7 @@ class Echo {
     std::size_t position;
     table::CellReader read = {};  ///< Empty for text.
     std::string (*spell)(double value) = nullptr;
-    std::optional<ColumnKind> guessed = {};  ///< Its kind, if the job made no use of it.
+    std::optional<ColumnKind> guessed = {};  ///< Its kind, if its cells may be codes.
   };
 
   static Repeated repeated(const table::Table& table, std::size_t position);

@@ -23,7 +23,7 @@ Posterior Invocation::load_model(const std::string& path) {
   reading.missing.insert(reading.missing.end(), provenance.missing.begin(),
                          provenance.missing.end());
   reading.known = provenance;
-  reading.known_names = model.target_names();
+  reading.known_names = reading.known_targets = model.target_names();
   for (const Column& column : known_columns(model)) {
     reading.known_names.push_back(column.name);
     reading.known_labels.insert(reading.known_labels.end(), column.labels.begin(),

@@ -211,7 +211,9 @@ def _by_position(
         )
     read = _in_order(numbered, optional)
     kinds = {one.column.kind for one in read}
-    if ColumnKind.label in kinds or (ColumnKind.time in kinds and not like):
+    if ColumnKind.label in kinds or (
+        not like and (ColumnKind.time in kinds or any(one.unit for one in read))
+    ):
         return read
     return Inputs(_stack(read).values, [])
 

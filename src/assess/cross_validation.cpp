@@ -209,14 +209,17 @@ std::optional<CvOptions> stricter_folds(const Model& model) {
   }
   constexpr Index most_rows = 3000;
   constexpr Index most_folds = 20;
-  if (x.rows() > most_rows || std::ranges::count(x.columns, ColumnKind::label, &Column::kind) > 0) {
-    return std::nullopt;
-  }
+  // A tally left out alone would be predicted from those of the other outcomes at its site.
+  const bool has_tallies = model.problem().likelihood->counts() &&
+                           (model.specification().rows.facts.sample_weight.array() > 1).any();
+  const bool has_labels = std::ranges::count(x.columns, ColumnKind::label, &Column::kind) > 0;
+  if (!has_tallies && (x.rows() > most_rows || has_labels)) return std::nullopt;
   // Sites are dealt to folds in the order of their first input, so that neighbours part.
   std::vector<Index> groups = first_equal_rows(x.values);
   std::map<Index, Index> places;
   for (const Index row : sorted_order(x.values.col(0))) places.emplace(groups[row], places.size());
-  if (places.size() < 8 || 3 * std::ssize(places) > 2 * model.data().size()) return std::nullopt;
+  if (places.size() < (has_tallies ? 2 : 8) || 3 * std::ssize(places) > 2 * model.data().size())
+    return std::nullopt;
   for (Index& group : groups) group = places[group] % most_folds;
   return CvOptions{.groups = std::move(groups)};
 }

@@ -44,7 +44,8 @@ constexpr std::string_view currency_codes = "|USD|EUR|GBP|JPY|CNY|CHF|AUD|INR|Rs
 constexpr std::string_view usual_units =
     "|ns|us|ms|s|sec|min|h|hr|d|wk|yr|nm|um|mm|cm|m|km|ft|mi|ha|ng|ug|mg|g|kg|lb|oz|ul|uL|ml|mL|L|"
     "nM"
-    "|uM|mM|Hz|kHz|MHz|GHz|mV|V|kV|mA|mW|W|kW|MW|kWh|J|kJ|N|kN|Pa|hPa|kPa|MPa|GPa|K|kB|KB|MB|GB|"
+    "|uM|mM|Hz|kHz|MHz|GHz|mV|V|kV|mA|mW|W|kW|MW|kWh|J|kJ|N|kN|Pa|hPa|kPa|MPa|GPa|K|C|ppm|ppb|kB|"
+    "KB|MB|GB|"
     "TB|";
 
 bool consume(std::string_view& text, std::string_view prefix) {

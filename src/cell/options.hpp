@@ -50,9 +50,10 @@ struct Options {
   std::vector<std::string> excluded = {};  ///< Columns that no other may draw on.
   /// The columns that may be read as the parts of one date. Empty means any that is not expected.
   std::optional<std::vector<std::string>> joinable = {};
-  std::vector<std::string> unjoinable = {};    ///< But for these, which have roles of their own.
-  Provenance known = {};                       ///< How a model's own table was read.
-  std::vector<std::string> known_names = {};   ///< The model's inputs and targets.
+  std::vector<std::string> unjoinable = {};   ///< But for these, which have roles of their own.
+  Provenance known = {};                      ///< How a model's own table was read.
+  std::vector<std::string> known_names = {};  ///< The model's inputs and targets.
+  std::vector<std::string> known_targets = {};
   std::vector<std::string> known_labels = {};  ///< The model's, which never name a row of totals.
   bool may_be_empty = false;                   ///< A header alone is then no error.
   Note note = [](const std::string&) {};

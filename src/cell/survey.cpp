@@ -264,7 +264,8 @@ Survey::Reading Survey::time_reader(const Place& place, const Options& options) 
 }
 
 void check_compass(const Place& place, const Column& column, std::string_view unit) {
-  if (unit != "W" && unit != "S") return;
+  const std::string_view points = unit.size() <= 3 ? "SWOsw" : "SWO";
+  if (unit.empty() || points.find(unit.back()) > points.size()) return;
   const NameHint hint = hint_of(column.name);
   if (column.kind != ColumnKind::number || hint == NameHint::latitude ||
       hint == NameHint::longitude) {

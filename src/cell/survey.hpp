@@ -48,6 +48,7 @@ class Survey {
   std::optional<std::vector<std::string_view>> words() const;
   /// Whether `add` may yet have given all cells their values.
   bool is_worth_keeping() const { return coded_ == cells_ || !has_only_words(); }
+  bool has_fractions() const { return fractions_ > 0; }
   /// Whether some number is like 007.
   bool has_padded_numbers() const { return bool(padded_); }
   const Witness& not_time() const { return not_time_; }
@@ -139,7 +140,8 @@ class Survey {
   TimeSurvey terse_times_;
 };
 
-/// Throws a `DataError` if a latitude or a longitude would be read as watts or siemens.
+/// Throws a `DataError` if a latitude or a longitude would lose the sign that a unit such as W
+/// stands for.
 void check_compass(const Place& place, const Column& column, std::string_view unit);
 
 /// Throws a `DataError` unless a column in the unit `own` suits a model whose own was in `known`.

@@ -200,12 +200,11 @@ Merging merge_repeats(Dataset& data, const Observations& rows, Repeats repeats,
   if (const Vector shares = rows.gap_shares(); shares.size() > 0) bars += shares;
   Merging merging;
   if (repeats == Repeats::copies_merged) {
-    // A row with a weight says itself how often it counts, and is a site of its own.
+    // Rows that differ in their weight are no copies.
     const Vector& weights = rows.facts.sample_weight;
-    Matrix sites(data.size(), rows.x.values.cols() + 2);
-    sites << rows.x.values, bars, Vector::NullaryExpr(data.size(), [&](Index i) {
-      return weights.size() > 0 && weights[i] != 1 ? 2 + i : side_of(rows.facts, i);
-    });
+    Matrix sites(data.size(), rows.x.values.cols() + 3);
+    sites << rows.x.values, bars, (weights.size() > 0 ? weights : Vector::Ones(data.size())),
+        Vector::NullaryExpr(data.size(), [&](Index i) { return side_of(rows.facts, i); });
     merging = merge_copies(sites, rows.y);
   } else {
     Matrix sites = Matrix::Zero(data.size(), data.x.cols() + data.basis.cols());

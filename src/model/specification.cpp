@@ -195,10 +195,9 @@ Repeats repeats_in(const Specification& specification) {
   const auto& [gp, options] = specification.recipe;
   const Observations& rows = specification.rows;
   if (is_noise_free(specification, gp.noise)) return Repeats::noise_free;
-  // Counts agree by chance, and weights say themselves how often a row counts.
-  const bool may_merge = !gp.noise && options.objective != Objective::ml &&
-                         !specification.likelihood().counts() &&
-                         rows.facts.sample_weight.size() == 0;
+  // Counts agree by chance.
+  const bool may_merge =
+      !gp.noise && options.objective != Objective::ml && !specification.likelihood().counts();
   return may_merge && has_copied_rows(rows.x.values, rows.y) ? Repeats::copies_merged
                                                              : Repeats::all_count;
 }

@@ -65,6 +65,10 @@ ColumnKind Table::kind_as_read(std::size_t column) const {
       is_text || cells(column).has_padded_numbers() ? ColumnKind::label : kind(column));
 }
 
+bool Table::is_guessed(std::size_t column) const {
+  return !columns_[column].read_as && column >= source_.sheet().size();
+}
+
 std::optional<std::size_t> Table::find(std::string_view wanted) const {
   const auto only = [&](std::string Surveyed::*field,
                         const std::string& text) -> std::optional<std::size_t> {

@@ -36,7 +36,9 @@ bool Table::has_whole_days(std::size_t column) const {
 std::optional<std::size_t> Table::clock_of(std::size_t column) const {
   if (kind(column) != ColumnKind::time || !has_whole_days(column)) return {};
   for (const auto& [date, clock] : options_.known.clocks) {
-    if (find(date) == column) return clock.empty() ? std::nullopt : find(clock);
+    if (find(date) != column) continue;
+    if (clock.empty()) return {};
+    if (const auto same = find(clock)) return same;
   }
   const std::vector<std::size_t> own =
       is_joined(column) ? split_date_->columns() : std::vector{column};

@@ -62,14 +62,14 @@ void Table::select_by_order() {
     Request request{{column_name(j), kind(j) == ColumnKind::time ? kind(j) : ColumnKind::number},
                     values.data()};
     lines = read({&request, 1});
-    const double bound =
+    const Bound bound =
         bound_of(condition, request.column, unit(j),
                  {.dates = given.dates, .known = {.times = {{column_name(j), spelling(j)}}}});
     for (Index i = 0; i < rows_; ++i) {
       const double value = values[i];
-      if (!(value < bound   ? condition.below
-            : value > bound ? condition.above
-                            : value == bound && condition.equal))
+      if (std::isnan(value) || !(value < bound.first  ? condition.below
+                                 : value > bound.last ? condition.above
+                                                      : condition.equal))
         rejected.push_back(lines[i]);
     }
     if (request.column.kind == ColumnKind::number)

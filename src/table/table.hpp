@@ -43,7 +43,8 @@ class Table {
   ColumnKind kind(std::size_t column) const;
   /// As `read` took it. Otherwise codes such as 007, and a workbook's text, count as labels.
   ColumnKind kind_as_read(std::size_t column) const;
-  bool was_read(std::size_t column) const { return columns_[column].read_as.has_value(); }
+  /// Whether neither `read` nor a workbook has said what its cells are.
+  bool is_guessed(std::size_t column) const;
   bool is_declared_labels(std::size_t column) const;
   /// Whether --where leaves it with just one value.
   bool is_fixed(std::size_t column) const;

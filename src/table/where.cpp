@@ -12,6 +12,24 @@
 #include "kriga/error.hpp"
 
 namespace kriga::table {
+namespace {
+
+std::string_view unit_of(std::string_view cell) {
+  return read_number(cell) ? "" : read_quantity(cell).value_or(Quantity()).unit;
+}
+
+/// The first instant after the year, quarter, month, week or day that starts here.
+double end_of_span(std::string_view text, double start) {
+  const auto has = [&](char c) { return text.find(c) < text.size(); };
+  const int months = text.size() == 4 ? 12 : has('Q') ? 3 : text.size() <= 7 ? 1 : 0;
+  if (has('W') || months == 0) return start + (has('W') ? 7 : 1);
+  const CalendarTime first = calendar_time(start);
+  const int next = 12 * first.year + first.month - 1 + months;
+  const auto end = read_time(fmt::format("{:04}-{:02}", next / 12, next % 12 + 1));
+  return end ? end->days[2] : INFINITY;
+}
+
+}  // namespace
 
 Condition parse_condition(std::string_view text) {
   // Both a name and a value may hold a sign, as in clay<2um=5 and lead=<0.5.
@@ -53,7 +71,9 @@ Match::Match(Condition condition, std::size_t column, Place place, bool as_text,
 bool Match::is_within(Index line, std::string_view cell, const std::string& span) const {
   const auto time = read_time(cell);
   if (!time || !time->dated) return false;
-  if (time->offset) return cell.starts_with(span);  // On its own clock.
+  if (time->offset && cell.find('-') == 4) return cell.starts_with(span);  // On its own clock.
+  if (time->offset)
+    refuse(place_, {line, std::string(cell)}, "has a zone; choose such rows with < and >");
   const std::string whole =
       span.find(':') < span.size() ? format_time(read_time(span)->days[2]) : "";
   std::array<bool, 2> met = {};  // By whether a reading is within.
@@ -75,9 +95,13 @@ bool Match::matches(Index line, std::string_view cell, std::size_t k) const {
   const std::string& value = condition_.values[k];
   if (as_text_) return composed(cell) == value;
   if (same_cell(cell, value)) return true;
-  if (kinds_[k] == ColumnKind::time) return is_within(line, cell, value);
-  const auto quantity = kinds_[k] == ColumnKind::number ? read_quantity(cell) : std::nullopt;
-  return quantity && resembles_value(cell) && same_cell(quantity->number, value);
+  const bool is_year = kinds_[k] == ColumnKind::number && value.size() == 4;
+  if ((kinds_[k] == ColumnKind::time || is_year) && is_within(line, cell, value)) return true;
+  const auto quantity = kinds_[k] != ColumnKind::time ? read_quantity(cell) : std::nullopt;
+  if (!quantity || !resembles_value(cell)) return false;
+  if (kinds_[k] == ColumnKind::number) return same_cell(quantity->number, value);
+  const auto wanted = read_quantity(value);
+  return wanted && wanted->unit == quantity->unit && same_cell(quantity->number, wanted->number);
 }
 
 bool Match::holds(Index line, std::string_view cell) {
@@ -85,7 +109,14 @@ bool Match::holds(Index line, std::string_view cell) {
   for (std::size_t k = 0; k < values.size(); ++k) {
     if (!matches(line, cell, k)) continue;
     found_[k].offer(line, cell);
-    if (kinds_[k] == ColumnKind::time && found_[k].cell != cell) has_several_times_ = true;
+    if (found_[k].cell == cell) return condition_.equal;
+    if (read_time(cell)) {
+      has_several_times_ = true;
+    } else if (unit_of(cell) != unit_of(found_[k].cell)) {
+      refuse_mixture(place_, found_[k], {line, std::string(cell)},
+                     fmt::format("their unit, and both meet --where (for categories, {})",
+                                 place_.as_labels()));
+    }
     return condition_.equal;
   }
   const auto lower = [](unsigned char c) { return std::tolower(c); };
@@ -138,13 +169,19 @@ double given_value(std::string_view text, const Column& column, const Options& o
   return day;
 }
 
-double bound_of(const Condition& condition, const Column& column, std::string_view unit,
-                const Options& options) try {
+Bound bound_of(const Condition& condition, const Column& column, std::string_view unit,
+               const Options& options) try {
   const std::string& text = condition.values.front();
-  if (column.kind == ColumnKind::time && text.size() == 4 && read_number(text))
-    return given_value(text + "-01", column, options);
-  const auto quantity = read_quantity(text);
-  return given_value(quantity && quantity->unit == unit ? quantity->number : text, column, options);
+  if (column.kind != ColumnKind::time) {
+    const auto quantity = read_quantity(text);
+    const double value =
+        given_value(quantity && quantity->unit == unit ? quantity->number : text, column, options);
+    return {value, value};
+  }
+  const double start =
+      given_value(text.size() == 4 && read_number(text) ? text + "-01" : text, column, options);
+  const bool is_instant = text.find(':') < text.size() || has_fraction(start);
+  return {start, is_instant ? start : std::nextafter(end_of_span(text, start), start)};
 } catch (const UsageError& error) {
   throw UsageError(fmt::format("--where {}: {}", column.name, error.what()));
 }

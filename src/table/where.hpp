@@ -46,8 +46,13 @@ class Match {
 /// can mean two things, it throws a `UsageError`.
 double given_value(std::string_view text, const Column& column, const Options& options);
 
-/// The value of a comparison, which may carry the column's unit.
-double bound_of(const Condition& condition, const Column& column, std::string_view unit,
-                const Options& options);
+/// What a comparison takes as equal: a number, which may carry the column's unit, or all of a time
+/// such as 2024-01.
+struct Bound {
+  double first;
+  double last;
+};
+Bound bound_of(const Condition& condition, const Column& column, std::string_view unit,
+               const Options& options);
 
 }  // namespace kriga::table

@@ -83,7 +83,7 @@ void Writer::value(std::string_view cell) {
   const double amount =
       read_number(cell.substr(0, cell.size() - (is_percent ? 1 : 0)), DecimalMark::point);
   if (!std::isnan(amount))
-    return is_percent ? sheet_->number(amount, Style::percent) : sheet_->number(amount);
+    return is_percent ? sheet_->number(amount / 100, Style::percent) : sheet_->number(amount);
   const auto time = read_time(cell);
   if (!time || time->zoned || time->days[0] != time->days[2]) return text(cell);
   if (!time->dated) return sheet_->number(time->days[0], Style::time_of_day);

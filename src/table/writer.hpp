@@ -25,9 +25,8 @@ class Writer {
   Format format() const { return format_; }
 
   void text(std::string_view cell);
-  /// Text such as 0.5, 10% or a time in ISO 8601, which a workbook holds as what it means: 10% is
-  /// 10 and shows the sign, since results are in that unit. It has no times with a zone, nor any
-  /// before March 1900; those stay text.
+  /// Text such as 0.5, 10% or a time in ISO 8601, which a workbook holds as what it means. It has
+  /// no times with a zone, nor any before March 1900; those stay text.
   void value(std::string_view cell);
   /// NaN makes an empty cell; so does infinity in JSON, which has no such number.
   void number(double value);

@@ -38,8 +38,7 @@ constexpr auto part_templates = std::to_array<std::array<const char*, 2>>({
 <Relationship Id="rId1" Type="{0}/{2}/worksheet" Target="worksheets/sheet1.xml"/>
 <Relationship Id="rId2" Type="{0}/{2}/styles" Target="styles.xml"/></Relationships>)"},
     {"xl/styles.xml", R"(<styleSheet xmlns="{0}/spreadsheetml/2006/main">
-<numFmts count="3"><numFmt numFmtId="166" formatCode="General\%"/>
-<numFmt numFmtId="164" formatCode="yyyy\-mm\-dd"/>
+<numFmts count="2"><numFmt numFmtId="164" formatCode="yyyy\-mm\-dd"/>
 <numFmt numFmtId="165" formatCode="yyyy\-mm\-dd\ hh:mm:ss"/></numFmts>
 <fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>
 <fills count="2"><fill><patternFill patternType="none"/></fill>
@@ -47,7 +46,7 @@ constexpr auto part_templates = std::to_array<std::array<const char*, 2>>({
 <borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>
 <cellStyleXfs count="1"><xf numFmtId="0" {3}/></cellStyleXfs>
 <cellXfs count="6"><xf numFmtId="0" {3} xfId="0"/><xf numFmtId="0" {3} xfId="0" quotePrefix="1"/>
-<xf numFmtId="166" {3} xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="10" {3} xfId="0" applyNumberFormat="1"/>
 <xf numFmtId="164" {3} xfId="0" applyNumberFormat="1"/>
 <xf numFmtId="165" {3} xfId="0" applyNumberFormat="1"/>
 <xf numFmtId="21" {3} xfId="0" applyNumberFormat="1"/></cellXfs>

@@ -171,6 +171,8 @@ def test_a_date_is_made_of_the_same_parts_in_later_tables(run, write):
     assert run("score m.kriga buoy.txt --json --where date>=2022-09-01T09:00").json["rows"] == 3
     write("both.csv", date=["2022-09-01"], hh=[5])
     assert "'hh' must hold times of day" in run("predict m.kriga both.csv", status=1).err
+    write("clock.csv", date=["2022-09-01"], time=["05:00"])
+    assert run("predict m.kriga clock.csv")["mean"][0] == pytest.approx(expected[5])
     assert "nor 'hh'" in run("predict m.kriga days.csv", status=1).err
     assert "is not a date" in run("predict m.kriga wrong.csv", status=1).err
 

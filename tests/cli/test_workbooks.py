@@ -200,16 +200,16 @@ def test_a_written_workbook_has_numbers_times_and_text(run):
     printed = run("predict wave.kriga new.csv")
     header, first, second = cells_of("out.xlsx")
     assert header == printed.header
-    assert first[:3] == [1.5, dt.datetime(2024, 2, 13), dt.time(12, 30)]
+    assert first[:3] == [1.5, dt.datetime(2024, 2, 13), "12:30"]
     assert first[3:9] == [
-        7,
+        0.07,
         "=1+1",
         "007",
         "12345678901234567",
         printed.texts("zoned")[0],
         "2 mg",
     ]
-    assert second[:7] == ["NA", "1850-02-01", None, 0.5, "b", "120", 5]
+    assert second[:7] == ["NA", "1850-02-01", None, 0.005, "b", "120", 5]
     assert [first[9], second[9]] == printed["mean"].tolist()
     assert openpyxl.load_workbook("out.xlsx").active["E2"].data_type == "s"
     assert run("predict wave.kriga out.xlsx").texts("mean") == printed.texts("mean")
@@ -253,9 +253,15 @@ def test_more_rows_than_a_sheet_holds_are_refused(run):
 @pytest.mark.usefixtures("wave")
 def test_what_may_be_a_code_stays_text_in_a_column_that_was_not_used(run, write):
     codes = {"a": "12E3", "b": "+4915112345", "c": "2024-045", "d": "20240131", "e": "1:10"}
-    write("new.csv", x=["+1E0"], f=["1e-05"], **{name: [code] for name, code in codes.items()})
+    write(
+        "new.csv",
+        x=["+1E0"],
+        f=["+1.5"],
+        y=["7%"],
+        **{name: [code] for name, code in codes.items()},
+    )
     run("predict wave.kriga new.csv -o out.xlsx")
-    assert cells_of("out.xlsx")[1][:7] == [1, 1e-5, *codes.values()]
+    assert cells_of("out.xlsx")[1][:8] == [1, 1.5, 7, *codes.values()]
 
 
 def test_runs_and_candidates_may_be_two_sheets(run):

@@ -116,6 +116,22 @@ def test_weights_that_add_up_to_one_are_not_one_row(rng):
     assert_allclose(*(fit.predict_proba(x) for fit in fits), atol=1e-3)
 
 
+def test_tallies_of_one_setting_are_held_out_together():
+    dose = np.repeat([0.0, 1, 2, 3, 4], 100)[:, None]
+    dead = np.concatenate([np.arange(100) < k for k in (10, 30, 50, 70, 90)])
+    held_out = KrigaClassifier().fit(dose, dead).posterior_.report.validation
+    assert held_out.method == "repeats together"
+    assert held_out.scores.nll < 0.62  # 0.509 at the true shares, and 0.693 at their mean.
+
+
+def test_copies_count_once_whatever_the_weights_of_other_rows(rng):
+    x = rng.uniform(0, 5, 40)
+    x, y = np.tile(x, 2), np.tile(np.sin(x) + rng.normal(0, 0.2, 40), 2)
+    with pytest.warns(kriga.KrigaWarning, match="copies"):
+        post = kriga.fit(np.r_[x, 2], np.r_[y, 0.9], sample_weight=np.r_[np.ones(80), 1.5])
+    assert post.noise > 0.1
+
+
 def test_readings_that_agree_by_chance_stay_apart(rng):
     x = np.repeat(np.arange(10.0), 20)[:, None]
     y = np.round(np.sin(x[:, 0]) + rng.normal(0, 1, len(x)))

@@ -83,6 +83,12 @@ def test_text_in_one_unit_is_numbers_in_it():
         post.predict({"dose": ["2 g"]})
 
 
+@pytest.mark.filterwarnings("ignore::kriga.KrigaWarning")
+def test_an_unnamed_column_keeps_its_unit():
+    doses = [f"{k} mg" for k in range(12)]
+    assert_allclose(*(GP.condition(x, Y).predict(x).mean for x in (doses, range(12))))
+
+
 def test_error_bars_may_be_text_but_carry_no_unit():
     assert GP.condition(X, Y, y_error=["0.5"] * 12).alpha == pytest.approx(
         GP.condition(X, Y, y_error=0.5).alpha

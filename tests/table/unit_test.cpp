@@ -31,6 +31,7 @@ TEST_F(TableReading, UnitsLeaveTheHeaderTheFooterAndLimitsAsTheyWere) {
 TEST_F(TableReading, WestAndSouthAreNegative) {
   EXPECT_EQ(read("a,b,y\n10°W,5.5° S,1\n2°E,3°N,2\n"), "a=-10 b=-5.5 y=1; a=2 b=3 y=2");
   EXPECT_THAT(read("lon,y\n10.5 W,1\n9.5 W,2\n"), HasSubstr("west and south as negative"));
+  EXPECT_THAT(read("lat,y\n33.5 deg S,1\n3.5 deg S,2\n"), HasSubstr("west and south as negative"));
   EXPECT_EQ(read("power,y\n10W,1\n9W,2\n"), "power=10 y=1; power=9 y=2");
 }
 

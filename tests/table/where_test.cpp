@@ -37,6 +37,14 @@ TEST_F(Where, ComparesTimesAsTheirColumnIsRead) {
 TEST_F(Where, EqualsTakesValuesHoweverTheyAreWritten) {
   EXPECT_EQ(select("x,y\n10mg,1\n20mg,2\n30mg,3\n", {"x!=10"}), "x=20 y=2; x=30 y=3");
   EXPECT_EQ(select("k,x,y\n2,1,1\n2b,2,2\n", {"k=2"}), "x=1 y=1");
+  const std::string doses = "d,x,y\n5 mg,1,1\n5mg,2,2\n5 g,3,3\n";
+  EXPECT_THAT(select(doses, {"d=5"}), HasSubstr("differ in their unit"));
+  EXPECT_EQ(select(doses, {"d=5 mg"}), "x=1 y=1; x=2 y=2");
+  const std::string noons = "t,y\n2023-12-31T12:00,1\n2024-01-31T12:00,2\n2024-02-01,3\n";
+  for (const char* condition : {"t<=2023", "t<=2023-Q4", "t<=2023-12", "t<=2023-12-31", "t!=2024"})
+    EXPECT_EQ(select(noons, {condition}), "t=2023-12-31T12:00 y=1") << condition;
+  EXPECT_EQ(select(noons, {"t>2024-01"}), "t=2024-02-01 y=3");
+  EXPECT_THAT(select("t,y\n31 Jan 2024 12:00 +0100,1\n", {"t!=2024-01"}), HasSubstr("has a zone"));
   const std::string times = "t,y\n13/01/2024 06:00,1\n13/01/2024 07:00,2\n01/02/2024 00:00,3\n";
   EXPECT_EQ(select(times, {"t=2024-01-13"}), "t=2024-01-13T06:00 y=1; t=2024-01-13T07:00 y=2");
   EXPECT_THAT(select(times, {"t!=2024-01"}), HasSubstr("--dates"));
