@@ -71,6 +71,10 @@ int parse_and_run(int argc, char** argv, const std::vector<std::unique_ptr<Subco
   Invocation invocation;
   CLI::App parser("Gaussian-process regression, from a table to predictions.", "kriga");
   parser.get_formatter()->column_width(32);
+  [](auto& formatter) {  // A recent CLI11 would break the examples' lines anew.
+    if constexpr (requires { formatter.enable_footer_formatting(false); })
+      formatter.enable_footer_formatting(false);
+  }(*parser.get_formatter());
   parser.require_subcommand(0, 1);
   bool wants_version = false;
   parser.add_flag("--version", wants_version, "Print the version, BLAS kernel and SIMD target");

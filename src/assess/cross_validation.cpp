@@ -62,6 +62,38 @@ Moments predict_each(const Model& model, const Split& split) {
   return result;
 }
 
+/// The share of each of the data's rows that is held out. A weight beside other outcomes at the
+/// same inputs is a tally. Without all of it only those would be left, so one copy goes at a time.
+Vector held_shares(const Model& model, const Split& split) {
+  const Dataset& data = model.data();
+  Vector shares = Vector::Ones(data.size());
+  if (!model.problem().likelihood->counts() || data.weight.size() == 0 || split.is_forward())
+    return shares;
+  const std::vector<Index> sites = first_equal_rows(data.x);
+  std::vector<Index> rows_at(data.size());
+  for (const Index site : sites) ++rows_at[site];
+  for (const std::vector<Index>& fold : split.folds) {
+    if (fold.size() == 1 && rows_at[sites[fold[0]]] > 1)
+      shares[fold[0]] = 1 / std::max(data.weight[fold[0]], 1.0);
+  }
+  return shares;
+}
+
+Moments with_other_copies(const Model& model, const Vector& shares, Moments function) {
+  const std::vector<Index> tallies = where(shares.array() < 1);
+  if (tallies.empty()) return function;
+  const Member& member = *model.members().front();
+  const Measurements all = member.measurements();
+  const Vector variance = member.measurement_variance();
+  for (const Index i : tallies) {
+    const double of_others = variance[i] + all.variance[i] * shares[i] / (1 - shares[i]);
+    const double gain = function.variance[i] / (function.variance[i] + of_others);
+    function.mean[i] += gain * ((*all.values)[i] - function.mean[i]);
+    function.variance[i] *= 1 - gain;
+  }
+  return function;
+}
+
 Moments predict_folds(const Model& model, const Split& split) {
   if (std::optional<Moments> closed_form = model.conditioned().held_out(split.folds))
     return of_function(model, std::move(*closed_form));
@@ -91,9 +123,12 @@ Matrix plain_means(const Model& model, const Split& split, const HeldOut& held_o
   const Index count = std::ssize(split.folds);
   Matrix sums = Matrix::Zero(count, plain.center.size());
   Vector totals = Vector::Constant(count, plain.weights.sum());
+  const Vector shares =
+      held_shares(model.classes().empty() ? model : *model.classes().front(), split);
   const auto withhold = [&](Index row, Index fold) {
-    sums.row(fold) -= plain.pulls.row(row);
-    totals[fold] -= plain.weights[row];
+    const double share = shares[model.data_row(row)];
+    sums.row(fold) -= share * plain.pulls.row(row);
+    totals[fold] -= share * plain.weights[row];
   };
   if (split.is_forward()) {
     std::vector<Index> block_of(model.data().size(), -1);
@@ -184,9 +219,11 @@ HeldOut hold_out(const Model& model, const Split& split, double level) {
   report_progress("cross-validating");
   HeldOut result = rows_held_out(model, split);
   Prediction prediction = model.by_function([&](const Model& one, Index /*k*/) {
-    return predict_rows(
-        one, split.is_forward() ? predict_forward(one, split) : predict_folds(one, split),
-        result.rows, level);
+    return predict_rows(one,
+                        split.is_forward() ? predict_forward(one, split)
+                                           : with_other_copies(one, held_shares(one, split),
+                                                               predict_folds(one, split)),
+                        result.rows, level);
   });
   score_held_out(model, split, std::move(prediction), result);
   return result;
@@ -209,17 +246,14 @@ std::optional<CvOptions> stricter_folds(const Model& model) {
   }
   constexpr Index most_rows = 3000;
   constexpr Index most_folds = 20;
-  // A tally left out alone would be predicted from those of the other outcomes at its site.
-  const bool has_tallies = model.problem().likelihood->counts() &&
-                           (model.specification().rows.facts.sample_weight.array() > 1).any();
-  const bool has_labels = std::ranges::count(x.columns, ColumnKind::label, &Column::kind) > 0;
-  if (!has_tallies && (x.rows() > most_rows || has_labels)) return std::nullopt;
+  if (x.rows() > most_rows || std::ranges::count(x.columns, ColumnKind::label, &Column::kind) > 0) {
+    return std::nullopt;
+  }
   // Sites are dealt to folds in the order of their first input, so that neighbours part.
   std::vector<Index> groups = first_equal_rows(x.values);
   std::map<Index, Index> places;
   for (const Index row : sorted_order(x.values.col(0))) places.emplace(groups[row], places.size());
-  if (places.size() < (has_tallies ? 2 : 8) || 3 * std::ssize(places) > 2 * model.data().size())
-    return std::nullopt;
+  if (places.size() < 8 || 3 * std::ssize(places) > 2 * model.data().size()) return std::nullopt;
   for (Index& group : groups) group = places[group] % most_folds;
   return CvOptions{.groups = std::move(groups)};
 }

@@ -6,6 +6,7 @@
 
 #include <exception>
 #include <filesystem>
+#include <utility>
 
 #include "kriga/error.hpp"
 #include "numeric/threads.hpp"
@@ -125,7 +126,6 @@ void Package::parse(const std::string& part, const XmlVisitor& visitor) {
       unzOpenCurrentFile(zip_.get()) != UNZ_OK) {
     damaged("a part is missing");
   }
-  // minizip unpacks no more than the entry states, so one that lies fails its checksum.
   if (entry.uncompressed_size > bytes_left_) refuse_bytes(name_);
 
   XmlParser parser(*this, visitor);
@@ -133,8 +133,11 @@ void Package::parse(const std::string& part, const XmlVisitor& visitor) {
   for (int size = 1; size > 0 && !(visitor.is_done && visitor.is_done());) {
     check_interrupt();
     size = unzReadCurrentFile(zip_.get(), block.data(), static_cast<unsigned>(block.size()));
-    if (size < 0 || (size == 0 && unzCloseCurrentFile(zip_.get()) != UNZ_OK))
+    // An entry may lie about its size, and minizip-ng would go on.
+    if (size < 0 || std::cmp_greater(size, entry.uncompressed_size) ||
+        (size == 0 && unzCloseCurrentFile(zip_.get()) != UNZ_OK))
       damaged("a part does not unpack");
+    entry.uncompressed_size -= size;
     bytes_left_ -= size;
     parser.feed({block.data(), static_cast<std::size_t>(size)});
   }

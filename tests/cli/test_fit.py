@@ -98,7 +98,7 @@ def test_every_way_in_gives_the_same_model(run, wave):
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ("", 2, "Subcommands"),
+        ("", 2, "SUBCOMMAND"),
         ("fti", 2, "fti"),
         ("fit survey.csv", 2, "--y"),
         ("fit survey.csv --y y --frobnicate", 2, "--frobnicate"),

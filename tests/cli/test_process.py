@@ -55,7 +55,7 @@ def test_under_any_limit_on_memory_it_succeeds_or_says_why(command, run, write):
     write("long.csv", x=x, y=np.sin(x))
     fit = "fit long.csv --y y --kernel rbf --noise .1 --no-learn --solver dense -o model.kriga"
     outcomes = []
-    for megabytes in range(240, 0, -12):
+    for megabytes in [600, *range(240, 0, -12)]:  # A system's OpenBLAS needs the first.
         limit = (megabytes << 20,) * 2
         options = {
             "preexec_fn": lambda limit=limit: resource.setrlimit(resource.RLIMIT_AS, limit),

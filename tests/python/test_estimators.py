@@ -116,12 +116,18 @@ def test_weights_that_add_up_to_one_are_not_one_row(rng):
     assert_allclose(*(fit.predict_proba(x) for fit in fits), atol=1e-3)
 
 
-def test_tallies_of_one_setting_are_held_out_together():
-    dose = np.repeat([0.0, 1, 2, 3, 4], 100)[:, None]
-    dead = np.concatenate([np.arange(100) < k for k in (10, 30, 50, 70, 90)])
-    held_out = KrigaClassifier().fit(dose, dead).posterior_.report.validation
-    assert held_out.method == "repeats together"
-    assert held_out.scores.nll < 0.62  # 0.509 at the true shares, and 0.693 at their mean.
+@pytest.mark.parametrize("shares", [(20, 80), (20, 50, 80)])
+def test_tallies_are_held_out_as_their_rows_would_be(shares):
+    dose = np.repeat(np.arange(len(shares)), 100)[:, None]
+    dead = np.concatenate([np.arange(100) < k for k in shares])
+    fits = KrigaClassifier().fit(dose, dead).posterior_, kriga.fit(dose, dead)
+    tallied, plain = (fit.report.validation for fit in fits)
+    assert tallied.beats_baseline
+    assert_allclose(
+        [tallied.scores.nll, tallied.baseline_nll],
+        [plain.scores.nll, plain.baseline_nll],
+        rtol=0.05,
+    )
 
 
 def test_copies_count_once_whatever_the_weights_of_other_rows(rng):
