@@ -35,7 +35,7 @@ test: packages $(VENV)/test.group configure  ## Run the C++, Python, command and
 	@scripts/apt-install chromium gdal-bin
 	cmake --build --preset release
 	ctest --preset release
-	$(WITH_PACKAGE) python -m pytest
+	$(WITH_PACKAGE) python -m pytest -n auto --maxprocesses 4
 
 cuda: configure  ## Build the module for NVIDIA GPUs, now and in later builds; needs nvcc
 	cmake --preset release -DKRIGA_CUDA=ON --log-level=NOTICE
