@@ -80,7 +80,7 @@ def series_name(values: object) -> str:
     return name if isinstance(name, str) else ""
 
 
-def _has_labels(columns: Sequence[Column]) -> bool:
+def has_labels(columns: Sequence[Column]) -> bool:
     return any(column.kind is ColumnKind.label for column in columns)
 
 
@@ -109,7 +109,7 @@ def _read(
 ) -> Inputs | list[Read]:
     """Plain numbers as they are, and anything else by columns."""
     rows = type(x) is np.ndarray and x.dtype == np.float64 and x.ndim == 2 and x.flags.c_contiguous
-    if rows and not _has_labels(like) and not _has_labels(optional):
+    if rows and not has_labels(like) and not has_labels(optional):
         return inputs_from_rows(x)
     if isinstance(x, Inputs):
         return x
@@ -189,7 +189,7 @@ def _by_position(
         array = np.asanyarray(x)
     except ValueError:
         raise DataError("the rows of X differ in length") from None
-    labelled = _has_labels([*like, *optional])
+    labelled = has_labels([*like, *optional])
     plain = array.dtype.kind in "biufc" and not labelled and not is_categorical(x)
     if plain or array.ndim > 2 or hasattr(x, "toarray"):
         return Inputs(matrix(x, "X"), [])
@@ -204,7 +204,7 @@ def _by_position(
     if (labelled or dated) and numbered.keys() >= set(names):
         read = [read_like(column, numbered, known) for column in like]
         return read + [_read_optional(c, numbered, known) for c in optional if c.name in numbered]
-    if _has_labels(like):
+    if has_labels(like):
         raise DataError(
             f"the model takes {', '.join(names)}: give a frame with those columns, or just them in "
             f"that order, not {len(cells)} unnamed ones"

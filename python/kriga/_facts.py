@@ -36,6 +36,11 @@ def look_up(X: Table, given: Mapping[str, Fact], usual: Mapping[str, str]) -> di
     return cells | {f: columns[name] for f, name in (names | named).items() if name in columns}
 
 
+def point_facts(X: Table, usual: Mapping[str, str]) -> dict[str, Any]:
+    """The cells of those `usual` columns of X that bear on a prediction."""
+    return look_up(X, dict.fromkeys(("y_error", "trials", "exposure")), usual)
+
+
 def set_apart(
     X: Table, given: Mapping[str, Fact], slopes: Mapping[str, str] | None = None
 ) -> tuple[Table, _core.FactColumns]:

@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._data import Table
-from ._facts import look_up
+from ._data import Table, has_labels
+from ._facts import point_facts
 from ._posterior import Posterior
-
-_POINT_FACTS = dict.fromkeys(("y_error", "trials", "exposure"))
 
 
 class PointPredictor:
@@ -27,8 +25,7 @@ class PointPredictor:
     def __init__(self, posterior: Posterior) -> None:
         self._posterior = posterior
         self._native = _core.PointPredictor(posterior._native)
-        columns = (*posterior.columns, *posterior.optional_columns)
-        self._has_labels = any(column.kind is _core.ColumnKind.label for column in columns)
+        self._has_labels = has_labels([*posterior.columns, *posterior.optional_columns])
 
     def mean(self, x: Table) -> float:
         """O(n), or under a log transform O(n²)."""
@@ -41,7 +38,7 @@ class PointPredictor:
             return self._native.predict(numbers)
         row, posterior = _as_table(x), self._posterior
         point = posterior._inputs(row)
-        if point.rows != 1 or not look_up(row, _POINT_FACTS, posterior._fact_columns):
+        if point.rows != 1 or not point_facts(row, posterior._fact_columns):
             return self._native.predict_row(point)
         p = posterior.predict(row)
         return _core.PointPrediction(p.mean.item(), p.sd_f.item(), p.sd_y.item())

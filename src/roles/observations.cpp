@@ -264,7 +264,7 @@ Provenance provenance_of(const Table& table, const Observations& data, const Rol
     if (std::string pattern = table.cells(position).times().pattern(table.options());
         !pattern.empty())
       result.time_patterns[column.name] = std::move(pattern);
-    if (table.split_date() && position + 1 == table.width()) {
+    if (table.is_joined(position)) {
       for (const auto& part : table.split_date()->parts)
         result.date_parts[std::string(joined_name)].push_back(part ? table.column_name(*part) : "");
       // A later table may have whole days in place of all parts but this one.

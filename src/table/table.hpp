@@ -57,6 +57,7 @@ class Table {
   std::optional<std::size_t> clock_of(std::size_t column) const;
   /// Where there is one, the table has a last column that the file lacks, with the whole time.
   const std::optional<SplitDate>& split_date() const { return split_date_; }
+  bool is_joined(std::size_t column) const { return split_date_ && column + 1 == width(); }
   /// Whether some column shows that decimals are marked with a comma.
   bool has_decimal_comma() const;
 
@@ -96,7 +97,6 @@ class Table {
 
   // In joining.cpp: times that lie in several columns.
   bool is_among(const std::vector<std::string>& names, std::size_t column) const;
-  bool is_joined(std::size_t column) const { return split_date_ && column + 1 == width(); }
   bool is_date_wanted() const;
   bool has_weekdays() const;
   void find_split_date();

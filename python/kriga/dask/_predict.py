@@ -14,7 +14,7 @@ from .. import _core
 from .._arrays import Array
 from .._data import Table, as_inputs, named_columns
 from .._execution import on_device
-from .._facts import look_up, read_facts
+from .._facts import point_facts, read_facts
 from .._kernel import Kernel
 from .._posterior import Posterior
 from .._prediction import Prediction
@@ -117,8 +117,7 @@ class TiledPosterior:
 
 
 def _facts(points: pd.DataFrame, pilot: Posterior) -> _core.RowFacts:
-    wanted = dict.fromkeys(("y_error", "trials", "exposure"))
-    return read_facts(look_up(points, wanted, pilot._fact_columns), len(points))
+    return read_facts(point_facts(points, pilot._fact_columns), len(points))
 
 
 def _ask(part: pd.DataFrame, number: int, pattern: Pattern, tiling: _core.Tiling) -> pd.DataFrame:
